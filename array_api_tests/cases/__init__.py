@@ -1,0 +1,1 @@
+"""Host arrays, calls, edge tables and Hypothesis strategies. Nothing here touches a library."""

@@ -1,0 +1,119 @@
+"""A call as a value, and the Python source that makes it.
+
+The suite runs the same text that a reproducer shows, so the two cannot drift apart.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from ..spec import Api
+from .arrays import Array, HostArray
+from .literals import scalar_literal
+
+
+@dataclass(frozen=True)
+class Code:
+    """An argument given as source. It can use `xp`, `np`, `math` and `operator`."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class DType:
+    name: str
+
+
+class Call:
+    """An API's name and its arguments. For a method or attribute, the array comes first.
+
+    Arguments are `Array`, `HostArray`, `DType`, `Code`, Python scalars, strings, slices, tuples, lists,
+    other calls, and self-contained functions, which a reproducer carries along.
+    """
+
+    def __init__(self, api: str, /, *args: Any, **kwargs: Any) -> None:
+        self.api, self.args, self.kwargs = api, args, kwargs
+        self.form: str | None = None
+
+    def written(self, form: str) -> "Call":
+        """The call spelled another way: an expression, or lines whose last is one.
+
+        In `form`, {0}, {1}... are the positional arguments, {rest} is all arguments but the first,
+        {args} is all of them, {api} is the API itself, and {call} is the usual spelling.
+        """
+        call = Call(self.api, *self.args, **self.kwargs)
+        call.form = form
+        return call
+
+
+class Program:
+    """The source of a call, which leaves its result in `out`, and what the source refers to."""
+
+    def __init__(self, call: Call, apis: Mapping[str, Api]) -> None:
+        self._apis = apis
+        self._arrays: list[Array | HostArray] = []
+        self.dtypes: list[str] = []
+        self.functions: list[Callable[..., Any]] = []
+        *steps, result = self._spell(call).split("\n")
+        text = "\n".join([*steps, f"out = {result}"])
+        # Arrays are numbered as they are met; a single one is plain `x`.
+        single = len(self._arrays) == 1
+        self.source = text.replace("\0" + "1", "") if single else text.replace("\0", "")
+        self.inputs = {"x" if single else f"x{i}": array for i, array in enumerate(self._arrays, 1)}
+
+    def _spell(self, call: Call) -> str:
+        api = self._apis[call.api]
+        indexing = "[" in api.syntax
+        args = [self._index(a) if indexing and i == 1 else self._value(a) for i, a in enumerate(call.args)]
+        everything = args + [f"{name}={self._value(value)}" for name, value in call.kwargs.items()]
+        reference = f"{args[0]}.{api.name}" if api.on_array else namespace_path(api.name)
+        if api.syntax and not (call.form and "{call}" not in call.form):
+            usual = api.syntax.format(
+                *(f"({arg})" if arg[0] == "-" and not indexing else arg for arg in args)
+            )
+            usual += f"\n{args[0]}" if api.mutates else ""
+        elif api.kind in ("function", "method"):
+            usual = f"{reference}({', '.join(everything[api.on_array :])})"
+        else:
+            usual = reference
+        if call.form is None:
+            return usual
+        rest, whole = ", ".join(everything[1:]), ", ".join(everything)
+        return call.form.format(*args, rest=rest, args=whole, api=reference, call=usual)
+
+    def _value(self, value: Any) -> str:
+        if isinstance(value, Array | HostArray):
+            if value not in self._arrays:
+                self._arrays.append(value)
+            return f"x\0{self._arrays.index(value) + 1}"
+        if isinstance(value, DType):
+            self.dtypes.append(value.name)
+            return f"xp.{value.name}"
+        if isinstance(value, tuple):
+            return f"({', '.join(map(self._value, value))}{',' * (len(value) == 1)})"
+        if isinstance(value, list):
+            return f"[{', '.join(map(self._value, value))}]"
+        if isinstance(value, Code):
+            return value.source
+        if isinstance(value, Call):
+            return f"({self._spell(value)})" if self._apis[value.api].syntax else self._spell(value)
+        if isinstance(value, FunctionType):
+            self.functions.append(value)
+            return value.__name__
+        return scalar_literal(value.item() if isinstance(value, np.generic) else value)
+
+    def _index(self, key: Any) -> str:
+        if isinstance(key, tuple) and key:
+            return ", ".join(map(self._index, key)) + "," * (len(key) == 1)
+        if isinstance(key, slice):
+            parts = ["" if part is None else self._value(part) for part in (key.start, key.stop, key.step)]
+            return ":".join(parts).removesuffix(":")
+        return "..." if key is ... else self._value(key)
+
+
+def namespace_path(api: str) -> str:
+    """The source of an API that is reached through the namespace."""
+    return f"xp.{api}".replace("xp.info.", "xp.__array_namespace_info__().")

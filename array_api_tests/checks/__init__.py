@@ -1,0 +1,1 @@
+"""The conformance checks: one module for each chapter of the standard."""

@@ -1,0 +1,137 @@
+"""Every name exists and takes the arguments that the standard gives it."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..api import Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
+from ..errors import LIBRARY_ERRORS
+
+Parameter = inspect.Parameter
+_MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
+
+
+def _sample(dtype: str) -> Array:
+    return Array(_MATRIX.astype(dtype))
+
+
+def _named(run: Run) -> Call:
+    """The API itself, not called."""
+    return Call(run.api.name, *[_sample(run.dtypes("all")[-1])] * run.api.on_array).written("{api}")
+
+
+@check(clauses=["present"], implicit=False)
+def test_name_exists(run: Run) -> None:
+    if run.api.kind == "dtype" and run.is_skipped(run.api.name):
+        run.skip("this dtype is skipped on request")
+    elif run.api.kind == "attribute":  # its value is for other checks to judge
+        call = _named(run).written(
+            f"hasattr(type({{0}}), {run.api.name!r}) or hasattr({{0}}, {run.api.name!r})"
+        )
+        run.verify(Case(call, {"present": Holds("out")}))
+    else:
+        condition = "callable(out)" if run.api.kind in ("function", "method") else "True"
+        run.verify(Case(_named(run), {"present": Holds(condition)}))
+
+
+def accepts_standard_calls(function: Any, standard: Any) -> str | None:
+    """`standard` lists (name, kind, default); a required parameter has the default `...`."""
+    import inspect
+
+    signature = inspect.signature(function)
+    least = [name for name, kind, default in standard if "POSITIONAL" in kind and default is ...]
+    most = [name for name, kind, _ in standard if "POSITIONAL" in kind]
+    unnamed = [name for name, kind, _ in standard if kind in ("POSITIONAL_ONLY", "VAR_POSITIONAL")]
+    named = {name: name for name, kind, _ in standard if "KEYWORD" in kind}
+    keywords = {name: name for name, kind, _ in standard if kind == "KEYWORD_ONLY"}
+    more = ["..."] * 2 * any(kind == "VAR_POSITIONAL" for _, kind, _ in standard)
+    for args, kwargs in ((least, {}), (most + more, keywords), (unnamed, named)):
+        try:
+            signature.bind(*args, **kwargs)
+        except TypeError as error:
+            return f"{signature} refuses ({', '.join([*args, *(f'{name}=...' for name in kwargs)])}): {error}"
+    kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    by_position = [p for p in signature.parameters.values() if p.kind in kinds]
+    for position, (name, kind, default) in enumerate(standard):
+        theirs = signature.parameters.get(name)
+        if kind == "POSITIONAL_ONLY":
+            theirs = by_position[position] if position < len(by_position) else None
+        elif (
+            kind == "POSITIONAL_OR_KEYWORD"
+            and theirs in by_position
+            and by_position.index(theirs) != position
+        ):
+            return f"{name} is argument {by_position.index(theirs) + 1} of {signature}, not {position + 1}"
+        # None and sentinels may stand for anything, so only two plain values can be seen to disagree.
+        plain = (bool, int, float, str)
+        if (
+            theirs
+            and isinstance(default, plain)
+            and type(theirs.default) in plain
+            and theirs.default != default
+        ):
+            return f"{name} defaults to {theirs.default!r}, not {default!r}"
+    return None
+
+
+@check(clauses=["signature"], implicit=False)
+def test_signature(run: Run) -> None:
+    try:
+        theirs = inspect.signature(run.peek(_named(run)).value()).parameters
+    except LIBRARY_ERRORS:
+        _verify_by_calling(run)
+        return
+    standard = [
+        (p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in run.api.parameters.values()
+    ]
+    rule = Obeys(accepts_standard_calls, raw=True, standard=standard)
+    swallows = any(p.kind is Parameter.VAR_KEYWORD for p in theirs.values())
+    if run.verify(Case(_named(run), {"signature": rule})) and swallows:
+        _verify_by_calling(run, known=set(theirs))
+
+
+def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset()) -> None:
+    """Find a plainest call that works, then add each optional argument: only a TypeError counts against it."""
+    parameters = run.api.parameters.values()
+    named = [p for p in parameters if "KEYWORD" in p.kind.name and p.name not in known]
+    if known and not named:
+        return
+    plainest = next((call for call in _plainest_calls(run) if run.peek(call).error is None), None)
+    if plainest is None:
+        run.skip("it has no signature to read, and no sample call works")
+        return
+    run.verify(Case(plainest, {"signature": Holds("True")}))
+    required = [p.name for p in parameters if p.default is p.empty]
+    for parameter in named:
+        args, value = plainest.args, parameter.default
+        if parameter.name in required:
+            first = required.index(parameter.name) + run.api.on_array
+            call = Call(
+                run.api.name, *args[:first], **dict(zip(required[::-1], args[first:][::-1], strict=False))
+            )
+        else:
+            call = Call(run.api.name, *args, **{parameter.name: value})
+        if isinstance(run.peek(call).error, TypeError):
+            run.verify(Case(call, {"signature": Raises(ValueError, unless=Holds("True"))}))
+
+
+def _plainest_calls(run: Run) -> Iterator[Call]:
+    required = [p.name for p in run.api.parameters.values() if p.default is p.empty]
+    for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
+        for x in (_sample(dtype), Array(_MATRIX[0].astype(dtype)), Array(np.ones((), dtype))):
+            samples = {
+                "arrays": x if run.api.signature.startswith("(*") else [x, x],
+                "condition": Array(x.data > 0),
+                "indices": Array(np.zeros(x.data.shape[:1], "int64" if run.dtypes("int64") else "int32")),
+                "device": run.place.argument,
+                "key": ...,
+                "kind": "bool",
+                "axes": tuple(range(x.data.ndim)),
+                **dict.fromkeys(["shape", "shapes", "repetitions"], x.shape),
+                **dict.fromkeys(["dtype", "type", "from_", "to", "arrays_and_dtypes"], DType(dtype)),
+                **dict.fromkeys(["axis", "source", "destination", "start"], 0),
+                **dict.fromkeys(["n", "n_rows", "num", "stop", "fill_value", "repeats", "shift"], 2),
+            }
+            yield Call(run.api.name, *[x] * run.api.on_array, *(samples.get(name, x) for name in required))

@@ -1,0 +1,35 @@
+"""The `array-api-tests` command. Each subcommand is a module of this package with a `main(arguments)`."""
+
+import importlib
+import sys
+
+from ..errors import UsageError, unknown
+
+COMMANDS = {
+    "run": "run the checks on a library; takes pytest's options",
+    "coverage": "list the clauses of a version and the checks that enforce them",
+    "baseline": "write or update a file of known failures from a report",
+    "merge": "join the reports of shards",
+    "compare": "write a Markdown table or an HTML page from reports",
+    "diff": "list regressions, fixes and new checks between two reports",
+    "show": "print the failures and reproducers of one API",
+    "proposal": "start a proposal, or try one on several libraries",
+    "spec": "compare versions of the standard, or our data with its source",
+}
+USAGE = "usage: array-api-tests COMMAND [--help] ...\n\n" + "\n".join(
+    f"  {name:<9} {text}" for name, text in COMMANDS.items()
+)
+
+
+def main(argv: list[str] | None = None) -> int:
+    command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
+    if command in ("", "-h", "--help"):
+        print(USAGE, file=sys.stdout if command else sys.stderr)
+        return 0 if command else 4
+    try:
+        if command not in COMMANDS:
+            raise unknown("command", command, COMMANDS)
+        return int(importlib.import_module(f"{__name__}.{command}").main(arguments))
+    except UsageError as error:
+        print(f"ERROR: {error}", file=sys.stderr)
+        return 4

@@ -1,0 +1,128 @@
+"""Whether two arrays share memory, by evidence: identity, a write that shows through, one address."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import LIBRARY_ERRORS, Inapplicable
+from ..target.outcome import Outcome
+from ..target.routes import buffer_address
+from .expectations import Expectation
+from .script import Script
+
+
+def write_shows(written: Any, watched: Any, host: Any) -> bool | None:
+    """Whether a write to one array changes the other. None if it cannot be written."""
+    before, other = host(written).copy(), host(watched).tobytes()
+    value = bool(before.flat[0] == 0)
+    try:
+        written[...] = value if before.dtype == bool else int(value)
+    except Exception:
+        return None
+    return None if host(written).tobytes() == before.tobytes() else bool(host(watched).tobytes() != other)
+
+
+@dataclass
+class Evidence:
+    identical: bool = False
+    same_address: bool | None = None
+    write: tuple[str, str] | None = None  # a write to the first part showed in the second
+    writable: bool = False
+
+    @property
+    def word(self) -> str:
+        """What the result is, for an observation."""
+        if self.identical:
+            return "same object"
+        if self.write or (self.same_address and not self.writable):
+            return "view"
+        if self.same_address:
+            return "copy on write"
+        return "copy" if self.writable or self.same_address is False else "new object"
+
+
+def _address_of(outcome: Outcome, part: str) -> Any:
+    return buffer_address if isinstance(outcome.value(part), np.ndarray) else outcome.target.address
+
+
+def gather(outcome: Outcome, a: str, b: str) -> Evidence:
+    """Alters both arrays."""
+    first, second = outcome.array(a), outcome.array(b)
+    if first is second:
+        return Evidence(identical=True)
+    evidence = Evidence()
+    if outcome.host(a).size == 0 or outcome.host(b).size == 0:
+        return evidence
+    try:
+        found = [_address_of(outcome, part)(outcome.value(part)) for part in (a, b)]
+        evidence.same_address = found[0][0] == found[1][0] if found[0][0] and found[1][0] else None
+    except LIBRARY_ERRORS:
+        pass
+    for written, watched in ((a, b), (b, a)):
+        pair = outcome.value(written), outcome.value(watched)
+        shows = outcome.guarded(f"reading {written} again", write_shows, *pair, outcome.read)
+        evidence.writable |= shows is not None
+        if shows:
+            evidence.write = (written, watched)
+            break
+    return evidence
+
+
+@dataclass
+class _Aliasing(Expectation):
+    source: str = "x"
+    of: str = "out"
+    writes = True
+
+    def _addresses(self, script: Script) -> str:
+        """Source that is true if both arrays start at one address."""
+        found = []
+        for part in (self.of, self.source):
+            address = _address_of(script.outcome, part) if part in script.outcome.scope else None
+            found.append(f"{script.use(address or script.outcome.target.address or buffer_address)}({part})")
+        return f"first, second = {found[0]}, {found[1]}\nsame_address = first[0] == second[0]"
+
+
+class Independent(_Aliasing):
+    """A change to either array cannot reach the other."""
+
+    _evidence = Evidence()
+
+    def fault(self, outcome: Outcome) -> str | None:
+        evidence = self._evidence = gather(outcome, self.of, self.source)
+        if evidence.identical:
+            return f"{self.of} is {self.source} itself"
+        if evidence.write:
+            return "a write to {} changes {}".format(*evidence.write)
+        if evidence.same_address and not evidence.writable:
+            return f"{self.of} and {self.source} start at the same address"
+        if evidence.writable or evidence.same_address is False:
+            return None
+        raise Inapplicable("neither a write nor an address can show whether memory is shared")
+
+    def assertion(self, script: Script) -> str:
+        lines = [f"assert {self.of} is not {self.source}"]
+        if write := self._evidence.write:
+            lines.append(f"assert not {script.use(write_shows)}({', '.join(write)}, {script.reader()})")
+        elif self._evidence.same_address:
+            lines += [self._addresses(script), "assert not same_address"]
+        return "\n".join(lines)
+
+
+class Shares(_Aliasing):
+    """No copy was made."""
+
+    def fault(self, outcome: Outcome) -> str | None:
+        evidence = gather(outcome, self.of, self.source)
+        if evidence.identical or evidence.write or evidence.same_address:
+            return None
+        if evidence.same_address is False:
+            return f"{self.of} is a copy: it starts at another address than {self.source}"
+        # A write that does not show proves nothing: a library may copy on write.
+        raise Inapplicable("no address shows whether a copy was made")
+
+    def assertion(self, script: Script) -> str:
+        if script.outcome.target.address is None:
+            return f"assert {self.of} is not None"
+        return f"{self._addresses(script)}\nassert same_address"

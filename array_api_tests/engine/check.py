@@ -1,0 +1,101 @@
+"""How a check is declared and found."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from ..spec import Api, Clause, Spec
+
+if TYPE_CHECKING:
+    from .run import Run
+
+CHECKS_PACKAGE = "array_api_tests.checks"
+# Judged on every case that passes arrays, without being declared.
+UNALTERED, STAYS = "inputs-unaltered", "stays-on-device"
+
+Apis = str | Iterable[str] | Callable[[Api], bool]
+Clauses = Iterable[str] | Callable[[Clause], bool]
+
+
+@dataclass(frozen=True)
+class Check:
+    function: Callable[["Run"], None]
+    apis: frozenset[str] | Callable[[Api], bool]
+    clauses: frozenset[str] | Callable[[Clause], bool]
+    implicit: bool
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def declared(self, api: Api) -> list[Clause]:
+        """The clauses of this version that the check must judge, or explain why it could not."""
+        if not (self.apis(api) if callable(self.apis) else api.name in self.apis):
+            return []
+        return [
+            clause
+            for clause in api.clauses.values()
+            if (self.clauses(clause) if callable(self.clauses) else clause.name in self.clauses)
+            and not clause.untestable
+        ]
+
+
+def check(
+    apis: Apis = lambda api: True, *, clauses: Clauses, implicit: bool = True
+) -> Callable[[Callable[["Run"], None]], Check]:
+    """Declare a check. It runs once for each of `apis` that has any of `clauses` in the tested version.
+
+    Both are names or a predicate. `implicit=False` leaves out the two clauses that are judged on all cases.
+    """
+    names = apis if callable(apis) else frozenset([apis] if isinstance(apis, str) else apis)
+    chosen = clauses if callable(clauses) else frozenset(clauses)
+    return lambda function: Check(function, names, chosen, implicit)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One check on one API: the unit that is run, and one pytest item."""
+
+    check: Check
+    api: Api
+    declared: tuple[Clause, ...]
+
+    @property
+    def module(self) -> str:
+        return self.check.function.__module__.rpartition(".")[2]
+
+    @property
+    def name(self) -> str:
+        return f"{self.check.name}[{self.api.name}]"
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """Every clause that the job can give a result for."""
+        names = (UNALTERED, STAYS) if self.check.implicit else ()
+        return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
+
+
+def checks_in(module: ModuleType) -> list[Check]:
+    found = [value for value in vars(module).values() if isinstance(value, Check)]
+    return [check for check in found if check.function.__module__ == module.__name__]
+
+
+@cache
+def built_in_checks() -> list[Check]:
+    names = [module.name for module in pkgutil.iter_modules(importlib.import_module(CHECKS_PACKAGE).__path__)]
+    modules = [
+        importlib.import_module(f"{CHECKS_PACKAGE}.{n}") for n in sorted(names) if n.startswith("test_")
+    ]
+    return [check for module in modules for check in checks_in(module)]
+
+
+def jobs(spec: Spec, checks: Iterable[Check], apis: Iterable[str] | None = None) -> Iterator[Job]:
+    chosen = [spec.apis[name] for name in sorted(spec.apis if apis is None else apis)]
+    for check in checks:
+        for api in chosen:
+            if declared := check.declared(api):
+                yield Job(check, api, tuple(declared))

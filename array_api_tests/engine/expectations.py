@@ -1,0 +1,289 @@
+"""What a result must be like. Each expectation judges an outcome, and writes the same test as source."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Data, Shape
+from ..cases.literals import preview
+from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
+from ..oracle.compare import differs, strays
+from ..target.library import Place
+from ..target.outcome import Outcome, Unreadable
+from .script import Script
+
+
+class Expectation:
+    """`fault` may raise `Inapplicable` or `Blocked`. `of` names the part of the outcome that is judged."""
+
+    judges_errors: bool = False  # if false, an exception from the call is a fault
+    writes: bool = False  # it alters the arrays, so it is judged last
+
+    def fault(self, outcome: Outcome) -> str | None:
+        """What is wrong, or None."""
+        raise NotImplementedError
+
+    def assertion(self, script: Script) -> str:
+        """Source that raises if and only if there is a fault."""
+        raise NotImplementedError
+
+    def body(self, script: Script) -> str:
+        return f"{script.outcome.program.source}\n{self.assertion(script)}"
+
+    def dtypes_needed(self) -> Sequence[str]:
+        """A case is left out on a device that lacks any of these."""
+        return ()
+
+
+class AllOf(Expectation):
+    def __init__(self, *parts: Expectation) -> None:
+        self.parts = parts
+        self.writes = any(part.writes for part in parts)
+        self._failed: Sequence[Expectation] = parts
+
+    def fault(self, outcome: Outcome) -> str | None:
+        for part in self.parts:
+            self._failed = [part]
+            if fault := part.fault(outcome):
+                return fault
+        return None
+
+    def assertion(self, script: Script) -> str:
+        return "\n".join(part.assertion(script) for part in self._failed)
+
+    def dtypes_needed(self) -> Sequence[str]:
+        return [dtype for part in self.parts for dtype in part.dtypes_needed()]
+
+
+@dataclass
+class HasDtype(Expectation):
+    dtype: str | tuple[str, ...]  # a tuple lists alternatives
+    of: str = "out"
+
+    @property
+    def allowed(self) -> tuple[str, ...]:
+        return (self.dtype,) if isinstance(self.dtype, str) else self.dtype
+
+    def fault(self, outcome: Outcome) -> str | None:
+        got = outcome.target.dtype_name(outcome.array(self.of).dtype, self.allowed[0])
+        return None if got in self.allowed else f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}"
+
+    def assertion(self, script: Script) -> str:
+        present = [name for name in self.allowed if hasattr(script.outcome.target.xp, name)]
+        return f"assert {' or '.join(f'{self.of}.dtype == xp.{name}' for name in present)}, {self.of}.dtype"
+
+    def dtypes_needed(self) -> Sequence[str]:
+        return self.allowed if len(self.allowed) == 1 else ()
+
+
+@dataclass
+class HasShape(Expectation):
+    shape: Shape
+    of: str = "out"
+
+    def fault(self, outcome: Outcome) -> str | None:
+        got = self._declared(outcome)
+        got = outcome.host(self.of).shape if got is None else got
+        return None if got == tuple(self.shape) else f"{self.of} has shape {show(got)}, not {self.shape}"
+
+    def _declared(self, outcome: Outcome) -> Shape | None:
+        """None if a side is unknown until the array is computed."""
+        shape = outcome.guarded(f"{self.of}.shape", tuple, outcome.array(self.of).shape)
+        return None if any(side is None or side != side for side in shape) else shape
+
+    def assertion(self, script: Script) -> str:
+        try:
+            array = script.host(self.of) if self._declared(script.outcome) is None else self.of
+        except Unreadable:
+            array = self.of
+        return f"assert tuple({array}.shape) == {tuple(self.shape)}, {array}.shape"
+
+
+class _Compared(Expectation):
+    """An element-by-element comparison with a host array."""
+
+    want: Data
+    of: str
+    where: Data | None
+
+    def wrong(self, got: Data) -> Data:
+        raise NotImplementedError
+
+    def wrong_source(self, script: Script) -> str:
+        raise NotImplementedError
+
+    def fault(self, outcome: Outcome) -> str | None:
+        got, want = outcome.host(self.of), self.want
+        if got.shape != want.shape:
+            return f"{self.of} has shape {got.shape}, not {want.shape}"
+        if got.dtype == want.dtype and got.tobytes() == want.tobytes():
+            return None
+        if got.dtype.kind not in "biufc":
+            return f"{self.of} holds values of type {plain(str(got.dtype))}"
+        wrong = np.asarray(self.wrong(got) if self.where is None else self.wrong(got) & self.where)
+        if not wrong.any():
+            return None
+        if want.size <= 6 and self.where is None:
+            return f"{self.of} is {preview(got)}, not {preview(want)}"
+        index = tuple(int(axis[0]) for axis in wrong.nonzero()) if wrong.ndim else ()
+        count = f" ({wrong.sum()} of {wrong.size} elements are wrong)" if wrong.sum() > 1 else ""
+        return f"{self.of}{list(index) or ''} is {preview(got[index])}, not {preview(want[index])}{count}"
+
+    def assertion(self, script: Script) -> str:
+        wrong = self.wrong_source(script)
+        wrong = wrong if self.where is None else f"({wrong} & {script.literal(self.where)})"
+        return (
+            f"got, want = {script.host(self.of)}, {script.literal(self.want)}\n"
+            f"assert got.shape == want.shape and not {wrong}.any(), got"
+        )
+
+
+@dataclass
+class Equals(_Compared):
+    """Exact values. NaN equals NaN, subnormals may be flushed, and `where` limits what is compared."""
+
+    want: Data
+    of: str = "out"
+    where: Data | None = None
+    signed_zeros: bool = True
+
+    def __post_init__(self) -> None:
+        self.want = np.asarray(self.want)
+
+    def wrong(self, got: Data) -> Data:
+        return np.asarray(differs(got, self.want, self.signed_zeros))
+
+    def wrong_source(self, script: Script) -> str:
+        parts = np.array([self.want.real, self.want.imag][: 1 + (self.want.dtype.kind == "c")])
+        if self.want.dtype.kind not in "fc" or (abs(parts) > 1e-37).all():
+            return "(got != want)"
+        return f"{script.use(differs)}(got, want{'' if self.signed_zeros else ', signed_zeros=False'})"
+
+
+@dataclass
+class Near(_Compared):
+    """Values within an absolute tolerance, one for all elements or one for each."""
+
+    want: Data
+    tolerance: float | Data
+    of: str = "out"
+    where: Data | None = None
+
+    def __post_init__(self) -> None:
+        self.want = np.asarray(self.want)
+
+    def wrong(self, got: Data) -> Data:
+        return np.asarray(strays(got, self.want, self.tolerance))
+
+    def wrong_source(self, script: Script) -> str:
+        return f"{script.use(strays)}(got, want, {script.literal(self.tolerance)})"
+
+
+class Obeys(Expectation):
+    """A rule for answers that are not unique: `rule(*parts, **values)` returns what is wrong, or None.
+
+    The reproducer carries `rule`, so it may use only `np`, `math`, its own imports and other such
+    functions. The parts reach it as NumPy arrays, or with `raw` as the library's own objects.
+    """
+
+    def __init__(
+        self,
+        rule: Callable[..., str | None],
+        of: str | Sequence[str] = "out",
+        raw: bool = False,
+        **values: Any,
+    ) -> None:
+        self.rule, self.raw, self.values = rule, raw, values
+        self.parts = [of] if isinstance(of, str) else list(of)
+
+    def fault(self, outcome: Outcome) -> str | None:
+        parts = [outcome.value(part) if self.raw else outcome.host(part) for part in self.parts]
+        try:
+            fault = self.rule(*parts, **self.values)
+        except LIBRARY_ERRORS as error:
+            return f"the result cannot be used as the standard describes: {describe(error)}"
+        return plain(fault) if fault else None
+
+    def assertion(self, script: Script) -> str:
+        arguments = [part if self.raw else script.host(part) for part in self.parts]
+        arguments += [f"{name}={script.literal(value)}" for name, value in self.values.items()]
+        return f"fault = {script.use(self.rule)}({', '.join(arguments)})\nassert not fault, fault"
+
+
+@dataclass
+class Holds(Expectation):
+    """A Python condition on the library's own objects, such as "out is x". It must not judge values."""
+
+    condition: str
+    shown: str = "out"  # what to report when it is false
+
+    def fault(self, outcome: Outcome) -> str | None:
+        if outcome.value(f"bool({self.condition})"):
+            return None
+        return f"{self.condition} is false; {self.shown} is {show(outcome.value(self.shown))}"
+
+    def assertion(self, script: Script) -> str:
+        return f"assert {self.condition}"
+
+
+@dataclass
+class OnDevice(Expectation):
+    """Every array of the result is on `place`, or on the device of the input that it names."""
+
+    place: Place | str
+
+    def _device(self) -> str | None:
+        return f"{self.place}.device" if isinstance(self.place, str) else self.place.reported
+
+    def fault(self, outcome: Outcome) -> str | None:
+        if self._device() is None or outcome.place.reported is None:
+            raise Blocked("device", "is missing or does not tell where an array is")
+        parts = list(outcome.arrays())
+        if not parts:
+            raise Inapplicable("the result holds no array")
+        for part in parts:
+            if not outcome.value(f"bool({part}.device == {self._device()})"):
+                got, want = outcome.value(f"{part}.device"), outcome.value(f"{self._device()}")
+                return f"{part} is on {show(got)}, not on {show(want)}"
+        return None
+
+    def assertion(self, script: Script) -> str:
+        parts = list(script.outcome.arrays()) or ["out"]
+        return "\n".join(f"assert {part}.device == {self._device()}, {part}.device" for part in parts)
+
+
+class Raises(Expectation):
+    """The call raises one of these built-in exceptions (by default, any), or else meets `unless`."""
+
+    judges_errors = True
+
+    def __init__(self, *errors: type[Exception], unless: Expectation | None = None) -> None:
+        self.errors, self.unless = errors or (Exception,), unless
+        self.names = [error.__name__ for error in self.errors]
+
+    def fault(self, outcome: Outcome) -> str | None:
+        wanted = " or ".join(self.names) if self.errors != (Exception,) else "an exception"
+        if outcome.error is not None:
+            right = isinstance(outcome.error, self.errors)
+            return None if right else f"raised {describe(outcome.error)}; the error due is {wanted}"
+        if self.unless:
+            fault = self.unless.fault(outcome)
+            return fault and f"{fault}, and the call did not raise {wanted}"
+        try:
+            for part in outcome.arrays():
+                outcome.host(part)
+        except Unreadable:
+            return None  # a lazy library can only raise when the result is computed
+        return f"returned {show(outcome.value())} and did not raise {wanted}"
+
+    def body(self, script: Script) -> str:
+        steps = [script.outcome.program.source]
+        if not self.unless:
+            steps += [script.host(part) for part in script.outcome.arrays()]
+        otherwise = self.unless.assertion(script) if self.unless else "raise SystemExit('nothing was raised')"
+        caught = self.names[0] if len(self.names) == 1 else f"({', '.join(self.names)})"
+        attempt, otherwise = (textwrap.indent(text, "    ") for text in ("\n".join(steps), otherwise))
+        return f"try:\n{attempt}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"

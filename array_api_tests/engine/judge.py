@@ -1,0 +1,241 @@
+"""Runs cases and keeps, for each clause, what was compared and the smallest failure of each dtype."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..cases.arrays import Array
+from ..cases.calls import Call, Program
+from ..cases.dtypes import HALF_PRECISION
+from ..cases.literals import preview
+from ..errors import Blocked, Inapplicable, describe, plain
+from ..results.model import Failure, Result
+from ..spec import Clause
+from ..target.library import Place
+from ..target.outcome import Outcome, Unreadable
+from .case import Case
+from .check import STAYS, UNALTERED, Job
+from .context import Context
+from .expectations import AllOf, Equals, Expectation, OnDevice
+from .script import Script
+
+Dtypes = tuple[str, ...]
+
+
+@dataclass
+class Finding:
+    case: Case
+    outcome: Outcome
+    expectation: Expectation
+    fault: str
+
+    @property
+    def size(self) -> int:
+        # An empty input counts as larger than a tiny one, which shows a fault better.
+        return sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
+
+
+@dataclass
+class Tally:
+    """What is known about one clause."""
+
+    clause: Clause
+    compared: int = 0
+    blocked: str = ""
+    skipped: str = ""
+    findings: dict[Dtypes, Finding] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def excuse(self, reason: Blocked | Inapplicable) -> None:
+        if isinstance(reason, Blocked):
+            self.blocked = self.blocked or str(reason)
+        else:
+            self.skipped = self.skipped or str(reason)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The clauses that a case failed, and those of them that had not yet failed for its dtypes."""
+
+    failed: frozenset[str] = frozenset()
+    new: frozenset[str] = frozenset()
+
+
+class Judge:
+    def __init__(self, job: Job, context: Context) -> None:
+        self.job, self.context = job, context
+        self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
+
+    def supports(self, dtype: str, place: Place) -> bool:
+        if dtype in HALF_PRECISION:
+            return dtype in self.context.target.half_precision_dtypes
+        return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
+
+    def execute(self, call: Call, place: Place) -> Outcome:
+        return self._execute(Program(call, self.context.spec.apis), place)
+
+    def _execute(self, program: Program, place: Place, careful: bool = False) -> Outcome:
+        self.context.before_call(program.source)
+        return Outcome(self.context.target, program, place, careful=careful)
+
+    def hear(self, case: Case, dtypes: Dtypes, place: Place, topic: str | None = None) -> Verdict | None:
+        """Run and judge a case, on clauses of one topic if that is given. None if it does not apply."""
+        expect = self._expectations(case)
+        if not expect:
+            return None
+        try:
+            program = Program(case.call, self.context.spec.apis)
+            self._admit(program, expect, place)
+            expect |= self._implicit(case.call, program)
+            if topic:
+                expect = {name: e for name, e in expect.items() if self.tallies[name].clause.topic == topic}
+            if not expect:
+                return None
+            outcome, faults = self._trial(program, expect, place)
+        except (Blocked, Inapplicable) as reason:
+            for name in expect:
+                self.tallies[name].excuse(reason)
+            return None
+        failed, new = set(), set()
+        for name, fault in faults.items():
+            tally = self.tallies[name]
+            if isinstance(fault, Exception):
+                tally.excuse(fault)
+                continue
+            tally.compared += 1
+            if fault:
+                key = tuple(case.dtypes) if case.dtypes is not None else dtypes
+                finding, known = Finding(case, outcome, expect[name], fault), tally.findings.get(key)
+                failed.add(name)
+                if known is None:
+                    new.add(name)
+                if known is None or finding.size < known.size:
+                    tally.findings[key] = finding
+        return Verdict(frozenset(failed), frozenset(new))
+
+    def _expectations(self, case: Case) -> dict[str, Expectation]:
+        for name in case.expect:
+            clause = self.job.api.clauses.get(name)
+            if clause and not clause.untestable and name not in self.tallies:
+                raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
+        return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
+
+    def _admit(self, program: Program, expect: dict[str, Expectation], place: Place) -> None:
+        needed = [(d, place) for e in expect.values() for d in e.dtypes_needed()]
+        needed += [(dtype, place) for dtype in program.dtypes]
+        for array in program.inputs.values():
+            if isinstance(array, Array):
+                needed.append((array.dtype, array.device or place))
+            if self.context.max_size is not None and array.data.size > self.context.max_size:
+                raise Inapplicable("its inputs are larger than the size limit")
+        for dtype, where in needed:
+            if not self.supports(dtype, where):
+                raise Inapplicable(f"{dtype} is not available")
+
+    def _implicit(self, call: Call, program: Program) -> dict[str, Expectation]:
+        implicit: dict[str, Expectation] = {}
+        inputs = list(program.inputs.items())
+        kept = [
+            Equals(array.data, of=name)
+            for name, array in inputs[self.job.api.mutates :]
+            if not (isinstance(array, Array) and array.cast)
+        ]
+        if kept and UNALTERED in self.tallies:
+            implicit[UNALTERED] = AllOf(*kept)
+        ours = [name for name, array in inputs if isinstance(array, Array)]
+        if ours and STAYS in self.tallies and call.kwargs.get("device") is None:
+            implicit[STAYS] = OnDevice(ours[0])
+        return implicit
+
+    def _trial(
+        self, program: Program, expect: dict[str, Expectation], place: Place
+    ) -> tuple[Outcome, dict[str, str | Blocked | Inapplicable | None]]:
+        """A fault only counts if the inputs reached the library intact; else try other routes in."""
+        outcome = self._execute(program, place)
+        faults = self._faults(outcome, expect)
+        if any(isinstance(f, str) for f in faults.values()) and not outcome.inputs_were_sound(
+            self.job.api.name
+        ):
+            outcome = self._execute(program, place, careful=True)
+            faults = self._faults(outcome, expect)
+        return outcome, faults
+
+    def _faults(
+        self, outcome: Outcome, expect: dict[str, Expectation]
+    ) -> dict[str, str | Blocked | Inapplicable | None]:
+        first = next(iter(expect))
+        faults: dict[str, str | Blocked | Inapplicable | None] = {}
+        if outcome.error is not None and not outcome.holds_data:
+            raise Inapplicable("the call fails on a device that holds no data")
+        for name, expectation in sorted(expect.items(), key=lambda item: item[1].writes):
+            try:
+                if outcome.error is None or expectation.judges_errors:
+                    faults[name] = expectation.fault(outcome)
+                elif name == first:
+                    faults[name] = f"raised {describe(outcome.error)}"
+                elif faults.get(first) or expect[first].writes:
+                    faults[name] = Blocked(self.tallies[first].clause.id, "fails because the call raises")
+                else:
+                    faults[name] = Inapplicable("the call raises, as it may")
+            except Unreadable as error:
+                faults[name] = str(error)
+            except (Blocked, Inapplicable) as reason:
+                faults[name] = reason
+        return faults
+
+    def result(self, tally: Tally) -> Result | None:
+        """None if the clause was never reached."""
+        outcome, reason = "failed" if tally.findings else "passed", ""
+        if not tally.compared:
+            outcome, reason = ("blocked", tally.blocked) if tally.blocked else ("skipped", tally.skipped)
+            if not reason:
+                return None
+        result = blank_result(self.job, tally.clause, outcome, reason)
+        result.failures = [self._failure(tally.clause, *item) for item in sorted(tally.findings.items())]
+        result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
+        result.details = tally.details
+        return result
+
+    def _failure(self, clause: Clause, dtypes: Dtypes, finding: Finding) -> Failure:
+        expected = self.context.is_expected(clause.id, dtypes)
+        finding = self._reduced(clause.name, finding)
+        outcome, lines = finding.outcome, []
+        lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
+        for name, array in outcome.program.inputs.items():
+            notes = [f"{array.data.dtype} NumPy array", f"shape {array.data.shape}"]
+            if isinstance(array, Array):
+                notes[0] = array.dtype
+                notes += [layout] if (layout := outcome.inputs[name].layout) != "plain" else []
+                notes += [f"on {outcome.place_of(array).label}"] if outcome.place_of(array).source else []
+            lines.append(f"          {name} = {preview(array.data)}  ({', '.join(notes)})")
+        lines.append(f"got:      {finding.fault}")
+        script = Script(outcome)
+        repro = script.text(clause, finding.expectation.body(script))
+        return Failure(list(dtypes), "\n".join(lines), repro, expected)
+
+    def _reduced(self, name: str, finding: Finding) -> Finding:
+        """The first of the case's smaller forms that still fails, or the finding itself."""
+        for case in finding.case.smaller(name, finding.outcome) if finding.case.smaller else ():
+            program = Program(case.call, self.context.spec.apis)
+            expect = self._expectations(case) | self._implicit(case.call, program)
+            try:
+                outcome, faults = self._trial(program, expect, finding.outcome.place)
+            except (Blocked, Inapplicable):
+                continue
+            if isinstance(fault := faults.get(name), str):
+                return Finding(case, outcome, expect[name], fault)
+        return finding
+
+
+def blank_result(job: Job, clause: Clause, outcome: str, reason: str = "") -> Result:
+    api = job.api
+    return Result(
+        clause.id,
+        api.name,
+        api.chapter,
+        clause.topic,
+        clause.level,
+        clause.says,
+        clause.link,
+        outcome,
+        reason=reason,
+    )

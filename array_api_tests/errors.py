@@ -1,0 +1,60 @@
+"""The exceptions that steer a run, and safe wording for anyone else's."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+# What a library may raise without ending the run.
+LIBRARY_ERRORS = (Exception, SystemExit)
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FOLDERS = re.compile(r"(?<![\w:/.)\]])(?:[A-Za-z]:)?(?:[/\\][\w.@+~-]+)+[/\\](?=[\w.-])")
+_ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}")
+
+
+class UsageError(Exception):
+    """Bad input from the user, or a library that cannot start. Exit code 4."""
+
+
+class Inapplicable(Exception):
+    """The question cannot be put to this library. The message is the reason."""
+
+
+class Blocked(Exception):
+    """Another API that the question depends on is broken."""
+
+    def __init__(self, api: str, why: str) -> None:
+        super().__init__(f"needs {api}, which {why}")
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
+    """The error for a name that is not one of `known`, with near misses."""
+    choices = list(known)
+    near = difflib.get_close_matches(name, choices, n=3)
+    near += [choice for choice in choices if choice.endswith(f".{name}") and choice not in near]
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    if 0 < len(choices) <= 15:
+        hint += f" Choose from: {', '.join(choices)}."
+    return UsageError(f"unknown {what} {name!r}.{hint}")
+
+
+def plain(text: str, limit: int = 300) -> str:
+    """One printable line, without the folders and addresses that differ between machines."""
+    line = _ADDRESS.sub("0x...", _FOLDERS.sub("", " ".join(text[: 8 * limit].split())))
+    line = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], line)
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def show(value: object, limit: int = 120) -> str:
+    """A safe `repr` of something that a library returned."""
+    try:
+        return plain(repr(value), limit)
+    except LIBRARY_ERRORS:
+        return f"<{plain(type(value).__name__)}>"
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return plain(f"{type(error).__name__}: {error}")
+    except LIBRARY_ERRORS:
+        return plain(type(error).__name__)

@@ -1,0 +1,1 @@
+"""Acceptable answers and tolerances. The right answer for `f` never comes from NumPy's `f`."""

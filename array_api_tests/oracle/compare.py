@@ -1,0 +1,26 @@
+"""Comparisons of host arrays. Reproducers carry these functions, so they use nothing but NumPy.
+
+They prefer operators and methods to NumPy's functions, because NumPy may be the library under test.
+"""
+
+from typing import Any
+
+import numpy as np
+
+
+def differs(got: Any, want: Any, signed_zeros: bool = True) -> Any:
+    """Where two arrays differ. NaN equals NaN, and a subnormal may be flushed to zero."""
+    if want.dtype.kind == "c":
+        return differs(got.real, want.real, signed_zeros) | differs(got.imag, want.imag, signed_zeros)
+    wrong = (got != want) & ((got == got) | (want == want))
+    if want.dtype.kind == "f" and got.dtype.kind == "f":
+        wrong &= (got != 0) | ~(abs(want) < np.finfo(want.dtype).tiny)
+        if signed_zeros:
+            wrong |= (want == 0) & (np.signbit(got) != np.signbit(want))
+    return wrong
+
+
+def strays(got: Any, want: Any, tolerance: Any) -> Any:
+    """Where `got` is further than `tolerance` from `want`. NaN and infinities have to match."""
+    same = (got == want) | ((got != got) & (want != want))
+    return ~(same | (abs(got - want) <= tolerance) & (want - want == 0))

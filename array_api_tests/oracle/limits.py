@@ -1,0 +1,23 @@
+"""Every numerical limit that the suite applies."""
+
+from ..cases import dtypes as dt
+
+# `should`: LAPACK's own tests accept a scaled residual of this many times n * eps.
+LAPACK_RATIO = 50
+
+# `should`: the OpenCL limits, in units in the last place.
+ULPS = {
+    "acos": 4, "acosh": 4, "asin": 4, "asinh": 4, "atan": 5, "atan2": 6, "atanh": 5, "cos": 4, "cosh": 4,
+    "exp": 3, "expm1": 3, "hypot": 4, "log": 3, "log10": 3, "log1p": 2, "log2": 3, "pow": 16, "sin": 4,
+    "sinh": 4, "tan": 5, "tanh": 5,
+}  # fmt: skip
+
+
+def half_significand(dtype: str) -> float:
+    """`must`: the relative error at which a result is no longer an approximation."""
+    return float(2.0 ** -(dt.precision(dtype) // 2))
+
+
+def lapack_tolerance(dtype: str, n: int) -> float:
+    """`should`: the scaled error allowed after about `n` operations on each element."""
+    return LAPACK_RATIO * max(n, 1) * dt.eps(dtype)

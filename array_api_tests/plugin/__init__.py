@@ -1,0 +1,1 @@
+"""The pytest front door. `hooks` is loaded only for a conformance run."""

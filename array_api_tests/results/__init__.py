@@ -1,0 +1,1 @@
+"""The result model, and its JSON and terminal forms."""

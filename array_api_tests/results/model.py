@@ -1,0 +1,97 @@
+"""What a run finds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+# From the outcome that prevails when two checks judge one clause, to the one that yields.
+OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
+
+
+@dataclass
+class Failure:
+    dtypes: list[str]
+    message: str
+    repro: str
+    expected: bool = False
+
+
+@dataclass
+class Result:
+    """The verdict on one clause of one API."""
+
+    id: str
+    function: str
+    chapter: str
+    topic: str
+    level: str
+    clause: str
+    link: str
+    outcome: str
+    expected: bool = False
+    reason: str = ""  # why it was skipped or blocked
+    failures: list[Failure] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # figures, such as "accuracy"
+
+    @property
+    def is_failure(self) -> bool:
+        return self.outcome in ("failed", "crashed")
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Result":
+        return cls(**{**data, "failures": [Failure(**failure) for failure in data.get("failures", [])]})
+
+
+@dataclass(frozen=True, order=True)
+class Observation:
+    """What a library does where no answer is wrong."""
+
+    function: str
+    name: str
+    value: str
+
+
+def combine(results: Iterable[Result]) -> list[Result]:
+    """One result for each id, the same in whatever order they arrive."""
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(result.id, []).append(result)
+    return [_combine(group) for _, group in sorted(groups.items())]
+
+
+def _combine(group: list[Result]) -> Result:
+    first = min(group, key=lambda result: (OUTCOMES.index(result.outcome), result.reason))
+    failures: dict[tuple[str, ...], Failure] = {}
+    for failure in sorted((f for r in group for f in r.failures), key=lambda f: (len(f.repro), f.repro)):
+        failures.setdefault(tuple(failure.dtypes), failure)
+    failing = [result for result in group if result.is_failure]
+    return replace(
+        first,
+        expected=all(result.expected for result in failing) if failing else first.expected,
+        failures=[failures[dtypes] for dtypes in sorted(failures)],
+        details={key: value for result in group for key, value in sorted(result.details.items())},
+    )
+
+
+@dataclass(frozen=True)
+class Score:
+    passed: int
+    failed: int
+    expected: int  # of the failed ones
+    blocked: int
+    skipped: int
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> "Score":
+        results = list(results)
+        count = Counter(result.outcome for result in results)
+        expected = sum(result.expected for result in results if result.is_failure)
+        return cls(
+            count["passed"], count["failed"] + count["crashed"], expected, count["blocked"], count["skipped"]
+        )
+
+    @property
+    def applicable(self) -> int:
+        """The denominator. A blocked clause applies and was not seen to hold; a skipped one does not apply."""
+        return self.passed + self.failed + self.blocked

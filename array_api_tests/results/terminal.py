@@ -1,0 +1,51 @@
+"""Results as terminal text."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from ..spec import LEVELS
+from .model import Failure, Result, Score
+
+_LISTED = 6
+
+
+def dtype_list(failures: Sequence[Failure], limit: int = _LISTED) -> str:
+    names = [" & ".join(failure.dtypes) for failure in failures if failure.dtypes]
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+
+
+def failure_text(result: Result) -> str:
+    """A failed result in full, with one reproducer."""
+    failures = [failure for failure in result.failures if not failure.expected] or result.failures
+    shown = min(failures, key=lambda failure: len(failure.repro))
+    lines = [
+        f"{result.id} {result.outcome} ({result.level})",
+        *textwrap.indent(shown.message, "  ").splitlines(),
+    ]
+    lines += [f"  required: {result.clause}", f"  see:      {result.link}"]
+    if dtypes := dtype_list(failures, 24):
+        lines.append(f"  dtypes:   {dtypes}")
+    return "\n".join([*lines, "  reproducer:", "", textwrap.indent(shown.repro, "    ")])
+
+
+def score_lines(results: Sequence[Result]) -> Iterable[str]:
+    for level in LEVELS:
+        if of_level := [result for result in results if result.level == level]:
+            score = Score.of(of_level)
+            known = f" ({score.expected} known)" if score.expected else ""
+            rest = f"{score.failed} failed{known}, {score.blocked} blocked; {score.skipped} skipped"
+            yield f"{level:<10} {score.passed:>4} of {score.applicable:<4} hold   {rest}"
+
+
+def failure_lines(results: Sequence[Result]) -> Iterable[str]:
+    """One line for each API with failures that were not expected."""
+    by_api: dict[str, list[str]] = {}
+    for result in results:
+        if result.is_failure and not result.expected:
+            notes = [note for note in (result.level, result.outcome) if note not in ("must", "failed")]
+            name = result.id.removeprefix(f"{result.function}/")
+            by_api.setdefault(result.function, []).append(name + (f" ({', '.join(notes)})" if notes else ""))
+    width = max(map(len, by_api), default=0)
+    for api, names in by_api.items():
+        more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+        yield f"  {api:<{width}}  {', '.join(names[:_LISTED])}{more}"

@@ -1,0 +1,124 @@
+"""Builds a `Spec` by laying each version's TOML files over those of the version before."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import unknown
+from .model import Api, Clause, Spec
+
+Table = dict[str, Any]
+
+SITE = "https://data-apis.org/array-api"
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the data inside the package; a checkout has it at the top.
+DATA = next(path for root in (_PACKAGE, _PACKAGE.parent) if (path := root / "spec-versions").is_dir())
+
+
+def releases() -> list[str]:
+    return sorted(path.name for path in DATA.glob("20*"))
+
+
+def versions() -> list[str]:
+    return [*releases(), "draft"]
+
+
+@cache
+def load_spec(version: str) -> Spec:
+    return build_spec(version, read_version(version))
+
+
+def read_version(version: str) -> Table:
+    """The merged tables of a version and of the conventions."""
+    known = versions()
+    if version not in known:
+        raise unknown("version of the standard", version, known)
+    data: Table = {}
+    for folder in [*known[: known.index(version) + 1], "conventions"]:
+        for path in sorted((DATA / folder).glob("*.toml")):
+            data = merge(data, _read(path))
+    return data
+
+
+@cache
+def _read(path: Path) -> Table:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def merge(base: Table, overlay: Mapping[str, Any]) -> Table:
+    """Tables merge key by key, other values are replaced, and `withdrawn = true` removes a table."""
+    merged = dict(base)
+    for key, value in overlay.items():
+        if not isinstance(value, dict):
+            merged[key] = value
+        elif value.get("withdrawn"):
+            merged.pop(key, None)
+        else:
+            merged[key] = merge(merged.get(key, {}), value)
+    return merged
+
+
+def build_spec(version: str, data: Table) -> Spec:
+    clauses: dict[str, Table] = {name: {} for name in data["api"]}
+    for group in data["shared"].values():
+        for name in _members(group, data["api"]):
+            clauses[name] = merge(clauses[name], group["clauses"])
+    apis = {
+        name: _api(version, name, table, merge(clauses[name], data["clauses"].get(name, {})))
+        for name, table in sorted(data["api"].items())
+    }
+    dtypes = [name for name in data["categories"]["all"] if name in apis]
+    categories = {name: [d for d in members if d in dtypes] for name, members in data["categories"].items()}
+    return Spec(version, apis, categories, data["promotion"], data.get("facts", {}))
+
+
+def _members(group: Table, apis: Mapping[str, Table]) -> Iterable[str]:
+    """The APIs that share a group's clauses: those that it names, and those of its chapters and kinds."""
+    for name, table in apis.items():
+        listed = (
+            name in group.get("apis", ())
+            or table["chapter"] in group.get("chapters", ())
+            or table.get("kind", "function") in group.get("kinds", ())
+        )
+        if listed and name not in group.get("except", ()) and not table.get(group.get("unless", "")):
+            yield name
+
+
+def _api(version: str, name: str, table: Table, clauses: Table) -> Api:
+    kind = table.get("kind", "function")
+    link = f"{SITE}/{version}/{table.get('page') or _page(name, kind, table['chapter'])}"
+    return Api(
+        name=name,
+        chapter=table["chapter"],
+        kind=kind,
+        link=link,
+        signature=table.get("signature", ""),
+        syntax=table.get("syntax", ""),
+        mutates=table.get("mutates", False),
+        optional=table.get("optional", False),
+        needs=table.get("needs", ""),
+        clauses={key: _clause(version, name, key, clause, link) for key, clause in clauses.items()},
+        facts=table,
+    )
+
+
+def _clause(version: str, api: str, name: str, table: Table, api_link: str) -> Clause:
+    link = table.get("link") or (f"{SITE}/{version}/{table['page']}" if "page" in table else api_link)
+    level = table.get("level", "must")
+    return Clause(api, name, table["topic"], level, table["says"], link, table.get("untestable", ""), table)
+
+
+def _page(name: str, kind: str, chapter: str) -> str:
+    if kind == "dtype":
+        return "API_specification/data_types.html"
+    if name.startswith(f"{chapter}."):
+        return f"extensions/generated/array_api.{name}.html"
+    if kind in ("method", "attribute"):
+        name = f"array.{name}"
+    elif chapter == "constants" and not name.startswith("__"):
+        name = f"constants.{name}"
+    elif chapter == "inspection" and "." not in name:
+        name = f"info.{name}"
+    return f"API_specification/generated/array_api.{name}.html"

@@ -1,0 +1,1 @@
+"""The only code that touches a library under test: load, put, call, get, probe."""

@@ -1,0 +1,41 @@
+"""Adapters hold what the standard gives no way to ask. One is chosen by the type of a library's arrays."""
+
+import importlib
+from importlib.metadata import entry_points
+from typing import Any
+
+from ...errors import LIBRARY_ERRORS, UsageError, describe
+from .base import Adapter
+
+ENTRY_POINTS = "array_api_conformance.adapters"
+
+# The package that defines the array type, and our module for it.
+_BUILT_IN = {
+    "numpy": "numpy",
+    "cupy": "cupy",
+    "torch": "torch",
+    "jax": "jax",
+    "jaxlib": "jax",
+    "dask": "dask",
+    "sparse": "sparse",
+    "ndonnx": "ndonnx",
+}
+
+
+def choose_adapter(xp: Any, sample: Any) -> Adapter:
+    packages = [cls.__module__.partition(".")[0] for cls in type(sample).__mro__]
+    registered = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+    for package in packages:
+        try:
+            if package in registered:
+                adapter: Adapter = registered[package].load()(xp)
+                return adapter
+        except LIBRARY_ERRORS as error:
+            raise UsageError(f"the adapter registered for {package} raised {describe(error)}") from error
+        if package in _BUILT_IN:
+            adapter = importlib.import_module(f"{__name__}.{_BUILT_IN[package]}").adapt(xp)
+            return adapter
+    return Adapter("generic")
+
+
+__all__ = ["Adapter", "choose_adapter"]

@@ -1,0 +1,36 @@
+"""What an adapter can supply. Every field is optional."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Autodiff:
+    """One way to differentiate. Each mode is `mode(f, *inputs)` and returns a flat tuple of derivatives.
+
+    `vjp`, `grad` and `jacrev` give one for each input; `jvp` gives one; `jacfwd` gives one for each input.
+    """
+
+    name: str
+    modes: Mapping[str, Callable[..., Any]]
+    jacobian: Callable[..., Any] | None = None  # whatever the library calls plain `jacobian`
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """Reproducers carry an adapter's functions, so each must import what it needs besides `np`."""
+
+    name: str
+    to_host: Callable[[Any], Any] | None = None
+    put: Callable[[Any, Any], Any] | None = None  # (NumPy array, device or None), if `asarray` fails
+    address: Callable[[Any], tuple[int, Any]] | None = None  # see routes.ADDRESSES; 0 if unknown
+    use_device: Callable[[Any], Any] | None = None  # a context in which a device is the current one
+    devices: Sequence[str] = ()  # as source, for a library with no inspection API
+    streams: Sequence[str] = ()  # as source: values for `stream=`
+    autodiff: Sequence[Autodiff] = ()
+    has_buffers: bool = True  # false if the addresses of its exports mean nothing
+    has_views: bool = True
+    slow_calls: bool = False  # each new shape and dtype costs milliseconds
+    setup: Sequence[str] = ()  # lines that give a reproducer the present configuration
+    notes: Sequence[str] = field(default=())  # for the header

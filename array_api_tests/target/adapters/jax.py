@@ -1,0 +1,79 @@
+"""JAX."""
+
+from typing import Any
+
+from ..routes import through_buffer
+from .base import Adapter, Autodiff
+
+
+def put(data: Any, device: Any) -> Any:
+    import jax
+
+    return jax.device_put(data, device)
+
+
+def address(x: Any) -> tuple[int, Any]:
+    return x.unsafe_buffer_pointer(), x
+
+
+def vjp(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    y, pull_back = jax.vjp(f, *inputs)
+    return pull_back(y)
+
+
+def grad(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.grad(f, tuple(range(len(inputs))))(*inputs)
+
+
+def jacrev(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.jacrev(f, tuple(range(len(inputs))))(*inputs)
+
+
+def jvp(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.jvp(f, inputs, inputs)[1:]
+
+
+def jacfwd(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.jacfwd(f, tuple(range(len(inputs))))(*inputs)
+
+
+def jacobian(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.jacobian(f, tuple(range(len(inputs))))(*inputs)
+
+
+def adapt(xp: Any) -> Adapter:
+    import jax
+
+    setup, notes = [], []
+    if jax.config.jax_enable_x64:
+        setup.append("jax.config.update('jax_enable_x64', True)")
+    else:
+        notes.append(
+            "JAX's 64-bit mode is off, so 64-bit dtypes are not tested. Set JAX_ENABLE_X64=1 to turn it on."
+        )
+    if jax.default_backend() == "cpu" and jax.device_count() > 1:
+        setup.append(f"jax.config.update('jax_num_cpu_devices', {jax.device_count()})")
+    modes = {"vjp": vjp, "grad": grad, "jacrev": jacrev, "jvp": jvp, "jacfwd": jacfwd}
+    return Adapter(
+        "jax",
+        through_buffer,
+        put,
+        address,
+        autodiff=[Autodiff("jax", modes, jacobian)],
+        has_views=False,
+        slow_calls=True,
+        setup=["import jax", *setup] if setup else [],
+        notes=notes,
+    )

@@ -1,0 +1,15 @@
+"""ndonnx, whose arrays are graph nodes that carry a value when their inputs do."""
+
+from typing import Any
+
+import numpy as np
+
+from .base import Adapter
+
+
+def to_host(x: Any) -> Any:
+    return np.asarray(x.unwrap_numpy())
+
+
+def adapt(xp: Any) -> Adapter:
+    return Adapter("ndonnx", to_host, has_buffers=False, has_views=False, slow_calls=True)

@@ -1,0 +1,101 @@
+"""PyTorch, raw or through array-api-compat."""
+
+from typing import Any
+
+from .base import Adapter, Autodiff
+
+
+def to_host(x: Any) -> Any:
+    return x.numpy(force=True)  # also resolves the conjugate and negative bits
+
+
+def put(data: Any, device: Any) -> Any:
+    import torch
+
+    return torch.tensor(data, device=device)
+
+
+def address(x: Any) -> tuple[int, Any]:
+    return x.data_ptr(), x
+
+
+def func_vjp(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    y, pull_back = torch.func.vjp(f, *inputs)
+    return pull_back(y)
+
+
+def func_grad(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.func.grad(f, tuple(range(len(inputs))))(*inputs)
+
+
+def func_jacrev(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.func.jacrev(f, tuple(range(len(inputs))))(*inputs)
+
+
+def func_jvp(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.func.jvp(f, inputs, tuple(x.clone() for x in inputs))[1:]
+
+
+def func_jacfwd(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.func.jacfwd(f, tuple(range(len(inputs))))(*inputs)
+
+
+def autograd_vjp(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    leaves = [x.detach().requires_grad_() for x in inputs]
+    y = f(*leaves)
+    return torch.autograd.grad(y, leaves, y.detach())
+
+
+def autograd_jacobian(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.autograd.functional.jacobian(f, inputs)
+
+
+def autograd_jvp(f: Any, *inputs: Any) -> Any:
+    from torch.autograd import forward_ad
+
+    with forward_ad.dual_level():
+        y = f(*(forward_ad.make_dual(x, x.clone()) for x in inputs))
+        return (forward_ad.unpack_dual(y).tangent,)
+
+
+def autograd_jacfwd(f: Any, *inputs: Any) -> Any:
+    import torch
+
+    return torch.autograd.functional.jacobian(f, inputs, strategy="forward-mode", vectorize=True)
+
+
+_AUTODIFF = (
+    Autodiff(
+        "torch.func",
+        {"vjp": func_vjp, "grad": func_grad, "jacrev": func_jacrev, "jvp": func_jvp, "jacfwd": func_jacfwd},
+    ),
+    Autodiff(
+        "torch.autograd",
+        {"vjp": autograd_vjp, "jacrev": autograd_jacobian, "jvp": autograd_jvp, "jacfwd": autograd_jacfwd},
+        autograd_jacobian,
+    ),
+)
+
+
+def adapt(xp: Any) -> Adapter:
+    import torch
+
+    names = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    devices = [f"__import__('torch').device({name!r})" for name in names]
+    default = torch.get_default_dtype()
+    setup = [] if default == torch.float32 else ["import torch", f"torch.set_default_dtype({default})"]
+    return Adapter("torch", to_host, put, address, devices=devices, autodiff=_AUTODIFF, setup=setup)

@@ -1,0 +1,210 @@
+"""A library under test: its devices, dtypes, defaults and capabilities, as it reports and shows them."""
+
+import math
+import operator
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Array
+from ..cases.calls import Code, namespace_path
+from ..cases.data import positions
+from ..cases.dtypes import HALF_PRECISION
+from ..errors import LIBRARY_ERRORS, Blocked, plain, show, unknown
+from ..spec import Api
+from . import routes
+from .loading import Namespace
+from .transfer import Placed, Transfer, compiled
+
+DTYPES = (
+    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+    "float32", "float64", "complex64", "complex128",
+)  # fmt: skip
+INFO = "xp.__array_namespace_info__()"
+
+# Besides the inspection API, two witnesses for each default dtype, so that one broken API is outvoted.
+_DEFAULT_WITNESSES = {
+    "real floating": ("xp.asarray(1.0{device})", "xp.zeros(1{device})"),
+    "complex floating": ("xp.asarray(1j{device})", "xp.full(1, 1j{device})"),
+    "integral": ("xp.asarray(1{device})", "xp.arange(1{device})"),
+    "indexing": ("xp.argmax(xp.ones(1{device}))", "xp.argmin(xp.ones(1{device}))"),
+}
+
+
+@dataclass(eq=False)
+class Place:
+    """A device, with what was found to work there."""
+
+    label: str
+    source: str | None  # None: no `device=` is passed, and the library chooses
+    dtypes: list[str] = field(default_factory=list)
+    holds_data: bool = True
+    reported: str | None = None  # source of what `.device` gives for an array here, if that is usable
+    defaults: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def argument(self) -> Code:
+        """The value to pass as `device=`."""
+        return Code(self.source or self.reported or "None")
+
+
+class Target:
+    def __init__(self, namespace: Namespace) -> None:
+        self.namespace = namespace
+        self.xp = namespace.xp
+        self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
+        self.transfer = Transfer(namespace.name, self.scope)
+        self.adapter = self.transfer.adapter
+        self.default_place = self._survey(Place("default", None))
+
+    def ask(self, source: str, **names: Any) -> Any:
+        """The value of an expression, or None if the library raises."""
+        try:
+            return eval(compiled(source), {**self.scope, **names})
+        except LIBRARY_ERRORS:
+            return None
+
+    @property
+    def claimed_version(self) -> str | None:
+        claimed = self.ask("xp.__array_api_version__")
+        return plain(claimed) if isinstance(claimed, str) else None
+
+    def has(self, api: Api) -> bool:
+        if api.on_array:
+            return bool(
+                self.ask(f"hasattr(type(x), {api.name!r}) or hasattr(x, {api.name!r})", x=self._sample)
+            )
+        return self.ask(f"[{namespace_path(api.name)}]") is not None
+
+    def claims(self, capability: str) -> bool:
+        """False only if the library says so: one that cannot be asked is held to the whole standard."""
+        return self.ask(f"{INFO}.capabilities()[{capability!r}]") is not False
+
+    @cached_property
+    def _sample(self) -> Any:
+        return self.put(self._probe_array(self.default_place), self.default_place).value
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """The devices that the library lists, or just the default one."""
+        return [place for place in self._listed if place is not self.default_place] or [self.default_place]
+
+    @cached_property
+    def _listed(self) -> list[Place]:
+        count = self.ask(f"len({INFO}.devices())")
+        sources = [f"{INFO}.devices()[{i}]" for i in range(count)] if count else self.adapter.devices
+        return [
+            self.default_place
+            if self.ask(source) is None
+            else self._survey(
+                Place(self.ask(f"plain(str({source}))", plain=plain) or source, source), len(sources)
+            )
+            for source in sources
+        ]
+
+    def others(self, place: Place) -> list[Place]:
+        """The listed devices that `.device` can tell from `place`."""
+        return [
+            other
+            for other in self.places
+            if other.reported and other.dtypes and self.ask(f"bool({other.reported} != {place.reported})")
+        ]
+
+    def find_place(self, wanted: str) -> Place:
+        """A device by index, or as `devices()` prints it."""
+        listed = self._listed or self.places
+        for index, place in enumerate(listed):
+            if wanted in (str(index), place.label, show(self.ask(place.source or "None"))):
+                return place
+        short = [place for place in listed if f"'{wanted}'" in place.label]
+        if len(short) == 1:
+            return short[0]
+        raise unknown("device", wanted, [place.label for place in listed])
+
+    def _survey(self, place: Place, listed: int = 1) -> Place:
+        device = place.source
+        named = self.ask(f"set({INFO}.dtypes(device={device}))") or self.ask(
+            f"set({INFO}.dtypes(device={device}, kind=None))"
+        )
+        for dtype in DTYPES:
+            usable = dtype in named if named else self._can_make(dtype, place)
+            if usable and self.ask(f"[xp.{dtype}]"):
+                place.dtypes.append(dtype)
+        if not place.dtypes:
+            return place
+        probe = self._probe_array(place)
+        with suppress(Blocked):
+            placed = self.transfer.put(probe, device)
+            place.holds_data = self.ask("get(x)", get=self.transfer.get, x=placed.value) is not None
+            seen = placed.source.format(data=f"np.ones(1, {probe.dtype!r})") + ".device"
+            if (device is None or listed == 1) and self.ask(f"bool({seen} == {seen})"):
+                place.reported = seen
+            if device is not None:
+                self.transfer.put(probe, device, lambda x: bool(x.device == self.ask(device)))
+                place.reported = device
+        return place
+
+    def _can_make(self, dtype: str, place: Place) -> bool:
+        array = Array(positions("float32", (2,)), cast=dtype) if dtype in HALF_PRECISION else None
+        with suppress(Blocked):
+            array = array or Array(positions(dtype, (2,)))
+            return bool(self.transfer.put(array, place.source, lambda x: self.dtype_name(x.dtype) == dtype))
+        return False
+
+    @staticmethod
+    def _probe_array(place: Place) -> Array:
+        return Array(positions("float32" if "float32" in place.dtypes else place.dtypes[-1], (2, 3)))
+
+    @cached_property
+    def half_precision_dtypes(self) -> list[str]:
+        return [dtype for dtype in HALF_PRECISION if self._can_make(dtype, self.default_place)]
+
+    def dtype_name(self, dtype: Any, likely: str | None = None) -> str:
+        """The standard's name for a dtype object, or its `repr`."""
+        for name in (*([likely] if likely else []), *DTYPES, *HALF_PRECISION):
+            with suppress(*LIBRARY_ERRORS):
+                if dtype == getattr(self.xp, name):
+                    return name
+        return show(dtype)
+
+    def default_dtype(self, kind: str, place: Place) -> str | None:
+        if kind not in place.defaults:
+            keyword = f", device={place.source}" if place.source else ""
+            witnesses = [f"{source.format(device=keyword)}.dtype" for source in _DEFAULT_WITNESSES[kind]]
+            votes: Counter[str] = Counter()
+            for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
+                if max(votes.values(), default=0) < 2 and (found := self.ask(f"[{source}]")):
+                    votes[self.dtype_name(found[0])] += 1
+            place.defaults[kind] = next((name for name, _ in votes.most_common() if name in DTYPES), "")
+        return place.defaults[kind] or None
+
+    def put(self, array: Array, place: Place, *, careful: bool = False) -> Placed:
+        """Make an array on a device. With `careful`, only by a route that is seen to keep its values."""
+        if not (careful or place.source):
+            return self.transfer.put(array, None)
+        device = self.ask(place.source) if place.source and place.reported == place.source else None
+
+        def accept(value: Any) -> bool:
+            if device is not None and not value.device == device:  # noqa: SIM201 - only == is tested
+                return False
+            return not (careful and place.holds_data) or self.transfer.holds(value, array)
+
+        return self.transfer.put(array, place.source, accept)
+
+    @cached_property
+    def address(self) -> Callable[[Any], tuple[int, Any]] | None:
+        """A way to find an array in memory that is stable for one array and tells two apart."""
+        probe = self._probe_array(self.default_place)
+        candidates = [self.adapter.address] if self.adapter.address else routes.ADDRESSES
+        for address in candidates if self.adapter.has_buffers else ():
+            with suppress(*LIBRARY_ERRORS):
+                a, b = (self.put(probe, self.default_place).value for _ in range(2))
+                first, again, other = address(a), address(a), address(b)
+                if first[0] == again[0] != other[0]:
+                    return address
+        return None

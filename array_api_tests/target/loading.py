@@ -1,0 +1,85 @@
+"""From the name that a user gives to a namespace, and to the source that imports it."""
+
+import ast
+import importlib
+import importlib.metadata
+import keyword
+import pkgutil
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import LIBRARY_ERRORS, UsageError, describe, plain, unknown
+
+
+@dataclass(frozen=True)
+class Namespace:
+    name: str
+    xp: Any
+    source: str  # binds `xp`
+    version: str
+
+
+def load_namespace(name: str) -> Namespace:
+    """Accepts `pkg.mod`, `pkg.mod:attr` (called if it is a factory) and `exec('...; xp = ...')`."""
+    name = name.strip()
+    scope: dict[str, Any] = {}
+    try:
+        source = _exec_source(name) if name.startswith("exec(") else _import_source(name)
+        exec(source, scope)
+    except UsageError:
+        raise
+    except LIBRARY_ERRORS as error:
+        raise UsageError(f"importing {name!r} raised {describe(error)}") from error
+    if "xp" not in scope:
+        raise UsageError(f"{name!r} does not define xp")
+    return Namespace(name, scope["xp"], source, _version(name, scope["xp"]))
+
+
+def _exec_source(name: str) -> str:
+    try:
+        return str(ast.literal_eval(name.removeprefix("exec")))
+    except (SyntaxError, ValueError):
+        raise UsageError(f"{name!r} is not of the form exec('...')") from None
+
+
+def _import_source(name: str) -> str:
+    path, colon, attribute = name.partition(":")
+    words = [*path.split("."), *(attribute.split(".") if colon else [])]
+    if not all(word.isidentifier() and not keyword.iskeyword(word) for word in words):
+        raise UsageError(f"{name!r} is not a module name. Give pkg.mod or pkg.mod:attr.")
+    try:
+        found = importlib.import_module(path)
+    except ModuleNotFoundError as error:
+        if not f"{path}.".startswith(f"{error.name}."):
+            raise
+        parent, _, last = path.rpartition(".")
+        if not colon and hasattr(sys.modules.get(parent), last):
+            return _import_source(f"{parent}:{last}")
+        raise unknown("module", path, _modules_beside(error.name or path, path)) from None
+    if not colon:
+        return f"import {path} as xp"
+    for word in attribute.split("."):
+        if not hasattr(found, word):
+            raise unknown(f"attribute of {path}", word, [n for n in dir(found) if not n.startswith("__")])
+        found = getattr(found, word)
+    is_factory = callable(found) and not hasattr(found, "asarray")
+    return f"import {path}\nxp = {path}.{attribute}{'()' * is_factory}"
+
+
+def _modules_beside(missing: str, path: str) -> list[str]:
+    parent = missing.rpartition(".")[0]
+    folders = getattr(sys.modules.get(parent), "__path__", []) if parent else None
+    prefix, suffix = f"{parent}." if parent else "", path.removeprefix(missing)
+    return [f"{prefix}{module.name}{suffix}" for module in pkgutil.iter_modules(folders)]
+
+
+def _version(name: str, xp: Any) -> str:
+    package = name.replace(":", ".").partition(".")[0]
+    for owner in (sys.modules.get(package), xp):
+        with suppress(*LIBRARY_ERRORS):
+            return plain(str(owner.__version__))  # type: ignore[union-attr]
+    with suppress(importlib.metadata.PackageNotFoundError, ValueError):
+        return importlib.metadata.version(package)
+    return "unknown"

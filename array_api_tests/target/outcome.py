@@ -1,0 +1,118 @@
+"""Runs a call in the library and holds what came of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+from ..cases.arrays import Array, Data, HostArray, placed
+from ..cases.calls import Program
+from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, show
+from .library import Place, Target
+from .transfer import Placed, Reader, compiled
+
+
+class Unreadable(Exception):
+    """Part of a result is missing, is no array, or raises when it is computed. That is the call's fault."""
+
+
+def is_array(value: Any) -> bool:
+    return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
+
+
+class Outcome:
+    """Parts of it are named by source, as in a reproducer: "out", "out[0]", "out.values", "x1"."""
+
+    def __init__(self, target: Target, program: Program, place: Place, *, careful: bool = False) -> None:
+        self.target, self.program, self.place = target, program, place
+        self.scope = dict(target.scope)
+        self.scope.update((function.__name__, function) for function in program.functions)
+        self.inputs: dict[str, Placed] = {}
+        self.readers: list[Reader] = []
+        self.error: BaseException | None = None
+        self._host: dict[str, Data] = {}
+        for name, array in program.inputs.items():
+            if isinstance(array, HostArray):
+                self.scope[name] = placed(array.data, array.offset)
+            else:
+                self.inputs[name] = target.put(array, self.place_of(array), careful=careful)
+                self.scope[name] = self.inputs[name].value
+        use_device = target.adapter.use_device
+        try:
+            with use_device(target.ask(place.source)) if use_device and place.source else nullcontext():
+                exec(compiled(program.source, "exec"), self.scope)
+        except LIBRARY_ERRORS as error:
+            self.error = error.with_traceback(None)
+
+    def place_of(self, array: Array) -> Place:
+        place: Place = array.device or self.place
+        return place
+
+    @property
+    def holds_data(self) -> bool:
+        arrays = [array for array in self.program.inputs.values() if isinstance(array, Array)]
+        return self.place.holds_data and all(self.place_of(array).holds_data for array in arrays)
+
+    def value(self, part: str = "out") -> Any:
+        if part in self.scope:
+            return self.scope[part]
+        try:
+            return eval(compiled(part), self.scope)
+        except LIBRARY_ERRORS as error:
+            raise Unreadable(f"{part} raised {describe(error)}") from None
+
+    def array(self, part: str = "out") -> Any:
+        value = self.value(part)
+        if not is_array(value):
+            raise Unreadable(f"{part} is not an array but {show(value)}")
+        return value
+
+    def arrays(self) -> Iterator[str]:
+        """The parts of the result that are arrays."""
+        out = self.scope.get("out")
+        if isinstance(out, tuple | list):
+            yield from (f"out[{index}]" for index, item in enumerate(out) if is_array(item))
+        elif is_array(out):
+            yield "out"
+
+    def host(self, part: str = "out") -> Data:
+        """The values of a part. They may share memory with it."""
+        if part not in self._host:
+            if not self.holds_data:
+                raise Inapplicable("the device holds no data")
+            self._host[part] = self.guarded(f"reading {part}", self.read, self.array(part))
+        return self._host[part]
+
+    def read(self, value: Any) -> Data:
+        data, reader = self.target.transfer.get(value)
+        if reader not in self.readers:
+            self.readers.append(reader)
+        return data
+
+    def guarded(self, doing: str, action: Callable[..., Any], *args: Any) -> Any:
+        try:
+            return action(*args)
+        except LIBRARY_ERRORS as error:
+            raise Unreadable(f"{doing} raised {describe(error)}") from None
+
+    def inputs_were_sound(self, api: str) -> bool:
+        """Whether fresh inputs, made the same way, hold what they should. Asked only after a failure.
+
+        Raises `Blocked` if they do but misreport their dtype or shape, as results would then too.
+        """
+        for array in self.program.inputs.values():
+            if isinstance(array, Array) and self.place_of(array).holds_data:
+                value = self.target.put(array, self.place_of(array)).value
+                if not self.target.ask(
+                    "holds(x, array)", holds=self.target.transfer.holds, x=value, array=array
+                ):
+                    return False
+                reports = {
+                    "dtype": f"x.dtype == xp.{array.dtype}",
+                    "shape": f"tuple(x.shape) == {array.shape}",
+                }
+                for attribute, report in reports.items():
+                    if api != attribute and not self.target.ask(report, x=value):
+                        if array.cast:
+                            return False
+                        raise Blocked(attribute, "is wrong for a new array")
+        return True

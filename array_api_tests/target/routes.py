@@ -1,0 +1,63 @@
+"""The standard's own ways to move data and to find it in memory.
+
+Reproducers carry these functions, so they use nothing but NumPy and the standard library.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .capsule import read_capsule
+
+# Ways in. {device} is empty or a keyword argument.
+PUTS = (
+    "xp.asarray({data}, dtype={dtype}{device})",
+    "xp.asarray({data}.tolist(), dtype={dtype}{device})",
+    "xp.asarray({data}{device})",
+    "xp.from_dlpack({data}{device})",
+)
+PUTS_BY_MOVING = ("xp.asarray({data}, dtype={dtype}).to_device({place})",)
+
+
+def through_buffer(x: Any) -> Any:
+    return np.asarray(x)
+
+
+def through_dlpack(x: Any) -> Any:
+    return np.from_dlpack(x)
+
+
+def through_host_export(x: Any) -> Any:
+    from types import SimpleNamespace
+
+    def export(**ignored: Any) -> Any:
+        return x.__dlpack__(dl_device=(1, 0), max_version=(1, 0) if np.__version__ >= "2.1" else None)
+
+    return np.from_dlpack(SimpleNamespace(__dlpack__=export, __dlpack_device__=lambda: (1, 0)))
+
+
+def element_by_element(x: Any) -> Any:
+    xp = x.__array_namespace__()
+    names = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
+    dtype = next(name for name in names.split() if hasattr(xp, name) and x.dtype == getattr(xp, name))
+    convert = {"b": bool, "i": int, "u": int, "f": float, "c": complex}[dtype[0]]
+    values = [convert(x[index] if index else x) for index in np.ndindex(*x.shape)]
+    return np.array(values, dtype).reshape(tuple(x.shape))
+
+
+# Ways out, the fastest first.
+READERS = (through_buffer, through_dlpack, through_host_export, element_by_element)
+
+
+def buffer_address(x: Any) -> tuple[int, Any]:
+    view = np.asarray(x)
+    return (0 if view.dtype.kind == "O" else view.ctypes.data), view
+
+
+def capsule_address(x: Any) -> tuple[int, Any]:
+    capsule = x.__dlpack__()
+    return read_capsule(capsule)["address"], capsule
+
+
+# Each gives the address of the first element, and an object that keeps that memory from being reused.
+ADDRESSES = (buffer_address, capsule_address)

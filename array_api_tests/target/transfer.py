@@ -1,0 +1,141 @@
+"""Moves host data into a library and back, by routes that a round trip has proved."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import LAYOUTS, Array, Data, dtype_name
+from ..cases.data import positions
+from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
+from ..oracle.compare import differs
+from . import routes
+from .adapters import Adapter, choose_adapter
+
+Reader = Callable[[Any], Any]
+
+
+@lru_cache(maxsize=4096)
+def compiled(source: str, mode: str = "eval") -> CodeType:
+    return compile(source, "<case>", mode)
+
+
+@dataclass(frozen=True)
+class Placed:
+    """An array inside the library, and how it got there."""
+
+    value: Any
+    data: Data
+    source: str  # has the blank {data}
+    layout: str
+
+
+def same_data(got: Data, want: Data) -> bool:
+    if got.dtype != want.dtype or got.shape != want.shape:
+        return False
+    return got.tobytes() == want.tobytes() or not differs(got, want).any()
+
+
+class Transfer:
+    def __init__(self, name: str, scope: dict[str, Any]) -> None:
+        self.scope = scope
+        data, sample = self._first_array(name)
+        self.adapter: Adapter = choose_adapter(scope["xp"], sample)
+        self.array_type = type(sample)
+        if self.adapter.put:
+            scope["put"] = self.adapter.put
+        self.readers = self._proved_readers(name, data)
+
+    def _first_array(self, name: str) -> tuple[Data, Any]:
+        errors = []
+        for route in routes.PUTS:
+            for dtype in ("float32", "int32", "float64", "int64"):
+                data = positions(dtype, (2, 3))
+                try:
+                    sample = self._evaluate(route.format(data="{data}", dtype=f"xp.{dtype}", device=""), data)
+                except LIBRARY_ERRORS as error:
+                    errors.append(describe(error))
+                else:
+                    return data, sample
+        if not hasattr(self.scope["xp"], "asarray"):
+            raise UsageError(f"{name} is not an array library: it has no asarray.")
+        raise UsageError(f"{name} cannot make an array: {errors[0]}")
+
+    def _proved_readers(self, name: str, data: Data) -> list[Reader]:
+        """Readers that bring `data` back, then those that refuse it but may serve another device."""
+        samples = []
+        for source in self._puts(dtype_name(data), None):
+            with suppress(*LIBRARY_ERRORS):
+                samples.append(self._evaluate(source, data))
+        proved, refusing = [], []
+        for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
+            if proved and reader is routes.element_by_element:
+                continue  # too slow to be worth having as a spare
+            try:
+                if any(same_data(reader(sample), data) for sample in samples):
+                    proved.append(reader)
+            except LIBRARY_ERRORS:
+                refusing.append(reader)
+        if not proved:
+            raise UsageError(
+                f"{name} makes arrays that cannot be read back: the buffer protocol, DLPack and indexing "
+                "all fail or give other values. If it is an array library, it needs an adapter."
+            )
+        return proved + refusing
+
+    def _evaluate(self, source: str, data: Data) -> Any:
+        return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
+
+    def _puts(self, dtype: str, device: str | None) -> Iterator[str]:
+        native = ("put({data}, {place})",) if self.adapter.put else ()
+        for route in (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()), *native):
+            keyword = f", device={device}" if device else ""
+            yield route.format(data="{data}", dtype=f"xp.{dtype}", device=keyword, place=device)
+
+    def put(self, array: Array, device: str | None, accept: Callable[[Any], bool] | None = None) -> Placed:
+        """Make `array` by the first route that works and whose result passes `accept`.
+
+        A layout that the library cannot make is dropped: the function that makes it has checks of its own.
+        """
+        cause = "gives other values than it was given"
+        layouts = [array.layout] if array.layout != "plain" and self.adapter.has_views else []
+        for name in [*layouts, "plain"]:
+            layout = LAYOUTS[name]
+            data = np.asarray(layout.base(array.data))
+            for source in self._puts(array.cast or dtype_name(data), device):
+                if name != "plain":
+                    reverse = tuple(range(data.ndim))[::-1]
+                    source = layout.view.format(base=source, shape=array.shape, reverse=reverse)
+                try:
+                    value = self._evaluate(source, data)
+                    if accept is None or accept(value):
+                        return Placed(value, data, source, name)
+                except LIBRARY_ERRORS as error:
+                    cause = (
+                        f"raised {describe(error)}" if source.startswith("xp.asarray({data}, d") else cause
+                    )
+                if name != "plain":
+                    break
+        raise Blocked("asarray", cause)
+
+    def get(self, value: Any) -> tuple[Data, Reader]:
+        """The values of an array, and the reader that fetched them. Raises the first reader's error."""
+        if isinstance(value, np.ndarray | np.generic):
+            return np.asarray(value), routes.through_buffer
+        errors: list[BaseException] = []
+        for reader in self.readers:
+            try:
+                data = reader(value)
+            except LIBRARY_ERRORS as error:
+                errors.append(error)
+                continue
+            if data.dtype.kind != "O":
+                return data, reader
+        raise errors[0] if errors else TypeError("the array holds Python objects")
+
+    def holds(self, value: Any, array: Array) -> bool:
+        return array.cast is not None or same_data(self.get(value)[0], array.data)
