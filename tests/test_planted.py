@@ -58,7 +58,7 @@ def test_freedom_fails_no_must(name):
 
 
 def test_every_check_has_a_fault():
-    """Conventions need real autodiff or another library's spelling, and are shown to fail in their own tests."""
+    """Conventions need real autodiff or another spelling, and are shown to fail in their own tests."""
     clauses = [(load_spec(p.version or releases()[-1]).apis[p.api], p.clause) for p in FAULTS.values()]
     spec = load_spec(releases()[-1])
     unproved = [

@@ -40,7 +40,7 @@ def _frozen(values: Data, dtype: str, shape: Shape) -> Data:
 @lru_cache(maxsize=2048)
 def positions(dtype: str, shape: Shape, start: int = 1) -> Data:
     """Values that show their own position, as far as the dtype has room."""
-    values = np.arange(start, start + math.prod(shape))
+    values: Data = np.arange(start, start + math.prod(shape))
     if dtype == "bool":
         values = values * values % 19 % 2
     elif dt.is_integer(dtype):

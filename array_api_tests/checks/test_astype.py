@@ -193,7 +193,7 @@ def test_device(run: Run) -> None:
 
 @check("astype", clauses=["method"], implicit=False)
 def test_method_agrees(run: Run) -> None:
-    """The method is held to the standard's rules for the function, except where the function breaks them too."""
+    """The method is held to the function's rules, except where the function breaks them too."""
     method = "{0}.astype({rest})"
     if run.peek(Call("astype", *_no_op()).written("{0}.astype")).error is not None:
         run.skip("arrays have no astype method")

@@ -93,7 +93,7 @@ def test_signature(run: Run) -> None:
 
 
 def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset()) -> None:
-    """Find a plainest call that works, then add each optional argument: only a TypeError counts against it."""
+    """Find a plain call that works, then name each argument: only a TypeError counts against it."""
     parameters = run.api.parameters.values()
     named = [p for p in parameters if "KEYWORD" in p.kind.name and p.name not in known]
     if known and not named:

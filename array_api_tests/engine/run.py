@@ -141,7 +141,7 @@ class Run:
         except (Blocked, Inapplicable) as reason:
             self._excuse(reason)
             return None
-        return case and self._judge.hear(case, _as_tuple(dtype), self.place, topic)
+        return None if case is None else self._judge.hear(case, _as_tuple(dtype), self.place, topic)
 
     def _sweep(self, build: Build, dtypes: list[D], parameters: Parameters, turn: int, width: int) -> None:
         """Try `width` dtypes, far apart in the list and others each turn; all of them after a new failure."""

@@ -93,5 +93,5 @@ class Score:
 
     @property
     def applicable(self) -> int:
-        """The denominator. A blocked clause applies and was not seen to hold; a skipped one does not apply."""
+        """The denominator. A blocked clause applies and was not seen to hold; a skipped one does not."""
         return self.passed + self.failed + self.blocked

@@ -71,7 +71,8 @@ class Transfer:
         for source in self._puts(dtype_name(data), None):
             with suppress(*LIBRARY_ERRORS):
                 samples.append(self._evaluate(source, data))
-        proved, refusing = [], []
+        proved: list[Reader] = []
+        refusing: list[Reader] = []
         for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
             if proved and reader is routes.element_by_element:
                 continue  # too slow to be worth having as a spare

@@ -2,7 +2,7 @@
 
 import importlib
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, cast
 
 from ...errors import LIBRARY_ERRORS, UsageError, describe
 from .base import Adapter
@@ -28,13 +28,11 @@ def choose_adapter(xp: Any, sample: Any) -> Adapter:
     for package in packages:
         try:
             if package in registered:
-                adapter: Adapter = registered[package].load()(xp)
-                return adapter
+                return cast(Adapter, registered[package].load()(xp))
         except LIBRARY_ERRORS as error:
             raise UsageError(f"the adapter registered for {package} raised {describe(error)}") from error
         if package in _BUILT_IN:
-            adapter = importlib.import_module(f"{__name__}.{_BUILT_IN[package]}").adapt(xp)
-            return adapter
+            return cast(Adapter, importlib.import_module(f"{__name__}.{_BUILT_IN[package]}").adapt(xp))
     return Adapter("generic")
 
 

@@ -1,0 +1,24 @@
+import numpy as np
+
+from . import DEVICES
+
+_INFO = np.__array_namespace_info__()
+
+
+def _finfo(dtype):
+    found = np.finfo(getattr(dtype, "dtype", dtype))
+    limits = {name: float(getattr(found, name)) for name in ("eps", "max", "min", "smallest_normal")}
+    return type("finfo", (), {**limits, "bits": found.bits, "dtype": found.dtype})()
+
+
+MENDED = {
+    "can_cast": lambda source, to: np.can_cast(getattr(source, "dtype", source), to),
+    "eye": lambda n_rows, n_cols=None, k=0, dtype=None: np.eye(n_rows, n_cols, k, dtype or "float64"),
+    "finfo": _finfo,
+    "iinfo": lambda dtype: np.iinfo(getattr(dtype, "dtype", dtype)),
+    "info.capabilities": _INFO.capabilities,
+    "info.default_device": lambda: DEVICES[0],
+    "info.default_dtypes": _INFO.default_dtypes,
+    "info.devices": lambda: DEVICES,
+    "info.dtypes": _INFO.dtypes,
+}
