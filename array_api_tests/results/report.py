@@ -6,10 +6,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import UsageError
-from .model import Observation, Result
+from ..errors import UsageError, plain, unknown
+from ..files import MEGABYTE, read_text
+from ..spec import LEVELS
+from .model import OUTCOMES, Observation, Result
+from .validation import Malformed, build, require_format
 
 FORMAT = 1
+SIZE_LIMIT = 512 * MEGABYTE
 
 
 @dataclass
@@ -23,6 +27,42 @@ class Report:
     results: list[Result] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     suite_errors: list[str] = field(default_factory=list)
+
+
+def read_report(path: Path) -> Report:
+    """Keys that a later release may add are passed over."""
+    data = _parse(read_text(path, SIZE_LIMIT), path)
+    require_format(data, FORMAT, "report", path)
+    for key in ("complete", "results"):
+        if key not in data:
+            raise Malformed(path, "", f"the key {key!r} is missing.")
+    report = build(Report, data, path)
+    for key in ("module", "version"):
+        build(str, report.library.get(key), path, f"library.{key}")
+    seen = set()
+    for index, result in enumerate(report.results):
+        for key, value, known in (("outcome", result.outcome, OUTCOMES), ("level", result.level, LEVELS)):
+            if value not in known:
+                raise Malformed(path, f"results[{index}]", str(unknown(key, value, known)))
+        if result.id in seen:
+            raise Malformed(path, f"results[{index}]", f"the id {result.id!r} is repeated.")
+        if result.is_failure and not result.failures:
+            raise Malformed(path, f"results[{index}]", f"it {result.outcome}, but lists no failure.")
+        seen.add(result.id)
+    return report
+
+
+def _parse(text: str, path: Path) -> Any:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not allowed")
+
+    try:
+        return json.loads(text, parse_constant=refuse)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Malformed(path, place, f"not valid JSON ({error.msg}).") from None
+    except (ValueError, RecursionError) as error:
+        raise Malformed(path, "", f"not valid JSON ({plain(str(error))}).") from None
 
 
 def write_report(report: Report, path: Path) -> None:
