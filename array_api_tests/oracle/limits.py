@@ -12,6 +12,18 @@ ULPS = {
     "sinh": 4, "tan": 5, "tanh": 5,
 }  # fmt: skip
 
+# `should`, where OpenCL has no limit: this many units, times the condition number if that is above 1.
+# The unit of a complex result is that of its larger part.
+OTHER_ULPS = 16
+
+# `must` holds an approximation to `half_significand` only where each part of each operand is zero or within
+# this factor of 1, and the condition number is at most WELL_CONDITIONED.
+MODERATE = 32
+WELL_CONDITIONED = 64
+
+# `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.
+LARGE_QUOTIENT_ULPS = 2
+
 
 def half_significand(dtype: str) -> float:
     """`must`: the relative error at which a result is no longer an approximation."""

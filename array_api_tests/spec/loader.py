@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import unknown
 from .model import Api, Clause, Spec
+from .special import case_clauses
 
 Table = dict[str, Any]
 
@@ -61,26 +62,51 @@ def merge(base: Table, overlay: Mapping[str, Any]) -> Table:
 
 
 def build_spec(version: str, data: Table) -> Spec:
-    clauses: dict[str, Table] = {name: {} for name in data["api"]}
+    records = {name: _record(name, data) for name in data["api"]}
+    clauses: dict[str, Table] = {name: {} for name in records}
     for group in data["shared"].values():
-        for name in _members(group, data["api"]):
+        for name in _members(group, records):
             clauses[name] = merge(clauses[name], group["clauses"])
+    for name, record in records.items():
+        if record.get("has_cases"):
+            cases = case_clauses(record.get("function", name), records, data["cases"])
+            listed = record.get("lists_cases", "function" not in record)
+            clauses[name] |= cases if listed else {key: case | {"bullets": 0} for key, case in cases.items()}
     apis = {
         name: _api(version, name, table, merge(clauses[name], data["clauses"].get(name, {})))
-        for name, table in sorted(data["api"].items())
+        for name, table in sorted(records.items())
     }
     dtypes = [name for name in data["categories"]["all"] if name in apis]
     categories = {name: [d for d in members if d in dtypes] for name, members in data["categories"].items()}
     return Spec(version, apis, categories, data["promotion"], data.get("facts", {}))
 
 
+def _record(name: str, data: Table) -> Table:
+    """An API's facts. An operator has those of its function too."""
+    own: Table = data["api"][name]
+    function = own.get("function", name)
+    record: Table = data["api"][function] | own
+    has_cases = function in data.get("cases", ()) or "cases_from" in record
+    return record | {"has_cases": True} if has_cases else record
+
+
+def _has(table: Table, wanted: Mapping[str, list[Any]]) -> bool:
+    """Whether each of these facts has one of the wanted values, or is a list that holds one."""
+    for key, values in wanted.items():
+        fact = table.get(key)
+        if not any(item in values for item in (fact if isinstance(fact, list) else [fact])):
+            return False
+    return True
+
+
 def _members(group: Table, apis: Mapping[str, Table]) -> Iterable[str]:
-    """The APIs that share a group's clauses: those that it names, and those of its chapters and kinds."""
+    """The APIs that share a group's clauses: by name, by chapter, by kind, or by `having` certain facts."""
     for name, table in apis.items():
         listed = (
             name in group.get("apis", ())
             or table["chapter"] in group.get("chapters", ())
             or table.get("kind", "function") in group.get("kinds", ())
+            or ("having" in group and _has(table, group["having"]))
         )
         if listed and name not in group.get("except", ()) and not table.get(group.get("unless", "")):
             yield name
@@ -99,15 +125,16 @@ def _api(version: str, name: str, table: Table, clauses: Table) -> Api:
         mutates=table.get("mutates", False),
         optional=table.get("optional", False),
         needs=table.get("needs", ""),
-        clauses={key: _clause(version, name, key, clause, link) for key, clause in clauses.items()},
+        clauses={key: _clause(version, name, key, clause, link, table) for key, clause in clauses.items()},
         facts=table,
     )
 
 
-def _clause(version: str, api: str, name: str, table: Table, api_link: str) -> Clause:
+def _clause(version: str, api: str, name: str, table: Table, api_link: str, record: Table) -> Clause:
     link = table.get("link") or (f"{SITE}/{version}/{table['page']}" if "page" in table else api_link)
     level = table.get("level", "must")
-    return Clause(api, name, table["topic"], level, table["says"], link, table.get("untestable", ""), table)
+    says = table["says"].replace("{computes}", record.get("computes", ""))
+    return Clause(api, name, table["topic"], level, says, link, table.get("untestable", ""), table)
 
 
 def _page(name: str, kind: str, chapter: str) -> str:

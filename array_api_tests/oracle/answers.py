@@ -1,0 +1,50 @@
+"""The acceptable results for a column of operands. Reproducers carry the functions here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Data
+
+
+def sign_bits(x: Any) -> Any:
+    """Read from memory, because NumPy's `signbit` may be the function under test."""
+    return x.view(f"i{x.itemsize}") < 0
+
+
+def parts_of(x: Any) -> Any:
+    """A row for each element: its real and imaginary part, or its one value."""
+    flat = np.ascontiguousarray(x).reshape(-1)
+    return flat.view(flat.real.dtype).reshape(-1, 2 if flat.dtype.kind == "c" else 1)
+
+
+def rejected(got: Any, want: Any, other: Any, tolerance: Any, signed: Any) -> Any:
+    """The elements with a part that is near neither `want` nor `other`, or that lacks a required sign."""
+    got = parts_of(got).astype(want.dtype)
+    near = (got == want) | (got == other) | (abs(got - want) <= tolerance) | (abs(got - other) <= tolerance)
+    near |= (got != got) & ((want != want) | (other != other))
+    wrong_sign = signed & (sign_bits(got) != sign_bits(want)) & ((got == got) | (want != want))
+    return (~near | wrong_sign).any(axis=1)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The arguments of `rejected`. Each has a row for every element, and a column for every part."""
+
+    want: Data
+    other: Data
+    tolerance: Data
+    signed: Data
+
+    @classmethod
+    def exact(cls, want: Data) -> "Answers":
+        return cls(want, want, np.zeros(want.shape), want == 0)
+
+    def __getitem__(self, rows: Data) -> "Answers":
+        return Answers(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    def rejects(self, got: Data) -> Data:
+        if self.want.dtype.kind != "f":
+            return np.asarray(got.reshape(-1) != self.want[:, 0])
+        return np.asarray(rejected(got, self.want, self.other, self.tolerance, self.signed))
