@@ -7,7 +7,7 @@ OPTIONS = {
     f"--array-api-{name}"
     for name in (
         "module", "version", "function", "topic", "device", "profile", "seed", "report", "baseline",
-        "fail-on", "proposal", "shard",
+        "fail-on", "proposal", "shard", "timeout",
     )
 }  # fmt: skip
 

@@ -1,6 +1,7 @@
 """The `array-api-tests` command. Each subcommand is a module of this package with a `main(arguments)`."""
 
 import importlib
+import io
 import sys
 
 from ..errors import UsageError, unknown
@@ -10,6 +11,7 @@ COMMANDS = {
     "coverage": "list the clauses of a version and the checks that enforce them",
     "baseline": "write or update a file of known failures from a report",
     "merge": "join the reports of shards",
+    "summary": "print one report as Markdown, for the summary of a CI job",
     "compare": "write a Markdown table or an HTML page from reports",
     "diff": "list regressions, fixes and new checks between two reports",
     "show": "print the failures and reproducers of one API",
@@ -26,6 +28,9 @@ def main(argv: list[str] | None = None) -> int:
     if command in ("", "-h", "--help"):
         print(USAGE, file=sys.stdout if command else sys.stderr)
         return 0 if command else 4
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a library's message may not fit the terminal's encoding
+            stream.reconfigure(errors="backslashreplace")
     try:
         if command not in COMMANDS:
             raise unknown("command", command, COMMANDS)

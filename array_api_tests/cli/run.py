@@ -9,6 +9,5 @@ from array_api_conformance_plugin import NAME
 
 
 def main(arguments: list[str]) -> int:
-    return int(
-        pytest.main(["-c", os.devnull, f"--rootdir={Path.cwd()}", "--noconftest", "-p", NAME, *arguments])
-    )
+    own = ["-c", os.devnull, f"--rootdir={Path.cwd()}", "--noconftest", "--assert=plain", "-p", NAME]
+    return int(pytest.main([*own, *arguments]))

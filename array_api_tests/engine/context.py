@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..cases.calls import Program
 from ..spec import Spec
 from ..target.library import Place, Target
 
@@ -31,4 +32,6 @@ class Context:
     disabled: frozenset[str] = frozenset()  # extensions and capabilities that the user turned off
     max_size: int | None = None  # cases with a larger input are left out
     is_expected: Callable[[str, Sequence[str]], bool] = lambda result_id, dtypes: False
-    before_call: Callable[[str], None] = lambda source: None  # lets a watcher name the call that crashed
+    # Told of each call, with the clauses and dtypes of its case (none for a peek), so that a crash can be
+    # filed. It raises `Inapplicable` to withhold the call.
+    before_call: Callable[[Program, Place, Sequence[str], Sequence[str]], None] = lambda *step: None

@@ -1,53 +1,68 @@
 """The hooks of a conformance run."""
 
+import os
 import sys
 import warnings
-from collections.abc import Generator
+from pathlib import Path
 
 import pytest
 
-from ..errors import UsageError
-from .items import CheckItem, collect_files
-from .options import Settings, add_options, read_settings
-from .recorder import Recorder
-
-SETTINGS = pytest.StashKey[Settings]()
-ARGUMENTS = pytest.StashKey[list[str]]()
+from ..errors import UsageError, plain
+from ..results.report import Report, write_report
+from .options import add_options
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add_options(parser)
+    # No check has an assert to rewrite, and rewriting Hypothesis costs a second where it cannot be cached.
+    if pluginmanager.rewrite_hook in sys.meta_path:
+        sys.meta_path.remove(pluginmanager.rewrite_hook)  # type: ignore[arg-type]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.option.help:
+    if config.option.help or config.option.markers:
         return
     # Like `python -m`, find a library in the current folder, but let an installed one win.
     sys.path.append(str(config.invocation_params.dir))
     try:
         with warnings.catch_warnings(action="ignore"):
-            settings = config.stash[SETTINGS] = read_settings(config)
-        if not hasattr(config, "workerinput"):
-            config.pluginmanager.register(Recorder(settings))
+            _start(config)
     except UsageError as error:
         raise pytest.UsageError(str(error)) from None
     # Paths only choose among our checks: pytest must not collect what it finds there.
-    config.stash[ARGUMENTS] = list(config.option.file_or_dir or [])
     config.args = []
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_make_collect_report(collector: pytest.Collector) -> pytest.CollectReport | None:
-    if not isinstance(collector, pytest.Session):
+def _start(config: pytest.Config) -> None:
+    is_worker = hasattr(config, "workerinput")
+    report = None if is_worker or config.option.collectonly else _claim_report(config)
+
+    from .items import Collection
+    from .recorder import Recorder
+    from .settings import read_settings
+
+    settings = read_settings(config)
+    config.pluginmanager.register(Collection(settings, config))
+    if not is_worker:
+        config.pluginmanager.register(Recorder(settings, report))
+        if config.getoption("dist", "no") != "no":
+            from .workers import Supervisor
+
+            config.pluginmanager.register(Supervisor(settings, config))
+
+
+def _claim_report(config: pytest.Config) -> Path | None:
+    """Replace an older report before anything can go wrong, so that it is never taken for this run's."""
+    option = config.option
+    if option.array_api_report is None:
         return None
-    stash = collector.config.stash
-    files = collect_files(collector, stash[SETTINGS], stash[ARGUMENTS])
-    return pytest.CollectReport(collector.nodeid, "passed", None, list(files))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
-    if isinstance(item, CheckItem) and report.when == "call":
-        report.array_api, item.payload = item.payload, None  # type: ignore[attr-defined]
-    return report
+    path = config.invocation_params.dir / Path(option.array_api_report).expanduser()
+    for name in filter(
+        None, [option.array_api_baseline, *(option.skips_file or ()), *(option.xfails_file or ())]
+    ):
+        if os.path.realpath(path) == os.path.realpath(config.invocation_params.dir / Path(name).expanduser()):
+            raise UsageError(f"the report would overwrite {name}. Give it another path.")
+    if os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path):  # noqa: PTH110, PTH112, PTH113
+        module = option.array_api_module or os.environ.get("ARRAY_API_TESTS_MODULE", "")
+        write_report(Report("", 0, {"module": plain(module), "version": "unknown"}, complete=False), path)
+    return path

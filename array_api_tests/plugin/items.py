@@ -1,17 +1,16 @@
-"""Jobs as pytest items. Their ids are the same in a checkout and in an installed package."""
+"""Jobs as pytest items."""
 
 import inspect
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from ..engine.check import Job, built_in_checks, jobs
-from ..engine.run import run_job
-from ..results.terminal import failure_text
-from .options import Settings
+from ..engine.check import Job
+from .execution import Ending, execute
+from .settings import Settings
+from .watch import Watch, WorkerWatch
 
 
 class Departure(AssertionError):
@@ -19,29 +18,24 @@ class Departure(AssertionError):
 
 
 class CheckItem(pytest.Item):
-    def __init__(self, *, job: Job, settings: Settings, **kwargs: Any) -> None:
+    def __init__(self, *, job: Job, owner: "Collection", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.job, self.settings = job, settings
-        self.payload: dict[str, Any] | None = None  # plain data, so that it can cross from a worker
-        self.tolerated = ""
+        self.job, self.owner = job, owner
+        self.payload: dict[str, Any] | None = None
 
     def runtest(self) -> None:
-        done = run_job(self.job, self.settings.context)
-        results = [result for result in done.results if result.topic in self.settings.topics]
-        self.payload = {
-            "results": [asdict(result) for result in results],
-            "observations": [asdict(observation) for observation in done.observations],
-        }
-        failed = [result for result in results if result.is_failure]
-        if fatal := [r for r in failed if r.level in self.settings.fail_on and not r.expected]:
-            raise Departure("\n".join(failure_text(result) for result in fatal))
-        if failed:
-            pytest.xfail(", ".join(f"{r.id} ({'known' if r.expected else r.level})" for r in failed))
-        if not any(result.outcome == "passed" for result in results):
-            pytest.skip(results[0].reason if results else "nothing of the chosen topics applies")
+        settings = self.owner.settings
+        ending = Ending.of(self.job, execute(self.job, settings, self.owner.watch), settings)
+        self.payload = ending.payload
+        if ending.outcome == "failed":
+            raise Departure(ending.text)
+        if ending.outcome == "xfailed":
+            pytest.xfail(ending.text)
+        if ending.outcome == "skipped":
+            raise pytest.skip.Exception(ending.text, _use_item_location=True)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, Departure):
+        if isinstance(excinfo.value, Departure | pytest.xfail.Exception):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
@@ -50,41 +44,56 @@ class CheckItem(pytest.Item):
 
 
 class CheckFile(pytest.File):
-    def __init__(self, *, jobs: list[Job], settings: Settings, **kwargs: Any) -> None:
+    def __init__(self, *, jobs: list[Job], owner: "Collection", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.jobs, self.settings = jobs, settings
+        self.jobs, self.owner = jobs, owner
 
     def collect(self) -> Iterable[CheckItem]:
-        return [
-            CheckItem.from_parent(self, name=job.name, job=job, settings=self.settings) for job in self.jobs
+        return [CheckItem.from_parent(self, name=job.name, job=job, owner=self.owner) for job in self.jobs]
+
+
+class Collection:
+    """The plugin that puts the selected jobs in place of whatever pytest would collect."""
+
+    def __init__(self, settings: Settings, config: pytest.Config) -> None:
+        self.settings = settings
+        self.watch = Watch(0 if config.option.trace else settings.timeout)
+        if worker := getattr(config, "workerinput", None):
+            notes = Path(worker["array_api_notes"])
+            self.watch = WorkerWatch(settings.timeout, notes if notes.parent.is_dir() else None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        if not isinstance(collector, pytest.Session):
+            return None
+        by_file: dict[str, list[Job]] = {}
+        for nodeid, job in self.settings.selection.jobs.items():
+            by_file.setdefault(nodeid.partition("::")[0], []).append(job)
+        files: list[pytest.Item | pytest.Collector] = [
+            CheckFile.from_parent(
+                collector,
+                path=Path(inspect.getfile(jobs[0].check.function)),
+                nodeid=nodeid,
+                jobs=jobs,
+                owner=self,
+            )
+            for nodeid, jobs in by_file.items()
         ]
+        return pytest.CollectReport(collector.nodeid, "passed", None, files)
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CheckItem) and report.when == "call":
+            report.array_api, item.payload = item.payload, None  # type: ignore[attr-defined]
+        return report
 
-def file_id(job: Job) -> str:
-    return f"array_api_tests/checks/{job.module}.py"
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_timeout_set_timer(self) -> bool | None:
+        """Our watch takes the place of pytest-timeout's, because it can name the call."""
+        return self.watch.can_cut_off or None
 
-
-def collect_files(session: pytest.Session, settings: Settings, arguments: list[str]) -> list[CheckFile]:
-    by_file: dict[str, list[Job]] = {}
-    for job in jobs(settings.context.spec, built_in_checks(), settings.functions):
-        on_topic = any(clause.topic in settings.topics for clause in job.clauses)
-        if on_topic and (not arguments or any(_selects(argument, job) for argument in arguments)):
-            by_file.setdefault(file_id(job), []).append(job)
-    return [
-        CheckFile.from_parent(
-            session,
-            path=Path(inspect.getfile(jobs[0].check.function)),
-            nodeid=nodeid,
-            jobs=jobs,
-            settings=settings,
-        )
-        for nodeid, jobs in by_file.items()
-    ]
-
-
-def _selects(argument: str, job: Job) -> bool:
-    """Whether a path or node id from the command line covers a job."""
-    text = argument.replace("\\", "/")
-    wanted = text[text.rindex("array_api_tests") :].rstrip("/") if "array_api_tests" in text else None
-    nodeid = f"{file_id(job)}::{job.name}"
-    return wanted is None or any(f"{nodeid}/".startswith(wanted + end) for end in ("/", "::", "["))
+    def pytest_enter_pdb(self) -> None:
+        self.watch.stand_down()

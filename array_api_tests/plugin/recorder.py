@@ -1,111 +1,101 @@
 """Gathers results in the main process, and ends the run with the report, the summary and the exit code."""
 
-import platform
-from importlib.metadata import PackageNotFoundError, version
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from ..engine.run import JobResult
 from ..errors import UsageError
 from ..results.model import Observation, Result, combine
 from ..results.report import Report, write_report
 from ..results.terminal import failure_lines, score_lines
-from .options import Settings
+from .settings import Settings
 
 
 class Recorder:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.results: list[Result] = []
-        self.observations: set[Observation] = set()
-        self.suite_errors: list[str] = []
-        self.finished = 0
-        self.closing_error = ""
-        # Written at once, so that a run that dies leaves no older report behind.
-        self._save(complete=False)
-
-    def _save(self, complete: bool) -> None:
-        if self.settings.report is None:
-            return
-        context = self.settings.context
-        namespace = context.target.namespace
-        report = Report(
-            spec_version=context.spec.version,
-            seed=context.seed,
-            library={
-                "module": namespace.name,
-                "version": namespace.version,
-                "adapter": context.target.adapter.name,
-            },
-            complete=complete,
-            options={
-                "profile": context.profile.name,
-                "device": context.place.label,
-                "dtypes": context.place.dtypes,
-                "functions": self.settings.functions,
-                "topics": self.settings.topics,
-            },
-            environment=_environment(),
-            results=combine(self.results),
-            observations=sorted(self.observations),
-            suite_errors=sorted(self.suite_errors),
-        )
-        write_report(report, self.settings.report)
+    def __init__(self, settings: Settings, path: Path | None) -> None:
+        self.settings, self.path = settings, path
+        self.report = settings.blank
+        self._done: dict[str, JobResult] = {}  # by node id
+        self._suite_errors: set[str] = set()
+        self._closing: list[str] = []
+        self._closing_error = ""
+        if path and path.is_file():
+            write_report(self.report, path)
 
     def pytest_report_header(self) -> list[str]:
-        context = self.settings.context
-        namespace = context.target.namespace
-        return [
-            f"array API {context.spec.version}: {namespace.name} {namespace.version}, "
-            f"device {context.place.label}, profile {context.profile.name}, seed {context.seed}",
-            *self.settings.notes,
-        ]
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["array_api_seed"] = self.settings.context.seed
+        report, options = self.report, self.report.options
+        parts = [f"{key} {options[key]}" for key in ("device", "profile")] + [f"seed {report.seed}"]
+        if shard := options["shard"]:
+            parts.append(f"shard {shard['index']}/{shard['count']}")
+        version = " + ".join([report.spec_version, *options["proposals"]])
+        library = f"{report.library['module']} {report.library['version']}"
+        return [f"array API {version}: {library}, {', '.join(parts)}", *self.settings.notes]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.finished += report.when == "teardown"
         if payload := getattr(report, "array_api", None):
-            self.results += [Result.from_json(result) for result in payload["results"]]
-            self.observations.update(Observation(**observation) for observation in payload["observations"])
+            self._done[report.nodeid] = JobResult(
+                [Result.from_json(result) for result in payload["results"]],
+                [Observation(**observation) for observation in payload["observations"]],
+            )
         elif report.failed:
-            self.suite_errors.append(report.nodeid)
+            self._suite_errors.add(report.nodeid)
 
+    def _gathered(self, complete: bool) -> Report:
+        done = [self._done[nodeid] for nodeid in sorted(self._done)]
+        results = combine(result for job in done for result in job.results)
+        left = [job for nodeid, job in self.settings.selection.candidates.items() if nodeid not in self._done]
+        partial = {clause.id for job in left for clause in job.clauses}
+        return replace(
+            self.report,
+            complete=complete,
+            results=[replace(result, partial=True) if result.id in partial else result for result in results],
+            observations=sorted({observation for job in done for observation in job.observations}),
+            suite_errors=sorted(self._suite_errors),
+        )
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        expected, codes = self.settings.expected, pytest.ExitCode
+        self._closing = list(expected.unmapped)
         if session.config.option.collectonly:
             return
-        ran_all = (
-            self.finished >= session.testscollected and session.exitstatus != pytest.ExitCode.INTERRUPTED
-        )
-        verified = any(result.outcome == "passed" or result.is_failure for result in self.results)
-        if session.exitstatus == pytest.ExitCode.OK and not verified:
-            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
-            self.closing_error = "Nothing was verified: every selected check was skipped or blocked."
+        ended = session.exitstatus in (codes.OK, codes.TESTS_FAILED, codes.NO_TESTS_COLLECTED)
+        ran_all = ended and len(self._done) >= session.testscollected and not self._suite_errors
+        # Workers that disagree on what there is to run fail without running anything.
+        self.report = self._gathered(ran_all and (bool(self._done) or not session.testsfailed))
+        outdated = expected.outdated(self.report)
+        self._closing += outdated
+        if session.exitstatus == codes.OK and not any(result.is_verdict for result in self.report.results):
+            session.exitstatus = codes.NO_TESTS_COLLECTED
+            self._closing_error = "Nothing was verified: every selected check was skipped or blocked."
+        elif session.exitstatus == codes.OK and outdated and expected.strict:
+            session.exitstatus = codes.TESTS_FAILED
+            self._closing_error = (
+                "The run fails because of the fixed or stale entries above: xfail_strict is set."
+            )
         try:
-            self._save(complete=ran_all and not self.suite_errors)
+            if self.path:
+                write_report(self.report, self.path)
         except UsageError as error:
-            session.exitstatus, self.closing_error = pytest.ExitCode.USAGE_ERROR, str(error)
+            session.exitstatus, self._closing_error = codes.USAGE_ERROR, str(error)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        results = combine(self.results)
-        if results or self.suite_errors:
+        report, lines = self.report, list(self._closing)
+        if report.results or report.suite_errors:
+            failures = list(failure_lines(report.results))
+            lines = [
+                *self.pytest_report_header(),
+                *lines,
+                *(["Failures by API:", *failures] if failures else []),
+            ]
+            lines += [f"Error in the suite itself: {nodeid}" for nodeid in report.suite_errors]
+            lines += score_lines(report.results)
+            lines += [] if report.complete else ["The run is incomplete."]
+        if lines:
             terminalreporter.section("array API conformance")
-            failures = list(failure_lines(results))
-            lines = [*self.pytest_report_header(), *(["Failures by API:", *failures] if failures else [])]
-            lines += [f"Error in the suite itself: {nodeid}" for nodeid in self.suite_errors]
-            for line in [*lines, *score_lines(results)]:
-                terminalreporter.line(line)
-        if self.closing_error:
-            terminalreporter.line(self.closing_error, red=True)
-
-
-def _environment() -> dict[str, str]:
-    environment = {"python": platform.python_version(), "platform": platform.system().lower()}
-    for package in ("array-api-conformance", "numpy", "hypothesis"):
-        try:
-            environment[package] = version(package)
-        except PackageNotFoundError:
-            environment[package] = "not installed"
-    return environment
+        for line in lines:
+            terminalreporter.line(line)
+        if self._closing_error:
+            terminalreporter.line(self._closing_error, red=True)

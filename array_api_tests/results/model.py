@@ -1,7 +1,7 @@
 """What a run finds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,10 +33,19 @@ class Result:
     reason: str = ""  # why it was skipped or blocked
     failures: list[Failure] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # figures, such as "accuracy"
+    partial: bool = False  # some of its checks or cases did not run, so it may hide a failure
 
     @property
     def is_failure(self) -> bool:
         return self.outcome in ("failed", "crashed")
+
+    @property
+    def is_verdict(self) -> bool:
+        return self.outcome not in ("blocked", "skipped")
+
+    def is_fatal(self, levels: Container[str]) -> bool:
+        """Whether it fails a run. A crash does at any level."""
+        return self.is_failure and not self.expected and (self.level in levels or self.outcome == "crashed")
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":
@@ -63,7 +72,8 @@ def combine(results: Iterable[Result]) -> list[Result]:
 def _combine(group: list[Result]) -> Result:
     first = min(group, key=lambda result: (OUTCOMES.index(result.outcome), result.reason))
     failures: dict[tuple[str, ...], Failure] = {}
-    for failure in sorted((f for r in group for f in r.failures), key=lambda f: (len(f.repro), f.repro)):
+    ranked = [((r.outcome != "crashed", len(f.repro), f.repro), f) for r in group for f in r.failures]
+    for _, failure in sorted(ranked, key=lambda pair: pair[0]):
         failures.setdefault(tuple(failure.dtypes), failure)
     failing = [result for result in group if result.is_failure]
     return replace(
@@ -71,6 +81,7 @@ def _combine(group: list[Result]) -> Result:
         expected=all(result.expected for result in failing) if failing else first.expected,
         failures=[failures[dtypes] for dtypes in sorted(failures)],
         details={key: value for result in group for key, value in sorted(result.details.items())},
+        partial=any(result.partial for result in group),
     )
 
 

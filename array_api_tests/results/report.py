@@ -2,7 +2,8 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+import shutil
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,8 @@ def _parse(text: str, path: Path) -> Any:
 
 
 def write_report(report: Report, path: Path) -> None:
-    write_atomically(path, json.dumps({"format": FORMAT, **asdict(report)}, indent=1, allow_nan=False) + "\n")
+    text = json.dumps({"format": FORMAT, **vars(report)}, indent=1, allow_nan=False, default=vars)
+    write_atomically(path, text + "\n")
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -78,6 +80,8 @@ def write_atomically(path: Path, text: str) -> None:
             path.write_text(text, encoding="utf-8")
             return
         scratch.write_text(text, encoding="utf-8", newline="\n")
+        if real.exists():
+            shutil.copymode(real, scratch)
         scratch.replace(real)
     except OSError as error:
         if os.path.isfile(scratch):  # noqa: PTH113 - unlike Path.is_file, never raises

@@ -12,11 +12,11 @@ _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a li
 
 
 class Malformed(UsageError):
-    def __init__(self, path: Path, place: str, problem: str) -> None:
+    def __init__(self, path: Path | str, place: str, problem: str) -> None:
         super().__init__(f"{path}{', ' if place else ''}{place}: {problem}")
 
 
-def require_format(data: Any, newest: int, what: str, path: Path) -> None:
+def require_format(data: Any, newest: int, what: str, path: Path | str) -> None:
     found = data.get("format") if isinstance(data, dict) else None
     if found is None:
         raise Malformed(path, "", f"not a {what}: it has no top-level key 'format'.")
@@ -26,13 +26,13 @@ def require_format(data: Any, newest: int, what: str, path: Path) -> None:
         raise Malformed(path, "format", f"{found} is newer than {newest}. Upgrade array-api-conformance.")
 
 
-def build(kind: type[T], data: Any, path: Path, place: str = "", *, strict: bool = False) -> T:
+def build(kind: type[T], data: Any, path: Path | str, place: str = "", *, strict: bool = False) -> T:
     """Unknown keys are passed over, or with `strict` refused."""
     built: T = _convert(kind, data, path, place, strict)
     return built
 
 
-def _convert(kind: Any, data: Any, path: Path, place: str, strict: bool) -> Any:
+def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -> Any:
     if kind is Any:
         return data
     plain_kind = dict if dataclasses.is_dataclass(kind) else get_origin(kind) or kind

@@ -1,0 +1,118 @@
+"""Reads skips and xfails lists. A line is an id of the official suite, or one of our result or node ids."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..engine.check import Job, built_in_checks, jobs
+from ..errors import plain
+from ..files import read_text
+from ..results.known import Cover, matching
+from ..spec import Spec
+
+PACKAGE = "array_api_tests"
+_WORDS = "FAILED|ERROR|XFAIL|XPASS|PASSED|SKIPPED"
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# What pytest and CI logs put before an id: a time stamp, a worker, a percentage, an outcome.
+_BEFORE = re.compile(rf"(?:(?:\d{{4}}-\d\d-\d\dT\S+|\[gw\d+\]|\[ *\d+%\]|{_WORDS})\s+)*[\"']?")
+_AFTER = re.compile(rf"\s+(?:-\s|-$|#|(?:{_WORDS})\b)|[\"']")
+
+
+@dataclass(frozen=True)
+class Line:
+    origin: str
+    text: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Mapped:
+    ids: frozenset[str]
+    dtypes: frozenset[str] | None = None
+
+
+@dataclass
+class Translated:
+    covers: list[Cover] = field(default_factory=list)
+    unmapped: list[str] = field(default_factory=list)  # a message for each line
+
+
+def read_list(path: Path, spec: Spec) -> Translated:
+    return translate_lines(read_lines(path), spec)
+
+
+def read_lines(path: Path) -> list[Line]:
+    """A comment belongs to the ids under it, up to an empty line or the next comment."""
+    lines: list[Line] = []
+    comment: list[str] = []
+    after_id = False
+    for number, raw in enumerate(read_text(path).split("\n"), 1):
+        text = " ".join(_COLOUR.sub("", raw).replace("\u200b", "").split())
+        if not text or (after_id and text.startswith("#")):
+            comment = []
+        after_id = bool(text) and not text.startswith("#")
+        if after_id:
+            name, own = _split(text)
+            lines.append(Line(f"{plain(path.name)}, line {number}", name, own or " ".join(comment).strip()))
+        elif text and not text.lstrip("# ").startswith(f"{PACKAGE}/"):  # not an id that is commented out
+            comment.append(text.lstrip("# "))
+    return lines
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The id in a line, and the comment after it."""
+    text = _BEFORE.sub("", text, count=1)
+    opening = re.match(r"[^\s\[]+ ?\[", text)
+    # A parameter can hold " - ", so nothing ends an id before its bracket closes.
+    end = _AFTER.search(text, text.find("]") + 1 if opening else 0)
+    if not end:
+        return text, ""
+    rest = text[end.start() :].lstrip("\"' ")
+    return text[: end.start()], rest.lstrip("# ") if rest.startswith("#") else ""
+
+
+def translate_lines(lines: list[Line], spec: Spec, *, run: bool = True) -> Translated:
+    translated = Translated()
+    resolved = {text: resolve(text, spec) for text in {line.text for line in lines}}
+    for line in lines:
+        if found := resolved[line.text]:
+            cover = Cover(line.origin, line.text, found.ids, found.dtypes, line.comment, run, listed=True)
+            translated.covers.append(cover)
+        else:
+            translated.unmapped.append(
+                f"Unmapped: {line.origin}: no check of {spec.version} matches {plain(line.text)}"
+            )
+    return translated
+
+
+def resolve(text: str, spec: Spec) -> Mapped | None:
+    """The narrowest set of result ids that an id stands for."""
+    text = within_package(text)
+    if text.startswith(f"{PACKAGE}/checks"):
+        chosen = [job for job in jobs(spec, built_in_checks()) if covers_node(text, job)]
+        found = Mapped(frozenset(clause.id for job in chosen for clause in job.declared))
+    elif "/" in text and (text.partition("/")[0] in spec.apis or "*" in text):
+        found = Mapped(matching(text, {clause.id for clause in spec.clauses()}))
+    else:
+        from .ids import translate  # most runs have no list
+
+        found = Mapped(*translate(text.removeprefix(PACKAGE).lstrip("/"), spec) if text else (frozenset(),))
+    return found if found.ids else None
+
+
+def within_package(text: str) -> str:
+    """An id with forward slashes and no stray spaces, and without the folders above the package."""
+    head, bracket, parameter = text.partition("[")
+    head = re.sub(r"[\\/]+", "/", re.sub(r" ?:: ?", "::", head.strip())).removeprefix("./")
+    path, separator, names = head.partition("::")
+    parts = path.rstrip("/").split("/")
+    start = max((index for index, part in enumerate(parts) if part == PACKAGE), default=0)
+    return "/".join(parts[start:]) + separator + names + bracket + parameter
+
+
+def node_id(job: Job) -> str:
+    return f"{PACKAGE}/checks/{job.module}.py::{job.name}"
+
+
+def covers_node(path: str, job: Job) -> bool:
+    return f"{node_id(job)}/".startswith((f"{path}/", f"{path}::", f"{path}["))

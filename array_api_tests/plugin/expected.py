@@ -1,0 +1,91 @@
+"""The baseline and the lists of a run: reading them, and saying what in them is out of date."""
+
+import os
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from ..errors import plain
+from ..official.lists import Line, read_lines, translate_lines
+from ..results.baseline import Block, is_stale, read_baseline
+from ..results.known import Evidence, Known
+from ..results.report import Report
+from ..spec import Spec
+
+
+@dataclass(frozen=True)
+class Expected:
+    known: Known
+    stale: list[str]
+    unmapped: list[str]
+    strict: bool  # fixed and stale entries fail the run
+
+    @property
+    def digest(self) -> str:
+        covers = sorted(
+            repr((sorted(c.ids), sorted(c.dtypes or ()), c.run, c.crashes)) for c in self.known.covers
+        )
+        return f"{zlib.crc32(ascii(covers).encode()):08x}"
+
+    def outdated(self, report: Report) -> list[str]:
+        """A line for each entry that is fixed or stale."""
+        evidence, lines = Evidence(report), []
+        for cover in self.known.covers:
+            if (dtypes := evidence.fixed(cover)) is not None:
+                which = f" for {', '.join(dtypes)}" if dtypes else ""
+                lines.append(f"Fixed: {cover.origin}: {plain(cover.text + which)}")
+        return lines + self.stale
+
+
+@dataclass
+class Sources:
+    """The files, read before the library is imported and its version known."""
+
+    strict: bool
+    blocks: list[Block] = field(default_factory=list)
+    lists: list[tuple[list[Line], bool]] = field(default_factory=list)  # each with whether its ids are run
+    notes: list[str] = field(default_factory=list)
+    options: list[tuple[str, str]] = field(default_factory=list)  # those that named the files
+
+    @classmethod
+    def read(cls, config: pytest.Config, xfail_mark: str) -> "Sources":
+        sources, folder = cls(_is_strict(config)), config.invocation_params.dir
+        if (name := config.option.array_api_baseline) is not None:
+            sources.blocks = read_baseline(folder / Path(name).expanduser()).blocks
+            sources.options.append(("array-api-baseline", name))
+        for kind, run in (("skips", False), ("xfails", xfail_mark == "xfail")):
+            names = config.getoption(f"{kind}_file") or []
+            sources.options += [(f"{kind}-file", name) for name in names]
+            paths = [folder / Path(name).expanduser() for name in names]
+            if not paths:
+                paths = [
+                    path for root in (folder, config.rootpath) if (path := root / f"{kind}.txt").is_file()
+                ][:1]
+                sources.notes += [f"Using {os.path.relpath(path, folder)}." for path in paths]
+            sources.lists += [(read_lines(path), run) for path in paths]
+        return sources
+
+    def resolve(self, spec: Spec, report: Report) -> Expected:
+        ids = {clause.id for clause in spec.clauses() if not clause.untestable} if self.blocks else set()
+        covers = [block.cover(ids) for block in self.blocks if block.entry.applies_to(report)]
+        stale = [
+            f"Stale: {b.origin}: no check has the id {plain(b.entry.id)}"
+            for b in self.blocks
+            if is_stale(b, ids)
+        ]
+        unmapped = []
+        for lines, run in self.lists:
+            translated = translate_lines(lines, spec, run=run)
+            covers += translated.covers
+            unmapped += translated.unmapped
+        return Expected(Known(covers), stale, unmapped, self.strict)
+
+
+def _is_strict(config: pytest.Config) -> bool:
+    try:
+        strict = config.getini("xfail_strict")
+        return bool(config.getini("strict") if strict is None else strict)  # None since pytest 9
+    except ValueError as error:
+        raise pytest.UsageError(f"xfail_strict must be true or false: {error}") from None

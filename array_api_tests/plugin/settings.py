@@ -1,0 +1,222 @@
+"""Reads and validates the options and variables of a run."""
+
+import math
+import os
+import re
+import secrets
+import shlex
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..engine.check import Check, built_in_checks
+from ..engine.context import PROFILES, Context, Profile
+from ..errors import UsageError, unknown
+from ..results.merging import Shard
+from ..results.report import Report
+from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
+from ..target.library import DTYPES, Target
+from ..target.loading import load_namespace
+from .expected import Expected, Sources
+from .options import DEFAULT_TIMEOUT
+from .reporting import blank_report
+from .selection import Selection
+
+PREFIX = "ARRAY_API_TESTS_"
+_DATA_DEPENDENT = ("data-dependent shapes", "boolean indexing")
+
+
+@dataclass(frozen=True)
+class Settings:
+    context: Context
+    selection: Selection
+    expected: Expected
+    fail_on: list[str]
+    timeout: float  # 0 is none
+    blank: Report  # the report before any result
+    notes: list[str]
+    command: str  # repeats the run, apart from its selection
+
+
+def read_settings(config: pytest.Config) -> Settings:
+    option, folder = config.option, config.invocation_params.dir
+    module = option.array_api_module if option.array_api_module is not None else _variable("MODULE")
+    if not module:
+        raise UsageError(f"no library is named. Give --array-api-module=M or set {PREFIX}MODULE.")
+    # Whatever can be refused without the library comes first: importing one can take seconds.
+    topics = _names(option.array_api_topic, "topic", TOPICS) or list(TOPICS)
+    fail_on = _names(option.array_api_fail_on, "level", LEVELS) or ["must", "convention"]
+    profile, seed, shard, timeout = _profile(option), _seed(config), _shard(option), _timeout(config)
+    skipped = _names(
+        [text] if (text := _variable("SKIP_DTYPES")) else None, f"dtype in {PREFIX}SKIP_DTYPES", DTYPES
+    )
+    max_size = _count(_variable("MAX_ARRAY_SIZE"), f"{PREFIX}MAX_ARRAY_SIZE", 1)
+    disabled, paths = _disabled(option)
+    sources = Sources.read(config, _xfail_mark())
+    version = option.array_api_version or _variable("VERSION")
+    if version:
+        load_spec(version)
+
+    target = Target(load_namespace(module))
+    notes = list(target.adapter.notes)
+    if not version:
+        claimed = target.claimed_version
+        version = claimed if claimed and claimed in versions() else releases()[-1]
+        if claimed and claimed != version:
+            notes.append(f"The library claims version {claimed}, which this suite does not know.")
+    spec, checks, proposals = _standard(version, option.array_api_proposal, folder)
+    device = option.array_api_device
+    place = target.default_place if device is None else target.find_place(device)
+    context = Context(spec, target, place, profile, seed, frozenset(skipped or ()), disabled, max_size)
+    functions = _functions(option.array_api_function, spec)
+    selection = Selection(spec, checks, functions, topics, shard, [*option.file_or_dir, *paths], folder)
+    blank = blank_report(context, selection, config, fail_on=fail_on, proposals=proposals)
+    expected = sources.resolve(spec, blank)
+    if shard:
+        blank.options["shard"] = vars(replace(shard, known=expected.digest))
+    context = replace(context, is_expected=expected.known.expects)
+    command = _command(config, context, sources)
+    return Settings(context, selection, expected, fail_on, timeout, blank, notes + sources.notes, command)
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(PREFIX + name, "").strip() or None
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [name for value in values or [] for name in re.split(r"[,\s]+", value) if name]
+
+
+def _names(values: list[str] | None, what: str, known: Iterable[str]) -> list[str] | None:
+    names = _split(values)
+    for name in names or ([""] if values else []):
+        if name not in known:
+            raise unknown(what, name, known)
+    return sorted(set(names)) or None
+
+
+def _count(text: str | None, what: str, least: int) -> int | None:
+    if text is None:
+        return None
+    try:
+        if int(text) >= least:
+            return int(text)
+    except ValueError:
+        pass
+    raise UsageError(f"{what} must be a whole number, {least} or more, not {text!r}.")
+
+
+def _functions(values: list[str] | None, spec: Spec) -> list[str] | None:
+    for name in _split(values):
+        if name not in spec.apis and (having := [v for v in versions() if name in load_spec(v).apis]):
+            raise UsageError(
+                f"{name} is not in version {spec.version}. Give --array-api-version={having[0]}."
+            )
+    return _names(values, "function", spec.apis)
+
+
+def _profile(option: Any) -> Profile:
+    name = option.array_api_profile or "default"
+    if name not in PROFILES:
+        raise unknown("profile", name, PROFILES)
+    examples = _count(option.max_examples, "--max-examples", 0)
+    return PROFILES[name] if examples is None else replace(PROFILES[name], examples=examples)
+
+
+def _seed(config: pytest.Config) -> int:
+    if worker := getattr(config, "workerinput", None):
+        return int(worker["array_api_seed"])
+    ours, theirs = config.option.array_api_seed, config.getoption("hypothesis_seed", None)
+    text = next((text for text in (ours, theirs) if text is not None), "0")
+    if text == "random":
+        if config.option.derandomize:
+            raise UsageError("a random seed and --derandomize contradict each other.")
+        return secrets.randbelow(2**32)
+    try:
+        return int(text)
+    except ValueError:
+        if ours is None:  # Hypothesis takes any text as a seed
+            return zlib.crc32(text.encode(errors="replace"))
+        raise UsageError(f"the seed must be a whole number or random, not {text!r}.") from None
+
+
+def _shard(option: Any) -> Shard | None:
+    if option.array_api_shard is None:
+        return None
+    match = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", option.array_api_shard)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"the shard must be I/N, with I from 1 to N, not {option.array_api_shard!r}.")
+    return Shard(int(match[1]), int(match[2]))
+
+
+def _timeout(config: pytest.Config) -> float:
+    given = (
+        config.option.array_api_timeout,
+        config.getoption("timeout", None),
+        os.environ.get("PYTEST_TIMEOUT"),
+    )
+    text = next((value for value in given if value not in (None, "")), DEFAULT_TIMEOUT)
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds <= 10**6:
+        raise UsageError(f"the timeout must be a number of seconds, or 0 for none, not {text!r}.")
+    return seconds
+
+
+def _xfail_mark() -> str:
+    mark = _variable("XFAIL_MARK") or "xfail"
+    if mark not in ("xfail", "skip"):
+        raise unknown(f"value of {PREFIX}XFAIL_MARK", mark, ("xfail", "skip"))
+    return mark
+
+
+def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
+    """What is turned off, and the paths that `--disable-extension a b` took for extensions."""
+    values = option.disable_extension or []
+    paths = [value for value in values if "array_api_tests" in value]
+    names = _split([value for value in values if value not in paths])
+    if names:
+        _names(
+            names,
+            "extension",
+            sorted({api.extension for api in load_spec("draft").apis.values() if api.extension}),
+        )
+    return frozenset([*names, *_DATA_DEPENDENT * option.disable_data_dependent_shapes]), paths
+
+
+def _standard(version: str, proposals: list[str] | None, folder: Path) -> tuple[Spec, list[Check], list[str]]:
+    if not proposals:
+        return load_spec(version), built_in_checks(), []
+    from ..proposals import apply_proposals
+
+    proposed = apply_proposals(version, proposals, folder)
+    return proposed.spec, [*built_in_checks(), *proposed.checks], list(proposed.names)
+
+
+def _command(config: pytest.Config, context: Context, sources: Sources) -> str:
+    option = config.option
+    variables = [
+        f"{PREFIX}{n}={shlex.quote(v)}"
+        for n in ("SKIP_DTYPES", "MAX_ARRAY_SIZE", "XFAIL_MARK")
+        if (v := _variable(n))
+    ]
+    values = [
+        ("array-api-module", context.target.namespace.name),
+        ("array-api-seed", context.seed),
+        ("array-api-version", option.array_api_version or _variable("VERSION")),
+        *((f"array-api-{name}", getattr(option, f"array_api_{name}")) for name in ("device", "profile")),
+        *(("array-api-fail-on", levels) for levels in option.array_api_fail_on or ()),
+        *(("array-api-proposal", proposal) for proposal in option.array_api_proposal or ()),
+        ("max-examples", option.max_examples),
+        *sources.options,
+    ]
+    words = [f"--{name}={value}" for name, value in values if value is not None]
+    words += ["--disable-dds"] * option.disable_data_dependent_shapes
+    # The command `run` is the only front door that leaves conftest.py out.
+    return " ".join([*variables, "array-api-tests run" if option.noconftest else "pytest", shlex.join(words)])
