@@ -1,0 +1,29 @@
+"""`array-api-tests compare REPORT... -o FILE`."""
+
+from pathlib import Path
+
+from ..errors import UsageError
+from ..results.comparison import Comparison
+from ..results.matrix import markdown
+from ..results.page import html
+from ..results.report import write_atomically
+from .arguments import parser_for
+from .output import emit
+
+_WRITERS = {".md": markdown, ".markdown": markdown, ".html": html, ".htm": html}
+
+
+def main(arguments: list[str]) -> int:
+    parser = parser_for("compare")
+    parser.add_argument("reports", type=Path, nargs="+", metavar="REPORT")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help=".md or .html (default: print Markdown)"
+    )
+    options = parser.parse_args(arguments)
+    if options.output is None:
+        emit(markdown(Comparison.of(options.reports)))
+    elif write := _WRITERS.get(options.output.suffix.lower()):
+        write_atomically(options.output, write(Comparison.of(options.reports)))
+    else:
+        raise UsageError(f"cannot tell the format of {options.output}. End its name with .md or .html.")
+    return 0

@@ -1,0 +1,39 @@
+"""`array-api-tests show REPORT API`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import unknown
+from ..results.report import read_report
+from ..results.terminal import failure_text, score_lines
+from .arguments import parser_for
+from .output import emit
+
+
+def main(arguments: list[str]) -> int:
+    parser = parser_for("show")
+    parser.add_argument("report", type=Path, metavar="REPORT")
+    parser.add_argument("api", metavar="API", help="a name such as linalg.svd, or a result's id")
+    parser.add_argument("--all", action="store_true", help="a reproducer for every failing dtype, not one")
+    options = parser.parse_args(arguments)
+    report = read_report(options.report)
+    results = [result for result in report.results if options.api in (result.function, result.id)]
+    if not results:
+        names = {result.id if "/" in options.api else result.function for result in report.results}
+        raise unknown(f"API in {options.report}", options.api, sorted(names))
+    library = f"{report.library['module']} {report.library['version']}"
+    unfinished = "" if report.complete else " (the run did not finish)"
+    blocks = [f"{options.api} in {library}, array API {report.spec_version}{unfinished}"]
+    for result in results:
+        if result.is_failure:
+            groups = [[failure] for failure in result.failures] if options.all else [result.failures]
+            blocks += [failure_text(replace(result, failures=group)).rstrip() for group in groups]
+    blocks.append(
+        "\n".join(f"{r.id} {r.outcome}: {r.reason}" for r in results if r.outcome in ("blocked", "skipped"))
+    )
+    blocks.append(
+        "\n".join(f"observed: {o.name}: {o.value}" for o in report.observations if o.function == options.api)
+    )
+    blocks.append("\n".join(score_lines(results)))
+    emit("\n\n".join(block for block in blocks if block))
+    return 0

@@ -1,0 +1,119 @@
+"""Finds a proposal's folder and reads its two files."""
+
+import re
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..engine.check import Check, checks_in
+from ..errors import LIBRARY_ERRORS, UsageError, describe, unknown
+from ..files import read_text, read_toml
+from ..spec.loader import DATA, Table
+
+FORMAT = 1
+SHIPPED = DATA / "proposals"
+OVERLAY, CHECKS = "proposal.toml", "checks.py"
+NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_KEYS = {"format": int, "title": str, "link": str, "api": dict, "clauses": dict}
+_TYPE_WORDS = {int: "a whole number", str: "a string", dict: "a table", bool: "true or false", list: "a list"}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    folder: Path
+    title: str
+    link: str
+    apis: dict[str, Table]
+    clauses: dict[str, dict[str, Table]]
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    def error(self, where: str, problem: object) -> UsageError:
+        return UsageError(f"{self.folder / OVERLAY}: {where}: {problem}")
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{OVERLAY}"))
+
+
+def find_folder(name_or_path: str, start: Path) -> Path:
+    """A folder of the user's wins over a shipped proposal of the same name."""
+    path = start / name_or_path
+    try:
+        if path.name == OVERLAY and path.is_file():
+            return path.parent
+        if (path / OVERLAY).is_file():
+            return path
+        if name_or_path in shipped_names():
+            return SHIPPED / name_or_path
+        if name_or_path and path.exists():
+            raise UsageError(f"{name_or_path} is not a proposal, which is a folder that holds {OVERLAY}.")
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the proposal {name_or_path!r}: {describe(error)}") from None
+    raise UsageError(f"{unknown('proposal', name_or_path, shipped_names())} Or give the path of a folder.")
+
+
+def read_proposal(folder: Path) -> Proposal:
+    path = folder / OVERLAY
+    data = read_toml(path)
+    if "format" not in data:
+        raise UsageError(f"{path}: the key 'format' is missing. Begin the file with: format = {FORMAT}")
+    if type(data["format"]) is not int or data["format"] != FORMAT:
+        raise UsageError(f"{path} has format {data['format']!r}, and this release reads format {FORMAT}.")
+    require_keys(data, {key: {kind} for key, kind in _KEYS.items()}, f"{path}")
+    if not data.get("title", "").strip():
+        raise UsageError(f"{path}: the key 'title' is missing or empty.")
+    proposal = Proposal(
+        folder, data["title"], data.get("link", ""), data.get("api", {}), data.get("clauses", {})
+    )
+    tables = {f"api.{name}": table for name, table in proposal.apis.items()}
+    for api, clauses in proposal.clauses.items():
+        tables[f"clauses.{api}"] = clauses
+        if isinstance(clauses, dict):
+            tables |= {f"clauses.{api}.{name}": table for name, table in clauses.items()}
+    for where, table in tables.items():
+        if not isinstance(table, dict):
+            raise proposal.error(where, f"this must be a table, not {table!r}.")
+    if not (any(proposal.apis.values()) or any(proposal.clauses.values())):
+        raise UsageError(f"{path} proposes nothing: it has no [api.NAME] or [clauses.NAME] table with keys.")
+    return proposal
+
+
+def require_keys(table: Table, known: dict[str, set[type[Any]]], where: str) -> None:
+    for key, value in table.items():
+        if key not in known:
+            raise UsageError(f"{where}: {unknown('key', key, known)}")
+        if type(value) not in known[key]:
+            wanted = " or ".join(sorted(_TYPE_WORDS.get(kind, kind.__name__) for kind in known[key]))
+            raise UsageError(f"{where}: {key} must be {wanted}, not {value!r}.")
+        if key == "link" and not re.fullmatch(r"https?://\S+", value):
+            raise UsageError(f"{where}: link must be an http or https address, not {value!r}.")
+
+
+def load_checks(proposal: Proposal) -> list[Check]:
+    """Runs the proposal's Python file, if it has one."""
+    path = proposal.folder / CHECKS
+    if not path.is_file():
+        return []
+    source = read_text(path)
+    module = ModuleType("proposal_" + re.sub(r"\W", "_", proposal.name))
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, module.__file__, "exec"), vars(module))
+    except LIBRARY_ERRORS as error:
+        raise UsageError(blame(error, path)) from None
+    return checks_in(module)
+
+
+def blame(error: BaseException, path: Path) -> str:
+    """An error, with the last line of a proposal's Python file that it passed through."""
+    lines = [
+        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
+    ]
+    return f"{path}{f', line {lines[-1]}' if lines else ''}: {describe(error)}"

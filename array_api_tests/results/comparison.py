@@ -1,0 +1,142 @@
+"""Several reports side by side: what the Markdown matrix and the page both show."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import UsageError
+from ..spec import LEVELS, TOPICS
+from .markup import one_line
+from .model import Result, Score
+from .report import Report, read_report
+
+DENOMINATORS = (
+    "A score counts the clauses that hold, out of those that apply. A blocked clause (something that it "
+    "needs is missing or broken) applies and does not hold. A skipped one is in neither number."
+)
+
+
+def read_finished(path: Path) -> Report:
+    report = read_report(path)
+    if not report.complete:
+        cause = "the suite itself had errors" if report.suite_errors else "its run did not finish"
+        raise UsageError(f"{path} is not complete ({cause}), so it cannot be compared. Run it again.")
+    if not report.results:
+        raise UsageError(f"{path} has no results to compare.")
+    return report
+
+
+def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
+    return groups
+
+
+@dataclass
+class Column:
+    name: str  # unique in a comparison
+    report: Report
+
+    @property
+    def version(self) -> str:
+        return str(self.report.library["version"])
+
+    @cached_property
+    def by_api(self) -> dict[str, list[Result]]:
+        return _grouped(self.report.results, lambda result: result.function)
+
+    @cached_property
+    def by_level(self) -> dict[str, list[Result]]:
+        return _grouped(self.report.results, lambda result: result.level)
+
+    def score(self, level: str, chapter: str | None = None) -> Score:
+        return Score.of(r for r in self.by_level.get(level, []) if chapter in (None, r.chapter))
+
+    @property
+    def conditions(self) -> str:
+        """How the run was made."""
+        report = self.report
+        facts = {"standard": report.spec_version, "seed": report.seed}
+        facts |= {key: report.options.get(key) for key in ("profile", "device", "proposals", "shard")}
+        facts |= report.environment
+        return ", ".join(f"{key} {_spelled(value)}" for key, value in facts.items() if value or value == 0)
+
+    @property
+    def is_partial(self) -> bool:
+        options = self.report.options
+        topics = options.get("topics")
+        some_topics = isinstance(topics, list) and any(topic not in topics for topic in TOPICS)
+        return bool(options.get("functions") or options.get("shard") or some_topics)
+
+
+def _spelled(value: object) -> str:
+    return " and ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@dataclass
+class Comparison:
+    columns: list[Column]
+
+    @classmethod
+    def of(cls, paths: Sequence[Path]) -> "Comparison":
+        reports = [read_finished(path) for path in paths]
+        names = [one_line(report.library["module"]) for report in reports]
+        # Two runs of one library are told apart by their files' names, or else by their places.
+        for suffixes in ([one_line(path.stem) for path in paths], range(1, len(paths) + 1)):
+            count = Counter(names)
+            names = [f"{n} ({s})" if count[n] > 1 else n for n, s in zip(names, suffixes, strict=True)]
+        return cls([Column(name, report) for name, report in zip(names, reports, strict=True)])
+
+    @property
+    def title(self) -> str:
+        return f"Conformance to the array API standard, {' and '.join(self.spec_versions)}"
+
+    @property
+    def spec_versions(self) -> list[str]:
+        return sorted({column.report.spec_version for column in self.columns})
+
+    @property
+    def cautions(self) -> list[str]:
+        """Reasons why the scores are not like for like."""
+        cautions = []
+        if len(self.spec_versions) > 1:
+            held = ", ".join(f"{column.name} to {column.report.spec_version}" for column in self.columns)
+            cautions.append(f"The libraries were held to different versions of the standard: {held}.")
+        if partial := [column.name for column in self.columns if column.is_partial]:
+            cautions.append(f"Only part of the suite was run on {', '.join(partial)}.")
+        return cautions
+
+    @cached_property
+    def levels(self) -> list[str]:
+        return [level for level in LEVELS if any(level in column.by_level for column in self.columns)]
+
+    def chapters(self, level: str) -> list[str]:
+        return sorted({r.chapter for column in self.columns for r in column.by_level.get(level, [])})
+
+    @cached_property
+    def apis(self) -> dict[str, list[str]]:
+        """The names in each chapter."""
+        homes = {api: results[0].chapter for column in self.columns for api, results in column.by_api.items()}
+        chapters: dict[str, list[str]] = {}
+        for api in sorted(homes, key=lambda name: (homes[name], name.startswith("__"), name.lower())):
+            chapters.setdefault(homes[api], []).append(api)
+        return chapters
+
+    @cached_property
+    def observations(self) -> dict[str, dict[str, list[str]]]:
+        """For each API and question, every column's answer; an empty one where it has none."""
+        rows: dict[str, dict[str, list[str]]] = {}
+        for index, column in enumerate(self.columns):
+            for seen in column.report.observations:
+                row = rows.setdefault(seen.function, {}).setdefault(seen.name, [""] * len(self.columns))
+                row[index] = f"{row[index]}; {seen.value}" if row[index] else seen.value
+        return {api: dict(sorted(questions.items())) for api, questions in sorted(rows.items())}
+
+
+def percent(score: Score) -> str:
+    """Rounded down, so that only a full score reads 100%."""
+    tenths = 1000 * score.passed // score.applicable
+    return "100%" if tenths == 1000 else f"{tenths / 10:.1f}%"

@@ -1,0 +1,71 @@
+"""What changed between two reports."""
+
+from collections.abc import Iterator, Sequence
+
+from .markup import one_line
+from .model import Failure, Result
+from .report import Report
+from .terminal import dtype_list
+
+REGRESSIONS, FIXES, NEW, LOST = "Regressions", "Fixes", "New checks", "No longer checked"
+
+
+def differences(old: Report, new: Report) -> dict[str, list[str]]:
+    before, after = ({result.id: result for result in report.results} for report in (old, new))
+    found: dict[str, list[str]] = {REGRESSIONS: [], FIXES: [], NEW: [], LOST: []}
+    for name, result in sorted({**before, **after}.items()):
+        for heading, change in _changes(before.get(name), after.get(name)):
+            found[heading].append(one_line(f"{name} ({result.level}): {change}"))
+    return found
+
+
+def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]]:
+    was, now = (result.outcome if result else "absent" for result in (old, new))
+    change = f"{was} -> {now}"
+    if new is None or now == "skipped":
+        if was not in ("absent", "skipped"):
+            yield LOST, _with_cause(change, new)
+    elif old is None or was == "skipped":
+        yield NEW, _with_cause(change, new)
+    elif old.is_failure and new.is_failure:
+        if worse := _only_in(new.failures, old.failures):
+            yield REGRESSIONS, f"now also fails for {dtype_list(worse) or 'a case with no dtype'}"
+        elif (was, now) == ("failed", "crashed"):
+            yield REGRESSIONS, change
+        if better := _only_in(old.failures, new.failures):
+            yield FIXES, f"no longer fails for {dtype_list(better) or 'a case with no dtype'}"
+    elif was != now:
+        # Between blocked and failed, the clause was not seen to hold either time.
+        heading = (
+            REGRESSIONS
+            if was == "passed"
+            else FIXES
+            if now == "passed"
+            else NEW
+            if was == "blocked"
+            else LOST
+        )
+        yield heading, _with_cause(change, new)
+
+
+def _with_cause(change: str, result: Result | None) -> str:
+    cause = (dtype_list(result.failures) or result.reason) if result else ""
+    return f"{change} ({cause})" if cause else change
+
+
+def _only_in(these: Sequence[Failure], those: Sequence[Failure]) -> list[Failure]:
+    known = {tuple(failure.dtypes) for failure in those}
+    return [failure for failure in these if tuple(failure.dtypes) not in known]
+
+
+def notes(old: Report, new: Report) -> Iterator[str]:
+    """Which libraries are compared, and what else differs that could explain a change."""
+    yield one_line(" -> ".join(f"{r.library['module']} {r.library['version']}" for r in (old, new)))
+    before, after = (
+        {"version of the standard": r.spec_version, "seed": r.seed}
+        | {key: r.options.get(key) for key in ("profile", "device", "proposals")}
+        for r in (old, new)
+    )
+    for key, value in before.items():
+        if value != after[key]:
+            yield one_line(f"The {key} differs: {value} -> {after[key]}")
