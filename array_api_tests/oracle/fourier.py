@@ -1,0 +1,76 @@
+"""The discrete Fourier transform, summed as its definition says."""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from ..cases.arrays import Data
+
+Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the caller's order
+
+
+@lru_cache(maxsize=32)
+def _roots(n: int) -> Data:
+    """exp(-2 pi i j k / n) for every j and k."""
+    circle = np.array([complex(math.cos(math.tau * k / n), -math.sin(math.tau * k / n)) for k in range(n)])
+    steps = np.arange(n, dtype="uint32")
+    return circle.take(steps[:, None] * steps % np.uint32(n))
+
+
+def resized(x: Data, lengths: Lengths) -> Data:
+    """Trim axes at the end, or pad them there with zeros."""
+    fitted = np.zeros([lengths.get(axis, side) for axis, side in enumerate(x.shape)], x.dtype)
+    shared = _overlap(x, fitted)
+    fitted[shared] = x[shared]
+    return fitted
+
+
+def _overlap(a: Data, b: Data) -> tuple[slice, ...]:
+    return tuple(slice(min(sides)) for sides in zip(a.shape, b.shape, strict=True))
+
+
+def _mirrored(x: Data, lengths: Lengths) -> Data:
+    """The conjugate of the element at the opposite frequency."""
+    for axis, n in lengths.items():
+        x = x.take(-np.arange(n) % n, axis)
+    return x.conj()
+
+
+def halved(lengths: Lengths) -> Lengths:
+    """The lengths of a spectrum whose last axis keeps only the non-negative frequencies."""
+    last = list(lengths)[-1]
+    return {**lengths, last: lengths[last] // 2 + 1}
+
+
+def _paired_within(x: Data, lengths: Lengths) -> Data:
+    """Where the opposite frequency is itself in the stored half: at 0 and n/2 of the last axis."""
+    last, n = list(lengths.items())[-1]
+    return np.array(2 * np.arange(n) % n == 0).reshape((n,) + (1,) * (x.ndim - 1 - last))
+
+
+def completed(half: Data, lengths: Lengths) -> Data:
+    """The whole Hermitian sequence, given its first half."""
+    stored = resized(resized(half, halved(lengths)), lengths)
+    return np.array(stored + _mirrored(stored, lengths) * ~_paired_within(half, lengths))
+
+
+def made_hermitian(half: Data, lengths: Lengths) -> Data:
+    """Alter an array as little as will make it, once trimmed or padded, half of a Hermitian sequence."""
+    stored, present = resized(half, lengths), resized(half == half, lengths)
+    mean = (stored + _mirrored(stored, lengths)) * 0.5 * (present & _mirrored(present, lengths).astype(bool))
+    paired = present & _paired_within(half, lengths)
+    stored[paired] = mean[paired]
+    altered, shared = half.copy(), _overlap(half, stored)
+    altered[shared] = stored[shared]
+    return altered
+
+
+def transform(x: Data, lengths: Lengths, inverse: bool, norm: str = "backward") -> Data:
+    y = resized(x, lengths).astype("complex128")
+    y = y.conj() if inverse else y
+    for axis, n in lengths.items():
+        y = np.einsum("...j,kj->...k", y.swapaxes(axis, -1), _roots(n)).swapaxes(axis, -1)
+    power = 0.5 if norm == "ortho" else (norm == "backward") == inverse
+    return np.array((y.conj() if inverse else y) / math.prod(lengths.values()) ** power)
