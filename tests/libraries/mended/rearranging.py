@@ -11,4 +11,42 @@ def _sorter(sort):
     return ordered
 
 
-MENDED = {"argsort": _sorter(np.argsort), "sort": _sorter(np.sort)}
+def _spread(measure):
+    def spread(x, axis=None, correction=0.0, keepdims=False):
+        out = measure(x, axis=axis, correction=correction, keepdims=keepdims)
+        return np.full_like(out, np.nan) if x.size <= correction * out.size else out
+
+    return spread
+
+
+def _diff(x, axis=-1, n=1, prepend=None, append=None):
+    joined = np.concat([part for part in (prepend, x, append) if part is not None], axis=axis)
+    return np.diff(joined, n=n, axis=axis)
+
+
+def _mean(x, axis=None, keepdims=False):
+    out = np.asarray(np.mean(x, axis=axis, keepdims=keepdims))
+    if x.dtype.kind == "c":
+        out.real, out.imag = (np.mean(part, axis=axis, keepdims=keepdims) for part in (x.real, x.imag))
+    return out
+
+
+def _repeat(x, repeats, axis=None):
+    return np.repeat(x, np.asarray(repeats).astype("int64"), axis=axis)
+
+
+def _searchsorted(x1, x2, side="left", sorter=None):
+    x2 = x2 if isinstance(x2, np.ndarray) else np.asarray(x2, x1.dtype)
+    return np.searchsorted(x1 if sorter is None else x1[sorter], x2, side=side)
+
+
+MENDED = {
+    "argsort": _sorter(np.argsort),
+    "diff": _diff,
+    "mean": _mean,
+    "repeat": _repeat,
+    "searchsorted": _searchsorted,
+    "sort": _sorter(np.sort),
+    "std": _spread(np.std),
+    "var": _spread(np.var),
+}

@@ -1,0 +1,69 @@
+"""Arrays seen as lanes: the runs of elements that one result of a reduction or a sort depends on."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from .arrays import Array, Data, Shape
+
+Axis = int | tuple[int, ...] | None
+# Given a dtype, (number of lanes, length of a lane) and a seed: the lanes, as the rows of a matrix.
+Fill = Callable[[str, tuple[int, int], int], Data]
+
+
+def resolved(axis: Axis, rank: int) -> tuple[int, ...]:
+    """The axes that an `axis` argument names, counted from the front."""
+    if axis is None:
+        return tuple(range(rank))
+    return tuple(a % rank for a in (axis if isinstance(axis, tuple) else (axis,)))
+
+
+def reduced_shape(shape: Shape, axis: Axis, keepdims: bool = False) -> Shape:
+    axes = resolved(axis, len(shape))
+    return tuple(1 if a in axes else side for a, side in enumerate(shape) if keepdims or a not in axes)
+
+
+def with_side(shape: Shape, axis: int, side: int) -> Shape:
+    return tuple(side if a == axis % len(shape) else old for a, old in enumerate(shape))
+
+
+@lru_cache(maxsize=1024)
+def _lane_order(shape: Shape, axis: Axis) -> tuple[list[int], tuple[int, int]]:
+    """The axes with those of a lane last, and the number and length of the lanes."""
+    along = sorted(resolved(axis, len(shape)))
+    across = [a for a in range(len(shape)) if a not in along]
+    return across + along, (math.prod(shape[a] for a in across), math.prod(shape[a] for a in along))
+
+
+def lanes_shape(shape: Shape, axis: Axis) -> tuple[int, int]:
+    return _lane_order(shape, axis)[1]
+
+
+def to_lanes(data: Data, axis: Axis) -> Data:
+    order, shape = _lane_order(data.shape, axis)
+    return data.transpose(order).reshape(shape)
+
+
+def from_lanes(lanes: Data, shape: Shape, axis: Axis) -> Data:
+    order = _lane_order(shape, axis)[0]
+    back = [order.index(a) for a in range(len(shape))]
+    return lanes.reshape([shape[a] for a in order]).transpose(back).copy()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An input that still lacks its dtype. It is filled lane by lane, so it can suit the call's axis."""
+
+    shape: Shape
+    layout: str = "plain"
+    fill: Fill | None = None  # None: whatever the check usually fills with
+    seed: int = 0
+
+    def of(self, dtype: str, usual: Fill, axis: Axis = None) -> Array:
+        lanes = (self.fill or usual)(dtype, lanes_shape(self.shape, axis), self.seed)
+        return Array(from_lanes(lanes, self.shape, axis)).viewed(self.layout)
+
+    def sibling(self, shape: Shape, number: int = 0) -> "Sample":
+        """One like this in another shape and, if `number` is not 0, with other values."""
+        return replace(self, shape=shape, seed=self.seed + 37 * number)

@@ -1,0 +1,185 @@
+"""One sweep for the functions that take an array and work along its axes.
+
+A check says which arguments suit a shape; the survey crosses them with the shapes and layouts.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ..api import AllOf, Array, Call, Case, Equals, HasDtype, HasShape, Holds, Run
+from ..cases import strategies
+from ..cases.arrays import Data, Shape, dtype_name
+from ..cases.lanes import Axis, Sample, reduced_shape, to_lanes
+from ..engine.case import Parameters
+from ..engine.expectations import Expectation
+
+Expect = Mapping[str, Expectation]
+Build = Callable[..., Case | None]
+
+
+class Given(NamedTuple):
+    """The arguments that follow the array."""
+
+    args: tuple[Any, ...]
+    options: dict[str, Any]
+
+
+def given(*args: Any, **options: Any) -> Given:
+    return Given(args, options)
+
+
+# The arguments that suit a shape. The first sets every keyword, and the second as few as it can.
+Calls = Callable[[Shape], Sequence[Given]]
+
+USUAL = ["values", "dtype", "shape", "empty"]
+RICH, CUBE, MATRIX, VECTOR, LONG = (6, 3, 8), (2, 3, 4), (3, 4), (5,), (1031,)
+_FEW = [Sample(()), Sample((2, 0, 3)), Sample((2, 1, 2, 3, 2)), Sample(LONG)]
+_MORE = [
+    *(Sample(shape) for shape in [(1,), MATRIX, (0,), (0, 2, 3), (2, 2, 1, 2, 1, 2, 3), (1031, 2)]),
+    Sample(VECTOR, "strided"),
+    Sample(VECTOR, "reversed"),
+    Sample(MATRIX, "transposed"),
+    Sample(MATRIX, "broadcast"),
+]
+
+
+def row(array: Sample | Shape, *args: Any, **options: Any) -> Parameters:
+    """One entry of a sweep."""
+    return {"array": array if isinstance(array, Sample) else Sample(array), "args": args, "options": options}
+
+
+def _rows(samples: Iterable[Sample], calls: Calls, chosen: slice = slice(None)) -> list[Parameters]:
+    return [
+        row(sample, *call.args, **call.options) for sample in samples for call in calls(sample.shape)[chosen]
+    ]
+
+
+def survey(
+    run: Run,
+    build: Build,
+    calls: Calls,
+    first: Sample,
+    extra: Sequence[Parameters] = (),
+    dtypes: Sequence[str] | None = None,
+    draws: bool = True,
+) -> None:
+    """Judge `build(dtype, array, args, options)`. Every dtype meets `first`, with every keyword set."""
+    dtypes = run.dtypes() if dtypes is None else dtypes
+    opening = _rows([first], calls, slice(1))
+    cube = _rows([Sample(CUBE)], calls)
+    rest = [*cube, *extra, *_rows([Sample(VECTOR)], calls, slice(4)), *_rows(_FEW + _MORE, calls, slice(2))]
+    if run.lean and dtypes:
+        kept = [*opening, *_rows(_FEW, calls, slice(1)), *cube[1 :: max(len(cube) // 3, 1)]]
+        run.explore(build, dtypes, kept + _reaching_other_clauses(build, dtypes[-1], kept, rest))
+        return
+    run.explore(build, dtypes, opening + rest, _drawn(calls) if draws else None)
+    # Lost precision shows only in a wide dtype, which the rotation may not bring to every kind of input.
+    widest = [dtype for dtype in ("float64", "int64") if dtype in dtypes][:1]
+    if widest and len(dtypes) > run.profile.dtypes_per_case:
+        run.explore(build, widest, _rows(_FEW + _MORE, calls, slice(1)))
+
+
+def _reaching_other_clauses(
+    build: Build, dtype: str, kept: Sequence[Parameters], rest: Sequence[Parameters]
+) -> list[Parameters]:
+    def clauses(parameters: Parameters) -> set[str]:
+        case = build(dtype, **parameters)
+        return set(case.expect) if case else set()
+
+    reached, added = set().union(*map(clauses, kept)), []
+    for parameters in rest:
+        if new := clauses(parameters) - reached:
+            reached |= new
+            added.append(parameters)
+    return added
+
+
+def _drawn(calls: Calls) -> st.SearchStrategy[Parameters]:
+    def entry(drawn: tuple[Shape, str, int]) -> Parameters:
+        shape, layout, seed = drawn
+        rows = _rows([Sample(shape, layout, seed=seed)], calls) or _rows([Sample(VECTOR, seed=seed)], calls)
+        return rows[seed % len(rows)]
+
+    return st.tuples(_SHAPES, strategies.layouts, strategies.seeds).map(entry)
+
+
+_SHAPES = strategies.small_shapes()
+
+
+def mixed_pairs(run: Run) -> list[tuple[str, str]]:
+    """Pairs of different dtypes that promote. Slow libraries meet a few, of every kind."""
+    pairs = [pair for pair in run.dtype_pairs() if pair[0] != pair[1]]
+    return pairs[::-7] if run.lean else pairs
+
+
+def inner_axis(shape: Shape) -> int:
+    """A negative axis that, where the rank allows, is the default of no function."""
+    return -min(len(shape), 2)
+
+
+def single_axes(rank: int) -> list[int]:
+    return list(range(-rank, rank))
+
+
+def axis_tuples(rank: int) -> list[tuple[int, ...]]:
+    """Tuples of one, some, all and no axes: unordered, and of mixed signs."""
+    some = [(-1, 0), (-2, -1)] if rank > 1 else []
+    return [*([(rank - 1,)] if rank else []), *some, *([tuple(range(rank))] if rank > 2 else []), ()]
+
+
+def reductions(shape: Shape, tuples: bool = True) -> list[Given]:
+    """The calls of a function that has `axis` and `keepdims`."""
+    rank = len(shape)
+    axes: list[Axis] = [None, *single_axes(rank)]
+    keepdims: list[dict[str, bool]] = [{}, {"keepdims": False}, {}, {"keepdims": True}]
+    return [
+        given(axis=inner_axis(shape), keepdims=True) if rank else given(keepdims=True),
+        given(),
+        *(given(axis=axis, **keepdims[turn % 4]) for turn, axis in enumerate(axes)),
+        given(keepdims=True),
+        *(given(axis=axis, **kept) for axis in axis_tuples(rank) if tuples for kept in keepdims[2:]),
+    ]
+
+
+def reduced(
+    reduce: Callable[[list[Any]], Any], x: Array, options: Mapping[str, Any], dtype: str, empty: Any = None
+) -> Data | None:
+    """`reduce` of each lane, as `axis` and `keepdims` arrange them.
+
+    A lane with no elements gives `empty`. If that is None, the standard has no answer, and nor does this.
+    """
+    lanes = to_lanes(x.data, options.get("axis"))
+    if empty is None and not lanes.shape[1]:
+        return None
+    shape = reduced_shape(x.shape, options.get("axis"), options.get("keepdims", False))
+    return np.array([reduce(lane) if lane else empty for lane in lanes.tolist()], dtype).reshape(shape)
+
+
+def special_clause(options: Mapping[str, Any], *arrays: Array | Data) -> str | None:
+    """Libraries often refuse these calls, so they have clauses of their own and hide no other fault."""
+    if options.get("axis") == ():
+        return "no-axes"
+    return "empty" if any(0 in array.shape for array in arrays) else None
+
+
+def filed(call: Call, expect: Expect, clause: str | None) -> Case:
+    """A case for the usual clauses or, if `clause` is given, with all that they ask under that one."""
+    return Case(call, {clause: AllOf(*expect.values())} if clause else expect)
+
+
+def each_exactly(parts: Sequence[Data]) -> dict[str, Expectation]:
+    """The usual three clauses, for a result that is a sequence of arrays."""
+    named = [(f"out[{index}]", part) for index, part in enumerate(parts)]
+    count = Holds(f"len(out) == {len(parts)}", "len(out)")
+    return {
+        "values": AllOf(count, *(Equals(part, of) for of, part in named)),
+        "dtype": AllOf(*(HasDtype(dtype_name(part), of) for of, part in named)),
+        "shape": AllOf(count, *(HasShape(part.shape, of) for of, part in named)),
+    }
+
+
+def in_container(run: Run) -> dict[str, Expectation]:
+    return {"container": Holds(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)")}

@@ -1,0 +1,130 @@
+"""Where the manipulation functions put each element, by arithmetic on coordinates.
+
+Each function has the name and the parameters of the one that it answers for.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Data, Shape
+from ..cases.lanes import Axis, reduced_shape, resolved, with_side
+
+
+@lru_cache(maxsize=512)
+def coordinates(shape: Shape) -> list[Data]:
+    """For each axis, the index along it of every element, in row-major order."""
+    flat = np.arange(math.prod(shape))
+    return [flat // (math.prod(shape[a + 1 :]) or 1) % (side or 1) for a, side in enumerate(shape)]
+
+
+def _picked(x: Data, shape: Shape, source: Sequence[Any]) -> Data:
+    """An array of this shape whose elements come from these coordinates of x."""
+    flat = np.zeros(math.prod(shape), "int64")
+    for side, index in zip(x.shape, source, strict=True):
+        flat = flat * side + index
+    return x.reshape(-1)[flat].reshape(shape)
+
+
+def broadcast_shapes(*shapes: Shape) -> Shape:
+    rank = max(map(len, shapes), default=0)
+    columns = zip(*((1,) * (rank - len(shape)) + shape for shape in shapes), strict=True)
+    return tuple(next((side for side in column if side != 1), 1) for column in columns)
+
+
+def broadcast_to(x: Data, shape: Shape) -> Data:
+    last = coordinates(shape)[len(shape) - x.ndim :]
+    return _picked(x, shape, [0 if side == 1 else i for i, side in zip(last, x.shape, strict=True)])
+
+
+def reshape(x: Data, shape: Shape) -> Data:
+    known = math.prod(side for side in shape if side != -1)
+    return x.reshape([x.size // known if side == -1 else side for side in shape])
+
+
+def expand_dims(x: Data, axis: int | tuple[int, ...]) -> Data:
+    rank = x.ndim + (len(axis) if isinstance(axis, tuple) else 1)
+    sides, new = iter(x.shape), resolved(axis, rank)
+    return x.reshape([1 if a in new else next(sides) for a in range(rank)])
+
+
+def squeeze(x: Data, axis: Axis) -> Data:
+    return x.reshape(reduced_shape(x.shape, axis))
+
+
+def flip(x: Data, axis: Axis = None) -> Data:
+    axes = resolved(axis, x.ndim)
+    source = [x.shape[a] - 1 - i if a in axes else i for a, i in enumerate(coordinates(x.shape))]
+    return _picked(x, x.shape, source)
+
+
+def roll(x: Data, shift: int | tuple[int, ...], axis: Axis = None) -> Data:
+    if axis is None:
+        return roll(x.reshape(-1), shift, 0).reshape(x.shape)
+    axes = resolved(axis, x.ndim)
+    shifts = dict(zip(axes, shift if isinstance(shift, tuple) else [shift] * len(axes), strict=True))
+    source = [(i - shifts.get(a, 0)) % (x.shape[a] or 1) for a, i in enumerate(coordinates(x.shape))]
+    return _picked(x, x.shape, source)
+
+
+def permute_dims(x: Data, axes: tuple[int, ...]) -> Data:
+    order = resolved(axes, x.ndim)
+    shape = tuple(x.shape[a] for a in order)
+    return _picked(x, shape, [coordinates(shape)[order.index(a)] for a in range(x.ndim)])
+
+
+def moveaxis(x: Data, source: Axis, destination: Axis) -> Data:
+    moved = dict(zip(resolved(destination, x.ndim), resolved(source, x.ndim), strict=True))
+    others = (a for a in range(x.ndim) if a not in moved.values())
+    return permute_dims(x, tuple(moved[a] if a in moved else next(others) for a in range(x.ndim)))
+
+
+def tile(x: Data, repetitions: Shape) -> Data:
+    rank = max(x.ndim, len(repetitions))
+    x = x.reshape((1,) * (rank - x.ndim) + x.shape)
+    times = (1,) * (rank - len(repetitions)) + repetitions
+    shape = tuple(side * count for side, count in zip(x.shape, times, strict=True))
+    return _picked(x, shape, [i % (side or 1) for i, side in zip(coordinates(shape), x.shape, strict=True)])
+
+
+def repeat(x: Data, repeats: int | Data, axis: int | None = None) -> Data:
+    if axis is None:
+        return repeat(x.reshape(-1), repeats, 0)
+    counts = [repeats] if isinstance(repeats, int) else repeats.tolist()
+    taken = [i for i in range(x.shape[axis]) for _ in range(counts[i % len(counts)])]
+    shape = with_side(x.shape, axis, len(taken))
+    source = list(coordinates(shape))
+    source[axis] = np.array(taken, "int64")[source[axis]]
+    return _picked(x, shape, source)
+
+
+def unstack(x: Data, axis: int = 0) -> list[Data]:
+    before = (slice(None),) * (axis % x.ndim)
+    return [x[(*before, i, ...)] for i in range(x.shape[axis])]
+
+
+def concat(arrays: Sequence[Data], axis: int | None = 0) -> Data:
+    """The arrays already have one dtype."""
+    if axis is None:
+        return concat([x.reshape(-1) for x in arrays])
+    out = np.zeros(with_side(arrays[0].shape, axis, sum(x.shape[axis] for x in arrays)), arrays[0].dtype)
+    before, start = (slice(None),) * (axis % out.ndim), 0
+    for x in arrays:
+        out[(*before, slice(start, start + x.shape[axis]))] = x
+        start += x.shape[axis]
+    return out
+
+
+def stack(arrays: Sequence[Data], axis: int = 0) -> Data:
+    return concat([expand_dims(x, axis) for x in arrays], axis)
+
+
+def where(condition: Data, x1: Data, x2: Data) -> Data:
+    """x1 and x2 already have one dtype."""
+    shape = broadcast_shapes(condition.shape, x1.shape, x2.shape)
+    chosen, out = broadcast_to(condition, shape), broadcast_to(x2, shape)
+    out[chosen] = broadcast_to(x1, shape)[chosen]
+    return out
