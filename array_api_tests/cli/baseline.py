@@ -5,7 +5,7 @@ from pathlib import Path
 from ..errors import UsageError
 from ..official.lists import read_list
 from ..results.baseline import Baseline, read_baseline
-from ..results.known import Known
+from ..results.known import Known, result_ids
 from ..results.report import read_report, write_atomically
 from ..results.updating import LIMITS, Update
 from ..spec import load_spec
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
     spec = load_spec(report.spec_version)
     lists = [read_list(path, spec) for path in options.lists]
     old = read_baseline(output) if output.is_file() and output.stat().st_size else Baseline("", [])
-    ids = {clause.id for clause in spec.clauses() if not clause.untestable} | {r.id for r in report.results}
+    ids = result_ids(spec) | {result.id for result in report.results}
     update = Update(report, ids, Known(cover for found in lists for cover in found.covers), options.limit)
     write_atomically(output, update.text(old, options.prune))
     counts = update.counts

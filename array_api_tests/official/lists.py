@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..engine.check import Job, built_in_checks, jobs
 from ..errors import plain
 from ..files import read_text
-from ..results.known import Cover, matching
+from ..results.known import Cover, matching, result_ids
 from ..spec import Spec
+from .catalogue import Row, catalogue
+from .ids import translate
 
 PACKAGE = "array_api_tests"
 _WORDS = "FAILED|ERROR|XFAIL|XPASS|PASSED|SKIPPED"
@@ -73,9 +76,9 @@ def _split(text: str) -> tuple[str, str]:
 
 def translate_lines(lines: list[Line], spec: Spec, *, run: bool = True) -> Translated:
     translated = Translated()
-    resolved = {text: resolve(text, spec) for text in {line.text for line in lines}}
+    resolve = cache(Resolver(spec).resolve)
     for line in lines:
-        if found := resolved[line.text]:
+        if found := resolve(line.text):
             cover = Cover(line.origin, line.text, found.ids, found.dtypes, line.comment, run, listed=True)
             translated.covers.append(cover)
         else:
@@ -85,19 +88,33 @@ def translate_lines(lines: list[Line], spec: Spec, *, run: bool = True) -> Trans
     return translated
 
 
-def resolve(text: str, spec: Spec) -> Mapped | None:
-    """The narrowest set of result ids that an id stands for."""
-    text = within_package(text)
-    if text.startswith(f"{PACKAGE}/checks"):
-        chosen = [job for job in jobs(spec, built_in_checks()) if covers_node(text, job)]
-        found = Mapped(frozenset(clause.id for job in chosen for clause in job.declared))
-    elif "/" in text and (text.partition("/")[0] in spec.apis or "*" in text):
-        found = Mapped(matching(text, {clause.id for clause in spec.clauses()}))
-    else:
-        from .ids import translate  # most runs have no list
+class Resolver:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
 
-        found = Mapped(*translate(text.removeprefix(PACKAGE).lstrip("/"), spec) if text else (frozenset(),))
-    return found if found.ids else None
+    def resolve(self, text: str) -> Mapped | None:
+        """The narrowest set of result ids that an id stands for."""
+        text = within_package(text)
+        if text.startswith(f"{PACKAGE}/checks"):
+            chosen = [job for job in self._jobs if covers_node(text, job)]
+            found = Mapped(frozenset(clause.id for job in chosen for clause in job.declared))
+        elif "/" in text and (text.partition("/")[0] in self.spec.apis or "*" in text):
+            found = Mapped(matching(text, self._ids))
+        else:
+            found = Mapped(*translate(text.removeprefix(PACKAGE).lstrip("/"), self._catalogue))
+        return found if text and found.ids else None
+
+    @cached_property
+    def _jobs(self) -> list[Job]:
+        return list(jobs(self.spec, built_in_checks()))
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return result_ids(self.spec)
+
+    @cached_property
+    def _catalogue(self) -> list[Row]:
+        return catalogue(self.spec)
 
 
 def within_package(text: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 from ..errors import plain
 from ..official.lists import Line, read_lines, translate_lines
 from ..results.baseline import Block, is_stale, read_baseline
-from ..results.known import Evidence, Known
+from ..results.known import Evidence, Known, result_ids
 from ..results.report import Report
 from ..spec import Spec
 
@@ -68,7 +68,7 @@ class Sources:
         return sources
 
     def resolve(self, spec: Spec, report: Report) -> Expected:
-        ids = {clause.id for clause in spec.clauses() if not clause.untestable} if self.blocks else set()
+        ids = result_ids(spec) if self.blocks else set()
         covers = [block.cover(ids) for block in self.blocks if block.entry.applies_to(report)]
         stale = [
             f"Stale: {b.origin}: no check has the id {plain(b.entry.id)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..engine.check import Check, Job, jobs
 from ..errors import UsageError, unknown
-from ..official.lists import PACKAGE, covers_node, node_id, resolve, within_package
+from ..official.lists import PACKAGE, Resolver, covers_node, node_id, within_package
 from ..results.merging import Shard
 from ..spec import Spec
 
@@ -43,7 +43,7 @@ class Selection:
     def _test_for(self, path: str) -> Callable[[Job], bool]:
         if any(covers_node(path, job) for job in jobs(self.spec, self.checks)):
             return lambda job: covers_node(path, job)
-        if found := resolve(path, self.spec):
+        if found := Resolver(self.spec).resolve(path):
             return lambda job: any(clause.id in found.ids for clause in job.declared)
         nodeids = [node_id(job) for job in jobs(self.spec, self.checks)]
         raise unknown(

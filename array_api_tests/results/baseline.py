@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import plain, unknown
 from ..files import parse_toml, read_text
 from ..spec import load_spec, versions
-from .known import Cover, dtype_key, matching
+from .known import Cover, dtype_key, matching, result_ids
 from .report import Report
 from .validation import Malformed, build, require_format
 
@@ -93,7 +93,7 @@ def is_stale(block: Block, ids: Collection[str]) -> bool:
 
 @cache
 def _ids_of_all_versions() -> set[str]:
-    return {clause.id for version in versions() for clause in load_spec(version).clauses()}
+    return {name for version in versions() for name in result_ids(load_spec(version))}
 
 
 def _split(text: str, tables: list[dict[str, Any]]) -> tuple[str, list[tuple[int, str]]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..engine.check import STAYS, UNALTERED
+from ..spec import Spec
 from .model import Result
 from .report import Report
 
@@ -14,6 +15,10 @@ NO_DTYPE = "none"
 def dtype_key(dtypes: Sequence[str]) -> str:
     """How a baseline spells the dtypes of one failure."""
     return " & ".join(dtypes) or NO_DTYPE
+
+
+def result_ids(spec: Spec) -> set[str]:
+    return {clause.id for clause in spec.clauses() if not clause.untestable}
 
 
 def matching(pattern: str, ids: Iterable[str]) -> frozenset[str]:
