@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import unknown
+from ..errors import UsageError, unknown
+from ..results.markup import one_line
 from ..results.report import read_report
 from ..results.terminal import failure_text, score_lines
 from .arguments import parser_for
@@ -20,7 +21,7 @@ def main(arguments: list[str]) -> int:
     results = [result for result in report.results if options.api in (result.function, result.id)]
     if not results:
         names = {result.id if "/" in options.api else result.function for result in report.results}
-        raise unknown(f"API in {options.report}", options.api, sorted(names))
+        raise UsageError(f"{options.report}: {unknown('API', options.api, sorted(map(one_line, names)))}")
     library = f"{report.library['module']} {report.library['version']}"
     unfinished = "" if report.complete else " (the run did not finish)"
     blocks = [f"{options.api} in {library}, array API {report.spec_version}{unfinished}"]

@@ -117,7 +117,8 @@ def _clause_problem(api: str, name: str, table: Mapping[str, Any], spec: Spec) -
     if "topic" in table and table["topic"] not in TOPICS:
         return unknown("topic", table["topic"], TOPICS)
     if name in known:
-        return None
+        facts = [key for key in table if key not in _CLAUSE_KEYS]
+        return f"it changes {facts[0]}, so give says as well." if facts and "says" not in table else None
     if table.get("withdrawn"):
         # Withdrawing what only another version has is harmless, and lets one proposal fit them all.
         others = (load_spec(version).apis.get(api) for version in versions())

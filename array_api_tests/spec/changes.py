@@ -29,8 +29,9 @@ def changes(old: Spec, new: Spec) -> dict[str, list[str]]:
 
 def _facts(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     for key in {**old, **new}:
-        if key not in _SHOWN_APART and old.get(key) != new.get(key):
-            before, after = (repr(facts[key]) if key in facts else "none" for facts in (old, new))
+        # Compared as text, since one fact is NaN.
+        before, after = (repr(facts[key]) if key in facts else "none" for facts in (old, new))
+        if key not in _SHOWN_APART and before != after:
             yield f"{key} {before} -> {after}"
 
 

@@ -1,0 +1,84 @@
+"""Small reports for the tests of the commands that read them."""
+
+import json
+
+from array_api_tests.results.model import Failure, Observation, Result
+from array_api_tests.results.report import Report, write_report
+
+HOSTILE = '</script><img src=x onerror="window.hacked=1"> <!-- '
+HOSTILE += "**b** [l](http://x) | ``` @you {{ 7*7 }} \x1b[2J\u202e"
+
+
+def result(name, outcome="passed", dtypes=("float32",), level="must", chapter="elementwise", **fields):
+    failures = [
+        Failure([dtype], f"got: wrong in {dtype}", f"import numpy as xp\n\nassert not {name!r}, {dtype!r}\n")
+        for dtype in (dtypes if outcome in ("failed", "crashed") else ())
+    ]
+    fields = {
+        "clause": f"What {name} requires.",
+        "link": "https://example.org/page",
+        "failures": failures,
+    } | fields
+    return Result(name, name.partition("/")[0], chapter, "values", level, outcome=outcome, **fields)
+
+
+def saved(path, results, module="alpha", version="1.0", spec_version="2025.12", **fields):
+    write_report(
+        Report(spec_version, 0, {"module": module, "version": version}, results=results, **fields), path
+    )
+    return str(path)
+
+
+def accuracy(**worst):
+    rows = {
+        d: {"max_ulp": u, "mean_ulp": 0.25, "worst_input": "0.75", "count": 100} for d, u in worst.items()
+    }
+    return {"accuracy": rows}
+
+
+def two_libraries(folder):
+    alpha = [
+        result("sin/values", details=accuracy(float32=0.5, float64=0.75)),
+        result("sin/nan", "failed", ["float32", "float64"]),
+        result("cos/values"),
+        result("cos/accuracy", "failed", level="should"),
+        result("linalg.svd/values", "skipped", chapter="linalg", reason="there is no linalg extension"),
+        result("sort/stable", "blocked", chapter="sorting", reason="needs sort, which is missing"),
+    ]
+    beta = [
+        result("sin/values", details=accuracy(float32=123456.0, float64="inf")),
+        *map(result, ["sin/nan", "cos/values"]),
+        result("linalg.svd/values", chapter="linalg"),
+    ]
+    return [
+        saved(folder / "a.json", alpha, observations=[Observation("astype", "copy omitted", "copy")]),
+        saved(
+            folder / "b.json",
+            beta,
+            "beta",
+            observations=[Observation("astype", "copy omitted", "same object")],
+        ),
+    ]
+
+
+def hostile(folder):
+    """Every text in it is markup."""
+    failure = Failure([HOSTILE], HOSTILE, f"print({HOSTILE!r})\n```\n{HOSTILE}")
+    details = {"accuracy": {HOSTILE: {"max_ulp": 1, "worst_input": HOSTILE}, "odd": {"max_ulp": [HOSTILE]}}}
+    failed = result(
+        "bad/values", "failed", clause=HOSTILE, link="javascript:window.hacked=1", failures=[failure]
+    )
+    named = Result(f"{HOSTILE}/x", HOSTILE, HOSTILE, HOSTILE, "must", HOSTILE, "", "blocked", reason=HOSTILE)
+    path = folder / "hostile.json"
+    saved(
+        path,
+        [failed, named, result("bad/accuracy", details=details)],
+        *[HOSTILE] * 3,
+        options={"device": HOSTILE, "topics": 3},
+        observations=[Observation(HOSTILE, HOSTILE, HOSTILE + "\ud800")],
+    )
+    return str(path)
+
+
+def altered(path, **keys):
+    path.write_text(json.dumps(json.loads(path.read_text()) | keys))
