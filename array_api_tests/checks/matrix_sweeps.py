@@ -78,7 +78,7 @@ def survey_matrices(
     options: Sequence[Options] = ({},),
     more: Sequence[Parameters] = (),
 ) -> None:
-    """Judge `build(dtype, matrices, options)`. The first matrices meet all the options; the rest take turns."""
+    """Judge `build(dtype, matrices, options)`. The first matrices meet every option, the rest one each."""
     first, *core = sweeps[0]
     everything = [{**first, "options": chosen} for chosen in options]
     # A lean run keeps to one set of options, since each set is compiled anew.

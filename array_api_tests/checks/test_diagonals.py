@@ -11,7 +11,7 @@ from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.data import complex_from, scattered
-from ..cases.operands import integers_up_to, widened
+from ..cases.summands import integers_up_to, widened
 from ..engine.case import Parameters
 from ..oracle.products import diagonal_of
 from .numerics import GRADED, Options, in_turn, limits, near, sum_of, survey, typed

@@ -10,7 +10,7 @@ from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import VIEWS, Shape
 from ..cases.data import scattered
-from ..cases.operands import with_non_finite
+from ..cases.summands import with_non_finite
 from ..engine.case import Parameters
 from ..oracle import fourier
 from ..target.library import Place

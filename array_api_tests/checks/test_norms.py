@@ -12,7 +12,7 @@ from ..cases import strategies
 from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.data import scattered
 from ..cases.matrices import Matrices, general
-from ..cases.operands import widened, with_non_finite
+from ..cases.summands import widened, with_non_finite
 from ..engine.case import Parameters
 from ..oracle.products import to_end
 from .matrix_sweeps import MATRIX_CLAUSES, RECTANGLES, TALL, WIDE, entry, limits_for, survey_matrices

@@ -13,7 +13,7 @@ from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import Data, Shape
 from ..cases.data import scattered
-from ..cases.operands import factors, widened, with_non_finite
+from ..cases.summands import factors, widened, with_non_finite
 from ..engine.case import Parameters
 from ..oracle import products
 from ..oracle.residuals import is_not
@@ -245,7 +245,10 @@ def test_product(run: Run) -> None:
         terms = product.terms(*(widened(x.data.astype(dtype)) for x in (x1, x2)), **options)
         if run.api.mutates and (dtype, terms.shape[:-1]) != (x1.dtype, x1.shape):
             return None
-        return Case(_call(run, x1, x2, options), sum_of(terms, dtype))
+        expect = sum_of(terms, dtype)
+        # Listed first, `dtype` answers for a call that raises because the operands' dtypes differ.
+        expect = expect if pair[0] == pair[1] else {"dtype": expect["dtype"]} | expect
+        return Case(_call(run, x1, x2, options), expect)
 
     first, pairs = product.core[0], run.dtype_pairs()
     floating = [(a, b) for a, b in pairs if a == b and dt.is_floating(a)]

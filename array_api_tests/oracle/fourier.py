@@ -11,12 +11,19 @@ from ..cases.arrays import Data
 Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the caller's order
 
 
-@lru_cache(maxsize=32)
-def _roots(n: int) -> Data:
-    """exp(-2 pi i j k / n) for every j and k."""
+@lru_cache(maxsize=64)
+def _roots(n: int) -> tuple[Data, Data]:
+    """exp(-2 pi i j k / n) for j = 32 a + b, as a factor for (k, a) and one for (k, b), to save memory."""
     circle = np.array([complex(math.cos(math.tau * k / n), -math.sin(math.tau * k / n)) for k in range(n)])
-    steps = np.arange(n, dtype="uint32")
-    return circle.take(steps[:, None] * steps % np.uint32(n))
+    k = np.arange(n)[:, None]
+    return circle[k * np.arange(0, n, 32) % n], circle[k * np.arange(min(n, 32)) % n]
+
+
+def _along_last_axis(x: Data) -> Data:
+    coarse, fine = _roots(x.shape[-1])
+    blocks = (coarse.shape[1], fine.shape[1])
+    x = resized(x, {x.ndim - 1: math.prod(blocks)}).reshape(*x.shape[:-1], *blocks)
+    return np.array((np.einsum("...ab,kb->...ka", x, fine) * coarse).sum(-1))
 
 
 def resized(x: Data, lengths: Lengths) -> Data:
@@ -70,7 +77,7 @@ def made_hermitian(half: Data, lengths: Lengths) -> Data:
 def transform(x: Data, lengths: Lengths, inverse: bool, norm: str = "backward") -> Data:
     y = resized(x, lengths).astype("complex128")
     y = y.conj() if inverse else y
-    for axis, n in lengths.items():
-        y = np.einsum("...j,kj->...k", y.swapaxes(axis, -1), _roots(n)).swapaxes(axis, -1)
+    for axis in lengths:
+        y = _along_last_axis(y.swapaxes(axis, -1)).swapaxes(axis, -1)
     power = 0.5 if norm == "ortho" else (norm == "backward") == inverse
     return np.array((y.conj() if inverse else y) / math.prod(lengths.values()) ** power)
