@@ -16,6 +16,8 @@ from ..cases.lanes import Axis, Sample, reduced_shape, to_lanes
 from ..engine.case import Parameters
 from ..engine.expectations import Expectation
 
+Options = dict[str, Any]
+Dtypes = str | tuple[str, str]
 Expect = Mapping[str, Expectation]
 Build = Callable[..., Case | None]
 
@@ -24,7 +26,7 @@ class Given(NamedTuple):
     """The arguments that follow the array."""
 
     args: tuple[Any, ...]
-    options: dict[str, Any]
+    options: Options
 
 
 def given(*args: Any, **options: Any) -> Given:
@@ -71,6 +73,7 @@ def survey(
     opening = _rows([first], calls, slice(1))
     cube = _rows([Sample(CUBE)], calls)
     rest = [*cube, *extra, *_rows([Sample(VECTOR)], calls, slice(4)), *_rows(_FEW + _MORE, calls, slice(2))]
+    rest += _rows(_FEW[:1], calls, slice(2, 5))
     if run.lean and dtypes:
         kept = [*opening, *_rows(_FEW, calls, slice(1)), *cube[1 :: max(len(cube) // 3, 1)]]
         run.explore(build, dtypes, kept + _reaching_other_clauses(build, dtypes[-1], kept, rest))
@@ -107,6 +110,10 @@ def _drawn(calls: Calls) -> st.SearchStrategy[Parameters]:
 
 
 _SHAPES = strategies.small_shapes()
+
+
+def both(dtypes: Dtypes) -> tuple[str, str]:
+    return (dtypes, dtypes) if isinstance(dtypes, str) else dtypes
 
 
 def mixed_pairs(run: Run) -> list[tuple[str, str]]:

@@ -21,6 +21,7 @@ from .survey import (
     VECTOR,
     Calls,
     Given,
+    Options,
     axis_tuples,
     each_exactly,
     filed,
@@ -35,7 +36,6 @@ from .survey import (
 )
 
 Args = tuple[Any, ...]
-Options = dict[str, Any]
 FIRST = Sample(RICH, fill=varied)
 
 
@@ -143,17 +143,19 @@ EXTRA: dict[str, list[Parameters]] = {
 }
 
 
-def _later_addition(name: str, args: Args, options: Options) -> str | None:
-    """The clause of a form of call that older versions lack."""
-    (argument,) = args or options.values() if name in ("expand_dims", "permute_dims") else (None,)
-    if name == "expand_dims" and isinstance(argument, tuple):
-        return "several-axes"
-    if name == "expand_dims" and args:
-        return "positional-axis"
-    return "negative-axes" if name == "permute_dims" and min(argument, default=0) < 0 else None
+def _form_clause(name: str, args: Args, options: Options) -> str | None:
+    """The clause of a form of call that older versions, or many libraries, lack."""
+    first, second, *_ = *args, *options.values(), None, None
+    if name == "expand_dims":
+        return "several-axes" if isinstance(first, tuple) else "positional-axis" if args else None
+    if name == "permute_dims" and min(first, default=0) < 0:
+        return "negative-axes"
+    if name == "roll" and isinstance(first, int) and isinstance(second, tuple):
+        return "shared-shift"
+    return None
 
 
-@check(CALLS, clauses=[*USUAL, "no-axes", "several-axes", "positional-axis", "negative-axes"])
+@check(CALLS, clauses=[*USUAL, "no-axes", "several-axes", "positional-axis", "negative-axes", "shared-shift"])
 def test_rearrangement(run: Run) -> None:
     name = run.api.name
     answer: Callable[..., Data] = getattr(movement, name)
@@ -164,7 +166,7 @@ def test_rearrangement(run: Run) -> None:
             x = Array(movement.expand_dims(x.data, *args, **options)).viewed(x.layout)
         want = answer(x.data, *args, **options)
         axes = {"axis": args[0]} if args and name in ("moveaxis", "squeeze") else options
-        clause = _later_addition(name, args, options) or special_clause(axes, x, want)
+        clause = _form_clause(name, args, options) or special_clause(axes, x, want)
         return filed(Call(name, x, *args, **options), exactly(want), clause)
 
     survey(run, case, CALLS[name], FIRST, EXTRA.get(name, ()))

@@ -33,7 +33,10 @@ from .survey import (
     RICH,
     USUAL,
     VECTOR,
+    Dtypes,
     Given,
+    Options,
+    both,
     each_exactly,
     filed,
     given,
@@ -45,13 +48,6 @@ from .survey import (
     special_clause,
     survey,
 )
-
-Options = dict[str, Any]
-Dtypes = str | tuple[str, str]
-
-
-def _pair(dtypes: Dtypes) -> tuple[str, str]:
-    return (dtypes, dtypes) if isinstance(dtypes, str) else dtypes
 
 
 @check(["argmax", "argmin"], clauses=USUAL)
@@ -108,7 +104,7 @@ def _selections(shape: Shape) -> list[Given]:
 @check("where", clauses=[*USUAL, "promotion"])
 def test_where(run: Run) -> None:
     def case(dtypes: Dtypes, array: Sample, args: tuple[Shape, Shape], options: Options) -> Case:
-        first, second = _pair(dtypes)
+        first, second = both(dtypes)
         condition = Sample(args[0], array.layout, seed=array.seed).of("bool", numbered)
         x1, x2 = array.of(first, numbered), array.sibling(args[1], 1).of(second, numbered)
         want = movement.where(
@@ -190,7 +186,7 @@ def test_searchsorted(run: Run) -> None:
     def case(
         dtypes: Dtypes, array: Sample, args: tuple[int], options: Options, sorter: str = ""
     ) -> Case | None:
-        first, second = _pair(dtypes)
+        first, second = both(dtypes)
         ascending, x2 = _ascending(first, args[0], array.seed), array.of(second, spread)
         if first == second and array.fill is None and args[0] and x2.shape[:1] != (0,):
             x2 = _with_hits(x2, ascending)

@@ -19,7 +19,9 @@ from .survey import (
     RICH,
     USUAL,
     VECTOR,
+    Dtypes,
     Given,
+    both,
     filed,
     given,
     mixed_pairs,
@@ -126,7 +128,7 @@ def _lookups(shape: Shape) -> list[Given]:
     return [given(VECTOR, invert=True), given(MATRIX), *others, given((2, 0), invert=True)]
 
 
-@check("isin", clauses=[*USUAL, "promotion"])
+@check("isin", clauses=[*USUAL, "invert", "promotion"])
 def test_isin(run: Run) -> None:
     def case(dtype: str, array: Sample, args: tuple[Shape], options: dict[str, bool]) -> Case:
         x1 = array.of(dtype, spread)
@@ -136,26 +138,29 @@ def test_isin(run: Run) -> None:
         members.reshape(-1)[::-1][: len(shared)] = shared
         x2 = Array(members).viewed(array.layout)
         expect = exactly(_membership(x1.data, x2.data, **options))
-        return filed(Call("isin", x1, x2, **options), expect, special_clause({}, x1, x2))
+        clause = "invert" if options.get("invert") else special_clause({}, x1, x2)
+        return filed(Call("isin", x1, x2, **options), expect, clause)
 
-    def rungs(dtypes: tuple[str, str], start: int, options: dict[str, bool]) -> Case:
-        x1, x2 = Array(ladder(dtypes[0])), Array(ladder(dtypes[1])[start::2])
-        expect = exactly(_membership(x1.data, x2.data, **options))
-        return filed(Call("isin", x1, x2, **options), expect, "promotion" if len(set(dtypes)) > 1 else None)
+    def rungs(dtypes: Dtypes, start: int) -> Case:
+        first, second = both(dtypes)
+        x1, x2 = Array(ladder(first)), Array(ladder(second)[start::2])
+        expect = exactly(_membership(x1.data, x2.data))
+        return filed(Call("isin", x1, x2), expect, "promotion" if first != second else None)
 
     survey(run, case, _lookups, Sample(RICH, fill=neighbours))
-    sweep = [{"start": 0, "options": {"invert": True}}, {"start": 1, "options": {}}]
-    same = [] if run.lean else [(dtype, dtype) for dtype in run.dtypes()]
-    run.explore(rungs, same + mixed_pairs(run), sweep, every=not run.lean)
+    run.explore(rungs, mixed_pairs(run), grid(start=[0, 1]))
+    if not run.lean:
+        run.explore(rungs, run.dtypes(), grid(start=[0, 1]), every=True)
 
 
-@check("isin", clauses=["scalars"])
+@check("isin", clauses=["scalars", "invert"])
 def test_isin_with_a_scalar(run: Run) -> None:
     def case(dtype: str, rung: int, scalar_first: bool, options: dict[str, bool]) -> Case:
         x, scalar = Array(ladder(dtype)[:-1]), ladder(dtype)[rung]
         operands = [x.data, np.asarray(scalar)][:: -1 if scalar_first else 1]
         args = [x, int(scalar)][:: -1 if scalar_first else 1]
-        return filed(Call("isin", *args, **options), exactly(_membership(*operands, **options)), "scalars")
+        expect = exactly(_membership(*operands, **options))
+        return filed(Call("isin", *args, **options), expect, "invert" if options else "scalars")
 
-    sweep = grid(rung=[-2, -1, 0, 3], scalar_first=[True, False], options=[{"invert": True}, {}])
+    sweep = grid(rung=[-2, -1, 0, 3], scalar_first=[True, False], options=[{}, {"invert": True}])
     run.explore(case, run.dtypes(), sweep[::3] if run.lean else sweep)

@@ -10,7 +10,7 @@ from ..cases.arrays import Data, Shape
 from ..cases.fills import neighbours, numbered, spread, sprinkled, tied
 from ..cases.lanes import Sample, from_lanes, to_lanes
 from ..engine.expectations import Expectation
-from ..oracle.ordering import sorts_indices, sorts_values
+from ..oracle.ordering import keeps_zeros_in_order, sorts_indices, sorts_values
 from .survey import (
     LONG,
     MATRIX,
@@ -87,14 +87,18 @@ def _unordered(dtype: str, shape: tuple[int, int], seed: int) -> Data:
     return sprinkled(dtype, shape, seed, groups)
 
 
-@check(SORTS, clauses=["unordered-values", "descending"])
+@check(SORTS, clauses=["unordered-values", "descending", "stable-zeros"])
 def test_nan_and_signed_zeros(run: Run) -> None:
     rule = sorts_values if run.api.name == "sort" else sorts_indices
 
     def case(dtype: str, array: Sample, options: dict[str, Any]) -> Case:
         x = array.of(dtype, _unordered, -1)
         clause = "descending" if "descending" in options else "unordered-values"
-        return Case(Call(run.api.name, x, **options), {clause: Obeys(rule, x=x.data, **_settings(options))})
+        settings = _settings(options)
+        expect = {clause: Obeys(rule, x=x.data, **settings)}
+        if settings["stable"]:
+            expect["stable-zeros"] = Obeys(keeps_zeros_in_order, x=x.data, descending=settings["descending"])
+        return Case(Call(run.api.name, x, **options), expect)
 
     arrays = [Sample((5, 7)), Sample(VECTOR), Sample((2, 67))]
     sweep = grid(array=arrays[:1], options=ORDERS[:2]) if run.lean else grid(array=arrays, options=ORDERS[:4])

@@ -1,7 +1,6 @@
 """Extremes, sums, products and moments: their values, accuracy and accumulator dtypes."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from .survey import (
     USUAL,
     VECTOR,
     Given,
+    Options,
     filed,
     given,
     inner_axis,
@@ -44,7 +44,6 @@ from .survey import (
     survey,
 )
 
-Options = dict[str, Any]
 ACCUMULATING = ["cumulative_prod", "cumulative_sum", "prod", "sum"]
 FIRST = Sample((4, 3, 2))
 
@@ -202,7 +201,7 @@ def test_spread(run: Run) -> None:
         if array.fill is fills.offset:
             return Case(call, accuracy)
         expect = {"values": Near(want, wrong), "dtype": HasDtype(dtype), "shape": HasShape(want.shape)}
-        clause = special_clause(options, x) or ("fractional-correction" if correction % 1 else None)
+        clause = "fractional-correction" if correction % 1 else special_clause(options, x)
         return _approximate(call, expect, accuracy, clause)
 
     extra = [row(Sample(MATRIX, fill=fill), axis=1) for fill in (fills.large, fills.summands, fills.offset)]

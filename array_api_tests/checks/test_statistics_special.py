@@ -13,10 +13,9 @@ from ..cases.fills import balanced, sprinkled
 from ..cases.lanes import Sample, reduced_shape, to_lanes
 from ..engine.case import Parameters
 from ..oracle import reductions as oracle
-from .survey import LONG, MATRIX, VECTOR, filed, row
+from .survey import LONG, MATRIX, VECTOR, Options, filed, row
 from .test_statistics import ACCUMULATING, arranged
 
-Options = dict[str, Any]
 Groups = Sequence[Sequence[complex]]
 NAN, INF = math.nan, math.inf
 WIDE = Sample((8, 5))

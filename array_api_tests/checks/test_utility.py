@@ -2,7 +2,6 @@
 
 import math
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from .survey import (
     RICH,
     USUAL,
     Given,
+    Options,
     filed,
     given,
     inner_axis,
@@ -30,8 +30,6 @@ from .survey import (
     special_clause,
     survey,
 )
-
-Options = dict[str, Any]
 
 
 @check(["all", "any"], clauses=[*USUAL, "no-axes"])

@@ -3,7 +3,6 @@
 Reproducers carry these functions, so they use only plain Python and the methods of NumPy arrays.
 """
 
-import math
 from typing import Any
 
 
@@ -20,16 +19,27 @@ def out_of_order(lane: Any, descending: bool) -> str | None:
     return None
 
 
+def zeros_of(lane: Any) -> list[str]:
+    return [repr(value) for value in lane if value == 0]
+
+
+def keeps_zeros_in_order(got: Any, x: Any, descending: bool) -> str | None:
+    for after, before in zip(lanes_along(got, -1), lanes_along(x, -1), strict=True):
+        # As text, "-0.0" sorts before "0.0".
+        if zeros_of(after) not in (zeros_of(before), sorted(zeros_of(before), reverse=descending)):
+            return f"the zeros {zeros_of(before)} came out as {zeros_of(after)}"
+    return None
+
+
 def sorts_values(got: Any, x: Any, axis: int, descending: bool, stable: bool) -> str | None:
-    """NaN may be anywhere. In a stable sort the zeros keep their order, or are ordered by sign."""
+    """NaN may be anywhere, and the zeros in any order. A stable sort keeps their signs."""
     if got.shape != x.shape:
         return f"out has shape {got.shape}, not {x.shape}"
     for after, before in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
         if sorted(v for v in after if v == v) != sorted(v for v in before if v == v):
             return f"a lane of x has lost or gained elements: it became {after}"
-        signs, given = ([math.copysign(1, v) for v in lane if v == 0] for lane in (after, before))
-        if stable and signs not in (given, sorted(given, reverse=descending)):
-            return f"zeros with the signs {given} came out as {signs}"
+        if stable and sorted(zeros_of(after)) != sorted(zeros_of(before)):
+            return f"the zeros {zeros_of(before)} came out as {zeros_of(after)}"
         if fault := out_of_order(after, descending):
             return fault
     return None

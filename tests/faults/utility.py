@@ -1,0 +1,40 @@
+import numpy as np
+
+from . import fault, freedom
+
+
+@fault("all", "values")
+def nan_is_false(real, x, **options):
+    return real((x != 0) & (x == x), **options)
+
+
+@fault("all", "empty")
+def empty_is_false(real, x, **options):
+    return real(x, **options) & bool(x.size)
+
+
+@fault("any", "values")
+def looks_at_the_low_half(real, x, **options):
+    return real(x.astype("int32") if x.dtype == "int64" else x, **options)
+
+
+@fault("any", "values")
+def negative_zero_is_true(real, x, **options):
+    return real((x != 0) | np.signbit(x.real), **options)
+
+
+@fault("diff", "values")
+def swaps_prepend_and_append(real, x, prepend=None, append=None, **options):
+    return real(x, prepend=append, append=prepend, **options)
+
+
+@fault("diff", "order-zero")
+def order_zero_joins_nothing(real, x, n=1, **options):
+    return real(x, n=n, **options) if n else x
+
+
+@freedom("diff")
+def widens_and_refuses_other_dtypes(real, x, **options):
+    if any(getattr(value, "dtype", x.dtype) != x.dtype for value in options.values()):
+        raise TypeError("unspecified")
+    return real(x.astype("float64") if x.dtype == "float32" else x, **options)
