@@ -1,5 +1,6 @@
 """The acceptable results for a column of operands. Reproducers carry the functions here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +31,7 @@ def rejected(got: Any, want: Any, other: Any, tolerance: Any, signed: Any) -> An
 
 @dataclass(frozen=True)
 class Answers:
-    """The arguments of `rejected`. Each has a row for every element, and a column for every part."""
+    """The arguments of `rejected`. Each has a row for every element, and a column for every part or one for all."""
 
     want: Data
     other: Data
@@ -40,6 +41,12 @@ class Answers:
     @classmethod
     def exact(cls, want: Data) -> "Answers":
         return cls(want, want, np.zeros(want.shape), want == 0)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Answers"]) -> "Answers":
+        if len(pieces) == 1:
+            return pieces[0]
+        return cls(*map(np.vstack, zip(*(vars(piece).values() for piece in pieces), strict=True)))
 
     def __getitem__(self, rows: Data) -> "Answers":
         return Answers(*(column.take(rows, axis=0) for column in vars(self).values()))

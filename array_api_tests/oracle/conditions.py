@@ -10,7 +10,6 @@ import numpy as np
 from ..cases.arrays import Data
 from ..spec.special import parse_rule
 from .answers import sign_bits
-from .limits import MODERATE
 
 # What a symmetry multiplies the two parts of the operand by, and those of the result.
 MIRRORS = {"conjugate": ((1, -1), (1, -1)), "odd": ((-1, -1), (-1, -1)), "even": ((-1, -1), (1, 1))}
@@ -43,10 +42,6 @@ _TERMS: dict[str, Callable[[Data, Data], Any]] = {
     "integer": lambda x, _: x % 1 == 0,
     "odd": lambda x, _: abs(x) % 2 == 1,
     "tie": lambda x, _: abs(x) % 1 == 0.5,
-    # Close to 1 in magnitude, many functions are ill-conditioned.
-    "moderate": lambda x, _: (
-        (abs(x) >= 1 / MODERATE) & (abs(x) <= MODERATE) & (abs(abs(x) - 1) > 1 / MODERATE)
-    ),
     "minute": lambda x, _: (x != 0) & (abs(x) < 2**20 * np.finfo(x.dtype).tiny),
     "same": lambda x, first: x == first,
     "opposite": lambda x, first: x == -first,

@@ -24,6 +24,9 @@ WELL_CONDITIONED = 64
 # `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.
 LARGE_QUOTIENT_ULPS = 2
 
+# The accuracy figures count a larger error, or a NaN or infinity in place of a number, as this many units.
+LARGEST_REPORTED_ULPS = 1e18
+
 
 def half_significand(dtype: str) -> float:
     """`must`: the relative error at which a result is no longer an approximation."""

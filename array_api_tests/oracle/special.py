@@ -1,14 +1,146 @@
 """Special cases of element-wise functions: which apply to given operands, and what they require."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
 import numpy as np
 
+from ..cases import dtypes as dt
+from ..cases import operands
+from ..cases.arrays import Data
 from ..spec import Api, Clause
+from ..spec.special import parse_rule
+from .answers import Answers, parts_of, sign_bits
 from .conditions import Parts, Rule
+from .elementwise import Function, function_of, is_moderate, reference
+from .limits import MODERATE, half_significand
+
+_ANGLES = {"pi": math.pi, "pi/2": math.pi / 2, "pi/4": math.pi / 4, "3pi/4": 3 * math.pi / 4}
+_ANGLES |= {f"-{word}": -angle for word, angle in _ANGLES.items()}
+_WORDS = {**_ANGLES, "true": 1.0, "false": 0.0, "positive": 1.0, "negative": -1.0}
+_EITHER_SIGN = {"0": "+0|-0", "inf": "+inf|-inf"}
+_NAMED_PARTS = {"x": 0, "x1": 0, "a": 0, "x2": 1, "b": 1}
+_DIVISORS = {"base-2": math.log(2), "base-10": math.log(10)}
 
 
 def covering(api: Api, operands: tuple[float | complex, ...]) -> list[Clause]:
     """The special-case clauses whose condition these operands meet. They are in the function's order."""
     is_complex = any(isinstance(operand, complex) for operand in operands)
     parts = Parts.of([np.array([x], "complex128" if is_complex else "float64") for x in operands])
-    rules = [(c, Rule.of(c.name, c.facts)) for c in api.clauses.values() if "rule" in c.facts]
-    return [clause for clause, rule in rules if rule.complex == is_complex and parts.meeting(rule)[0]]
+    rules = function_of(api).rules
+    return [api.clauses[rule.name] for rule in rules if rule.complex == is_complex and parts.meeting(rule)[0]]
+
+
+@dataclass(frozen=True)
+class Members:
+    """The rows of a table that meet one rule, and an answer for each of them."""
+
+    rows: Data
+    answers: Answers
+
+
+@dataclass(frozen=True)
+class SpecialTable:
+    columns: Sequence[Data]
+    members: dict[Rule, Members]
+
+    @cached_property
+    def covered(self) -> Data:
+        return np.array(sorted({row for found in self.members.values() for row in found.rows.tolist()}))
+
+    @cached_property
+    def merged(self) -> Members:
+        """The members of all rules but the general ones; a row that meets several rules is in it once."""
+        chosen = [found for rule, found in self.members.items() if not rule.general]
+        rows = np.hstack([found.rows for found in chosen])
+        once = np.array(list({row: i for i, row in enumerate(rows.tolist())}.values()))
+        return Members(rows[once], Answers.joined([found.answers for found in chosen])[once])
+
+
+@cache
+def special_table(function: Function, dtype: str) -> SpecialTable:
+    columns = operands.special(dtype, function.operands)
+    rules = [rule for rule in function.rules if rule.complex == dt.is_complex(dtype)]
+    with np.errstate(all="ignore"):
+        return SpecialTable(columns, {rule: _members(function, rule, dtype) for rule in rules})
+
+
+@cache
+def _parts(dtype: str, count: int) -> Parts:
+    return Parts.of(operands.special(dtype, count))
+
+
+def _members(function: Function, rule: Rule, dtype: str) -> Members:
+    parts, result = _parts(dtype, function.operands), parse_rule(rule.text)[1]
+    if result[0] in ("computed", "approximate", "partwise"):
+        return _computed(function, result[0], dtype, parts.meeting(rule))
+    rows, answers = [], []
+    free = np.ones(len(parts.columns[0]), bool)
+    for view, signs in parts.views(rule):
+        meeting = view.meeting_as_written(rule) & free
+        if "*" in result[-1]:  # the sign of the sine of a huge number is a matter of accuracy
+            meeting &= abs(view.columns[1]) <= MODERATE
+        if len(found := meeting.nonzero()[0]):
+            free &= ~meeting
+            rows.append(found)
+            answers.append(_stated(result, signs, rule.identity, [x[found] for x in view.columns]))
+    joined = Answers.joined(answers)
+    return Members(np.hstack(rows), Answers.exact(joined.want != 0) if function.result == "bool" else joined)
+
+
+def _stated(result: Sequence[str], signs: Sequence[int], identity: str, columns: list[Data]) -> Answers:
+    """The answers that a rule spells out, for operands as it sees them."""
+    shape, dtype = (len(columns[0]), len(result)), columns[0].dtype
+    want, other, tolerance, signed = (np.zeros(shape, kind) for kind in (dtype, dtype, float, bool))
+    order = list(zip(result, signs, strict=False))
+    if identity == "rotation":
+        order = [order[1], (order[0][0], -order[0][1])]
+    for index, (text, sign) in enumerate(order):
+        words = _EITHER_SIGN.get(text, text).split("|")
+        for target, word in ((want, words[0]), (other, words[-1])):
+            value = _value(word, columns)
+            value = value / _DIVISORS[identity] if identity in _DIVISORS else value
+            target[:, index] = value if sign > 0 else -value
+        if words[0] in _ANGLES:
+            tolerance[:, index] = abs(want[:, index]) * half_significand(dtype.name)
+        elif text in ("positive", "negative"):
+            tolerance[:, index] = math.inf
+        numbers = (want[:, index] == want[:, index]) | (text in ("+nan", "-nan"))
+        agree = (sign_bits(want[:, index]) == sign_bits(other[:, index])) | (words[1:] == ["nan"])
+        signed[:, index] = numbers & agree
+    return Answers(want, other, tolerance, signed)
+
+
+def _value(word: str, columns: list[Data]) -> float | Data:
+    name = word.removeprefix("-").removeprefix("abs(").removesuffix(")")
+    if name in _NAMED_PARTS:
+        value = columns[_NAMED_PARTS[name]]
+        value = abs(value) if "abs" in word else value
+        return -value if word[0] == "-" else value
+    size, times, wave = word.partition("*")
+    if times:
+        return np.array([math.copysign(float(size), getattr(math, wave)(b)) for b in columns[1].tolist()])
+    return _WORDS[word] if word in _WORDS else float(word)
+
+
+def _computed(function: Function, how: str, dtype: str, meeting: Data) -> Members:
+    columns = operands.special(dtype, function.operands)
+    if how == "computed" and function.accuracy_in(dtype) == "approximate":
+        meeting = meeting & is_moderate(columns)
+    rows = meeting.nonzero()[0]
+    chosen = [x[rows] for x in columns]
+    if how == "partwise":
+        flat = [parts_of(x).reshape(-1) for x in chosen]
+        each = reference(function, flat, dt.real_of(dtype), np.ones(len(flat[0]), bool))
+        want, other, tolerance, signed = (x.reshape(-1, 2).copy() for x in vars(each.required).values())
+        lost = ~each.defined.reshape(-1, 2)  # a NaN went in or came out
+        want[lost], other[lost], signed[lost] = math.nan, math.nan, False
+        return Members(rows, Answers(want, other, tolerance, signed))
+    found = reference(function, chosen, dtype, np.ones(len(rows), bool))
+    if how == "approximate":
+        want = found.required.want
+        return Members(rows, replace(Answers.exact(want), tolerance=abs(want) * half_significand(dtype)))
+    binding = found.binding.nonzero()[0]
+    return Members(rows[binding], found.required[binding])

@@ -21,7 +21,7 @@ _TERMS = {
     "number": "not NaN", "0": "zero", "inf": "infinite", "ordinary": "finite and nonzero",
     "integer": "a whole number", "odd": "an odd integer", "tie": "halfway between two integers",
     ">1": "above 1", "<1": "below 1", "<-1": "below -1", "large": "above 1 in magnitude",
-    "small": "below 1 in magnitude", "moderate": "of moderate size", "minute": "barely a normal number",
+    "small": "below 1 in magnitude", "minute": "barely a normal number",
     "same": "equal to x1", "opposite": "equal to -x1", "same-sign": "of the sign of x1",
     "divisor": "an exact divisor of x1",
 }  # fmt: skip
@@ -29,6 +29,7 @@ _RESULTS = {
     "nan": "NaN", "+nan": _TERMS["+nan"], "-nan": _TERMS["-nan"], "0": "a zero of either sign",
     "inf": "an infinity of either sign", "true": "True", "false": "False", "positive": "a positive sign",
     "negative": "a negative sign", "computed": "the mathematical result",
+    "approximate": "about the mathematical result",
     "partwise": "the real function of each part", "0*cos": "+0 * cos(b)", "0*sin": "+0 * sin(b)",
     "inf*cos": "+inf * cos(b)", "inf*sin": "+inf * sin(b)",
 }  # fmt: skip

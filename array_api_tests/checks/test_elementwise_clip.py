@@ -1,0 +1,94 @@
+"""The ways to give `clip` its bounds. With both as positional arrays, it is like any element-wise function."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..api import ARRAYS, AllOf, Array, Blueprint, Call, Case, Equals, HasDtype, Run, check, grid
+from ..cases import dtypes as dt
+from ..cases.data import cycled
+from ..cases.operands import beside_a_scalar
+from ..oracle import tables
+from ..oracle.elementwise import function_of
+from .elementwise_cases import LONG, SHORT, Form
+from .test_elementwise import ARRANGEMENTS, BROADCASTS, arranged
+from .test_operators import scalar_case
+
+# Each spelling, with the function that it comes to.
+Spellings = list[tuple[str, Callable[..., Call]]]
+SPELLINGS: Spellings = [
+    ("clip", lambda x, low, high: Call("clip", x, min=low, max=high)),
+    ("maximum", lambda x, low: Call("clip", x, min=low)),
+    ("minimum", lambda x, high: Call("clip", x, max=high)),
+    ("clip", lambda x, low, high: Call("clip", x, low, high)),
+    ("maximum", lambda x, low: Call("clip", x, min=low, max=None)),
+    ("minimum", lambda x, high: Call("clip", x, None, high)),
+]
+MIN_BY_POSITION: Spellings = [
+    ("clip", lambda x, low, high: Call("clip", x, low, max=high)),
+    ("maximum", lambda x, low: Call("clip", x, low)),
+]
+
+
+def _forms(run: Run, spellings: Spellings = SPELLINGS) -> list[Form]:
+    return [Form(run.api, function_of(run.spec.apis[name]), spell) for name, spell in spellings]
+
+
+@check("clip", clauses=["values", "one-bound", "min-by-position", "no-bounds"])
+def test_array_bounds(run: Run) -> None:
+    def bounded(dtype: str, form: Form, clause: str = "", **arrangement: Any) -> Case:
+        dtypes = (dtype,) * form.function.operands
+        clause = clause or ("values" if len(dtypes) == 3 else "one-bound")
+        if arrangement:
+            case = arranged(form, tables.block(form.function, dtypes, dtype), **arrangement, clause=clause)
+        else:
+            table = tables.spanning(form.function, dtypes, dtype)
+            case = form.case(table, table.every_row(LONG), clause=clause)
+        case.dtypes = dtypes
+        return case
+
+    def unbounded(dtype: str, array: Blueprint, bounds: dict[str, None]) -> Case:
+        x = array.of(dtype)
+        return Case(
+            Call("clip", x, **bounds),
+            {"no-bounds": AllOf(HasDtype(dtype), Equals(x.data, signed_zeros=False))},
+        )
+
+    forms = _forms(run)
+    run.explore(bounded, run.dtypes(), grid(form=forms), every=not run.lean)
+    run.explore(
+        bounded, run.dtypes(), grid(form=_forms(run, MIN_BY_POSITION), clause=["min-by-position"]), every=True
+    )
+    shaped = [{"form": form, **how} for form in forms[:3] for how in ARRANGEMENTS + BROADCASTS]
+    run.explore(bounded, run.dtypes(), [{"form": forms[0]}, *shaped[:: 5 if run.lean else 1]])
+    arrays = ARRAYS[:1] if run.lean else ARRAYS
+    run.explore(unbounded, run.dtypes(), grid(array=arrays, bounds=[{}, {"min": None, "max": None}]))
+
+
+@check("clip", clauses=["scalars", "scalars-extreme", "scalars-special-cases"])
+def test_scalar_bounds(run: Run) -> None:
+    def bounds_for(form: Form, low: float, high: float) -> tuple[float, ...]:
+        return {"clip": (low, high), "maximum": (low,), "minimum": (high,)}[form.function.name]
+
+    def everyday(dtype: str, form: Form, whole: bool) -> Case | None:
+        low, high = (1, 3) if whole or dt.is_integer(dtype) else (-0.7, 1.1)
+        return scalar_case(form, "scalars", dtype, (None, *bounds_for(form, low, high)))
+
+    def extreme(dtype: str, form: Form) -> Case | None:
+        least, greatest = dt.bounds(dtype)
+        return scalar_case(form, "scalars-extreme", dtype, (None, *bounds_for(form, least + 1, greatest - 1)))
+
+    def not_a_number(dtype: str, form: Form, bounds: tuple[float, float]) -> Case | None:
+        given = bounds_for(form, *bounds)
+        poisoned = any(math.isnan(bound) for bound in given)
+        x = cycled(beside_a_scalar(dtype) if poisoned else np.array([math.nan], dtype), (SHORT,))
+        want = cycled(np.array([math.nan], dtype), (SHORT,))
+        return Case(form.spell(Array(x), *given), {"scalars-special-cases": Equals(want)})
+
+    forms = _forms(run)
+    run.explore(everyday, run.dtypes(), grid(form=forms, whole=[False, True]), every=not run.lean)
+    run.explore(extreme, run.dtypes("integral"), grid(form=forms[:3]), every=not run.lean)
+    bounds = [(0.0, 1.0), (math.nan, 1.0), (0.0, math.nan)]
+    run.explore(not_a_number, run.dtypes("real floating"), grid(form=forms[:3], bounds=bounds))

@@ -1,0 +1,184 @@
+"""What is required and what is recommended of an element-wise function, for columns of operands."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import gmpy2
+import numpy as np
+
+from ..cases import dtypes as dt
+from ..cases.arrays import Data
+from ..spec import Api
+from . import functions, limits
+from .answers import Answers, parts_of, sign_bits
+from .conditions import Rule
+
+# MPC takes very long over these when a part is large, and the result is out of range by then.
+_COMPLEX_REACH = dict.fromkeys(("cos", "cosh", "exp", "expm1", "sin", "sinh", "tan", "tanh"), 1000.0)
+_COMPLEX_REACH["pow"] = limits.MODERATE
+_NUDGE = 2.0**-40
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    """An element-wise function's record. A function and its operators share one, and so its tables."""
+
+    name: str
+    operands: int
+    accuracy: str
+    complex_accuracy: str
+    result: str
+    rules: tuple[Rule, ...]
+
+    def accuracy_in(self, dtype: str) -> str:
+        if dt.is_complex(dtype):
+            return self.complex_accuracy
+        return self.accuracy if dt.is_floating(dtype) else "exact"
+
+    def result_dtype(self, dtype: str) -> str:
+        return {"bool": "bool", "real": dt.real_of(dtype), "promoted": dtype}[self.result]
+
+
+_shared = cache(Function)
+
+
+def function_of(api: Api) -> Function:
+    facts = api.facts
+    return _shared(
+        facts.get("function", api.name),
+        facts["operands"],
+        facts["accuracy"],
+        facts.get("complex_accuracy", "exact" if facts["accuracy"] == "exact" else "approximate"),
+        facts.get("result", "promoted"),
+        tuple(Rule.of(name, clause.facts) for name, clause in api.clauses.items() if "rule" in clause.facts),
+    )
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Every array has a row for each row of the operands."""
+
+    defined: Data  # the standard says what the result is
+    binding: Data  # a wrong result fails a `must`; elsewhere `required` accepts anything
+    required: Answers
+    recommended: Answers | None = None
+    unit: Data | None = None  # the unit in the last place
+    residue: Data | None = None  # the true result less `want`, in those units
+
+    def errors(self, got: Data, rows: Data) -> Data:
+        """How many units each element is off; NaN where the true result is no normal number."""
+        assert self.unit is not None and self.residue is not None
+        want = self.required.want[rows]
+        size = abs(want).max(axis=1)
+        off = abs((parts_of(got).astype("float64") - want) / self.unit[rows] - self.residue[rows]).max(axis=1)
+        off[~(off < limits.LARGEST_REPORTED_ULPS)] = limits.LARGEST_REPORTED_ULPS
+        off[~((size >= np.finfo(want.dtype).tiny) & (size < math.inf))] = math.nan
+        return np.asarray(off)
+
+
+def reference(function: Function, operands: Sequence[Data], dtype: str, wanted: Data) -> Reference:
+    """`dtype` is the promoted one. Only the rows in `wanted` are worked out; the others are not `defined`."""
+    with np.errstate(all="ignore"):
+        columns = [x.astype(dtype, copy=False) for x in operands]
+        if function.accuracy_in(dtype) == "exact":
+            return _exact(function, columns, dtype, wanted)
+        return _inexact(function, columns, dtype, wanted)
+
+
+def is_moderate(operands: Sequence[Data]) -> Data:
+    sizes = abs(np.hstack([parts_of(x) for x in operands]))
+    return np.asarray(
+        ((sizes == 0) | (sizes >= 1 / limits.MODERATE) & (sizes <= limits.MODERATE)).all(axis=1)
+    )
+
+
+def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
+    evaluate, result = functions.exact(function.name, dtype), function.result_dtype(dtype)
+    rows = zip(wanted.tolist(), zip(*(x.tolist() for x in columns), strict=True), strict=True)
+    values = [evaluate(*row) if asked else None for asked, row in rows]
+    defined = np.array([value is not None for value in values], bool)
+    if not dt.is_floating(result):
+        return Reference(defined, defined, Answers.exact(np.array([v or 0 for v in values], result)[:, None]))
+    pairs = [v if isinstance(v, tuple) else (0, 0) if v is None else (v, v) for v in values]
+    want, other = (parts_of(np.array([pair[i] for pair in pairs], result)) for i in (0, 1))
+    signed = (want == 0) & (sign_bits(want) == sign_bits(other))
+    tolerance = _flushing(abs(want), result) * (want != 0)
+    if function.name == "round" and dt.is_complex(dtype):
+        signed &= parts_of(columns[0]) == 0
+    if function.name == "floor_divide":
+        large = (abs(want) > 2.0 ** (dt.precision(dtype) - 3)) & (abs(want) < math.inf)
+        tolerance[large] = (limits.LARGE_QUOTIENT_ULPS * _unit(abs(want), dtype)[large]).clip(1)
+    return Reference(defined, defined, Answers(want, other, tolerance, signed))
+
+
+def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
+    rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
+    result, moderate = function.result_dtype(dtype), is_moderate(columns)
+    sizes = abs(np.hstack([parts_of(x) for x in columns]))
+    wanted = wanted & (
+        sizes <= (_COMPLEX_REACH.get(function.name, dt.largest(dtype)) if is_complex else math.inf)
+    ).all(axis=1)
+    flat_limit = None if is_complex else limits.ULPS.get(function.name)
+    conditioned = wanted & (not rounded) & (moderate | (not is_complex and flat_limit is None))
+    high, low, condition = _precisely(function.name, columns, result, wanted, conditioned)
+    want = high.astype(dt.real_of(result))
+    size = abs(high).max(axis=1, keepdims=True)
+    defined = wanted & (abs(want) < math.inf if is_complex else want == want).all(axis=1)
+    unit, slack = _unit(size, result), _flushing(size, result)
+    residue = (high - want + low) / unit
+    residue[residue != residue] = 0
+    if rounded:
+        answers = Answers(want, want, slack * (want != 0), want == 0)
+        return Reference(defined, defined, answers, answers, unit, residue)
+    binding = defined & moderate & (condition <= limits.WELL_CONDITIONED)
+    other, loose = want.copy(), size * limits.half_significand(result) + slack
+    other[~binding], loose[~binding] = math.nan, math.inf
+    tight = unit * (flat_limit or limits.OTHER_ULPS * condition.clip(1)[:, None]) + slack
+    tight[abs(want).max(axis=1) == math.inf] = 0
+    unsigned = np.zeros(want.shape, bool)
+    return Reference(
+        defined,
+        binding,
+        Answers(want, other, loose, unsigned),
+        Answers(want, want, tight, unsigned),
+        unit,
+        residue,
+    )
+
+
+def _precisely(
+    name: str, columns: list[Data], result: str, wanted: Data, conditioned: Data
+) -> tuple[Data, Data, Data]:
+    """The true results as the sum of two float64 arrays, and the condition numbers where they are asked."""
+    is_complex = columns[0].dtype.kind == "c"
+    evaluate = functions.precise(name, "complex128" if is_complex else "float64")
+    lift = gmpy2.mpc if is_complex else gmpy2.mpfr
+    drop = complex if dt.is_complex(result) else float
+    high, low = (np.zeros(len(wanted), drop) for _ in range(2))
+    condition = np.zeros(len(wanted))
+    rows = list(zip(*(x.tolist() for x in columns), strict=True))
+    with gmpy2.context(precision=functions.PRECISION):
+        nudge = 1 + gmpy2.mpfr(_NUDGE)
+        for i in wanted.nonzero()[0].tolist():
+            x = [lift(value) for value in rows[i]]
+            y = evaluate(*x)
+            high[i] = nearest = drop(y)
+            low[i] = drop(y - nearest)
+            if conditioned[i]:
+                moved = sum(abs(evaluate(*x[:k], x[k] * nudge, *x[k + 1 :]) - y) for k in range(len(x)))
+                condition[i] = moved / abs(y) / _NUDGE if moved > 0 else 0
+    return parts_of(high), parts_of(low), condition
+
+
+def _unit(size: Data, dtype: str) -> Data:
+    """The unit in the last place of numbers of this size."""
+    normal = size.astype("float64").clip(dt.smallest_normal(dtype), dt.largest(dtype))
+    return np.asarray((normal.view("int64") >> 52 << 52).view("float64") * dt.eps(dtype))
+
+
+def _flushing(size: Data, dtype: str) -> Data:
+    """The tolerance for results below the normal range, which a library need not support."""
+    tiny = dt.smallest_normal(dtype)
+    return np.asarray((size < tiny) * (2 * tiny))
