@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from . import DEVICES
@@ -11,7 +13,20 @@ def _finfo(dtype):
     return type("finfo", (), {**limits, "bits": found.bits, "dtype": found.dtype})()
 
 
+def _arange(start, stop=None, step=1, dtype=None):
+    start, stop = (0, start) if stop is None else (start, stop)
+    if all(isinstance(number, int) for number in (start, stop, step)):
+        return np.array(range(start, stop, step), dtype or "int64")
+    return np.arange(start, stop, step, dtype=dtype)
+
+
+def _complex(x):
+    return complex(math.nan, math.nan) if x.dtype.kind == "f" and x != x else complex(x)
+
+
 MENDED = {
+    "__complex__": _complex,
+    "arange": _arange,
     "can_cast": lambda source, to: np.can_cast(getattr(source, "dtype", source), to),
     "eye": lambda n_rows, n_cols=None, k=0, dtype=None: np.eye(n_rows, n_cols, k, dtype or "float64"),
     "finfo": _finfo,

@@ -1,0 +1,159 @@
+"""An array's attributes and its way back to its namespace."""
+
+from typing import Any
+
+from ..api import ARRAYS, Array, Blueprint, Call, Case, Code, Holds, Obeys, Raises, Run, check, exactly, grid
+from ..cases.arrays import VIEWS
+from ..cases.data import positions
+from ..errors import Blocked
+from ..spec import releases
+from ..target.outcome import Unreadable
+from .sparing import leading, spread
+from .witnesses import made, share_a_device
+
+MATRICES = [
+    ARRAYS[0],
+    *map(Blueprint, [(3, 4), (0, 3), (1, 5), (5, 1), (1, 1), (3, 0), (2, 1031)]),
+    *(Blueprint((3, 4), layout) for layout in VIEWS),
+]
+STACKS = [
+    *map(
+        Blueprint,
+        [(2, 3, 4), (2, 1, 3, 1, 2), (2, 0, 3), (3, 3, 3), (0, 3, 4), (2, 3, 2, 3), (2, 2, 2, 3, 2)],
+    ),
+    Blueprint((2, 3, 4), "transposed"),
+]
+
+
+@check(["T", "mT"], clauses=["values", "dtype", "shape", "wrong-rank"])
+def test_transpose(run: Run) -> None:
+    most = 2 if run.api.name == "T" else 5
+
+    def case(dtype: str, array: Blueprint) -> Case:
+        x = array.of(dtype)
+        allowed = 2 <= len(x.shape) <= most
+        return Case(
+            Call(run.api.name, x), exactly(x.data.swapaxes(-1, -2)) if allowed else {"wrong-rank": Raises()}
+        )
+
+    arrays = [*leading(run, MATRICES, 3), *leading(run, STACKS, 2), Blueprint(()), Blueprint((5,))]
+    run.explore(case, run.dtypes(), grid(array=arrays))
+
+
+def lists_the_sides(shape: Any, sides: tuple[int, ...]) -> str | None:
+    got = [shape[axis] for axis in range(len(shape))]
+    if got != list(sides) or list(shape) != got or not all(isinstance(side, int) for side in got):
+        return f"the shape is {shape!r}, not {sides}"
+    try:
+        shape[:] = got
+    except Exception:
+        return None
+    return f"the shape is a {type(shape).__name__}, which can be changed"
+
+
+@check(["dtype", "ndim", "shape", "size"], clauses=["values", "tuple"])
+def test_attribute(run: Run) -> None:
+    def case(dtype: str, array: Blueprint) -> Case:
+        x = array.of(dtype)
+        values = {
+            "dtype": Holds(f"out == xp.{dtype} and not out == xp.{'int32' if dtype == 'bool' else 'bool'}"),
+            "ndim": Holds(f"isinstance(out, int) and out == {x.data.ndim}"),
+            "size": Holds(f"isinstance(out, int) and out == {x.data.size}"),
+            "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),
+        }
+        expect = {"values": values[run.api.name], "tuple": Holds("isinstance(out, tuple)", "type(out)")}
+        return Case(Call(run.api.name, x), expect)
+
+    run.explore(case, run.dtypes(), grid(array=ARRAYS))
+
+
+@check(["ndim", "shape", "size"], clauses=["data-dependent"], implicit=False)
+def test_attribute_of_a_selection(run: Run) -> None:
+    if not run.claims("boolean indexing"):
+        run.skip("the library does not claim boolean indexing")
+        return
+    mask = Array(positions("int32", (3,)) != 2)
+    selection = Call("__getitem__", Blueprint((3, 4)).of(run.dtypes("real")[-1]), mask)
+    outcome = run.peek(selection)
+    try:
+        selected = outcome.error is None and outcome.host().shape == (2, 4)
+    except Unreadable:
+        selected = False
+    if not selected:
+        raise Blocked("__getitem__", "fails for a boolean key")
+    known = "all(isinstance(side, int) for side in selected.shape)"
+    conditions = {
+        "ndim": "out == 2",
+        "shape": "len(out) == 2 and out[0] in (2, None) and out[1] in (4, None)",
+        "size": f"out == 8 if {known} else out is None",
+    }
+    call = Call(run.api.name, selection).written(f"selected = {{0}}\nselected.{run.api.name}")
+    run.verify(Case(call, {"data-dependent": Holds(conditions[run.api.name])}))
+
+
+def is_where_new_arrays_go(device: Any, x: Any, xp: Any) -> str | None:
+    if not device == x.device or device != x.device:  # noqa: SIM201 - both operators are tested
+        return f"{device!r} does not equal itself"
+    if made(xp) and not share_a_device(made(xp, device=device), [x]):
+        return f"arrays made with device={device!r} do not report that device"
+    return None
+
+
+def is_reported_there(device: Any, xp: Any) -> str | None:
+    reported = [x.device for x in made(xp, device=device)]
+    if reported and not any(each == device and not each != device for each in reported):  # noqa: SIM202
+        return f"an array made on {device!r} reports {reported[0]!r}"
+    return None
+
+
+@check("device", clauses=["values", "comparable"])
+def test_device_attribute(run: Run) -> None:
+    def case(dtype: str, array: Blueprint) -> Case:
+        comparable = Obeys(is_where_new_arrays_go, of=["out", "x", "xp"], raw=True)
+        expect = {"values": Holds(f"out == {run.place.reported or 'x.device'}")}
+        return Case(
+            Call("device", array.of(dtype)),
+            expect | ({"comparable": comparable} if array is ARRAYS[0] else {}),
+        )
+
+    run.explore(case, run.dtypes(), grid(array=ARRAYS))
+    # With one device, the object that is listed need not be the one that arrays report.
+    listed = [place.source for place in run.target.places if place.source]
+    for source in listed if len(listed) > 1 and run.target.default_place.reported else ():
+        if source.startswith("xp.__array_namespace_info__"):
+            call = Call("device", Code(source)).written("{0}")
+            run.verify(Case(call, {"values": Obeys(is_reported_there, of=["out", "xp"], raw=True)}))
+
+
+def makes_arrays_like(namespace: Any, x: Any) -> str | None:
+    if any(isinstance(x, type(y)) or type(y).__module__ == type(x).__module__ for y in made(namespace)):
+        return None
+    return f"{namespace!r} does not make arrays like x"
+
+
+def has_functions(namespace: Any, names: list[str]) -> str | None:
+    missing = [name for name in names if not hasattr(namespace, name)]
+    return f"the namespace lacks {', '.join(missing)}" if missing else None
+
+
+@check("__array_namespace__", clauses=["values", "complete", "own-version", "unknown-version"])
+def test_array_namespace(run: Run) -> None:
+    """Asking for another real version can switch a library to it for good, so only its own is named."""
+    belongs = Obeys(makes_arrays_like, of=["out", "x"], raw=True)
+
+    def case(dtype: str, array: Blueprint) -> Case:
+        return Case(Call(run.api.name, array.of(dtype)), {"values": belongs})
+
+    run.explore(case, spread(run, run.dtypes(), 2), grid(array=leading(run, ARRAYS, 1)))
+    x = ARRAYS[0].of(run.dtypes()[-1])
+    # A function that the library lacks altogether fails under its own name.
+    functions = [a.name for a in run.spec.apis.values() if a.kind == "function" and "." not in a.name]
+    complete = Obeys(has_functions, raw=True, names=[f for f in functions if hasattr(run.target.xp, f)])
+    run.verify(Case(Call(run.api.name, x, api_version=None), {"values": belongs, "complete": complete}))
+    for version in ("1999.12", "2021.13", "latest!"):
+        run.verify(Case(Call(run.api.name, x, api_version=version), {"unknown-version": Raises()}))
+    claimed = run.peek(Call(run.api.name, x).written("{call}.__array_api_version__")).scope.get("out")
+    if isinstance(claimed, str) and claimed in releases():
+        run.verify(Case(Call(run.api.name, x, api_version=claimed), {"own-version": belongs}))
+    else:
+        run.skip("the namespace claims no released version", "own-version")

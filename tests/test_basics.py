@@ -1,0 +1,75 @@
+"""The indexing oracle, and behaviour of the basic checks that one planted fault cannot show."""
+
+import numpy as np
+import pytest
+
+from array_api_tests.cases import keys
+from array_api_tests.oracle.indexing import along_axis, picked
+
+from .faults import Plant
+from .harness import results_of
+from .libraries.reference import planted
+
+
+def test_oracle_agrees_with_numpy():
+    sweeps = [*keys.keys_by_clause().values(), keys.every_slice(4, (None, 1, 2, 3, -1, -2, -5))]
+    for each in (each for sweep in sweeps for each in sweep):
+        shape = each["array"].shape
+        numbered = np.arange(np.prod(shape, dtype=int)).reshape(shape)
+        np.testing.assert_array_equal(picked(shape, each["key"]), numbered[each["key"]], strict=True)
+
+
+def test_along_axis_agrees_with_numpy():
+    numbered, indices = np.arange(8).reshape(2, 1, 4), keys.indices((1, 3, 5), 4, negative=True)
+    want = np.take_along_axis(numbered, indices, -1)
+    np.testing.assert_array_equal(along_axis(numbered.shape, indices, -1), want, strict=True)
+
+
+def test_masks_are_skipped_unless_claimed():
+    results = results_of(["__getitem__", "shape"], disabled=frozenset(["boolean indexing"]))
+    for name in ("__getitem__/masks", "__getitem__/mask-shape", "shape/data-dependent"):
+        assert results[name].outcome == "skipped"
+        assert "boolean indexing" in results[name].reason
+    assert results["__getitem__/integer-arrays"].outcome == "passed"
+
+
+def test_lazy_conversion_fails_before_the_standard_allowed_it():
+    def refuse(real, x):
+        raise ValueError("lazy")
+
+    with planted(Plant("__bool__", refuse)):
+        assert results_of(["__bool__"], version="2022.12")["__bool__/values"].outcome == "failed"
+        assert results_of(["__bool__"], version="2023.12")["__bool__/values"].outcome == "skipped"
+
+
+@pytest.mark.parametrize("broken", ["zeros", "empty", "asarray"])
+def test_a_broken_creation_function_is_not_blamed_on_others(broken):
+    def refuse(real, *args, **kwargs):
+        raise RuntimeError("broken")
+
+    others = ["int8", "device", "__array_namespace__", "info.devices", "info.default_device", "info.dtypes"]
+    with planted(Plant(broken, refuse)):
+        results = results_of([*others, "info.default_dtypes", broken])
+    assert {result.function for result in results.values() if result.outcome == "failed"} == {broken}
+
+
+def test_asking_for_the_namespace_leaves_the_version_alone():
+    strict = pytest.importorskip("array_api_strict")
+    before = strict.get_array_api_strict_flags()
+    results = results_of(["__array_namespace__"], module="array_api_strict", version="2022.12")
+    assert results["__array_namespace__/own-version"].outcome == "passed"
+    assert strict.get_array_api_strict_flags() == before
+
+
+@pytest.mark.parametrize("aware", [True, False])
+def test_can_cast_has_to_mind_the_device(aware):
+    def dtypes(real, device=None, kind=None):
+        return {n: dtype for n, dtype in real(kind=kind).items() if (device, n) != ("second", "float64")}
+
+    def can_cast(real, source, to):
+        lacking = getattr(source, "device", None) == "second" and to == "float64"
+        return real(source, to) and not (aware and lacking)
+
+    with planted(Plant("info.dtypes", dtypes, raw=True)), planted(Plant("can_cast", can_cast, raw=True)):
+        result = results_of(["can_cast"])["can_cast/device-aware"]
+    assert result.outcome == ("passed" if aware else "failed")
