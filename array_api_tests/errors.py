@@ -55,6 +55,7 @@ def show(value: object, limit: int = 120) -> str:
 
 def describe(error: BaseException) -> str:
     try:
-        return plain(f"{type(error).__name__}: {error}")
+        text = plain(f"{type(error).__name__}: {error}".replace("====", ""), 4000)
+        return text if len(text) <= 300 else f"{text[:190]} ... {text[-105:]}"  # the cause often comes last
     except LIBRARY_ERRORS:
         return plain(type(error).__name__)

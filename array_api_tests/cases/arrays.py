@@ -41,8 +41,8 @@ LAYOUTS = {
         lambda data: data.ndim > 0 < data.size, lambda data: data[:1], "xp.broadcast_to({base}, {shape})"
     ),
     # Some libraries only set a flag for these two.
-    "conjugated": Layout(lambda data: data.dtype.kind == "c", lambda data: data.conj(), "xp.conj({base})"),
-    "negated": Layout(lambda data: data.dtype.kind == "f", _as_negated_imaginary, "xp.imag(xp.conj({base}))"),
+    "conjugated": Layout(lambda data: data.dtype.kind == "c", lambda data: data.conj(), "{conjugate}"),
+    "negated": Layout(lambda data: data.dtype.kind == "f", _as_negated_imaginary, "xp.imag({conjugate})"),
 }
 VIEWS = ("strided", "reversed", "transposed", "broadcast")
 

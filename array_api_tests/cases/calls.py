@@ -12,6 +12,7 @@ import numpy as np
 
 from ..spec import Api
 from .arrays import Array, HostArray
+from .dtypes import is_floating
 from .literals import scalar_literal
 
 
@@ -37,15 +38,17 @@ class Call:
     def __init__(self, api: str, /, *args: Any, **kwargs: Any) -> None:
         self.api, self.args, self.kwargs = api, args, kwargs
         self.form: str | None = None
+        self.helpers: tuple[Callable[..., Any], ...] = ()
 
-    def written(self, form: str) -> "Call":
+    def written(self, form: str, *helpers: Callable[..., Any]) -> "Call":
         """The call spelled another way: an expression, or lines whose last is one.
 
         In `form`, {0}, {1}... are the positional arguments, {rest} is all arguments but the first,
-        {args} is all of them, {api} is the API itself, and {call} is the usual spelling.
+        {args} is all of them, {api} is the API itself, {call} is the usual spelling, and {floating}
+        names the floating-point arrays among the arguments. It may call `helpers` by name.
         """
         call = Call(self.api, *self.args, **self.kwargs)
-        call.form = form
+        call.form, call.helpers = form, helpers
         return call
 
 
@@ -66,6 +69,7 @@ class Program:
 
     def _spell(self, call: Call) -> str:
         api = self._apis[call.api]
+        self.functions += call.helpers
         indexing = "[" in api.syntax
         args = [self._index(a) if indexing and i == 1 else self._value(a) for i, a in enumerate(call.args)]
         everything = args + [f"{name}={self._value(value)}" for name, value in call.kwargs.items()]
@@ -82,7 +86,10 @@ class Program:
         if call.form is None:
             return usual
         rest, whole = ", ".join(everything[1:]), ", ".join(everything)
-        return call.form.format(*args, rest=rest, args=whole, api=reference, call=usual)
+        floating = ", ".join(
+            self._value(a) for a in self._arrays if isinstance(a, Array) and is_floating(a.dtype)
+        )
+        return call.form.format(*args, rest=rest, args=whole, api=reference, call=usual, floating=floating)
 
     def _value(self, value: Any) -> str:
         if isinstance(value, Array | HostArray):

@@ -27,7 +27,7 @@ from ..api import (
 )
 from ..cases import strategies
 from ..cases.data import scattered
-from ..engine.aliasing import gather
+from ..engine.aliasing import relation
 from ..engine.expectations import Expectation
 from ..oracle.casts import cast_bounds, castable
 from ..oracle.compare import differs
@@ -40,6 +40,11 @@ SMALL = Blueprint((5,))
 
 def _pairs(run: Run) -> list[Pair]:
     return [(a, b) for a in run.dtypes() for b in run.dtypes() if castable(a, b)]
+
+
+def _copy_values(run: Run) -> list[dict[str, Any]]:
+    """Those with which any cast or move succeeds. A proposal may withdraw that promise for copy=False."""
+    return COPY_VALUES if run.has("cast-copy") else COPY_VALUES[:2]
 
 
 def is_a_neighbour(got: Any, below: Any, above: Any, defined: Any) -> str | None:
@@ -91,10 +96,10 @@ def test_cast(run: Run) -> None:
         return cast(_defined_only(array.of(pair[0]), pair[1]), pair[1], copy)
 
     arrays = [*ARRAYS, Blueprint((8, 8), fill="anything"), Blueprint((8, 8), fill="scattered")]
-    draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": st.sampled_from(COPY_VALUES)})
+    draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": st.sampled_from(_copy_values(run))})
     run.explore(case, _pairs(run), grid(array=arrays, copy=[{}]), draw)
     run.explore(
-        case, _pairs(run), grid(array=[arrays[0], arrays[-1]], copy=COPY_VALUES[1:]), every=not run.lean
+        case, _pairs(run), grid(array=[arrays[0], arrays[-1]], copy=_copy_values(run)[1:]), every=not run.lean
     )
 
 
@@ -119,21 +124,11 @@ def test_same_dtype(run: Run) -> None:
     run.explore(case, run.dtypes(), grid(array=ARRAYS, copy=COPY_VALUES), draw, every=not run.lean)
     if run.dtypes("float32"):
         for name, copy in (("copy omitted", {}), ("copy=None", {"copy": None})):
-            run.observe(f"same dtype, {name}", _result_is(run, Call("astype", *_no_op(), **copy)))
+            run.observe(f"same dtype, {name}", relation(run.peek(Call("astype", *_no_op(), **copy))))
 
 
 def _no_op() -> tuple[Array, DType]:
     return SMALL.of("float32"), DType("float32")
-
-
-def _result_is(run: Run, call: Call) -> str:
-    outcome = run.peek(call)
-    if outcome.error is not None:
-        return f"raises {type(outcome.error).__name__}"
-    try:
-        return gather(outcome, "out", "x").word
-    except Exception:
-        return "cannot be told"
 
 
 @check("astype", clauses=["cast-copy", "forced-copy", "default-copy"])
@@ -187,8 +182,10 @@ def test_device(run: Run) -> None:
         (a, b) for a, b in _pairs(run) if (a, b) in (("float32",) * 2, ("int32",) * 2, ("int32", "float32"))
     ]
     places = run.target.places
-    run.explore(moved, pairs, grid(start=places, end=places, copy=COPY_VALUES), every=True)
-    run.explore(stays, pairs, grid(start=places, device=[{}, {"device": None}], copy=COPY_VALUES), every=True)
+    run.explore(moved, pairs, grid(start=places, end=places, copy=_copy_values(run)), every=True)
+    run.explore(
+        stays, pairs, grid(start=places, device=[{}, {"device": None}], copy=_copy_values(run)), every=True
+    )
 
 
 @check("astype", clauses=["method"], implicit=False)
@@ -203,14 +200,15 @@ def test_method_agrees(run: Run) -> None:
         x = _defined_only(ARRAYS[0].of(pair[0]), pair[1])
         call = Call("astype", x, DType(pair[1]), **copy)
         expected = [HasDtype(pair[1]), _cast_of(x, pair[1])]
-        if pair[0] != pair[1] or _result_is(run, call) != _result_is(run, call.written(method)):
+        if pair[0] != pair[1] or relation(run.peek(call)) != relation(run.peek(call.written(method))):
             expected.append(_allocation(*pair, copy)[1])
         return Case(call.written(method), {"method": AllOf(*expected)})
 
     dtypes = run.dtypes("real")
     pairs = [(d, d) for d in run.dtypes()] + list(zip(dtypes, dtypes[1:] + dtypes[:1], strict=True))
-    run.explore(case, pairs, grid(copy=COPY_VALUES), every=True)
+    run.explore(case, pairs, grid(copy=_copy_values(run)), every=True)
     for name, copy in (("copy omitted", {}), ("copy=None", {"copy": None})):
         run.observe(
-            f"method, same dtype, {name}", _result_is(run, Call("astype", *_no_op(), **copy).written(method))
+            f"method, same dtype, {name}",
+            relation(run.peek(Call("astype", *_no_op(), **copy).written(method))),
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import LIBRARY_ERRORS, Inapplicable
-from ..target.outcome import Outcome
+from ..target.outcome import Outcome, Unreadable
 from ..target.routes import buffer_address
 from .expectations import Expectation
 from .script import Script
@@ -67,6 +67,20 @@ def gather(outcome: Outcome, a: str, b: str) -> Evidence:
             evidence.write = (written, watched)
             break
     return evidence
+
+
+def relation(outcome: Outcome) -> str:
+    """In a word or two, what a call made of its input `x`."""
+    if outcome.error is not None:
+        return f"raises {type(outcome.error).__name__}"
+    try:
+        return gather(outcome, "out", "x").word
+    except (Unreadable, Inapplicable):
+        return "cannot be told"
+
+
+def is_shared(outcome: Outcome) -> bool:
+    return relation(outcome) in ("same object", "view", "copy on write")
 
 
 @dataclass

@@ -262,6 +262,7 @@ class Raises(Expectation):
 
     def __init__(self, *errors: type[Exception], unless: Expectation | None = None) -> None:
         self.errors, self.unless = errors or (Exception,), unless
+        self.writes = unless is not None and unless.writes
         self.names = [error.__name__ for error in self.errors]
 
     def fault(self, outcome: Outcome) -> str | None:
@@ -287,3 +288,16 @@ class Raises(Expectation):
         caught = self.names[0] if len(self.names) == 1 else f"({', '.join(self.names)})"
         attempt, otherwise = (textwrap.indent(text, "    ") for text in ("\n".join(steps), otherwise))
         return f"try:\n{attempt}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
+
+
+class MayDecline(Raises):
+    """The library may raise `error` to say that it cannot do this, and is then not judged."""
+
+    def __init__(self, error: type[Exception], otherwise: Expectation) -> None:
+        super().__init__(error, unless=otherwise)
+        self.otherwise = otherwise
+
+    def fault(self, outcome: Outcome) -> str | None:
+        if isinstance(outcome.error, self.errors):
+            raise Inapplicable(f"the library declines with {describe(outcome.error)}")
+        return super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)

@@ -1,5 +1,6 @@
 """Runs cases and keeps, for each clause, what was compared and the smallest failure of each dtype."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,6 +65,10 @@ class Judge:
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
+        self._hearing: tuple[Sequence[str], Sequence[str]] = (
+            (),
+            (),
+        )  # the clauses and dtypes of the case in hand
 
     def supports(self, dtype: str, place: Place) -> bool:
         if dtype in HALF_PRECISION:
@@ -71,10 +76,11 @@ class Judge:
         return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
 
     def execute(self, call: Call, place: Place) -> Outcome:
+        self._hearing = (), ()
         return self._execute(Program(call, self.context.spec.apis), place)
 
     def _execute(self, program: Program, place: Place, careful: bool = False) -> Outcome:
-        self.context.before_call(program.source)
+        self.context.before_call(program, place, *self._hearing)
         return Outcome(self.context.target, program, place, careful=careful)
 
     def hear(self, case: Case, dtypes: Dtypes, place: Place, topic: str | None = None) -> Verdict | None:
@@ -90,6 +96,8 @@ class Judge:
                 expect = {name: e for name, e in expect.items() if self.tallies[name].clause.topic == topic}
             if not expect:
                 return None
+            key = tuple(case.dtypes) if case.dtypes is not None else dtypes
+            self._hearing = list(expect), key
             outcome, faults = self._trial(program, expect, place)
         except (Blocked, Inapplicable) as reason:
             for name in expect:
@@ -103,7 +111,6 @@ class Judge:
                 continue
             tally.compared += 1
             if fault:
-                key = tuple(case.dtypes) if case.dtypes is not None else dtypes
                 finding, known = Finding(case, outcome, expect[name], fault), tally.findings.get(key)
                 failed.add(name)
                 if known is None:
@@ -196,6 +203,7 @@ class Judge:
         return result
 
     def _failure(self, clause: Clause, dtypes: Dtypes, finding: Finding) -> Failure:
+        self._hearing = [clause.name], dtypes
         expected = self.context.is_expected(clause.id, dtypes)
         finding = self._reduced(clause.name, finding)
         outcome, lines = finding.outcome, []

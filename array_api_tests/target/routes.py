@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cases.dlpack import consume
 from .capsule import read_capsule
 
 # Ways in. {device} is empty or a keyword argument.
@@ -28,12 +29,7 @@ def through_dlpack(x: Any) -> Any:
 
 
 def through_host_export(x: Any) -> Any:
-    from types import SimpleNamespace
-
-    def export(**ignored: Any) -> Any:
-        return x.__dlpack__(dl_device=(1, 0), max_version=(1, 0) if np.__version__ >= "2.1" else None)
-
-    return np.from_dlpack(SimpleNamespace(__dlpack__=export, __dlpack_device__=lambda: (1, 0)))
+    return consume(x.__dlpack__(dl_device=(1, 0)))
 
 
 def element_by_element(x: Any) -> Any:

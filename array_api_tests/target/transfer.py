@@ -110,7 +110,10 @@ class Transfer:
             for source in self._puts(array.cast or dtype_name(data), device):
                 if name != "plain":
                     reverse = tuple(range(data.ndim))[::-1]
-                    source = layout.view.format(base=source, shape=array.shape, reverse=reverse)
+                    conjugate = self.adapter.conjugate.format(source)
+                    source = layout.view.format(
+                        base=source, shape=array.shape, reverse=reverse, conjugate=conjugate
+                    )
                 try:
                     value = self._evaluate(source, data)
                     if accept is None or accept(value):

@@ -12,14 +12,15 @@ def wraps(xp: Any) -> bool:
 def vjp(f: Any, *inputs: Any) -> Any:
     import autograd
 
-    pull_back, y = autograd.make_vjp(f, tuple(range(len(inputs))))(*inputs)
-    return tuple(pull_back(y))
+    # One input at a time: with several at once, autograd sums into arrays of the inputs' dtypes.
+    pairs = [autograd.make_vjp(f, i)(*inputs) for i in range(len(inputs))]
+    return tuple(pull_back(y) for pull_back, y in pairs)
 
 
 def grad(f: Any, *inputs: Any) -> Any:
     import autograd
 
-    return tuple(autograd.grad(f, tuple(range(len(inputs))))(*inputs))
+    return tuple(autograd.grad(f, i)(*inputs) for i in range(len(inputs)))
 
 
 def jacrev(f: Any, *inputs: Any) -> Any:
@@ -31,7 +32,7 @@ def jacrev(f: Any, *inputs: Any) -> Any:
 def jvp(f: Any, *inputs: Any) -> Any:
     import autograd
 
-    return (autograd.make_jvp(f, tuple(range(len(inputs))))(*inputs)(inputs)[1],)
+    return tuple(autograd.make_jvp(f, i)(*inputs)(x)[1] for i, x in enumerate(inputs))
 
 
 AUTODIFF = (Autodiff("autograd", {"vjp": vjp, "grad": grad, "jacrev": jacrev, "jvp": jvp}, jacrev),)

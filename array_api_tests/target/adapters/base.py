@@ -1,7 +1,7 @@
 """What an adapter can supply. Every field is optional."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -9,12 +9,15 @@ from typing import Any
 class Autodiff:
     """One way to differentiate. Each mode is `mode(f, *inputs)` and returns a flat tuple of derivatives.
 
-    `vjp`, `grad` and `jacrev` give one for each input; `jvp` gives one; `jacfwd` gives one for each input.
+    `vjp`, `grad`, `jacrev` and `jacfwd` give one for each input. `jvp` does too, or gives their sum.
     """
 
     name: str
     modes: Mapping[str, Callable[..., Any]]
     jacobian: Callable[..., Any] | None = None  # whatever the library calls plain `jacobian`
+    abstractly: Callable[..., Any] | None = (
+        None  # `abstractly(f, *inputs)`: dtypes and shapes, without computing
+    )
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,9 @@ class Adapter:
     devices: Sequence[str] = ()  # as source, for a library with no inspection API
     streams: Sequence[str] = ()  # as source: values for `stream=`
     autodiff: Sequence[Autodiff] = ()
+    conjugate: str = "xp.conj({})"  # the spelling that only sets a flag, if there is one
     has_buffers: bool = True  # false if the addresses of its exports mean nothing
     has_views: bool = True
     slow_calls: bool = False  # each new shape and dtype costs milliseconds
     setup: Sequence[str] = ()  # lines that give a reproducer the present configuration
-    notes: Sequence[str] = field(default=())  # for the header
+    notes: Sequence[str] = ()  # for the header

@@ -53,6 +53,12 @@ def jacobian(f: Any, *inputs: Any) -> Any:
     return jax.jacobian(f, tuple(range(len(inputs))))(*inputs)
 
 
+def abstractly(f: Any, *inputs: Any) -> Any:
+    import jax
+
+    return jax.eval_shape(f, *inputs)
+
+
 def adapt(xp: Any) -> Adapter:
     import jax
 
@@ -71,7 +77,7 @@ def adapt(xp: Any) -> Adapter:
         through_buffer,
         put,
         address,
-        autodiff=[Autodiff("jax", modes, jacobian)],
+        autodiff=[Autodiff("jax", modes, jacobian, abstractly)],
         has_views=False,
         slow_calls=True,
         setup=["import jax", *setup] if setup else [],

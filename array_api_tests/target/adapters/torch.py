@@ -98,4 +98,13 @@ def adapt(xp: Any) -> Adapter:
     devices = [f"__import__('torch').device({name!r})" for name in names]
     default = torch.get_default_dtype()
     setup = [] if default == torch.float32 else ["import torch", f"torch.set_default_dtype({default})"]
-    return Adapter("torch", to_host, put, address, devices=devices, autodiff=_AUTODIFF, setup=setup)
+    return Adapter(
+        "torch",
+        to_host,
+        put,
+        address,
+        devices=devices,
+        autodiff=_AUTODIFF,
+        setup=setup,
+        conjugate="{}.conj()",
+    )

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+MODULE ?= array_api_strict
+# What to install for MODULE: by default the project's extra for it. Give PACKAGES= for any other library.
+EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd,$(findstring $(name),$(MODULE))))
+BASELINE = $(wildcard reports/baselines/$(MODULE).toml)
+
+.PHONY: run test lint reports
+
+run: .venv-run/ready
+	.venv-run/bin/python -m pip install --quiet --constraint .venv-run/pins.txt -e ".$(if $(EXTRA),[$(EXTRA)])" $(PACKAGES)
+	JAX_ENABLE_X64=$${JAX_ENABLE_X64-1} .venv-run/bin/python -m pytest --array-api-module=$(MODULE) $(if $(BASELINE),--array-api-baseline=$(BASELINE)) $(ARGS)
+
+test: .venv/ready
+	.venv/bin/python -m pytest -n 2 $(ARGS)
+
+lint: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+reports: .venv/ready
+	.venv/bin/python -m benchmarks.publish $(ARGS)
+
+.venv/ready: pyproject.toml requirements-test.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet -r requirements-test.txt -e .
+	touch $@
+
+# The baselines were made with the pinned versions. pip takes no extras in constraints.
+.venv-run/ready: requirements-test.txt
+	$(PYTHON) -m venv .venv-run
+	sed 's/\[.*\]//' requirements-test.txt > .venv-run/pins.txt
+	touch $@

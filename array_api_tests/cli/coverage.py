@@ -1,0 +1,36 @@
+"""`array-api-tests coverage`: the ledger of a version's clauses."""
+
+from collections import Counter
+
+from ..engine.ledger import ledger
+from ..errors import unknown
+from ..spec import LEVELS, load_spec, releases
+from .arguments import parser_for
+
+
+def main(arguments: list[str]) -> int:
+    parser = parser_for("coverage")
+    parser.add_argument("version", nargs="?", help="of the standard (default: the latest release)")
+    parser.add_argument(
+        "--array-api-version", "--version", dest="named", metavar="V", help="the same, as an option"
+    )
+    parser.add_argument("--function", metavar="F", help="only this API, with the words of each clause")
+    options = parser.parse_args(arguments)
+    spec = load_spec(options.version or options.named or releases()[-1])
+    if options.function and options.function not in spec.apis:
+        raise unknown("function", options.function, spec.apis)
+    entries = [entry for entry in ledger(spec) if options.function in (None, entry.clause.api)]
+    for entry in entries:
+        clause = entry.clause
+        print(
+            f"{clause.id:<48} {clause.level:<10} {entry.status:<10} {clause.untestable or ', '.join(entry.checks)}"
+        )
+        if options.function:
+            print(f"    {clause.says}")
+    print(f"\n{spec.version}: {len(entries)} clauses")
+    counts = Counter((entry.clause.level, entry.status) for entry in entries)
+    for level in LEVELS:
+        found = {status: counts[level, status] for status in ("enforced", "untestable", "uncovered")}
+        if any(found.values()):
+            print(f"{level:<10}", ", ".join(f"{count} {status}" for status, count in found.items()))
+    return int(any(entry.status == "uncovered" for entry in entries))

@@ -1,0 +1,60 @@
+import argparse
+import json
+import random
+from collections import Counter
+from dataclasses import astuple
+from multiprocessing import Pool
+from pathlib import Path
+
+from .mutants import Mutant
+from .official import caught_by_official
+from .score import SPEC, all_mutants, is_caught
+
+
+def table(title: str, caught: dict[Mutant, bool]) -> None:
+    print(f"\n{title}: {sum(caught.values())} of {len(caught)} ({sum(caught.values()) / len(caught):.1%})")
+    kinds = ["ignored keyword" if m.kind.startswith("ignored") else m.kind for m in caught]
+    total, found = (
+        Counter(kinds),
+        Counter(kind for kind, hit in zip(kinds, caught.values(), strict=True) if hit),
+    )
+    for kind in sorted(total):
+        print(f"  {kind:<16} {found[kind]:>5} of {total[kind]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description="Plant faults in the reference library and count those caught."
+    )
+    parser.add_argument("--function", help="only these APIs, separated by commas")
+    parser.add_argument("--sample", type=int, help="only this many mutants, chosen at random")
+    parser.add_argument("--seed", type=int, default=0, help="for the sample")
+    parser.add_argument("--official", type=Path, help="also run the checkout of array-api-tests at this path")
+    parser.add_argument(
+        "--survivors", type=Path, help="write the survivors here; if it exists, run only those"
+    )
+    parser.add_argument("--processes", type=int, default=2)
+    options = parser.parse_args()
+    with Pool(options.processes) as pool:
+        if options.survivors and options.survivors.exists():
+            mutants = [Mutant(*row) for row in json.loads(options.survivors.read_text())]
+        else:
+            apis = options.function.split(",") if options.function else list(SPEC.apis)
+            mutants = [mutant for found in pool.map(all_mutants, apis, 1) for mutant in found]
+        print(
+            f"{len(mutants)} witnessed mutants of {len({mutant.api for mutant in mutants})} APIs", flush=True
+        )
+        if options.sample:
+            mutants = sorted(random.Random(options.seed).sample(mutants, options.sample), key=astuple)
+        caught = dict(zip(mutants, pool.map(is_caught, mutants, 20), strict=True))
+    survivors = [mutant for mutant, hit in caught.items() if not hit]
+    print(*(f"survived: {mutant}" for mutant in survivors), sep="\n")
+    table("This suite", caught)
+    if options.survivors:
+        options.survivors.write_text(json.dumps([astuple(mutant) for mutant in survivors]))
+    if options.official:
+        table("The official suite", caught_by_official(options.official, mutants))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Runs this suite on mutants."""
+
+from functools import cache
+
+from array_api_tests.engine.check import Job, built_in_checks, jobs
+from array_api_tests.engine.context import Context
+from array_api_tests.engine.run import run_job
+from array_api_tests.spec import load_spec, releases
+from array_api_tests.target.library import Target
+from array_api_tests.target.loading import load_namespace
+from tests.harness import REFERENCE
+from tests.libraries.reference import planted
+
+from .mutants import Mutant, mutants_of
+
+SPEC = load_spec(releases()[-1])
+
+
+def _must_failures(job: Job, target: Target) -> set[tuple[str, ...]]:
+    results = run_job(job, Context(SPEC, target, target.default_place)).results
+    return {(r.id, *failure.dtypes) for r in results if r.level == "must" for failure in r.failures}
+
+
+@cache
+def _jobs(api: str) -> list[tuple[Job, set[tuple[str, ...]]]]:
+    """An API's jobs, with what fails on the sound library."""
+    target = Target(load_namespace(REFERENCE))
+    return [(job, _must_failures(job, target)) for job in jobs(SPEC, built_in_checks(), [api])]
+
+
+def is_caught(mutant: Mutant) -> bool:
+    """Whether the default profile fails a `must` of the mutant's own API."""
+    known = _jobs(mutant.api)
+    with planted(mutant.plant()):
+        target = Target(load_namespace(REFERENCE))
+        return any(_must_failures(job, target) - sound for job, sound in known)
+
+
+def all_mutants(api: str) -> list[Mutant]:
+    return mutants_of(SPEC.apis[api], SPEC)
