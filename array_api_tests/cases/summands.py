@@ -46,6 +46,11 @@ def with_non_finite(data: Data, infinity: bool = True) -> Data:
     return spoilt
 
 
+def with_zeros(data: Data) -> Data:
+    """A copy in which about a third of the elements are zeros, of either sign."""
+    return np.array(data * (noise(data.size, 7).reshape(data.shape) % np.uint64(3) != 0))
+
+
 def widened(data: Data) -> Data:
     """The same values in the widest dtype of their kind."""
     return data.astype({"c": "complex128", "f": "float64", "u": "uint64", "i": "int64"}[data.dtype.kind])

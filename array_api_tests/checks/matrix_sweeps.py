@@ -47,12 +47,12 @@ def _sweeps(stack: Matrices, core: Sequence[Parameters], wider: Sequence[Shape])
 SQUARES = _sweeps(
     SQUARE,
     [entry((3, 3)), entry((2, 0, 0), "empty-matrices"), entry((33, 33))],
-    [(1, 1), (2, 2), (3, 1, 1), (3, 3, 3), (2, 1, 3, 2, 2), (260, 2, 2)],
+    [(1, 1), (2, 2), (3, 3, 3), (2, 1, 3, 2, 2), (1031, 1, 1)],
 )
 TALLS = _sweeps(
     TALL,
     [entry((3, 3)), entry((2, 3, 0), "empty-matrices"), entry((37, 29))],
-    [(1, 1), (4, 1), (3, 3, 3), (2, 1, 3, 3, 2), (260, 2, 2)],
+    [(1, 1), (4, 1), (3, 3, 3), (2, 1, 3, 3, 2), (1031, 2, 1)],
 )
 RECTANGLES = [*TALLS[0], entry(WIDE)], [*TALLS[1], entry((1, 4)), entry((0, 3), "empty-matrices")]
 
@@ -83,7 +83,8 @@ def survey_matrices(
     everything = [{**first, "options": chosen} for chosen in options]
     # A lean run keeps to one set of options, since each set is compiled anew.
     rest = in_turn([*core, *more], options[:1] if run.lean else options)
-    survey(run, build, run.dtypes(), everything + rest, in_turn(sweeps[1], options), _draw(sweeps, options))
+    draw = _draw(sweeps, options) if run.thorough or len(options) > 1 else None
+    survey(run, build, run.dtypes(), everything + rest, in_turn(sweeps[1], options), draw)
 
 
 def limits_for(matrices: Matrices, dtype: str, condition: float = 1) -> dict[str, float]:

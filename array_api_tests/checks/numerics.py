@@ -85,5 +85,7 @@ def survey(
     sweep = [
         entry for entry in [*core, *(() if run.lean else wider)] if run.has(entry.get("clause", "values"))
     ]
+    # In this order, the two floating dtypes that an entry meets differ in both kind and precision.
+    ordered = sorted(dtypes, key=lambda dtype: "complex64" in dtype)
     if sweep:
-        run.explore(filed, dtypes, sweep, None if run.lean else draw)
+        run.explore(filed, ordered, sweep, None if run.lean else draw)

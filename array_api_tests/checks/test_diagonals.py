@@ -1,7 +1,7 @@
 """`matrix_transpose`, `diagonal` and `trace`."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from hypothesis import strategies as st
@@ -15,25 +15,34 @@ from ..cases.summands import integers_up_to, widened
 from ..engine.case import Parameters
 from ..oracle.products import diagonal_of
 from .numerics import GRADED, Options, in_turn, limits, near, sum_of, survey, typed
+from .sparing import spread
 
 STACK = (2, 3, 4, 5)
+
+
+def _array(shape: Shape, layout: str = "plain") -> Blueprint:
+    return Blueprint(shape, layout, "anything")
+
+
 CORE: list[Parameters] = [
-    {"array": Blueprint(STACK, fill="anything")},
-    {"array": Blueprint((4, 3))},
-    {"array": Blueprint((0, 3, 4)), "clause": "empty"},
+    {"array": _array(STACK)},
+    {"array": _array((4, 3))},
+    {"array": _array((0, 3, 4)), "clause": "empty"},
 ]
 WIDER: list[Parameters] = [
-    *grid(array=[Blueprint(shape) for shape in [(1, 1), (3, 3), (2, 1, 3, 3, 2), (33, 35), (1031, 2, 2)]]),
-    *grid(array=[Blueprint((3, 3, 3), layout) for layout in VIEWS]),
+    *grid(array=map(_array, [(1, 1), (3, 3), (2, 1, 3, 3, 2), (33, 35), (1031, 2, 2)])),
+    *grid(array=[_array((3, 3, 3), layout) for layout in VIEWS]),
 ]
-OFFSETS: list[Options] = [{}, *({"offset": offset} for offset in (1, -1, 0, 2, -2, 4, -3))]
+OFFSETS: list[Options] = [{"offset": 1}, {}, *({"offset": offset} for offset in (-1, 0, 2, -2, 4, -3))]
 # No element lies on these diagonals.
 BEYOND = [((2, 3, 4), 4), ((3, 4), -3), ((3, 4), 9), ((3, 4), -9), ((2, 0, 3), 0), ((3, 0), -1)]
 
 
-def _draw(fills: tuple[str, ...], **more: st.SearchStrategy[Any]) -> st.SearchStrategy[Parameters]:
+def _draw() -> st.SearchStrategy[Parameters]:
     shapes = st.sampled_from([(3, 3), (3, 5), (6, 4), (2, 3, 4), (3, 1, 4, 3)])
-    return st.fixed_dictionaries({"array": strategies.arrays(shapes, fills), **more})
+    return st.fixed_dictionaries(
+        {"array": strategies.arrays(shapes), "options": st.sampled_from(OFFSETS[:6])}
+    )
 
 
 def _offset_sweeps(beyond: str) -> tuple[list[Parameters], list[Parameters]]:
@@ -41,9 +50,21 @@ def _offset_sweeps(beyond: str) -> tuple[list[Parameters], list[Parameters]]:
         {"array": Blueprint(shape), "options": {"offset": offset}, "clause": beyond}
         for shape, offset in BEYOND
     ]
-    stacked = grid(array=[Blueprint(STACK)], options=OFFSETS[1:])
+    stacked = grid(array=[_array(STACK)], options=OFFSETS[1:])
     core = [*in_turn(CORE, OFFSETS), *stacked[:2], missed[0]]
     return core, [*in_turn(WIDER, OFFSETS[:4]), *stacked[2:], *missed[1:]]
+
+
+def _survey_moves(
+    run: Run,
+    build: Callable[..., Case],
+    core: list[Parameters],
+    wider: list[Parameters],
+    draw: st.SearchStrategy[Parameters] | None = None,
+) -> None:
+    """Only floating values can be rounded on their way, so those dtypes meet the whole sweep."""
+    survey(run, build, spread(run, run.dtypes("floating"), 2), core, wider, draw)
+    survey(run, build, spread(run, run.dtypes("bool", "integral"), 2), core[:1], core[1:])
 
 
 @check(["matrix_transpose", "linalg.matrix_transpose"], clauses=["values", "dtype", "shape", "empty"])
@@ -52,8 +73,8 @@ def test_matrix_transpose(run: Run) -> None:
         x = array.of(dtype)
         return Case(Call(run.api.name, x), exactly(x.data.swapaxes(-1, -2)))
 
-    wider = [*WIDER, {"array": Blueprint((2, 0, 3)), "clause": "empty"}]
-    survey(run, case, run.dtypes(), [{"array": Blueprint(STACK, fill="edges")}, *CORE], wider)
+    wider = [*WIDER, {"array": _array((2, 0, 3)), "clause": "empty"}]
+    _survey_moves(run, case, [{"array": Blueprint(STACK, fill="edges")}, *CORE], wider)
 
 
 @check("linalg.diagonal", clauses=["values", "dtype", "shape", "empty"])
@@ -62,10 +83,10 @@ def test_diagonal(run: Run) -> None:
         x = array.of(dtype)
         return Case(Call(run.api.name, x, **options), exactly(diagonal_of(x.data, **options)))
 
-    draw = _draw(("positions", "anything"), options=st.sampled_from(OFFSETS[:6]))
-    survey(run, case, run.dtypes(), *_offset_sweeps("empty"), draw)
-    # Every edge value on a diagonal: the sides are such that it steps through them one by one.
-    survey(run, case, run.dtypes(), [], [{"array": Blueprint((61, 1, 1), fill="edges"), "options": {}}])
+    core, wider = _offset_sweeps("empty")
+    # Every edge value, each on a diagonal of its own.
+    wider.append({"array": Blueprint((61, 1, 1), fill="edges"), "options": {}})
+    _survey_moves(run, case, core, wider, _draw())
 
 
 def _trace_dtype(run: Run, dtype: str) -> str:
@@ -95,7 +116,8 @@ def test_trace(run: Run) -> None:
     core, wider = _offset_sweeps("empty-sum")
     if "dtype" in run.api.parameters:
         wider.append({"array": Blueprint(STACK), "options": {"dtype": None}})
-    survey(run, case, run.dtypes(), core, wider, _draw(("scattered",), options=st.sampled_from(OFFSETS[:6])))
+    survey(run, case, run.dtypes("floating"), core, wider, _draw())
+    survey(run, case, spread(run, run.dtypes("integral"), 4), core[:1], core[1:])
 
 
 @check("linalg.trace", clauses=["dtype-keyword", "casts-first"])
@@ -124,9 +146,9 @@ def test_trace_in_another_dtype(run: Run) -> None:
 
     dtypes = run.dtypes()
     pairs = [(a, b) for a in dtypes for b in dtypes if rank(a) <= rank(b)]
-    run.explore(given, pairs[:: 19 if run.lean else 1], grid(options=OFFSETS[:3]))
+    run.explore(given, spread(run, pairs, 4), grid(options=OFFSETS[:3]))
     widenings = [(a, b) for a, b in pairs if a != b == run.spec.promote(a, b) and a[0] == b[0]]
-    run.explore(overflowing, widenings[:: 6 if run.lean else 1])
+    run.explore(overflowing, spread(run, widenings, 2))
 
 
 @check("linalg.trace", clauses=["as-addition"])

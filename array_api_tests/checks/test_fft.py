@@ -35,7 +35,7 @@ EITHER_CORE = [
     {**signal(BLOCK, "non-finite"), "finite": False},
 ]
 EITHER_WIDER = [
-    *(signal(shape) for shape in [(8,), (7,), (2,), (1,), (2, 1, 3, 2, 4)]),
+    *(signal(shape) for shape in [(8,), (7,), (2,), (1,), (2, 1, 3, 2, 4), (36, 60)]),
     *(signal(BLOCK, layout=layout) for layout in (*VIEWS, "conjugated")),
 ]
 ONE_AXIS = (
@@ -43,7 +43,6 @@ ONE_AXIS = (
         *EITHER_CORE,
         signal(BLOCK, n=15, axis=1, norm="ortho"),
         signal(BLOCK, n=4, norm="forward"),
-        signal(BLOCK, axis=-2),
         signal((0, 4), "empty"),
     ],
     [
@@ -53,6 +52,7 @@ ONE_AXIS = (
         signal(BLOCK, axis=-3, n=8, norm="forward"),
         signal(BLOCK, axis=2, n=5, norm="ortho"),
         signal(BLOCK, axis=-1),
+        signal(BLOCK, axis=-2),
         signal((1031,), n=1031),
         signal((4, 0), "empty", axis=0, n=5),
     ],
@@ -81,7 +81,7 @@ MANY_AXES = (
         signal(BLOCK, axes=(1, 2, 0)),
         signal(BLOCK, axes=(0,), s=(4,), norm="forward"),
         signal(BLOCK, "whole-axis", s=(4, -1), axes=(0, 1), norm="ortho"),
-        signal((33, 34)),
+        signal((1031,)),
     ],
     _drawn(
         st.fixed_dictionaries(
@@ -143,7 +143,7 @@ def test_shift(run: Run) -> None:
         options: Options,
         layout: str = "plain",
         seed: int = 0,
-        fill: str = "positions",
+        fill: str = "scattered",
     ) -> Case:
         x, axes = Blueprint(shape, layout, fill, seed).of(dtype), options.get("axes")
         want = x.data

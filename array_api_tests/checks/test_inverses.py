@@ -26,6 +26,7 @@ from .matrix_sweeps import (
     survey_matrices,
 )
 from .numerics import Expect, Options, near, obeying, survey, together, typed
+from .sparing import leading, spread
 
 
 def _near_matrices(want: Data, matrices: Matrices, dtype: str, steps: int = 1) -> Expect:
@@ -67,7 +68,7 @@ def test_solve(run: Run) -> None:
     ]
     survey_matrices(run, case, SQUARES, [{"columns": columns} for columns in (2, 1, 4)], more)
     if pairs := [(a, b) for a, b in run.dtype_pairs() if a != b]:
-        survey(run, mixed, pairs[:: 5 if run.lean else 1], [entry(SQUARE, options={"columns": 2})])
+        survey(run, mixed, spread(run, pairs, 2), [entry(SQUARE, options={"columns": 2})])
 
 
 @check("linalg.matrix_power", clauses=MATRIX_CLAUSES)
@@ -83,7 +84,7 @@ def test_matrix_power(run: Run) -> None:
             want = product(want, base)
         return Case(Call(run.api.name, known.x, n), _near_matrices(want, matrices, dtype, abs(n) or 1))
 
-    powers = (3, -1, 0, 1, -2, 2, 6) + (() if run.lean else (4, -5, 11))
+    powers = leading(run, (3, -1, 0, 1, -2, 6, 2, 4, -5, 11), 6)
     singular = entry(replace(SQUARE, spectrum="deficient"), "rank-deficient", options={"n": 0})
     survey_matrices(run, case, SQUARES, [{"n": n} for n in powers], [singular])
 
@@ -94,8 +95,11 @@ MARGINAL = [Matrices(shape, "marginal", dense=False) for shape in [(2, 40, 3), (
 TOLERANCES: list[Parameters] = [
     *(entry(TALL, "rtol", options={"rtol": rtol}) for rtol in (0.625, 0.375)),
     entry(MARGINAL[0], "rtol", options={"rtol": 0.0}),
-    *(entry(TALL, "rtol-array", options={"rtol": shape}) for shape in [(2, 3), (), (2, 1), (3,)]),
-    *(entry(m, "default-rtol", options=options) for options in ({}, {"rtol": None}) for m in MARGINAL),
+    entry(TALL, "rtol-array", options={"rtol": (2, 3)}),
+    entry(MARGINAL[0], "default-rtol", options={}),
+    # A lean run stops here.
+    *(entry(TALL, "rtol-array", options={"rtol": shape}) for shape in [(), (2, 1), (3,)]),
+    *(entry(MARGINAL[1], "default-rtol", options=options) for options in ({}, {"rtol": None})),
 ]
 
 
@@ -130,8 +134,8 @@ def test_small_singular_values_are_dropped(run: Run) -> None:
         run,
         case,
         RECTANGLES,
-        [{}, {"rtol": None}, {"rtol": 2.0**-20}][: 1 if run.lean else 3],
-        [exact, *TOLERANCES],
+        [{}, {"rtol": None}, {"rtol": 2.0**-20}],
+        [exact, *leading(run, TOLERANCES, 5)],
     )
 
 
@@ -150,7 +154,7 @@ def test_det(run: Run) -> None:
         grades = limits_for(matrices, dtype, matrices.condition(dtype))
         return Case(Call(run.api.name, known.x), near(want, scale, grades) | typed(dtype, want.shape))
 
-    survey_matrices(run, case, SQUARES, more=[entry((1031, 2, 2))])
+    survey_matrices(run, case, SQUARES, more=[entry((2, 3, 2, 2))])
 
 
 @check("linalg.slogdet", clauses=[*MATRIX_CLAUSES, "no-overflow"])

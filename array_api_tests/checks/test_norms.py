@@ -12,7 +12,7 @@ from ..cases import strategies
 from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.data import scattered
 from ..cases.matrices import Matrices, general
-from ..cases.summands import widened, with_non_finite
+from ..cases.summands import widened, with_non_finite, with_zeros
 from ..engine.case import Parameters
 from ..oracle.products import to_end
 from .matrix_sweeps import MATRIX_CLAUSES, RECTANGLES, TALL, WIDE, entry, limits_for, survey_matrices
@@ -33,11 +33,11 @@ def _vectors(shape: Shape, clause: str = "values", layout: str = "plain", **opti
 
 
 BLOCK = (3, 4, 5)
-ORDERS = [1, INF, -INF, 0, 3, -1, 0.5, 2, -2, 2.5, -1.5, 1.0]
+ORDERS = [1, INF, -1, 0, 3, -INF, 0.5, 2, -2, 2.5, -1.5, 1.0]
 VECTORS_CORE = [
     _vectors(BLOCK, axis=1),
     _vectors(BLOCK),
-    *(_vectors(BLOCK, axis=-1, ord=order) for order in ORDERS[:7]),
+    *(_vectors(BLOCK, axis=-1, ord=order) for order in ORDERS[:4]),
     _vectors(BLOCK, keepdims=True),
     # Two axes still make vectors, not matrices.
     _vectors(BLOCK, axis=(2, 0), ord=1, keepdims=True),
@@ -46,8 +46,8 @@ VECTORS_CORE = [
     {**_vectors(BLOCK, "non-finite", axis=1), "finite": False},
 ]
 VECTORS_WIDER = [
-    *(_vectors(BLOCK, axis=0, ord=order, keepdims=False) for order in ORDERS[7:]),
-    *(_vectors((4, 5), ord=order) for order in ORDERS[:5]),
+    *(_vectors(BLOCK, axis=0, ord=order, keepdims=False) for order in ORDERS[4:]),
+    *(_vectors((4, 5), ord=order) for order in ORDERS[:6]),
     _vectors((4, 5), axis=None),
     _vectors((4, 5), axis=(0, 1)),
     _vectors((5,)),
@@ -64,7 +64,7 @@ VECTORS_WIDER = [
     _vectors((0, 3), "empty", axis=-1, keepdims=True),
     _vectors((0,), "empty", ord=1),
     *(_vectors(BLOCK, layout=layout, axis=(0, 2)) for layout in (*VIEWS, "conjugated")),
-    *({**_vectors(BLOCK, "non-finite", axis=1, ord=order), "finite": False} for order in ORDERS[:3]),
+    *({**_vectors(BLOCK, "non-finite", axis=1, ord=order), "finite": False} for order in (1, INF, -INF)),
 ]
 
 
@@ -76,7 +76,7 @@ def test_vector_norm(run: Run) -> None:
         order, axis = options.get("ord", 2), options.get("axis")
         data = scattered(dtype, shape, seed)
         if order >= 0 and len(shape) > 1:
-            data = data * (scattered("int8", shape, seed + 1) < 4)  # some zeros, for ord=0 to count
+            data = with_zeros(data)  # which ord=0 must not count
         x = Array(data if finite else with_non_finite(data)).viewed(layout)
         axes = range(len(shape)) if axis is None else [axis] if isinstance(axis, int) else axis
         sizes = abs(to_end(widened(x.data), axes))

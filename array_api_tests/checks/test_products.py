@@ -13,11 +13,12 @@ from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import Data, Shape
 from ..cases.data import scattered
-from ..cases.summands import factors, widened, with_non_finite
+from ..cases.summands import factors, widened, with_non_finite, with_zeros
 from ..engine.case import Parameters
 from ..oracle import products
 from ..oracle.residuals import is_not
 from .numerics import GRADED, Options, sum_of, survey
+from .sparing import spread
 
 Pair = tuple[str, str]
 MATMULS = ["matmul", "linalg.matmul", "__matmul__", "__rmatmul__", "__imatmul__"]
@@ -35,7 +36,7 @@ def shaped(first: Shape, second: Shape, clause: str = "values", **more: Any) -> 
 def _variants(first: Shape, second: Shape) -> list[Parameters]:
     """Other layouts and values, for shapes that the sweep already has."""
     views = [("transposed", "strided"), ("reversed", "transposed"), ("conjugated", "broadcast")]
-    return [shaped(first, second, layouts=pair) for pair in views]
+    return [*(shaped(first, second, layouts=pair) for pair in views), shaped(first, second, alter=with_zeros)]
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ MATMUL = Product(
         shaped((2, 0), (0, 0), "empty"),
         shaped((1031,), (1031,)),
         shaped((65, 17), (17, 17)),
+        shaped((1031, 2), (2, 2)),
+        shaped((3, 3, 3), (3, 3, 3)),
         shaped((4, 4), (4, 4), same=True),
         *_variants((2, 3, 4), (2, 4, 4)),
     ],
@@ -91,10 +94,10 @@ MATMUL = Product(
 TENSORDOT = Product(
     products.tensordot_terms,
     [
+        shaped((3, 2, 3), (3, 3, 4), axes=((2, 0), (0, 1))),
         shaped((5, 3, 3), (3, 3, 4)),
         shaped((2, 3), (4,), axes=0),
         shaped((2, 3, 3), (3, 3), axes=1),
-        shaped((3, 2, 3), (3, 3, 4), axes=((2, 0), (0, 1))),
         shaped((3, 2, 3), (3, 3, 4), "negative-axes", axes=([-1, 0], [-2, -3])),
         shaped((3, 0), (0, 2), "empty", axes=1),
     ],
@@ -125,7 +128,7 @@ TENSORDOT = Product(
 VECDOT = Product(
     products.vecdot_terms,
     [
-        shaped((3, 4, 4), (3, 4, 4)),
+        shaped((3, 4, 4), (3, 4, 4), axis=-2),
         shaped((4,), (4,)),
         shaped((2, 1, 4, 3), (3, 4, 1), axis=-2),
         shaped((3, 3, 3), (3, 3, 3), "nonnegative-axis", axis=0),
@@ -154,8 +157,9 @@ VECDOT = Product(
 )
 OUTER = Product(
     products.outer_terms,
-    [shaped((4,), (5,)), shaped((0,), (3,), "empty"), shaped((1031,), (2,))],
+    [shaped((4,), (5,)), shaped((0,), (3,), "empty")],
     [
+        shaped((1031,), (2,)),
         shaped((1,), (1,)),
         shaped((3,), (0,), "empty"),
         shaped((2,), (1031,)),
@@ -167,9 +171,9 @@ OUTER = Product(
 CROSS = Product(
     products.cross_terms,
     [
-        shaped((3, 3, 3), (3, 3, 3)),
-        shaped((3,), (3,)),
         shaped((3, 3, 3), (3, 3, 3), axis=-3),
+        shaped((3,), (3,)),
+        shaped((3, 3, 3), (3, 3, 3)),
         shaped((3, 3, 3), (3, 3, 3), "nonnegative-axis", axis=1),
         shaped((2, 1, 3, 4), (2, 3, 1), "broadcasting", axis=-2),
         shaped((0, 3), (0, 3), "empty"),
@@ -207,7 +211,7 @@ def _call(run: Run, x1: Array, x2: Array, options: Options) -> Call:
 
 
 def _term_count(product: Product, shapes: tuple[Shape, Shape], options: Options) -> int:
-    return product.terms(*(np.zeros(shape, "int8") for shape in shapes), **options).shape[-1]
+    return int(product.terms(*(np.zeros(shape, "int8") for shape in shapes), **options).shape[-1])
 
 
 def _right_handed(a: Data, b: Data, axis: int, turn: int) -> list[Data]:
@@ -229,7 +233,7 @@ def test_product(run: Run) -> None:
         layouts: Pair = ("plain", "plain"),
         seed: int = 0,
         same: bool = False,
-        finite: bool = True,
+        alter: Callable[[Data], Data] = lambda data: data,
     ) -> Case | None:
         dtype = run.spec.promote(*pair)
         assert dtype
@@ -240,7 +244,7 @@ def test_product(run: Run) -> None:
         a, b = data
         if product is CROSS and dtype.startswith("uint"):
             a, b = _right_handed(a, b, options.get("axis", -1), dt.bounds(pair[0])[1].bit_length() + seed)
-        x1 = Array(a if finite else with_non_finite(a)).viewed(layouts[0])
+        x1 = Array(alter(a)).viewed(layouts[0])
         x2 = x1 if same else Array(b).viewed(layouts[1])
         terms = product.terms(*(widened(x.data.astype(dtype)) for x in (x1, x2)), **options)
         if run.api.mutates and (dtype, terms.shape[:-1]) != (x1.dtype, x1.shape):
@@ -254,12 +258,14 @@ def test_product(run: Run) -> None:
     floating = [(a, b) for a, b in pairs if a == b and dt.is_floating(a)]
     integral = [(a, b) for a, b in pairs if a == b and dt.is_integer(a)]
     mixed = [pair for pair in pairs if pair[0] != pair[1] and (pair in FEW_PAIRS or not run.lean)]
-    core = [*product.core, {**first, "clause": "non-finite", "finite": False}]
-    survey(run, case, floating, core, product.wider, product.draw)
+    core = [*product.core, {**first, "clause": "non-finite", "alter": with_non_finite}]
+    # Draws are dear, so by default only one spelling of each product has them.
+    draws = run.thorough or not (run.api.on_array or run.api.name.partition(".")[2] in PRODUCTS)
+    survey(run, case, floating, core, product.wider, product.draw if draws else None)
     if integral:
-        survey(run, case, integral, [first], product.core[1:])
+        survey(run, case, spread(run, integral, 2), [first], product.core[1:])
         # Here the second operand is the large one, past 2**53 in the widest dtypes.
-        survey(run, case, integral[3::4], [{**first, "seed": 1}])
+        survey(run, case, integral[::-4], [{**first, "seed": 1}])
     if mixed:
         survey(run, case, mixed, [first], [{**product.core[1], "seed": 1}])
 
