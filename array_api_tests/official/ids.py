@@ -21,7 +21,9 @@ def translate(text: str, everything: list[Row]) -> tuple[frozenset[str], frozens
     if bracket:
         wanted = re.sub(r"^(?!linalg-|fft-)\w+-(?=[A-Za-z_])", "*-", parameter.replace(" ", ""))
         rows = [row for row in rows if f"{row.parameter}]".replace(" ", "") == wanted]
-    rows = rows or [row for row in everything if text in _full_id(row)]
+    # A stray mark or a word that all ids have must not excuse everything.
+    if not rows and any(word not in "array_api_tests.py" for word in re.findall(r"[a-z0-9]{3,}", text)):
+        rows = [row for row in everything if text in _full_id(row)]
     dtypes = {row.dtype for row in rows if row.dtype} if bracket and all(row.dtype for row in rows) else ()
     return frozenset(name for row in rows for name in row.ids), frozenset(dtypes) or None
 

@@ -1,8 +1,11 @@
 """The hooks of a conformance run."""
 
+import gc
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,8 +18,8 @@ from .options import add_options
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add_options(parser)
     # No check has an assert to rewrite, and rewriting Hypothesis costs a second where it cannot be cached.
-    if pluginmanager.rewrite_hook in sys.meta_path:
-        sys.meta_path.remove(pluginmanager.rewrite_hook)  # type: ignore[arg-type]
+    rewriter: object = pluginmanager.rewrite_hook
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not rewriter]
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -25,12 +28,25 @@ def pytest_configure(config: pytest.Config) -> None:
     # Like `python -m`, find a library in the current folder, but let an installed one win.
     sys.path.append(str(config.invocation_params.dir))
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), _kept_for_good():
             _start(config)
     except UsageError as error:
         raise pytest.UsageError(str(error)) from None
     # Paths only choose among our checks: pytest must not collect what it finds there.
     config.args = []
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Modules and spec data are never garbage. Searching them for it takes a quarter of a short run."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def _start(config: pytest.Config) -> None:

@@ -35,7 +35,8 @@ def build(kind: type[T], data: Any, path: Path | str, place: str = "", *, strict
 def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -> Any:
     if kind is Any:
         return data
-    plain_kind = dict if dataclasses.is_dataclass(kind) else get_origin(kind) or kind
+    is_record = bool(dataclasses.is_dataclass(kind))
+    plain_kind = dict if is_record else get_origin(kind) or kind
     if type(data) is not plain_kind:
         raise Malformed(path, place, f"expected {_KINDS[plain_kind]}, found {show(data, 60)}.")
     if plain_kind is list:
@@ -43,7 +44,7 @@ def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -
     if plain_kind is not dict:
         return data
     prefix = f"{place}." if place else ""
-    if not dataclasses.is_dataclass(kind):
+    if not is_record:
         return {k: _convert(get_args(kind)[1], v, path, prefix + show(k), strict) for k, v in data.items()}
     kinds, required = _fields(kind)
     if strict and (strays := [key for key in data if key not in kinds]):
@@ -51,7 +52,7 @@ def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -
     if missing := [key for key in required if key not in data]:
         raise Malformed(path, place, f"the key {missing[0]!r} is missing.")
     known = {k: _convert(kinds[k], v, path, prefix + k, strict) for k, v in data.items() if k in kinds}
-    return kind(**known)  # type: ignore[operator]
+    return kind(**known)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The reference library, with troubles that are too violent for tests.faults, or that tests must steer.
 
-TROUBLE holds words of the form API:KIND or API:KIND:DTYPE+DTYPE. TROUBLE_VERSION is the library's version.
+TROUBLE holds words of the form API:KIND or API:KIND:DTYPE+DTYPE.
 """
 
 import ctypes
@@ -48,14 +48,19 @@ _ACTS = {
     "interrupt": _interrupt,
     "interrupt-worker": lambda: _raise(KeyboardInterrupt()),
 }
+_WRONGS = {
+    "wrong": lambda x, out: x.copy(),
+    "minus-zero": lambda x, out: np.where(x == 0, np.zeros_like(out), out),
+    "minus-zero-and-nan": lambda x, out: np.where((x == 0) | (x != x), np.zeros_like(out), out),
+}
 
 
 def _plant(api, kind, dtypes=""):
     def function(real, x, *args, **kwargs):
         if dtypes and x.dtype.name not in dtypes.split("+"):
             return real(x, *args, **kwargs)
-        if kind == "wrong":
-            return np.zeros_like(real(x, *args, **kwargs))
+        if kind in _WRONGS:
+            return _WRONGS[kind](x, real(x, *args, **kwargs))
         _ACTS[kind]()
         return real(x, *args, **kwargs)
 
@@ -70,7 +75,6 @@ for _word in os.environ.get("TROUBLE", "").split():
         _ACTS[_word.removeprefix("import:")]()
     else:
         _kept.append(_plant(*_word.split(":")))
-sys.modules[__package__.partition(".")[0]].__version__ = os.environ.get("TROUBLE_VERSION", "1.0")
 
 
 def __getattr__(name):

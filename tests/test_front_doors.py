@@ -1,0 +1,144 @@
+"""How the suite is reached: in a checkout, from a wheel in any folder, and through the GitHub action."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from .harness import ROOT, python, suite
+from .running import CACHED, TROUBLED, assert_refused, run
+
+PYTEST = ("-m", "pytest", "-p", "no:cacheprovider", "-q")
+# Without the entry point, as in a fresh clone that was never installed.
+UNINSTALLED = (*PYTEST, "-p", "no:array_api_conformance", "--collect-only")
+
+
+def test_in_a_checkout_the_variable_runs_the_checks():
+    done = python(*UNINSTALLED, env={"ARRAY_API_TESTS_MODULE": "numpy"})
+    nodeids = [line for line in done.output.splitlines() if "::" in line]
+    assert len(nodeids) > 300
+    assert all(nodeid.startswith("array_api_tests/checks/") for nodeid in nodeids)
+
+
+def test_in_a_checkout_bare_pytest_runs_the_projects_own_tests():
+    done = python(*UNINSTALLED, "-o", "python_files=test_front_doors.py")
+    assert done.output.startswith("tests/test_front_doors.py::")
+
+
+def test_in_a_checkout_the_checks_need_a_library():
+    assert_refused(python(*UNINSTALLED, "array_api_tests/"), "no library is named")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """A folder with the wheel installed in it."""
+    folder = tmp_path_factory.mktemp("site")
+    offline = ["--no-build-isolation"] if importlib.util.find_spec("hatchling") else []
+    done = python(
+        "-m", "pip", "install", "--no-deps", *offline, "--target", folder, ROOT, env={"PYTHONPATH": ""}
+    )
+    assert done.code == 0, done.output
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Someone else's project, which has a library that warns, and tests and settings of its own."""
+    (tmp_path / "pytest.ini").write_text("[pytest]\nfilterwarnings = error\ntestpaths = .\n")
+    (tmp_path / "test_theirs.py").write_text("def test_theirs():\n    assert False\n")
+    (tmp_path / "noisy.py").write_text(
+        "import warnings\nimport numpy\nfrom numpy import *\nfrom numpy import __array_namespace_info__\n"
+        "warnings.warn('imported')\n"
+        "def flip(x, /, *, axis=None):\n    warnings.warn('called')\n    return numpy.flip(x, axis)\n"
+    )
+    return tmp_path
+
+
+def test_installed_both_doors_run_only_the_suite_and_agree_with_a_checkout(site, project):
+    options = ["--array-api-function=flip", "--array-api-seed=3"]
+    installed = {"cwd": project, "env": {"PYTHONPATH": str(site)}}
+    where = python("-c", "import array_api_tests.spec.loader as m; print(m.DATA)", **installed)
+    assert where.output.startswith(str(site))
+
+    by_pytest = suite("noisy", *options, "-W", "error", report=project / "pytest.json", **installed)
+    assert by_pytest.code == 0, by_pytest.output
+    assert "test_theirs" not in by_pytest.output
+    assert by_pytest.results["flip/values"]["outcome"] == "passed"
+
+    (project / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option\n")
+    (project / "conftest.py").write_text("raise RuntimeError\n")
+    command = [
+        site / "bin" / "array-api-tests",
+        "run",
+        "--array-api-module=noisy",
+        "--array-api-report=own.json",
+    ]
+    assert python(*command, *options, "-n1", **installed).code == 0
+    assert json.loads((project / "own.json").read_text()) == by_pytest.report
+    assert run(project, "", "--array-api-module=noisy", "--array-api-seed=3").results == by_pytest.results
+
+
+def test_installed_the_plugin_is_inert_in_other_runs(site, tmp_path):
+    # As the official suite does, this project has our package's name, our variable and our options.
+    (tmp_path / "array_api_tests").mkdir()
+    (tmp_path / "array_api_tests" / "__init__.py").write_text("THEIRS = True\n")
+    (tmp_path / "conftest.py").write_text(
+        "def pytest_addoption(parser):\n"
+        "    for name in ('--max-examples', '--ci', '--xfails-file', '--disable-extension'):\n"
+        "        parser.addoption(name)\n"
+    )
+    (tmp_path / "array_api_tests" / "test_theirs.py").write_text(
+        "import sys\nfrom . import THEIRS\n\n"
+        "def test_theirs(pytestconfig):\n"
+        "    assert pytestconfig.pluginmanager.has_plugin('array_api_conformance')\n"
+        "    assert not {'numpy', 'hypothesis'} & set(sys.modules)\n"
+        "    assert not [name for name in vars(pytestconfig.option) if 'array_api' in name]\n"
+    )
+    env = {"PYTHONPATH": str(site), "ARRAY_API_TESTS_MODULE": "numpy"}
+    done = python(
+        *PYTEST, "-p", "no:hypothesispytest", "--max-examples=2", "array_api_tests/", cwd=tmp_path, env=env
+    )
+    assert done.code == 0, done.output
+    assert "1 passed" in done.output
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
+def test_the_action_runs_the_suite_and_writes_the_summary(tmp_path):
+    action = yaml.safe_load((ROOT / "action.yml").read_text())
+    (tmp_path / "my list.txt").write_text("roll/values\n")
+    inputs = {name: table.get("default") for name, table in action["inputs"].items()} | {
+        "module": TROUBLED,
+        "python": sys.executable,
+        "workers": "1",
+        "xfails-file": "my list.txt",
+        "args": "--array-api-function 'flip, roll' -k 'not signature'",
+    }
+    step = action["runs"]["steps"][-1]
+    env = {
+        key: inputs[value.removeprefix("${{ inputs.").removesuffix(" }}")]
+        for key, value in step["env"].items()
+    }
+    env |= {
+        "GITHUB_STEP_SUMMARY": "summary.md",
+        "PYTHONPATH": str(ROOT),
+        "TROUBLE": "flip:raise:int8 roll:wrong",
+    }
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", step["run"]],
+        cwd=tmp_path,
+        env=os.environ | CACHED | env,
+        capture_output=True,
+    )
+    assert done.returncode == 1, done.stdout + done.stderr
+    summary = (tmp_path / "summary.md").read_text()
+    assert summary.startswith("## Array API conformance: ")
+    assert "(1 known)" in summary
+    assert "roll/values" not in summary
+    # The library's message has three backticks and an escape sequence in it.
+    assert "````text\nflip/values failed (must)" in summary
+    assert "\x1b" not in summary
