@@ -115,7 +115,7 @@ def _arange(dtype: str, args: tuple[Any, ...], clause: str | None = None, **kwar
 
 
 def _linspace(dtype: str, args: tuple[Any, ...], **kwargs: Any) -> Order | None:
-    start, stop, num = (*args, kwargs.get("num"))[:3]
+    start, stop, num = args if len(args) == 3 else (*args, kwargs["num"])
     endpoint = kwargs.get("endpoint", True)
     kind = default_kind(start, stop, 0.0)
     if kind == "complex floating" and not dt.is_complex(dtype):
@@ -148,7 +148,8 @@ def _asarray(
         return Order((value,), (), np.array(value, dtype), default_kind(value))
     if 0 in shape[:-1]:
         return None  # nesting cannot show what follows an empty axis
-    data = Blueprint(shape, fill="edges" if shape == (8, 8) else "positions").of(dtype).data
+    filling = "edges" if shape == (8, 8) else "scattered" if dt.is_floating(dtype) else "positions"
+    data = Blueprint(shape, fill=filling).of(dtype).data
     values = _tuples(data.tolist()) if tuples else data.tolist()
     return Order((values,), shape, data, default_kind(value) if data.size else None)
 
@@ -229,6 +230,7 @@ _ARANGE = Recipe(
         *_each("args", [(0,), (-3,), (3, 3), (2, 7, -1), (3, 3, -1), (2.5, 0.5), (7, 2)]),
     ],
     _draw_arange,
+    [{"args": (2,), "stop": 9, "step": 3}],
     apart=[
         *_each(
             "args",
@@ -256,6 +258,7 @@ _LINSPACE = Recipe(
         {"args": (1, 2, 0)},
     ],
     _draw_linspace,
+    [{"args": (9, -2), "num": 50, "endpoint": False}],
 )
 _EYE = Recipe(
     _eye,

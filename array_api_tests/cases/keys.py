@@ -33,7 +33,7 @@ def mask(shape: Shape, seed: int = 1) -> Data:
 def indices(shape: Shape, side: int, *, negative: bool = False, seed: int = 0) -> Data:
     """Unordered indices for an axis, with repeats. The extreme ones come first."""
     low = -side if negative else 0
-    values = low + (noise(math.prod(shape), seed) % np.uint64(max(side - low, 1))).astype("int64")
+    values: Data = low + (noise(math.prod(shape), seed) % np.uint64(max(side - low, 1))).astype("int64")
     extremes = [-1, low, side - 1, 0] if negative else [side - 1, 0]
     values[: len(extremes)] = extremes[: len(values)]
     return values.reshape(shape)

@@ -1,9 +1,12 @@
-"""How checks keep down the number of calls for a library that pays for each new shape and dtype."""
+"""Parts of a sweep that a lean run goes without, as some libraries pay for each new shape and dtype."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from ..api import Run
+from ..api import Blueprint, Run
+from ..engine.case import Parameters
+from ..engine.run import Build
 
 T = TypeVar("T")
 
@@ -21,3 +24,15 @@ def spread(run: Run, items: Sequence[T], count: int) -> Sequence[T]:
 def drawn(run: Run, strategy: Callable[[], T]) -> T | None:
     """No draws in a lean run: they would find what its shorter sweep leaves out, but only with some seeds."""
     return None if run.lean else strategy()
+
+
+def _scattered(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_scattered, value))
+    return replace(value, fill="scattered") if isinstance(value, Blueprint) else value
+
+
+def explore_precision(run: Run, build: Build, sweep: Sequence[Parameters]) -> None:
+    """Repeat a sweep with doubles that use their whole significand, so that lost bits show anywhere."""
+    if not run.lean and run.dtypes("float64"):
+        run.explore(build, ["float64"], [{k: _scattered(v) for k, v in each.items()} for each in sweep])

@@ -8,7 +8,7 @@ from ..cases.data import positions
 from ..errors import Blocked
 from ..spec import releases
 from ..target.outcome import Unreadable
-from .sparing import leading, spread
+from .sparing import explore_precision, leading, spread
 from .witnesses import made, share_a_device
 
 MATRICES = [
@@ -38,6 +38,7 @@ def test_transpose(run: Run) -> None:
 
     arrays = [*leading(run, MATRICES, 3), *leading(run, STACKS, 2), Blueprint(()), Blueprint((5,))]
     run.explore(case, run.dtypes(), grid(array=arrays))
+    explore_precision(run, case, grid(array=arrays))
 
 
 def lists_the_sides(shape: Any, sides: tuple[int, ...]) -> str | None:

@@ -22,8 +22,9 @@ from ..api import (
 )
 from ..cases.arrays import Data, dtype_name
 from ..cases.data import SHAPES
+from ..engine.expectations import Expectation
 from ..target.library import Place
-from .sparing import leading, spread
+from .sparing import explore_precision, leading, spread
 
 EDGES = ARRAYS[0]
 PLAIN_ARRAYS = [EDGES, *map(Blueprint, SHAPES)]
@@ -58,23 +59,28 @@ def test_from_array(run: Run) -> None:
         return Case(Call("asarray", x, **_dtype_keyword(how, dtype)), {"from-array": _same_as(x.data)})
 
     run.explore(case, run.dtypes(), grid(array=ARRAYS, how=["omitted"]))
+    explore_precision(run, case, grid(array=ARRAYS, how=["omitted"]))
     run.explore(case, run.dtypes(), grid(array=leading(run, ARRAYS, 1), how=["given", "None"]))
 
 
-@check("asarray", clauses=["from-numpy", "from-buffer"], implicit=False)
+@check("asarray", clauses=["from-numpy", "from-buffer", "device"], implicit=False)
 def test_from_buffer(run: Run) -> None:
-    device = {"device": run.place.argument} if run.place.source else {}
-
-    def case(dtype: str, array: Blueprint, buffer: str, how: str) -> Case | None:
+    def case(dtype: str, array: Blueprint, buffer: str, how: str, end: Place = run.place) -> Case | None:
         data = array.of(dtype).data
         clause, argument = BUFFERS[buffer]
         # Only the element types of Python's own `struct` and `array` modules are sure to be understood.
         if clause == "from-buffer" and data.dtype.kind in ("bc" if buffer == "array module" else "c"):
             return None
+        if dtype not in end.dtypes:
+            return None
+        device = {"device": end.argument} if end.source else {}
         call = Call("asarray", HostArray(data), **_dtype_keyword(how, dtype), **device)
         form = f"{{api}}({argument}{', {rest}' * bool(call.kwargs)})"
         helpers = [standard_library_array] * (buffer == "array module")
-        return Case(call.written(form, *helpers), {clause: _same_as(data)})
+        expect: dict[str, Expectation] = {clause: _same_as(data) if end.holds_data else HasDtype(dtype)}
+        if device and end.reported:
+            expect["device"] = OnDevice(end)
+        return Case(call.written(form, *helpers), expect)
 
     vector = Blueprint((64,), fill="edges")
     for sweep in (
@@ -82,10 +88,12 @@ def test_from_buffer(run: Run) -> None:
         grid(array=[EDGES], buffer=["strided numpy", "column-major numpy"], how=["omitted", "given"]),
         grid(array=leading(run, PLAIN_ARRAYS, 1), buffer=["memoryview"], how=["omitted", "given"]),
         grid(array=[vector], buffer=["array module"], how=["omitted", "given"]),
+        grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], end=run.target.places[::-1]),
     ):
         run.explore(
             case, spread(run, run.dtypes(), 4) if sweep[0]["buffer"] != "numpy" else run.dtypes(), sweep
         )
+    run.skip("the library lists no devices", "device")
 
 
 @check("asarray", clauses=["promotes", "converted"])

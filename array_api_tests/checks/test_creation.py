@@ -27,11 +27,11 @@ from ..cases.creation import RECIPES, Order
 from ..engine.aliasing import write_shows
 from ..engine.expectations import Expectation
 from ..engine.script import Script
-from ..errors import Inapplicable
+from ..errors import Blocked, Inapplicable
 from ..oracle.limits import half_significand, lapack_tolerance
 from ..target.library import Place
 from ..target.outcome import Outcome
-from .sparing import drawn, leading, spread
+from .sparing import drawn, explore_precision, leading, spread
 
 LIKES = [name for name in RECIPES if name.endswith("_like")]
 KINDS = ("bool", "integral", "real floating", "complex floating")
@@ -97,7 +97,10 @@ def test_contents(run: Run) -> None:
     sweep = [*leading(run, recipe.sweep[:-1], 5), recipe.sweep[-1]]
     special = [*recipe.for_each_dtype, *recipe.apart]
     run.explore(given, run.dtypes(), sweep, drawn(run, recipe.draw) if recipe.draw else None)
-    run.explore(given, run.dtypes(), special, every=True)
+    run.explore(given, spread(run, run.dtypes(), 4), recipe.for_each_dtype, every=True)
+    run.explore(given, run.dtypes(), recipe.apart, every=True)
+    if recipe.draw:  # the others hold nothing but zeros and ones
+        explore_precision(run, given, sweep)
     defaults = _inferable(run, home)
     run.explore(
         inferred,
@@ -123,6 +126,18 @@ def test_negative_count_is_refused(run: Run) -> None:
         run.verify(Case(Call("linspace", 0.0, 1.0, num), {"negative-num": Raises()}))
 
 
+def write_reaches(written: Any, watched: Any, host: Any) -> bool | None:
+    """Whether a write to one array changes another. None if that cannot be tried."""
+    import contextlib
+
+    # Until it is written, a lazy `empty` may give other garbage at each read.
+    with contextlib.suppress(Exception):
+        watched[...] = False if host(watched).dtype == bool else 0
+    with contextlib.suppress(Exception):
+        return write_shows(written, watched, host)
+    return None
+
+
 @dataclass
 class WriteStaysIn(Expectation):
     """A write to one array does not show in another. Arrays that cannot be written may share memory."""
@@ -130,33 +145,39 @@ class WriteStaysIn(Expectation):
     written: str
     watched: str
     writes = True
+    judges_errors = True  # they are for another check to report
 
     def fault(self, outcome: Outcome) -> str | None:
-        arrays = outcome.array(self.written), outcome.array(self.watched)
-        shows = outcome.guarded(f"reading {self.written}", write_shows, *arrays, outcome.read)
-        if shows is None:
+        if outcome.error is not None:
+            raise Blocked("a result", "the call does not give")
+        reaches = write_reaches(outcome.array(self.written), outcome.array(self.watched), outcome.read)
+        if reaches is None:
             raise Inapplicable("arrays cannot be written")
-        return f"a write to {self.written} changes {self.watched}" if shows else None
+        return f"a write to {self.written} changes {self.watched}" if reaches else None
 
     def assertion(self, script: Script) -> str:
-        return f"assert not {script.use(write_shows)}({self.written}, {self.watched}, {script.reader()})"
+        return f"assert not {script.use(write_reaches)}({self.written}, {self.watched}, {script.reader()})"
 
 
 @check(RECIPES, clauses=["new-array"], implicit=False)
 def test_result_is_new(run: Run) -> None:
     recipe = RECIPES[run.api.name]
 
-    def case(dtype: str, **parameters: Any) -> Case | None:
+    def case(dtype: str, watched: str, parameters: Keywords) -> Case | None:
         order = recipe.order(dtype, **parameters)
         if order is None or 0 in order.shape:
             return None
         keywords = {} if run.api.name in LIKES else {"dtype": DType(dtype)}
         call = _call(run, order, **keywords).written("({call}, {call})")
-        watched = ["x", "out[1]"] if run.api.name in LIKES else ["out[1]"]
-        apart = AllOf(*(WriteStaysIn("out[0]", part) for part in watched))
-        return Case(call, {"new-array": Raises(unless=apart)})  # an error is for `test_contents` to report
+        return Case(call, {"new-array": WriteStaysIn("out[0]", watched)})
 
-    run.explore(case, spread(run, run.dtypes(), 2), leading(run, recipe.sweep[:4], 1))
+    others = ["x", "out[1]"] if run.api.name in LIKES else ["out[1]"]
+    for watched in others:
+        sweep = grid(
+            watched=[watched],
+            parameters=leading(run, recipe.sweep if watched == "x" else recipe.sweep[:2], 1),
+        )
+        run.explore(case, spread(run, run.dtypes(), 2), sweep)
 
 
 def _from(order: Order, start: Place) -> Order:
@@ -196,7 +217,7 @@ def test_device_is_honoured(run: Run) -> None:
         if run.api.name in LIKES:
             starts = [place for place in places if place.holds_data]
         here = [dtype for dtype in run.dtypes() if dtype in end.dtypes]
-        common = {"start": starts, "end": [end], "sample": _samples(run)}
+        common: dict[str, Any] = {"start": starts, "end": [end], "sample": _samples(run)}
         run.explore(case, spread(run, here, 3), grid(explicit=[True], **common))
         inferable = [dtype for dtype in _inferable(run, end) if dtype in here]
         run.explore(case, spread(run, inferable, 4), grid(explicit=[False], **common))

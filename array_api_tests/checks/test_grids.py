@@ -22,7 +22,7 @@ from ..api import (
 )
 from ..cases import strategies
 from ..engine.expectations import Expectation
-from .sparing import drawn, leading, spread
+from .sparing import drawn, explore_precision, leading, spread
 
 WIDE, TALL, STACK = Blueprint((3, 4)), Blueprint((4, 3)), Blueprint((2, 3, 4))
 TRIANGLES = [
@@ -59,6 +59,7 @@ def test_triangle(run: Run) -> None:
         return st.fixed_dictionaries({"array": array, "k": st.integers(-5, 5)})
 
     run.explore(case, run.dtypes(), leading(run, TRIANGLES, 5), drawn(run, draw))
+    explore_precision(run, case, TRIANGLES)
     if not run.lean:  # each edge value is once kept and once cleared
         run.explore(
             case, run.dtypes(), grid(array=[ARRAYS[0]], k=[7, -8] if side < 0 else [-7, 8]), every=True
@@ -106,4 +107,7 @@ def test_meshgrid(run: Run) -> None:
         return st.fixed_dictionaries({"vectors": vectors, "indexing": st.sampled_from(INDEXING)})
 
     run.explore(case, spread(run, run.dtypes(), 4), leading(run, MESHES, 6), drawn(run, draw))
+    explore_precision(run, case, MESHES)
+    if not run.lean:
+        run.explore(case, run.dtypes(), grid(vectors=[_vectors(2, 3, 4)], indexing=["ij"]))
     run.explore(case, run.dtypes()[:1], grid(vectors=[()], indexing=INDEXING))

@@ -23,12 +23,12 @@ from ..api import (
 )
 from ..cases import keys
 from ..cases.arrays import Data, Shape
-from ..cases.data import cycled, edges, positions
+from ..cases.data import cycled, edges, positions, scattered
 from ..cases.keys import MASK_CLAUSES, K
 from ..cases.landmarks import MOST_LANDMARKS, landmarks, narrower_scalars
 from ..engine.expectations import Expectation
 from ..oracle.indexing import picked
-from .sparing import drawn, leading, spread
+from .sparing import drawn, explore_precision, leading, spread
 
 KINDS = [
     "slices", "integers", "index-objects", "negative-steps", "stop-before-first", "ellipsis", "newaxis",
@@ -60,8 +60,9 @@ def _key(run: Run, key: Any, layout: str = "plain") -> Any:
 def _explore_kinds(run: Run, case: Callable[..., Case | None]) -> None:
     dtypes = run.dtypes()
     for turn, clause in enumerate(_testable(run, KINDS)):
-        few = dtypes if turn == 0 else spread(run, dtypes, 1)
+        few = run.dtypes("real")[-1:] if run.lean and turn else dtypes
         run.explore(case, few, leading(run, keys.keys_by_clause()[clause], 3))
+        explore_precision(run, case, keys.keys_by_clause()[clause])
     if not run.lean:
         every_slice = (
             keys.every_slice(4, (None, 1, 2, 3, -1, -2, -5))
@@ -139,6 +140,8 @@ def _new_values(x: Array, array: Blueprint, key: Any) -> Array:
         return Array(np.array(~x.data.reshape(-1)[where]))
     if array.fill == "edges":
         return Array(np.array(edges(x.dtype)[where % len(edges(x.dtype))]))
+    if array.fill == "scattered":
+        return Array(scattered(x.dtype, where.shape))
     return Array(positions(x.dtype, where.shape, 2000))
 
 

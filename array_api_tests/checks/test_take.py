@@ -12,7 +12,7 @@ from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.dtypes import bounds
 from ..engine.expectations import Expectation
 from ..oracle.indexing import along_axis
-from .sparing import drawn, leading, spread
+from .sparing import drawn, explore_precision, leading, spread
 
 OMITTED = "omitted"
 EDGES, VECTOR, MATRIX, CUBE = ARRAYS[0], Blueprint((5,)), Blueprint((3, 4)), Blueprint((2, 3, 4))
@@ -76,7 +76,7 @@ def _draw(draw: st.DrawFn) -> Mapping[str, Any]:
     return {"array": array, "axis": axis, "count": draw(st.integers(0, 6 if array.shape[axis] else 0))}
 
 
-@check(["take", "take_along_axis"], clauses=["values", "dtype", "shape", "negative-indices"])
+@check(["take", "take_along_axis"], clauses=["values", "dtype", "shape", "negative-indices", "explicit-none"])
 def test_take(run: Run) -> None:
     def case(
         dtype: str,
@@ -87,13 +87,14 @@ def test_take(run: Run) -> None:
         negative: bool = False,
     ) -> Case:
         indices = _indices(run, array.shape, axis, count, negative).astype(run.default_dtype("indexing"))
-        clause = "negative-indices" if negative else None
+        clause = "negative-indices" if negative else "explicit-none" if axis is None else None
         return _selection(run, array.of(dtype), Array(indices).viewed(index_layout), axis, clause)
 
     own = (
         _lines(VECTOR, None) if run.api.name == "take" else [*_lines(CUBE, OMITTED), *_lines(MATRIX, OMITTED)]
     )
     run.explore(case, run.dtypes(), [*leading(run, SWEEP, 4), *leading(run, own, 1)], drawn(run, _draw))
+    explore_precision(run, case, SWEEP)
     if run.has("negative-indices"):
         sweep = [
             *_lines(CUBE, -2, 0, 2),

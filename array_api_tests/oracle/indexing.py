@@ -53,7 +53,8 @@ def _by_mask(shape: Shape, mask: Data) -> Data:
     rest = shape[mask.ndim :]
     block = math.prod(rest)
     starts = np.array([i * block for i, chosen in enumerate(mask.reshape(-1).tolist()) if chosen], "int64")
-    return (starts[:, None] + _counting(range(block))).reshape(len(starts), *rest)
+    positions: Data = starts[:, None] + _counting(range(block))
+    return positions.reshape(len(starts), *rest)
 
 
 def along_axis(shape: Shape, indices: Data, axis: int) -> Data:
