@@ -66,8 +66,8 @@ def _unary_values(dtype: str, seed: int) -> list[Any]:
     overflow = math.log(dt.largest(dtype))
     if dt.is_complex(dtype):
         axes = [z for x in _signed((0.5, 2.5)) for z in (complex(x, 0), complex(0, x))]
-        ends = [complex(0.75, -1.25) * 2.0**k for k in (-14, -30, -top * 3 // 4, 14, top * 3 // 4)]
-        ends += [
+        far = [complex(0.75, -1.25) * 2.0**k for k in (-14, -30, -top * 3 // 4, 14, top * 3 // 4)]
+        far += [
             complex(0.99 * overflow, 1),
             complex(1, 0.99 * overflow),
             complex(-0.6 * overflow, 0.6 * overflow),
@@ -75,7 +75,7 @@ def _unary_values(dtype: str, seed: int) -> list[Any]:
         odd = [
             complex(*pair) for pair in product((0.0, -0.0, math.inf, -math.inf, math.nan, -1.25), repeat=2)
         ]
-        return [*_spread(dtype, 20, seed, 2), *_spread(dtype, 16, seed + 2, 5), *axes, *ends, *odd]
+        return [*_spread(dtype, 20, seed, 2), *_spread(dtype, 16, seed + 2, 5), *axes, *far, *odd]
     near_one = [1 + step for k in (4, 12, 20) for step in _signed([1.37 * 2.0**-k])]
     rounding = [
         0.5 - eps / 4,

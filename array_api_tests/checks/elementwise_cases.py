@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Run
+from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Near, Run
 from ..cases import dtypes as dt
-from ..cases.arrays import Data
+from ..cases.arrays import Data, Shape
 from ..cases.literals import preview
 from ..engine.expectations import Equals, Expectation
 from ..engine.script import Script
 from ..errors import Inapplicable, plain
-from ..oracle.answers import Answers, rejected
+from ..oracle.answers import Answers, parts_of, rejected
 from ..oracle.elementwise import Function, function_of
 from ..oracle.tables import Table
 from ..spec import Api
@@ -54,12 +54,23 @@ class Within(Expectation):
     def wrong(self, got: Data) -> list[tuple[int, int]]:
         """The position and the answer of each wrong element."""
         values, chosen = self._judged(got)
-        want = self.answers.want.take(chosen, axis=0)
-        if values.real.dtype == want.dtype and values.tobytes() == want.tobytes():
+        if values.real.dtype == self.answers.want.dtype and self._passes_quickly(values, chosen):
             return []
         found = self.answers[chosen].rejects(values).nonzero()[0]
         positions = found if self.only is None else self.only[0][found]
         return list(zip(positions.tolist(), chosen[found].tolist(), strict=True))
+
+    def _passes_quickly(self, values: Data, chosen: Data) -> bool:
+        want, raw = self.answers.want, values.tobytes()
+        if raw == want.take(chosen, axis=0).tobytes():
+            return True
+        if len(chosen) < LONG:
+            return False
+        # A long array repeats its rows. If it repeats their results too, one of each is enough.
+        once = want.copy()
+        once[chosen] = parts_of(values)
+        same = raw == once.take(chosen, axis=0).tobytes()
+        return same and not self.answers.rejects(once.view(values.dtype)).any()
 
     def culprit(self, outcome: Outcome) -> tuple[int, int]:
         """The position and the answer of the first wrong element, or else of the first."""
@@ -101,10 +112,8 @@ class Within(Expectation):
     def assertion(self, script: Script) -> str:
         chosen = self.answers[self.rows.reshape(-1) if self.only is None else self.only[1]]
         want = chosen.want
-        certain = want.tobytes() == chosen.other.tobytes() and not chosen.tolerance.any()
-        if self.only is None and certain and (want.dtype.kind != "f" or (chosen.signed == (want == 0)).all()):
-            joined = want.view(dt.complex_of(want.dtype.name)) if want.shape[1] == 2 else want
-            return Equals(joined.reshape(self.rows.shape)).assertion(script)
+        if self.only is None and (simpler := _in_plain_terms(chosen, self.rows.shape)):
+            return simpler.assertion(script)
         part = "" if self.only is None else f".reshape(-1)[{script.literal(self.only[0])}]"
         arguments = "".join(f"    {name}={script.literal(x)},\n" for name, x in vars(chosen).items())
         test = f"{script.use(rejected)}(\n    got{part},\n{arguments})"
@@ -114,6 +123,20 @@ class Within(Expectation):
             f"got = {script.host('out')}\nwrong = {test}\n"
             f"assert got.shape == {self.rows.shape} and not wrong.any(), got"
         )
+
+
+def _in_plain_terms(answers: Answers, shape: Shape) -> Expectation | None:
+    """The same test as one of the engine's own, which read better in a reproducer."""
+    want, signed = answers.want, answers.signed
+    if want.dtype.kind != "f":
+        return Equals(want.reshape(shape))
+    if want.tobytes() != answers.other.tobytes() or signed[want != want].any():
+        return None
+    if answers.tolerance.any():
+        simple = want.shape[1] == 1 and not signed.any()
+        return Near(want.reshape(shape), answers.tolerance.reshape(shape)) if simple else None
+    joined = want.view(dt.complex_of(want.dtype.name)) if want.shape[1] == 2 else want
+    return Equals(joined.reshape(shape)) if signed[want == 0].all() else None
 
 
 @dataclass
@@ -226,7 +249,7 @@ def reducer(
     def smaller(clause: str, outcome: Outcome) -> Iterator[Case]:
         name = clause if clause in compared else next(iter(compared))
         within = compared[name]
-        if within.rows.size > 1:
+        if within.rows.size > 1 and (clause in compared or within.only is None):
             position, answer = within.culprit(outcome)
             for length in sorted({1, min(SHORT, within.rows.size), within.rows.size}):
                 yield again(name, int(within.rows.flat[position]), answer, length)
@@ -243,5 +266,7 @@ def same_dtypes(run: Run, form: Form, *categories: str) -> list[Dtypes]:
 def by_kind(run: Run, dtypes: Sequence[Dtypes]) -> list[list[Dtypes]]:
     """Floating dtypes, then the others, so that each swept case meets both kinds."""
     floating = [d for d in dtypes if dt.is_floating(d[0])]
+    # A case meets dtypes half the list apart: this makes them a real and a complex one, of both precisions.
+    floating.sort(key=lambda d: d[0] == "float64")
     groups = [group for group in (floating, [d for d in dtypes if d not in floating]) if group]
     return [list(dtypes)] if run.lean or not groups else groups

@@ -29,7 +29,7 @@ def _arranged(*shapes: Shape, layouts: Sequence[str] = ("plain",)) -> Parameters
     return {"shapes": shapes, "layouts": layouts}
 
 
-# Shapes and layouts for the operands in turn. A library that compiles for each shape gets only the first list.
+# Shapes and layouts for the operands in turn. A lean run has only the first list.
 ARRANGEMENTS = [
     _arranged(()),
     _arranged((2, 0, 3), (1, 3)),
@@ -38,9 +38,10 @@ ARRANGEMENTS = [
 ]
 MORE_ARRANGEMENTS = [
     _arranged((0,)),
-    _arranged((1,)),
+    _arranged((1,), (1, 1)),
     _arranged((2, 3, 4)),
     _arranged((5,), layouts=("strided", "reversed")),
+    _arranged((3, 4), layouts=("transposed", "plain")),
     _arranged((3, 4), layouts=("reversed", "transposed")),
     _arranged((3, 4), layouts=("broadcast",)),
     _arranged((5,), layouts=("conjugated",)),
@@ -64,7 +65,7 @@ def arranged(
         layouts[0] = "plain" if layouts[0] == "broadcast" else layouts[0]
     operands, rows = [], np.array(0)
     for operand, (shape, layout) in enumerate(zip(shapes, layouts, strict=True)):
-        offsets = np.asarray(block.offsets_for(operand, shape, start))
+        offsets = block.offsets_for(operand, shape, start)
         offsets = Array(offsets).viewed(layout).data if layout == "broadcast" else offsets
         operands.append(Array(np.asarray(block.table.columns[operand][offsets])).viewed(layout))
         rows = np.asarray(rows + offsets)
@@ -102,23 +103,27 @@ def test_values(run: Run) -> None:
         if twice:
             x1, x2 = (x[table.binding] for x in table.columns)
             rows = table.binding[(x1 == x2) & (x1 != 0)]
-            x = Array(table.columns[0][cycled(rows, (LONG,))]) if len(rows) else None
-            return x and form.case(table, cycled(rows, (LONG,)), [x, x])
+            if not len(rows):
+                return None
+            rows = cycled(rows, (LONG,))
+            return form.case(table, rows, [Array(table.columns[0][rows])] * 2)
         rows, advised = table.every_row(LONG), table.reference.recommended
-        accuracy = advised and Measured(advised, rows, table.columns, None, table, dtypes[0], figures)
+        accuracy = (
+            Measured(advised, rows, table.columns, None, table, dtypes[0], figures) if advised else None
+        )
         return form.case(table, rows, accuracy=accuracy)
 
-    sweep = [{}, *ARRANGEMENTS, *([{"twice": True}] if form.function.operands == 2 else [])]
+    brief = sweep = [{}, *ARRANGEMENTS, *([{"twice": True}] if form.function.operands == 2 else [])]
     if not run.lean:
-        sweep += [*MORE_ARRANGEMENTS, *(BROADCASTS if form.function.operands > 1 else [])]
-        sweep += [_arranged((70001 if run.thorough else 8209,))]
+        longest = _arranged((70001 if run.thorough else 8209,))
+        sweep = [*brief, *MORE_ARRANGEMENTS, *(BROADCASTS if form.function.operands > 1 else []), longest]
     # By default only broadcasting is drawn, and only for functions: an operator shares its function's loops.
     broadcasts = form.function.operands > 1 and not (run.lean or run.api.on_array)
-    draws = (
-        [DRAWN_SHAPES | DRAWN_VALUES] * 2 if run.thorough else [DRAWN_SHAPES if broadcasts else None, None]
-    )
-    for dtypes, draw in zip(by_kind(run, same_dtypes(run, form)), draws, strict=False):
-        run.explore(case, dtypes, sweep, draw)
+    draw = DRAWN_SHAPES | DRAWN_VALUES if run.thorough else DRAWN_SHAPES if broadcasts else None
+    first, *others = by_kind(run, same_dtypes(run, form))
+    run.explore(case, first, sweep, draw)
+    for dtypes in others:
+        run.explore(case, dtypes, sweep if run.thorough else brief, draw if run.thorough else None)
     if figures and run.has("accuracy"):
         run.attach("accuracy", "accuracy", figures)
     run.skip("the library has none of the dtypes whose results are rounded", "accuracy")

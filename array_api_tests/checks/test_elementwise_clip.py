@@ -1,4 +1,4 @@
-"""The ways to give `clip` its bounds. With both as positional arrays, it is like any element-wise function."""
+"""The ways to give `clip` its bounds. With both as positional arrays, it is judged like its neighbours."""
 
 import math
 from collections.abc import Callable

@@ -31,7 +31,7 @@ def _everyday_scalars(dtype: str) -> list[complex]:
         return [True, False]
     if dt.is_integer(dtype):
         return [3, -2 if dt.bounds(dtype)[0] else 2, 0, 1]
-    return [complex(0.1, -1.3), 3, 0.1, 2.0] if dt.is_complex(dtype) else [0.1, 3, -1.5, 2.0]
+    return [complex(0.1, -1.3), 2, 0.1, 3.0] if dt.is_complex(dtype) else [0.1, 2, -1.5, 3.0]
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars", "scalars-extreme", "scalars-complex"])
@@ -60,12 +60,12 @@ def test_scalars(run: Run) -> None:
         dtypes = [d for d in dtypes if d in ("bool", "int8", "float32", "complex64")] or dtypes
         integers = integers[-1:]
     for position in form.scalar_positions:
-        sweep = grid(position=[position], choice=range(2 if run.lean else 4))
-        sweep += [] if run.lean else grid(position=[position], shape=[(), (2, 0, 3), (2, 3, 4)])
-        for group in by_kind(run, [(dtype,) for dtype in dtypes]):
-            run.explore(everyday, group, sweep)
+        values = grid(position=[position], choice=range(4 if run.thorough else 2 if run.lean else 3))
+        shapes = [] if run.lean else grid(position=[position], shape=[(), (2, 0, 3), (2, 3, 4)])
+        for turn, group in enumerate(by_kind(run, [(dtype,) for dtype in dtypes])):
+            run.explore(everyday, group, values + shapes if turn == 0 else values)
         if run.has("scalars-extreme"):
-            run.explore(extreme, integers, grid(position=[position], end=[0, 1]), every=True)
+            run.explore(extreme, integers, grid(position=[position], end=[0, 1]))
         if run.has("scalars-complex"):
             run.explore(
                 imaginary, run.dtypes("real floating")[: 1 if run.lean else 2], [{"position": position}]

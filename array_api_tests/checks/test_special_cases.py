@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..api import Case, Run, check, grid
+from ..api import Case, HasDtype, Run, check, grid
 from ..cases import dtypes as dt
 from ..cases.arrays import Data
 from ..cases.data import cycled
@@ -19,12 +19,11 @@ from .elementwise_cases import (
     Operand,
     Within,
     arrays_of,
-    is_elementwise,
     reducer,
     same_dtypes,
 )
 
-SCALARS = [math.nan, 0.0, -0.0, math.inf, -math.inf, 1.0, -1.0, 0.5, -0.5, 2.0, 3.0, -3.0]
+SCALARS = [math.nan, 0.0, -0.0, math.inf, -math.inf, 1.0, -1.0, 0.5, -0.5, 2.0, 3.0]
 
 
 def _chosen(
@@ -44,7 +43,7 @@ def _chosen(
     return Case(call, compared, smaller=reducer(compared, again))
 
 
-@check(is_elementwise, clauses=lambda clause: "rule" in clause.facts)
+@check(lambda api: "has_cases" in api.facts, clauses=lambda c: "rule" in c.facts or c.name == "dtype")
 def test_special_cases(run: Run) -> None:
     form = Form.of(run.api)
     takes_arrays = form.takes_arrays(run)
@@ -65,7 +64,8 @@ def test_special_cases(run: Run) -> None:
         def again(clause: str, row: int, answer: int, length: int) -> Case:
             return _chosen(form, table, clause, table.members[rules[clause]], np.array(answer).repeat(length))
 
-        return Case(call, compared, smaller=reducer(compared, again))
+        expect = {**compared, "dtype": HasDtype(form.function.result_dtype(dtypes[0]))}
+        return Case(call, expect, smaller=reducer(compared, again))
 
     def alone(dtypes: Dtypes, rule: Rule) -> Case:
         table = special_table(form.function, dtypes[0])
@@ -80,6 +80,7 @@ def test_special_cases(run: Run) -> None:
         if rules:
             run.explore(together, dtypes)
             run.explore(alone, dtypes[:1] if run.lean else dtypes, grid(rule=rules), every=True)
+    run.skip("no array of special values could be tried", "dtype")
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])

@@ -31,7 +31,7 @@ def rejected(got: Any, want: Any, other: Any, tolerance: Any, signed: Any) -> An
 
 @dataclass(frozen=True)
 class Answers:
-    """The arguments of `rejected`. Each has a row for every element, and a column for every part or one for all."""
+    """The arguments of `rejected`. Each has a row for an element, and a column for a part or for both."""
 
     want: Data
     other: Data

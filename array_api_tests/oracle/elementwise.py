@@ -132,7 +132,7 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     if rounded:
         answers = Answers(want, want, slack * (want != 0), want == 0)
         return Reference(defined, defined, answers, answers, unit, residue)
-    binding = defined & moderate & (condition <= limits.WELL_CONDITIONED)
+    binding = defined & moderate & (size[:, 0] < math.inf) & (condition <= limits.WELL_CONDITIONED)
     other, loose = want.copy(), size * limits.half_significand(result) + slack
     other[~binding], loose[~binding] = math.nan, math.inf
     tight = unit * (flat_limit or limits.OTHER_ULPS * condition.clip(1)[:, None]) + slack
@@ -154,13 +154,14 @@ def _precisely(
     """The true results as the sum of two float64 arrays, and the condition numbers where they are asked."""
     is_complex = columns[0].dtype.kind == "c"
     evaluate = functions.precise(name, "complex128" if is_complex else "float64")
-    lift = gmpy2.mpc if is_complex else gmpy2.mpfr
     drop = complex if dt.is_complex(result) else float
     high, low = (np.zeros(len(wanted), drop) for _ in range(2))
     condition = np.zeros(len(wanted))
     rows = list(zip(*(x.tolist() for x in columns), strict=True))
     with gmpy2.context(precision=functions.PRECISION):
-        nudge = 1 + gmpy2.mpfr(_NUDGE)
+        one = gmpy2.mpfr(1)
+        nudge = one + _NUDGE
+        lift = gmpy2.mpc if is_complex else one.__mul__  # ten times as fast as gmpy2.mpfr
         for i in wanted.nonzero()[0].tolist():
             x = [lift(value) for value in rows[i]]
             y = evaluate(*x)

@@ -7,6 +7,7 @@ import cmath
 import math
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import gmpy2
@@ -81,6 +82,7 @@ _ARITHMETIC: dict[str, Function] = {
 }
 
 
+@cache
 def exact(name: str, dtype: str) -> Function:
     """The function for operands whose result is not rounded."""
     if dt.is_floating(dtype):

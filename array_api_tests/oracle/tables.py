@@ -68,10 +68,14 @@ class Block:
 
     def offsets_for(self, operand: int, shape: Shape, start: int) -> Data:
         choices = self.offsets[operand]
-        count = len(choices)
-        steps = np.arange(start, start + count * (count + 1))
-        # The period is longer than any short side, so rows differ and a misplaced element shows.
-        return cycled(choices[(steps + steps // count) % count][: count * count + 1], shape)
+        return np.asarray(choices[_pattern(len(choices), shape, start)])
+
+
+@lru_cache(maxsize=512)
+def _pattern(count: int, shape: Shape, start: int) -> Data:
+    """Numbers below `count`, with a period longer than any short side, so that a misplaced element shows."""
+    steps = np.arange(start, start + count * count + 1)
+    return cycled((steps + steps // count) % count, shape)
 
 
 @cache
