@@ -13,7 +13,7 @@ from ..cases.matrices import Matrices
 from ..engine.case import Parameters
 from .numerics import GRADED, Expect, Options, in_turn, limits, survey
 
-MATRIX_CLAUSES = [*GRADED, "empty-stack", "empty-matrices", "rank-deficient", "fields"]
+MATRIX_CLAUSES = [*GRADED, "stacks", "empty-stack", "empty-matrices", "rank-deficient", "fields"]
 SQUARE, TALL, WIDE = Matrices((2, 3, 4, 4)), Matrices((2, 3, 5, 4)), Matrices((2, 4, 6))
 Sweeps = tuple[list[Parameters], list[Parameters]]
 
@@ -73,18 +73,25 @@ def _draw(sweeps: Sweeps, options: Sequence[Options]) -> st.SearchStrategy[Param
 
 def survey_matrices(
     run: Run,
-    build: Callable[..., Case | None],
+    build: Callable[..., Case],
     sweeps: Sweeps,
     options: Sequence[Options] = ({},),
     more: Sequence[Parameters] = (),
 ) -> None:
     """Judge `build(dtype, matrices, options)`. The first matrices meet every option, the rest one each."""
+
+    def case(dtype: str, matrices: Matrices, **parameters: Any) -> Case:
+        built = build(dtype, matrices=matrices, **parameters)
+        if len(matrices.shape) > 2:  # listed first, `stacks` answers for a library that takes only one matrix
+            built.expect = {"stacks": built.expect["shape"], **built.expect}
+        return built
+
     first, *core = sweeps[0]
     everything = [{**first, "options": chosen} for chosen in options]
     # A lean run keeps to one set of options, since each set is compiled anew.
     rest = in_turn([*core, *more], options[:1] if run.lean else options)
     draw = _draw(sweeps, options) if run.thorough or len(options) > 1 else None
-    survey(run, build, run.dtypes(), everything + rest, in_turn(sweeps[1], options), draw)
+    survey(run, case, run.dtypes(), everything + rest, in_turn(sweeps[1], options), draw)
 
 
 def limits_for(matrices: Matrices, dtype: str, condition: float = 1) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """Sums of products: `matmul` and its operators, `tensordot`, `vecdot`, `outer` and `cross`."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..api import Array, Call, Case, Obeys, Raises, Run, check
+from ..api import Array, Call, Case, Raises, Run, check
 from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import Data, Shape
@@ -16,7 +15,6 @@ from ..cases.data import scattered
 from ..cases.summands import factors, widened, with_non_finite, with_zeros
 from ..engine.case import Parameters
 from ..oracle import products
-from ..oracle.residuals import is_not
 from .numerics import GRADED, Options, sum_of, survey
 from .sparing import spread
 
@@ -280,12 +278,6 @@ def test_product_refuses(run: Run) -> None:
 
     def case(dtype: str, shapes: tuple[Shape, Shape], clause: str, options: Options) -> Case:
         a, b = (scattered(dtype, shape, seed) for seed, shape in enumerate(shapes))
-        call = _call(run, Array(a), Array(b), options)
-        if clause != "no-broadcast":
-            return Case(call, {clause: Raises()})
-        if product is CROSS:
-            a, b = (x.repeat(math.ceil(3 / x.shape[-1]), -1) for x in (a, b))
-        broadcast = np.array(product.terms(a, b, **options).sum(-1))
-        return Case(call, {clause: Raises(unless=Obeys(is_not, broadcast=broadcast))})
+        return Case(_call(run, Array(a), Array(b), options), {clause: Raises()})
 
     run.explore(case, run.dtypes("real floating")[:1], product.refused)

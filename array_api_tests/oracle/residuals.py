@@ -85,8 +85,3 @@ def solves(x: Any, a: Any, b: Any, limit: float) -> str | None:
 
 def is_determinant(sign: Any, logarithm: Any, want: Any, limit: Any) -> str | None:
     return beyond("sign * exp(logabsdet)", np.array(sign * np.e**logarithm - want), limit)
-
-
-def is_not(got: Any, broadcast: Any) -> str | None:
-    same = got.shape == broadcast.shape and (abs(got - broadcast) <= 1e-3 * abs(broadcast).max()).all()
-    return "an axis of length 1 was broadcast" if same else None

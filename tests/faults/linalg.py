@@ -96,6 +96,11 @@ def inverts_only_the_first_of_a_stack(real, x):
     return real(np.broadcast_to(x[:1], x.shape) if x.ndim > 2 else x)
 
 
+@fault("linalg.inv", "stacks")
+def takes_only_one_matrix(real, x):
+    return real(x.reshape(x.shape[-2:]))
+
+
 @fault("linalg.inv", "empty-stack")
 def cannot_reshape_an_empty_stack(real, x):
     return real(x).reshape(*x.shape[:-1], -1) if x.shape[-1] else real(x)
