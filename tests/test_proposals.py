@@ -105,6 +105,18 @@ def test_no_copy(run):
     assert "astype/cast-copy" not in done.results and done.results["astype/forced-copy"]["level"] == "must"
 
 
+def test_a_special_case_can_be_changed_with_no_python(tmp_path):
+    overlay = HEAD + '[clauses.sqrt]\nminus-zero = { rule = "-0 -> +0", says = "The root of -0 is +0." }'
+    (tmp_path / "unsigned.py").write_text(
+        "import numpy\nfrom numpy import *\nsqrt = lambda x, /: numpy.sqrt(x + 0)"
+    )
+    done = command(
+        "proposal", "try", written(tmp_path, overlay), "--module=numpy", "--module=unsigned", cwd=tmp_path
+    )
+    assert row(done.output, "**Verdict**") == ["would stop conforming", "already conforms"]
+    assert row(done.output, "Today: `sqrt/minus-zero`") == ["✓ holds", "✗ fails"]
+
+
 def test_withdrawing_an_api_or_a_shared_clause_leaves_the_version_itself_alone(tmp_path):
     overlay = HEAD + "[api.flip]\nwithdrawn = true\n[clauses.roll]\nstays-on-device = { withdrawn = true }"
     proposed = apply_proposals("2025.12", [written(tmp_path, overlay)], ROOT)
@@ -156,6 +168,7 @@ def test_a_file_saved_on_windows_is_read(tmp_path, encoding):
         (HEAD + "[clauses.astype]\nvalues = { withdrawn = 'no' }", None, "must be true or false"),
         (HEAD + "[clauses.astype]\nvalues = { level = 'should' }", None, "leave out level"),
         (HEAD + "[clauses.astype]\nvalues = { topic = 'value' }", None, "unknown topic 'value'"),
+        (HEAD + "[clauses.sqrt]\nminus-zero = { rule = '-0 -> +0' }", None, "give says as well"),
         (HEAD + "[api.astype]\nsignature = 'x, dtype'", None, "cannot read the signature"),
         (HEAD + "[api.astype]\nsignature = '(x=print(1))'", None, "defaults must be literals"),
         (HEAD + "[api.astype]\ndefaults = { cpy = 'None' }", None, "unknown parameter 'cpy'"),

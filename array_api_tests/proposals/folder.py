@@ -64,7 +64,7 @@ def read_proposal(folder: Path) -> Proposal:
     if "format" not in data:
         raise UsageError(f"{path}: the key 'format' is missing. Begin the file with: format = {FORMAT}")
     if type(data["format"]) is not int or data["format"] != FORMAT:
-        raise UsageError(f"{path} has format {data['format']!r}, and this release reads format {FORMAT}.")
+        raise UsageError(f"{path} has format {data['format']!r}, and this release reads: format = {FORMAT}")
     require_keys(data, {key: {kind} for key, kind in _KEYS.items()}, f"{path}")
     if not data.get("title", "").strip():
         raise UsageError(f"{path}: the key 'title' is missing or empty.")

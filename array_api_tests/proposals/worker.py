@@ -26,6 +26,8 @@ def _results(context: Context, checks: Iterable[Check], clauses: list[Clause]) -
     for job in jobs(context.spec, checks, {clause.api for clause in clauses}):
         if any(clause.id in wanted for clause in job.clauses):
             results += [result for result in run_job(job, context).results if result.id in wanted]
+            # One counter-example settles a clause, and further checks of it can be slow.
+            wanted -= {result.id for result in results if result.is_failure}
     return [asdict(result) for result in combine(results)]
 
 

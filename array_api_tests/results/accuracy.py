@@ -36,8 +36,10 @@ def _number(value: Any) -> float | None:
 
 
 def _short(ulps: float) -> str:
+    if ulps >= 1e18:  # where reports cap an error that has no bound
+        return "∞" if math.isinf(ulps) else "≥1e18"
     if ulps >= 10_000:
-        return "∞" if math.isinf(ulps) else f"{ulps:.0e}".replace("e+0", "e").replace("e+", "e")
+        return f"{ulps:.0e}".replace("e+0", "e").replace("e+", "e")
     return f"{ulps:.2f}" if ulps < 10 else f"{ulps:.0f}"
 
 

@@ -140,7 +140,7 @@ function showLinkedCell() {
   const ordered = Object.keys(KINDS).flatMap((kind) => ofKind(results, kind));
   const notable = (result) => FAULTS.includes(result.kind) || (result.kind === "passed" && lines(result.note));
   const [first, rest] = [ordered.filter(notable), ordered.filter((result) => !notable(result))];
-  const summary = element("summary", {}, `${first.length ? "Other clauses" : "Clauses"}: ${inWords(rest)}`);
+  const summary = element("summary", {}, first.length ? `Other clauses: ${inWords(rest)}` : "Clauses");
   byId("detail-title").textContent = `${api.name} in ${data.libraries[index].join(" ")}`;
   byId("detail-body").replaceChildren(
     element("p", { className: "quiet" }, inWords(results) || "not run"),
