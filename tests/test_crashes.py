@@ -52,7 +52,7 @@ def test_only_an_entry_for_a_crash_excuses_one(tmp_path):
     (tmp_path / "known.toml").write_text(
         'format = 1\n[[known]]\nid = "flip/*"\n[[known]]\nid = "roll/*"\noutcome = "crashed"\n'
     )
-    options = ("-n1", "--array-api-baseline=known.toml", MAIN_CHECKS)
+    options = ("-n1", "--dist=loadfile", "--array-api-baseline=known.toml", MAIN_CHECKS)
     done = run(tmp_path, "flip:abort roll:abort", *options, functions="flip,roll")
     assert done.code == 1
     assert {name: done.results[name]["expected"] for name in done.failed} == {

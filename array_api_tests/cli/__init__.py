@@ -5,6 +5,7 @@ import io
 import sys
 
 from ..errors import UsageError, unknown
+from ..results.markup import printable
 
 COMMANDS = {
     "run": "run the checks on a library; takes pytest's options",
@@ -36,5 +37,5 @@ def main(argv: list[str] | None = None) -> int:
             raise unknown("command", command, COMMANDS)
         return int(importlib.import_module(f"{__name__}.{command}").main(arguments))
     except UsageError as error:
-        print(f"ERROR: {error}", file=sys.stderr)
+        print(f"ERROR: {printable(str(error))}", file=sys.stderr)
         return 4

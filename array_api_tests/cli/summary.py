@@ -1,10 +1,9 @@
 """`array-api-tests summary`: one report as short Markdown, for the summary of a CI job."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import plain
+from ..results.markup import block
 from ..results.report import read_report
 from ..results.terminal import failure_lines, failure_text, score_lines
 from .arguments import parser_for
@@ -40,7 +39,4 @@ def main(arguments: list[str]) -> int:
 
 
 def _fenced(lines: Iterable[str]) -> str:
-    """A code block that no text inside can close."""
-    text = "\n".join(re.sub(r"[^ ]+", lambda word: plain(word[0], _LONGEST), line) for line in lines)
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return block("\n".join(lines), "text")

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from ..errors import UsageError, plain
+from ..results.markup import printable
 from ..results.report import Report, write_report
 from .options import add_options
 
@@ -31,7 +32,7 @@ def pytest_configure(config: pytest.Config) -> None:
         with warnings.catch_warnings(action="ignore"), _kept_for_good():
             _start(config)
     except UsageError as error:
-        raise pytest.UsageError(str(error)) from None
+        raise pytest.UsageError(printable(str(error))) from None
     # Paths only choose among our checks: pytest must not collect what it finds there.
     config.args = []
 
@@ -61,7 +62,7 @@ def _start(config: pytest.Config) -> None:
     config.pluginmanager.register(Collection(settings, config))
     if not is_worker:
         config.pluginmanager.register(Recorder(settings, report))
-        if config.getoption("dist", "no") != "no":
+        if config.getoption("dist", "no") != "no" and config.option.tx:
             from .workers import Supervisor
 
             config.pluginmanager.register(Supervisor(settings, config))

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from ..engine.check import Job
+from ..official.lists import node_id
 from .execution import Ending, execute
 from .settings import Settings
 from .watch import Watch, WorkerWatch
@@ -49,7 +50,11 @@ class CheckFile(pytest.File):
         self.jobs, self.owner = jobs, owner
 
     def collect(self) -> Iterable[CheckItem]:
-        return [CheckItem.from_parent(self, name=job.name, job=job, owner=self.owner) for job in self.jobs]
+        # Left to derive an id itself, pytest does not see the parameter in it, and --lf finds nothing.
+        return [
+            CheckItem.from_parent(self, name=job.name, nodeid=node_id(job), job=job, owner=self.owner)
+            for job in self.jobs
+        ]
 
 
 class Collection:

@@ -25,6 +25,9 @@ class Supervisor:
         self._idle_deaths = 0  # in a row, and with no check to blame
         if config.option.maxworkerrestart is None:
             config.option.maxworkerrestart = str(sys.maxsize)
+        # These schedulers give a crashed item to each new worker again, and no check needs its neighbours.
+        if config.option.dist in ("loadfile", "loadscope", "loadgroup"):
+            config.option.dist = "load"
 
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["array_api_seed"] = str(self.settings.context.seed)
