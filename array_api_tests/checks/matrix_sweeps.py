@@ -79,10 +79,12 @@ def survey_matrices(
     more: Sequence[Parameters] = (),
 ) -> None:
     """Judge `build(dtype, matrices, options)`. The first matrices meet every option, the rest one each."""
+    home = run.place
 
     def case(dtype: str, matrices: Matrices, **parameters: Any) -> Case:
         built = build(dtype, matrices=matrices, **parameters)
-        if len(matrices.shape) > 2:  # listed first, `stacks` answers for a library that takes only one matrix
+        # Listed first, `stacks` answers for a library that takes only one matrix, but not for another device.
+        if len(matrices.shape) > 2 and run.place is home:
             built.expect = {"stacks": built.expect["shape"], **built.expect}
         return built
 

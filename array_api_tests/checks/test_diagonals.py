@@ -116,8 +116,9 @@ def test_trace(run: Run) -> None:
     core, wider = _offset_sweeps("empty-sum")
     if "dtype" in run.api.parameters:
         wider.append({"array": Blueprint(STACK), "options": {"dtype": None}})
-    survey(run, case, run.dtypes("floating"), core, wider, _draw())
+    # Integers come first, so that they visit the other devices, whose default dtypes may differ.
     survey(run, case, spread(run, run.dtypes("integral"), 4), core[:1], core[1:])
+    survey(run, case, run.dtypes("floating"), core, wider, _draw())
 
 
 @check("linalg.trace", clauses=["dtype-keyword", "casts-first"])
