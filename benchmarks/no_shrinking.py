@@ -6,5 +6,7 @@ from hypothesis import Phase, settings
 
 @pytest.hookimpl(trylast=True)
 def pytest_configure() -> None:
-    settings.register_profile("no-shrinking", settings(), phases=[Phase.explicit, Phase.generate], database=None)
+    settings.register_profile(
+        "no-shrinking", settings(), phases=[Phase.explicit, Phase.generate], database=None
+    )
     settings.load_profile("no-shrinking")

@@ -166,6 +166,8 @@ def test_device(run: Run) -> None:
     def moved(pair: Pair, start: Place, end: Place, copy: dict[str, Any]) -> Case | None:
         if not start.holds_data or not set(pair) <= set(end.dtypes):
             return None
+        if copy not in _copy_values(run) and (pair[0] != pair[1] or start is not end):
+            return None
         x = SMALL.of(pair[0]).on(start)
         arrives = [OnDevice(end)] if end.reported else []
         arrives += [_cast_of(x, pair[1])] if end.holds_data else []  # type: ignore[list-item]
@@ -182,7 +184,7 @@ def test_device(run: Run) -> None:
         (a, b) for a, b in _pairs(run) if (a, b) in (("float32",) * 2, ("int32",) * 2, ("int32", "float32"))
     ]
     places = run.target.places
-    run.explore(moved, pairs, grid(start=places, end=places, copy=_copy_values(run)), every=True)
+    run.explore(moved, pairs, grid(start=places, end=places, copy=COPY_VALUES), every=True)
     run.explore(
         stays, pairs, grid(start=places, device=[{}, {"device": None}], copy=_copy_values(run)), every=True
     )

@@ -62,7 +62,8 @@ def _three_valued(
             return None
         expect = {"reuses-memory": shared}
     elif shares(None):
-        expect = {"no-copy": shared}
+        # Unless it is sure to be avoidable, a mended library may find that it has to raise.
+        expect = {"no-copy": shared if avoidable or run.peek(call(**copy)).error else Raises(unless=shared)}
     else:
         expect = {"no-copy": Raises(unless=shared)}
         if run.peek(call(**copy)).error is not None:

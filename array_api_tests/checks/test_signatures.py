@@ -8,6 +8,7 @@ import numpy as np
 
 from ..api import Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
 from ..errors import LIBRARY_ERRORS
+from ..spec.model import parse_signature
 
 Parameter = inspect.Parameter
 _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
@@ -15,6 +16,10 @@ _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
 
 def _sample(dtype: str) -> Array:
     return Array(_MATRIX.astype(dtype))
+
+
+def _parameters(run: Run) -> list[inspect.Parameter]:
+    return list(parse_signature(run.api.facts.get("required_signature", run.api.signature)).values())
 
 
 def _named(run: Run) -> Call:
@@ -84,7 +89,7 @@ def test_signature(run: Run) -> None:
         _verify_by_calling(run)
         return
     standard = [
-        (p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in run.api.parameters.values()
+        (p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in _parameters(run)
     ]
     rule = Obeys(accepts_standard_calls, raw=True, standard=standard)
     swallows = any(p.kind is Parameter.VAR_KEYWORD for p in theirs.values())
@@ -94,7 +99,7 @@ def test_signature(run: Run) -> None:
 
 def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset()) -> None:
     """Find a plain call that works, then name each argument: only a TypeError counts against it."""
-    parameters = run.api.parameters.values()
+    parameters = _parameters(run)
     named = [p for p in parameters if "KEYWORD" in p.kind.name and p.name not in known]
     if known and not named:
         return
@@ -118,7 +123,7 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
 
 
 def _plainest_calls(run: Run) -> Iterator[Call]:
-    required = [p.name for p in run.api.parameters.values() if p.default is p.empty]
+    required = [p.name for p in _parameters(run) if p.default is p.empty]
     for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
         for x in (_sample(dtype), Array(_MATRIX[0].astype(dtype)), Array(np.ones((), dtype))):
             samples = {

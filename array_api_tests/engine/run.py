@@ -174,6 +174,11 @@ class Run:
             self.place = home
 
     def _draw(self, build: Build, dtypes: list[D], draw: st.SearchStrategy[Parameters]) -> None:
+        # A dtype that already fails would only repeat that failure under other clauses, with some seeds.
+        failing = {key for tally in self._judge.tallies.values() for key in tally.findings}
+        dtypes = [dtype for dtype in dtypes if _as_tuple(dtype) not in failing]
+        if not dtypes:
+            return
         hunted: set[str] = set()
 
         def fails(drawn: tuple[D, Parameters]) -> bool:
