@@ -10,7 +10,7 @@ import pytest
 
 from array_api_tests.cases import operands
 from array_api_tests.oracle.elementwise import function_of, reference
-from array_api_tests.oracle.special import covering, special_table
+from array_api_tests.oracle.special import Members, covering, special_table
 from array_api_tests.spec import load_spec, releases, versions
 from array_api_tests.spec.special import parse_rule
 
@@ -121,7 +121,8 @@ def test_cmath_agrees_on_special_cases(name):
     """It raises where C signals an exception, and keeps to C99 where the standard follows a later C."""
     table, compared = special_table(function_of(SPEC.apis[name]), "complex128"), 0
     later_c = {"acosh": "complex-plus-zero-and-nan", "tanh": "complex-plus-zero-and-nan"}
-    for rule, members in table.members.items():
+    for rule, images in table.images.items():
+        members = Members.joined(images)
         for i, z in enumerate(table.columns[0][members.rows].tolist()):
             try:
                 got = getattr(cmath, name)(z)

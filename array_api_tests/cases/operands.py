@@ -154,6 +154,7 @@ def _floating_pairs(left: str, right: str, seed: int) -> list[tuple[Any, Any]]:
         *((x, x * (1 + step)) for x in (*wide[:3], 1.25) for step in (0, eps, -eps)),
         *zip(_spread(left, 12, seed + 11, 3), (2, 3, -1, -2, 5, -3) * 2, strict=True),
         *product((7.0, -7.0, 1.0), (2.0, -2.0, 0.1)),
+        (1.3 * 2.0 ** (top - 9), 1.7 * 2.0 ** (9 - top)),  # the quotient overflows, but the remainder exists
         (1.0, eps / 2),
         (1 + eps, eps / 2),
         (1 + 2.0**-10, 30000.5),

@@ -105,6 +105,8 @@ class Within(Expectation):
         )
         if tolerance == float("inf"):
             return "positive" if want[0] > 0 else "negative"
+        if want.dtype.kind == "f" and not self.answers.signed[row][want != want].any():
+            want, other = (np.array([abs(x) if x != x else x for x in parts]) for parts in (want, other))
         parts = [" or ".join(dict.fromkeys(map(preview, pair))) for pair in zip(want, other, strict=True)]
         value = parts[0] if len(parts) == 1 else f"complex({', '.join(parts)})"
         return f"within {tolerance:.2g} of {value}" if tolerance else value

@@ -46,7 +46,7 @@ def test_array_bounds(run: Run) -> None:
         else:
             table = tables.spanning(form.function, dtypes, dtype)
             case = form.case(table, table.every_row(LONG), clause=clause)
-        case.dtypes = dtypes
+        case.dtypes = (dtype,) * 3
         return case
 
     def unbounded(dtype: str, array: Blueprint, bounds: dict[str, None]) -> Case:

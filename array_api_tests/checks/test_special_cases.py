@@ -83,6 +83,18 @@ def test_special_cases(run: Run) -> None:
     run.skip("no array of special values could be tried", "dtype")
 
 
+@check(clauses=["complex-mirrored-zeros"])
+def test_mirrored_zeros(run: Run) -> None:
+    form = Form.of(run.api)
+
+    def case(dtype: str) -> Case:
+        table = special_table(form.function, dtype)
+        which = cycled(np.arange(len(table.mirrored_zeros.rows)), (LONG,))
+        return _chosen(form, table, "complex-mirrored-zeros", table.mirrored_zeros, which)
+
+    run.explore(case, run.dtypes("complex floating"))
+
+
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
 def test_special_cases_with_scalars(run: Run) -> None:
     form = Form.of(run.api)

@@ -44,12 +44,13 @@ class Answers:
 
     @classmethod
     def joined(cls, pieces: Sequence["Answers"]) -> "Answers":
-        if len(pieces) == 1:
-            return pieces[0]
         return cls(*map(np.vstack, zip(*(vars(piece).values() for piece in pieces), strict=True)))
 
     def __getitem__(self, rows: Data) -> "Answers":
         return Answers(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    def with_either_zero(self) -> "Answers":
+        return Answers(self.want, self.other, self.tolerance, self.signed & (self.want != 0))
 
     def rejects(self, got: Data) -> Data:
         if self.want.dtype.kind != "f":

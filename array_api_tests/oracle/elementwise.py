@@ -108,6 +108,7 @@ def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) ->
     if function.name == "round" and dt.is_complex(dtype):
         signed &= parts_of(columns[0]) == 0
     if function.name == "floor_divide":
+        signed[...] = False  # the sign of a zero quotient is a special case of its own
         large = (abs(want) > 2.0 ** (dt.precision(dtype) - 3)) & (abs(want) < math.inf)
         tolerance[large] = (limits.LARGE_QUOTIENT_ULPS * _unit(abs(want), dtype)[large]).clip(1)
     return Reference(defined, defined, Answers(want, other, tolerance, signed))
@@ -126,12 +127,13 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     want = high.astype(dt.real_of(result))
     size = abs(high).max(axis=1, keepdims=True)
     defined = wanted & (abs(want) < math.inf if is_complex else want == want).all(axis=1)
-    unit, slack = _unit(size, result), _flushing(size, result)
+    unit = _unit(size, result)
     residue = (high - want + low) / unit
     residue[residue != residue] = 0
     if rounded:
-        answers = Answers(want, want, slack * (want != 0), want == 0)
+        answers = Answers(want, want, _flushing(size, result) * (want != 0), want == 0)
         return Reference(defined, defined, answers, answers, unit, residue)
+    slack = 4 * _flushing(size / 4, result)  # a step on the way may be flushed too
     binding = defined & moderate & (size[:, 0] < math.inf) & (condition <= limits.WELL_CONDITIONED)
     other, loose = want.copy(), size * limits.half_significand(result) + slack
     other[~binding], loose[~binding] = math.nan, math.inf

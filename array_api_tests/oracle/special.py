@@ -35,16 +35,62 @@ def covering(api: Api, operands: tuple[float | complex, ...]) -> list[Clause]:
 
 @dataclass(frozen=True)
 class Members:
-    """The rows of a table that meet one rule, and an answer for each of them."""
+    """Some rows of a table, and an answer for each of them."""
 
     rows: Data
     answers: Answers
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Members"]) -> "Members":
+        """A row that is in several pieces keeps its answer from the last."""
+        if len(pieces) == 1:
+            return pieces[0]
+        rows = np.hstack([piece.rows for piece in pieces])
+        once = np.array(list({row: i for i, row in enumerate(rows.tolist())}.values()))
+        return cls(rows[once], Answers.joined([piece.answers for piece in pieces])[once])
 
 
 @dataclass(frozen=True)
 class SpecialTable:
     columns: Sequence[Data]
-    members: dict[Rule, Members]
+    # For each rule: its members as it is written, then those of each mirror image, with signed zeros.
+    images: dict[Rule, list[Members]]
+
+    @staticmethod
+    def _signed_images(rule: Rule) -> int:
+        """How many of a rule's images bind the sign of a zero.
+
+        The symmetries say "equal", and the two zeros are. Nor is the sign sure after a product with 1j.
+        """
+        return 0 if rule.identity.startswith("rotat") else 1
+
+    @cached_property
+    def members(self) -> dict[Rule, Members]:
+        return {
+            rule: Members.joined(
+                [
+                    image
+                    if i < self._signed_images(rule)
+                    else Members(image.rows, image.answers.with_either_zero())
+                    for i, image in enumerate(images)
+                ]
+            )
+            for rule, images in self.images.items()
+        }
+
+    @cached_property
+    def mirrored_zeros(self) -> Members:
+        """The members whose result has a zero with a sign that is only recommended."""
+        found = Members.joined(
+            [
+                m
+                for rule, images in self.images.items()
+                for m in images[self._signed_images(rule) :]
+                if m.answers.signed.any()
+            ]
+        )
+        keep = (found.answers.signed & (found.answers.want == 0)).any(axis=1).nonzero()[0]
+        return Members(found.rows[keep], found.answers[keep])
 
     @cached_property
     def covered(self) -> Data:
@@ -52,11 +98,8 @@ class SpecialTable:
 
     @cached_property
     def merged(self) -> Members:
-        """The members of all rules but the general ones; a row that meets several rules is in it once."""
-        chosen = [found for rule, found in self.members.items() if not rule.general]
-        rows = np.hstack([found.rows for found in chosen])
-        once = np.array(list({row: i for i, row in enumerate(rows.tolist())}.values()))
-        return Members(rows[once], Answers.joined([found.answers for found in chosen])[once])
+        """The members of all rules but the general ones."""
+        return Members.joined([found for rule, found in self.members.items() if not rule.general])
 
 
 @cache
@@ -64,7 +107,7 @@ def special_table(function: Function, dtype: str) -> SpecialTable:
     columns = operands.special(dtype, function.operands)
     rules = [rule for rule in function.rules if rule.complex == dt.is_complex(dtype)]
     with np.errstate(all="ignore"):
-        return SpecialTable(columns, {rule: _members(function, rule, dtype) for rule in rules})
+        return SpecialTable(columns, {rule: _images(function, rule, dtype) for rule in rules})
 
 
 @cache
@@ -72,22 +115,25 @@ def _parts(dtype: str, count: int) -> Parts:
     return Parts.of(operands.special(dtype, count))
 
 
-def _members(function: Function, rule: Rule, dtype: str) -> Members:
+def _images(function: Function, rule: Rule, dtype: str) -> list[Members]:
     parts, result = _parts(dtype, function.operands), parse_rule(rule.text)[1]
     if result[0] in ("computed", "approximate", "partwise"):
-        return _computed(function, result[0], dtype, parts.meeting(rule))
-    rows, answers = [], []
+        return [_computed(function, result[0], dtype, parts.meeting(rule))]
+    images = []
     free = np.ones(len(parts.columns[0]), bool)
     for view, signs in parts.views(rule):
         meeting = view.meeting_as_written(rule) & free
         if "*" in result[-1]:  # the sign of the sine of a huge number is a matter of accuracy
             meeting &= abs(view.columns[1]) <= MODERATE
-        if len(found := meeting.nonzero()[0]):
+        if len(rows := meeting.nonzero()[0]):
             free &= ~meeting
-            rows.append(found)
-            answers.append(_stated(result, signs, rule.identity, [x[found] for x in view.columns]))
-    joined = Answers.joined(answers)
-    return Members(np.hstack(rows), Answers.exact(joined.want != 0) if function.result == "bool" else joined)
+            answers = _stated(result, signs, rule.identity, [x[rows] for x in view.columns])
+            images.append(
+                Members(rows, Answers.exact(answers.want != 0) if function.result == "bool" else answers)
+            )
+    if not images:
+        raise ValueError(f"no operand of the suite meets the special case {rule.text!r} of {function.name}")
+    return images
 
 
 def _stated(result: Sequence[str], signs: Sequence[int], identity: str, columns: list[Data]) -> Answers:

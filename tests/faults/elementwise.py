@@ -144,6 +144,11 @@ def forgets_a_mirror_image(real, x):
     return np.where((x.imag == np.inf) & (x.real == 0), np.nan, real(x))
 
 
+@fault("exp", "complex-mirrored-zeros")
+def imaginary_zero_is_positive(real, x):
+    return real(x + 0)
+
+
 @fault("atan2", "minus-zero-and-negative")
 def wrong_only_when_zero_dimensional(real, x1, x2):
     return real(x1 + 0 if np.ndim(x1) == 0 else x1, x2)
