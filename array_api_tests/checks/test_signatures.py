@@ -51,8 +51,9 @@ def accepts_standard_calls(function: Any, standard: Any) -> str | None:
     unnamed = [name for name, kind, _ in standard if kind in ("POSITIONAL_ONLY", "VAR_POSITIONAL")]
     named = {name: name for name, kind, _ in standard if "KEYWORD" in kind}
     keywords = {name: name for name, kind, _ in standard if kind == "KEYWORD_ONLY"}
+    needed = {name: name for name, kind, default in standard if kind == "KEYWORD_ONLY" and default is ...}
     more = ["..."] * 2 * any(kind == "VAR_POSITIONAL" for _, kind, _ in standard)
-    for args, kwargs in ((least, {}), (most + more, keywords), (unnamed, named)):
+    for args, kwargs in ((least, needed), (most + more, keywords), (unnamed, named)):
         try:
             signature.bind(*args, **kwargs)
         except TypeError as error:
