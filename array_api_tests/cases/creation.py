@@ -122,7 +122,7 @@ def _linspace(dtype: str, args: tuple[Any, ...], **kwargs: Any) -> Order | None:
         return None
     if num == 1 and endpoint and start != stop:  # one value cannot be both ends
         return Order(args, (1,), None, kind, kwargs)
-    ends = ([0, -1] if endpoint else [0]) if num else []
+    ends = ([0, num - 1] if endpoint else [0]) if num else []
     want = spaced(start, stop, num, endpoint)
     return Order(args, (num,), want, kind, kwargs, max(abs(start), abs(stop)), ends)
 

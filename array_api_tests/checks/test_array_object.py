@@ -55,9 +55,9 @@ def lists_the_sides(shape: Any, sides: tuple[int, ...]) -> str | None:
 @check(["dtype", "ndim", "shape", "size"], clauses=["values", "tuple"])
 def test_attribute(run: Run) -> None:
     def case(dtype: str, array: Blueprint) -> Case:
-        x = array.of(dtype)
+        x, others = array.of(dtype), [other for other in run.dtypes() if other != dtype]
         values = {
-            "dtype": Holds(f"out == xp.{dtype} and not out == xp.{'int32' if dtype == 'bool' else 'bool'}"),
+            "dtype": Holds(" and not ".join(f"out == xp.{name}" for name in (dtype, *others[:1]))),
             "ndim": Holds(f"isinstance(out, int) and out == {x.data.ndim}"),
             "size": Holds(f"isinstance(out, int) and out == {x.data.size}"),
             "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),

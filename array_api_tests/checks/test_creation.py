@@ -35,6 +35,7 @@ from .sparing import drawn, explore_precision, leading, spread
 
 LIKES = [name for name in RECIPES if name.endswith("_like")]
 KINDS = ("bool", "integral", "real floating", "complex floating")
+NO_DEFAULT = "the default dtype is not among those that are tested"
 Keywords = Mapping[str, Any]
 
 
@@ -65,8 +66,7 @@ def _expected(order: Order, dtype: str, dtype_clause: str) -> dict[str, Expectat
         expect["values"] = Near(order.want, order.scale * half_significand(dtype))
         expect["accuracy"] = Near(order.want, order.scale * lapack_tolerance(dtype, order.want.size))
         if order.ends:
-            ends = np.zeros(order.shape, bool)
-            ends[list(order.ends)] = True
+            ends = np.array([index in order.ends for index in range(order.want.size)])
             expect["ends"] = Equals(order.want, where=ends, signed_zeros=False)
     expect |= {dtype_clause: HasDtype(dtype), "shape": HasShape(order.shape)}
     return {order.clause: AllOf(*expect.values())} if order.clause else expect
@@ -118,6 +118,8 @@ def test_contents(run: Run) -> None:
             leading(run, [p for p in sweep if "named" not in p], 1 if run.lean else 99),
         )
     run.skip("the library has no integer dtype that is wide enough", "large-values", "large-span")
+    run.skip("the library has no floating dtype", "accuracy")
+    run.skip(NO_DEFAULT, "inferred-dtype")
 
 
 @check("linspace", clauses=["negative-num"])
@@ -221,6 +223,7 @@ def test_device_is_honoured(run: Run) -> None:
         run.explore(case, spread(run, here, 3), grid(explicit=[True], **common))
         inferable = [dtype for dtype in _inferable(run, end) if dtype in here]
         run.explore(case, spread(run, inferable, 4), grid(explicit=[False], **common))
+    run.skip(NO_DEFAULT, "device-dtype")
 
 
 def _without_device(run: Run, clause: str, starts: list[Place]) -> None:

@@ -206,7 +206,9 @@ def _limits(dtype: str) -> dict[str, float]:
 
 @check(["finfo", "iinfo"], clauses=["values", "dtype", "python-scalars", "from-array"])
 def test_limits(run: Run) -> None:
-    def case(dtype: str, array: Blueprint | None) -> Case:
+    def case(dtype: str, array: Blueprint | None) -> Case | None:
+        if dt.real_of(dtype) not in run.dtypes():
+            return None
         limits = [(f"out.{name}", _limits(dtype)[name]) for name in run.api.facts["attributes"]]
         values = AllOf(*(Holds(f"{type(want).__name__}({got}) == {want!r}", got) for got, want in limits))
         types = [Holds(f"isinstance({got}, {type(want).__name__})", f"type({got})") for got, want in limits]

@@ -45,7 +45,8 @@ def test_triangle(run: Run) -> None:
     def case(dtype: str, array: Blueprint, k: int | None) -> Case:
         x = array.of(dtype)
         rows, columns = (np.array(range(length), int) for length in x.shape[-2:])
-        kept = np.zeros(x.shape, bool) | (side * (columns - rows[:, None] - (k or 0)) >= 0)
+        kept = np.ndarray(x.shape, bool)
+        kept[...] = side * (columns - rows[:, None] - (k or 0)) >= 0
         want = x.data.copy()
         want[~kept] = 0
         # Either zero will do where an element is cleared.

@@ -124,7 +124,7 @@ def are_named_dtypes(listed: Any, xp: Any, names: list[str]) -> str | None:
     for name, dtype in listed.items():
         if name not in names:
             return f"{name!r} is not the name of a standard dtype"
-        if not hasattr(xp, name) or not dtype == getattr(xp, name):  # noqa: SIM201 - dtypes need only ==
+        if hasattr(xp, name) and not dtype == getattr(xp, name):  # noqa: SIM201 - dtypes need only ==
             return f"{name!r} stands for {dtype!r}"
     return None
 
