@@ -1,8 +1,8 @@
 """Runs one job under a run's settings, and says what pytest should make of its results."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pytest
 
@@ -73,16 +73,13 @@ def _not_run(result: Result, ban: Cover) -> Result:
 class Ending:
     outcome: str  # passed, failed, xfailed or skipped
     text: str
-    payload: dict[str, Any]  # plain data, so that it can cross from a worker
+    payload: str  # the results as JSON, which crosses from a worker faster than nested data
 
     @classmethod
     def of(cls, job: Job, done: JobResult, settings: Settings) -> "Ending":
         topics = settings.selection.topics
         results = [r for r in done.results if r.topic in topics or r.outcome == "crashed"]
-        payload = {
-            "results": [vars(r) | {"failures": [vars(failure) for failure in r.failures]} for r in results],
-            "observations": [vars(observation) for observation in done.observations],
-        }
+        payload = json.dumps({"results": results, "observations": done.observations}, default=vars)
         if fatal := [result for result in results if result.is_fatal(settings.fail_on)]:
             texts = [failure_text(result) for result in fatal]
             if settings.context.seed:

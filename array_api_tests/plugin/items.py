@@ -22,7 +22,7 @@ class CheckItem(pytest.Item):
     def __init__(self, *, job: Job, owner: "Collection", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.job, self.owner = job, owner
-        self.payload: dict[str, Any] | None = None
+        self.payload: str | None = None
 
     def runtest(self) -> None:
         settings = self.owner.settings

@@ -1,5 +1,6 @@
 """Gathers results in the main process, and ends the run with the report, the summary and the exit code."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,7 +35,8 @@ class Recorder:
         return [f"array API {version}: {library}, {', '.join(parts)}", *self.settings.notes]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if payload := getattr(report, "array_api", None):
+        if text := getattr(report, "array_api", None):
+            payload = json.loads(text)
             self._done[report.nodeid] = JobResult(
                 [Result.from_json(result) for result in payload["results"]],
                 [Observation(**observation) for observation in payload["observations"]],
