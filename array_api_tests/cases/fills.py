@@ -66,7 +66,7 @@ def spread(dtype: str, shape: Shape, seed: int) -> Data:
 @_cached
 def tied(dtype: str, shape: Shape, seed: int) -> Data:
     """Few different values, so most have equals."""
-    return spread(dtype, (1, 4), 5)[0][choices(4, shape, seed)]
+    return spread(dtype, (4,), 5)[choices(4, shape, seed)]
 
 
 @_cached

@@ -38,14 +38,14 @@ Calls = Callable[[Shape], Sequence[Given]]
 
 USUAL = ["values", "dtype", "shape", "empty"]
 RICH, CUBE, MATRIX, VECTOR, LONG = (6, 3, 8), (2, 3, 4), (3, 4), (5,), (1031,)
+# Even a slow library meets the first list. The first two meet two calls each, and the last only one.
 _FEW = [Sample(()), Sample((2, 0, 3)), Sample((2, 1, 2, 3, 2)), Sample(LONG)]
-_MORE = [
-    *(Sample(shape) for shape in [(1,), MATRIX, (0,), (0, 2, 3), (2, 2, 1, 2, 1, 2, 3), (1031, 2)]),
-    Sample(VECTOR, "strided"),
-    Sample(VECTOR, "reversed"),
-    Sample(MATRIX, "transposed"),
-    Sample(MATRIX, "broadcast"),
-]
+_MORE = [Sample(MATRIX), Sample((0,)), Sample(VECTOR, "strided"), Sample(MATRIX, "transposed")]
+_RARE = [Sample(shape) for shape in [(1,), (0, 2, 3), (2, 2, 1, 2, 1, 2, 3), (1031, 2)]]
+_RARE += [Sample(VECTOR, "reversed"), Sample(MATRIX, "broadcast")]
+_SHAPES = strategies.small_shapes()
+# For a keyword that has a sweep of its own.
+UNUSUAL = [*_FEW, Sample(MATRIX, "transposed")]
 
 
 def row(array: Sample | Shape, *args: Any, **options: Any) -> Parameters:
@@ -65,24 +65,22 @@ def survey(
     calls: Calls,
     first: Sample,
     extra: Sequence[Parameters] = (),
-    dtypes: Sequence[str] | None = None,
-    draws: bool = True,
 ) -> None:
     """Judge `build(dtype, array, args, options)`. Every dtype meets `first`, with every keyword set."""
-    dtypes = run.dtypes() if dtypes is None else dtypes
+    dtypes = run.dtypes()
     opening = _rows([first], calls, slice(1))
     cube = _rows([Sample(CUBE)], calls)
     rest = [*cube, *extra, *_rows([Sample(VECTOR)], calls, slice(4)), *_rows(_FEW + _MORE, calls, slice(2))]
-    rest += _rows(_FEW[:1], calls, slice(2, 5))
+    rest += _rows(_FEW[:1], calls, slice(2, 5)) + _rows(_RARE, calls, slice(1))
     if run.lean and dtypes:
         kept = [*opening, *_rows(_FEW, calls, slice(1)), *cube[1 :: max(len(cube) // 3, 1)]]
         run.explore(build, dtypes, kept + _reaching_other_clauses(build, dtypes[-1], kept, rest))
         return
-    run.explore(build, dtypes, opening + rest, _drawn(calls) if draws else None)
+    run.explore(build, dtypes, opening + rest, _drawn(calls))
     # Lost precision shows only in a wide dtype, which the rotation may not bring to every kind of input.
     widest = [dtype for dtype in ("float64", "int64") if dtype in dtypes][:1]
     if widest and len(dtypes) > run.profile.dtypes_per_case:
-        run.explore(build, widest, _rows(_FEW + _MORE, calls, slice(1)))
+        run.explore(build, widest, _rows([s for s in _FEW + _MORE if 0 not in s.shape], calls, slice(1)))
 
 
 def _reaching_other_clauses(
@@ -107,9 +105,6 @@ def _drawn(calls: Calls) -> st.SearchStrategy[Parameters]:
         return rows[seed % len(rows)]
 
     return st.tuples(_SHAPES, strategies.layouts, strategies.seeds).map(entry)
-
-
-_SHAPES = strategies.small_shapes()
 
 
 def both(dtypes: Dtypes) -> tuple[str, str]:

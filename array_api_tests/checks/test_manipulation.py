@@ -8,7 +8,7 @@ import numpy as np
 
 from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, check, exactly, grid
 from ..cases.arrays import Data, Shape
-from ..cases.fills import choices, numbered, varied
+from ..cases.fills import numbered, varied
 from ..cases.lanes import Sample, lanes_shape, with_side
 from ..engine.case import Parameters
 from ..oracle import movement
@@ -20,9 +20,11 @@ from .survey import (
     USUAL,
     VECTOR,
     Calls,
+    Dtypes,
     Given,
     Options,
     axis_tuples,
+    both,
     each_exactly,
     filed,
     given,
@@ -281,42 +283,26 @@ def _partners(shape: Shape) -> list[Given]:
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
 def test_broadcast_arrays(run: Run) -> None:
-    dtypes = run.dtypes()
-
-    def case(dtype: str, array: Sample, args: Args, options: Options) -> Case:
-        # Every other array has another dtype, which it has to keep.
-        others = [other for other in dtypes if other in run.place.dtypes]
-        names = [dtype, others[(others.index(dtype) + 1) % len(others)]]
-        arrays = [array.sibling(s, i).of(names[i % 2], numbered) for i, s in enumerate([array.shape, *args])]
-        shape = movement.broadcast_shapes(*(x.shape for x in arrays))
-        want = [movement.broadcast_to(x.data, shape) for x in arrays]
-        case = filed(Call("broadcast_arrays", *arrays), each_exactly(want), special_clause({}, *want))
-        return Case(case.call, {**case.expect, **({} if "empty" in case.expect else in_container(run))})
+    def case(dtypes: Dtypes, array: Sample, args: Args, options: Options) -> Case:
+        shapes = [array.shape, *args]
+        arrays = [array.sibling(shape, i).of(both(dtypes)[i % 2], numbered) for i, shape in enumerate(shapes)]
+        want = [movement.broadcast_to(x.data, movement.broadcast_shapes(*shapes)) for x in arrays]
+        clause = special_clause({}, *want)
+        expect = each_exactly(want) | (in_container(run) if isinstance(dtypes, str) and not clause else {})
+        return filed(Call("broadcast_arrays", *arrays), expect, clause)
 
     survey(run, case, _partners, FIRST, [row((3, 1), (4,)), row((1,), (0,)), row((4,), MATRIX)])
+    unrelated = [("bool", "float32"), ("int32", "float64"), ("complex64", "uint8")]
+    usable = [pair for pair in unrelated if set(pair) <= set(run.dtypes())]
+    run.explore(case, mixed_pairs(run) + usable, [row((3, 1), (4,))])
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])
 def test_broadcast_shapes(run: Run) -> None:
-    small: list[Shape] = [
-        (),
-        (1,),
-        (0,),
-        (4,),
-        (3, 1),
-        (1, 4),
-        MATRIX,
-        (2, 1, 1),
-        (2, 1, 0),
-        (1, 1, 1, 1, 1, 1),
-    ]
-    groups = [(a, b) for a in small for b in small if _compatible(a, b)]
+    small: list[Shape] = [(), (1,), (0,), (4,), (3, 1), (1, 4), MATRIX, (2, 1, 1), (2, 1, 0), (1,) * 6]
+    groups: list[tuple[Shape, ...]] = [(a, b) for a in small for b in small if _compatible(a, b)]
     groups += [(), *((shape,) for shape in small), ((1031, 1), (70001,)), ((2, 1, 2, 3, 2), (5, 1, 1, 1))]
-    sides = choices(2, (12, 4, 5), run.profile.examples).tolist()
-    groups += [
-        tuple(tuple(a + 2 if kept else 1 for a, kept in enumerate(s))[i:] for i, s in enumerate(group))[::way]
-        for group, way in zip(sides, [1, -1] * 6, strict=True)
-    ]
+    groups += permutations([(5,), (4, 1), (3, 1, 1), (2, 1, 1, 1, 5)])
     for shapes in groups:
         right = Holds(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
         run.verify(Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right}))

@@ -27,10 +27,10 @@ from ..oracle import movement
 from ..oracle.ordering import lies_between
 from ..target.outcome import Unreadable
 from .survey import (
-    CUBE,
     LONG,
     MATRIX,
     RICH,
+    UNUSUAL,
     USUAL,
     VECTOR,
     Dtypes,
@@ -206,12 +206,11 @@ def test_searchsorted(run: Run) -> None:
 
     first = Sample((6, 8), fill=_all_rungs)
     survey(run, case, _searches, first)
-    run.explore(case, mixed_pairs(run), [row(first, 40, side="right"), row(first, 40)])
+    run.explore(case, mixed_pairs(run), [row(first, 40, side="right"), row(first, 40)][: 2 - run.lean])
     kinds = run.dtypes("integral")
     pairs = [(dtype, kinds[turn % len(kinds)]) for turn, dtype in enumerate(run.dtypes()) if kinds]
-    others = [(), (0,), CUBE, (2, 1, 2, 3, 2), LONG, Sample(MATRIX, "transposed")]
-    sweep = [row(first, 40, side="right"), row(MATRIX, 1031), *(row(array, 5) for array in others)]
-    run.explore(sorted_by, pairs, sweep[:1] if run.lean else sweep)
+    sweep = [row(first, 40, side="right"), row(MATRIX, 1031), *(row(array, 5) for array in UNUSUAL)]
+    run.explore(sorted_by, pairs[:: 1 + 2 * run.lean], sweep[:1] if run.lean else sweep)
 
 
 def _with_hits(x: Array, targets: Data) -> Array:

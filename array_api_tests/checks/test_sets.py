@@ -87,6 +87,8 @@ def test_unique(run: Run) -> None:
 
     extra = [row(Sample(MATRIX, fill=fill, seed=1)) for fill in (tied, spread, numbered, _close)]
     survey(run, case, lambda shape: [given()], Sample(RICH, fill=_close), extra)
+    if not run.lean:
+        run.explore(case, run.dtypes(), [row(())])
 
 
 # Each clause, the values that test it, and what the `values` clause leaves open for them.
@@ -157,9 +159,9 @@ def test_isin(run: Run) -> None:
 def test_isin_with_a_scalar(run: Run) -> None:
     def case(dtype: str, rung: int, scalar_first: bool, options: dict[str, bool]) -> Case:
         x, scalar = Array(ladder(dtype)[:-1]), ladder(dtype)[rung]
-        operands = [x.data, np.asarray(scalar)][:: -1 if scalar_first else 1]
+        x1, x2 = [x.data, np.asarray(scalar)][:: -1 if scalar_first else 1]
         args = [x, int(scalar)][:: -1 if scalar_first else 1]
-        expect = exactly(_membership(*operands, **options))
+        expect = exactly(_membership(x1, x2, **options))
         return filed(Call("isin", *args, **options), expect, "invert" if options else "scalars")
 
     sweep = grid(rung=[-2, -1, 0, 3], scalar_first=[True, False], options=[{}, {"invert": True}])

@@ -68,7 +68,7 @@ def test_sort(run: Run) -> None:
         indices, values = _stable_order(x.data, settings["axis"], settings["descending"])
         expect: dict[str, Expectation] = {"values": Equals(values), "dtype": HasDtype(dtype)}
         if name == "argsort":
-            expect["values"] = Obeys(sorts_indices, x=x.data, **settings | {"stable": False})
+            expect["values"] = Obeys(sorts_indices, x=x.data, **_settings(options | {"stable": False}))
             expect["dtype"] = HasDtype(run.default_dtype("indexing"))
             expect |= {"stable": Equals(indices)} if settings["stable"] else {}
         expect["shape"] = HasShape(x.shape)

@@ -29,6 +29,7 @@ from .survey import (
     LONG,
     MATRIX,
     RICH,
+    UNUSUAL,
     USUAL,
     VECTOR,
     Given,
@@ -162,12 +163,7 @@ def test_combination(run: Run) -> None:
     dtypes = run.dtypes()
     pairs = [(a, b) for a in dtypes for b in dtypes if dt.is_complex(b) or not dt.is_complex(a)]
     wider = [pair for pair in pairs if pair in [("int8", "int32"), ("float32", "float64")]]
-    shapes = [(), (0,), (2, 0, 3), (2, 1, 2, 3, 2), LONG, Sample(MATRIX, "transposed")]
-    others = [
-        row(array, **call.options)
-        for array in shapes
-        for call in calls(array.shape if isinstance(array, Sample) else array)[:1]
-    ]
+    others = [row(array, **call.options) for array in UNUSUAL for call in calls(array.shape)[:1]]
     run.explore(cast, wider + pairs[5::29] if run.lean else pairs, [row(VECTOR)])
     if not run.lean:
         run.explore(cast, wider, others)

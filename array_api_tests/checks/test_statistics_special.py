@@ -12,6 +12,7 @@ from ..cases.arrays import Data, Shape
 from ..cases.fills import balanced, sprinkled
 from ..cases.lanes import Sample, reduced_shape, to_lanes
 from ..engine.case import Parameters
+from ..engine.expectations import Expectation
 from ..oracle import reductions as oracle
 from .survey import LONG, MATRIX, VECTOR, Options, filed, row
 from .test_statistics import ACCUMULATING, arranged
@@ -61,7 +62,13 @@ def _exact_case(run: Run, clause: str, dtype: str, array: Sample, options: Optio
     return Case(Call(name, x, **options), {clause: Equals(want, signed_zeros=signed)})
 
 
-@check([*ACCUMULATING, "max", "mean", "min", "std", "var"], clauses=["nan"])
+def is_not_finite(got: Any, where: Any) -> str | None:
+    if got.shape == where.shape and not (got - got == 0)[where].any():
+        return None
+    return f"out is {got.tolist()}, and x holds an infinity wherever {where.tolist()} is true"
+
+
+@check([*ACCUMULATING, "max", "mean", "min", "std", "var"], clauses=["nan", "infinite-input"])
 def test_nan_propagates(run: Run) -> None:
     name = run.api.name
 
@@ -76,11 +83,14 @@ def test_nan_propagates(run: Run) -> None:
         else:
             results = np.array(oracle.results(name, lanes, options.get("include_initial", False)))
             tolerance = np.zeros(results.shape) + 4 * oracle.limits(dtype, 1)[0]
-        # The text does not say what an infinity does to a moment.
+        # An infinity makes a moment infinite or NaN, depending on the algorithm.
         settled = [any(v != v for v in row) or all(map(math.isfinite, row)) for row in lanes.tolist()]
         where = arranged(name, np.array(settled), x, options) if name in ("mean", "std", "var") else None
-        near = Near(*(arranged(name, part, x, options) for part in (results, tolerance)), where=where)
-        return Case(Call(name, x, **options), {"nan": near})
+        want, tolerance = (arranged(name, part, x, options) for part in (results, tolerance))
+        expect: dict[str, Expectation] = {"nan": Near(want, tolerance, where=where)}
+        if where is not None and not where.all():
+            expect["infinite-input"] = Obeys(is_not_finite, where=~where)
+        return Case(Call(name, x, **options), expect)
 
     run.explore(case, run.dtypes("real floating"), _sweep(run))
 
@@ -120,7 +130,9 @@ def test_complex_mean(run: Run) -> None:
         return Case(Call("mean", x, axis=1), expect)
 
     def empty(dtype: str, shape: Shape, options: Options) -> Case:
-        want = np.zeros(reduced_shape(shape, **{"axis": None} | options), dtype) + complex(NAN, NAN)
+        want = np.zeros(
+            reduced_shape(shape, options.get("axis"), options.get("keepdims", False)), dtype
+        ) + complex(NAN, NAN)
         call = Call("mean", Array(np.zeros(shape, dtype)), **options)
         return filed(call, {"values": Equals(want), "dtype": HasDtype(dtype)}, "complex-empty")
 

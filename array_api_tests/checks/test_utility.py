@@ -120,7 +120,9 @@ def test_diff(run: Run) -> None:
         }
         clause = "explicit-none" if None in options.values() else special_clause({}, x, want)
         case = filed(Call("diff", x, **options), expect, clause if n else "order-zero")
-        return Case(case.call, {**case.expect, "dtype": HasDtype(dtype)})
+        # The dtype is only recommended, so it is never filed under another clause.
+        kept = {} if clause == "explicit-none" else {"dtype": HasDtype(dtype)}
+        return Case(case.call, {**case.expect, **kept})
 
     survey(run, case, _differences, Sample((4, 3, 2)))
     special = Sample((5, 4), fill=_non_finite)

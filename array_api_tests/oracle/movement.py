@@ -102,8 +102,8 @@ def repeat(x: Data, repeats: int | Data, axis: int | None = None) -> Data:
 
 
 def unstack(x: Data, axis: int = 0) -> list[Data]:
-    before = (slice(None),) * (axis % x.ndim)
-    return [x[(*before, i, ...)] for i in range(x.shape[axis])]
+    leading = moveaxis(x, axis, 0)
+    return [leading[i, ...] for i in range(x.shape[axis])]
 
 
 def concat(arrays: Sequence[Data], axis: int | None = 0) -> Data:

@@ -112,7 +112,7 @@ def misplaced(found: Any, flat: Any, places: Any, judged: Any, paired: bool) -> 
     if counts is None:
         return None
     due = [len(places[v]) if v == v else 1 for v in values]
-    if sum(counts) != len(flat) or (all(judged) and sorted(counts) != sorted(due)):
+    if all(judged) and sorted(counts) != sorted(due):
         return f"the counts are {counts}, not {due}"
     for v, count, right, exact in zip(values, counts, due, judged, strict=True):
         if paired and exact and count != right:

@@ -33,7 +33,7 @@ def in_place(real, x, shift, axis=None):
 
 @fault("reshape", "values")
 def follows_the_memory_order(real, x, shape, copy=None):
-    return np.reshape(x, shape, order="A" if copy is None else "C", copy=copy)
+    return real(x.T.copy() if copy is None and not x.flags.c_contiguous else x, shape, copy=copy)
 
 
 @fault("reshape", "one-unknown-side")

@@ -83,6 +83,11 @@ def skips_an_imaginary_nan(real, x, **options):
     return real(np.where(np.isnan(x.imag), x.real, x), **options)
 
 
+@fault("mean", "infinite-input")
+def clips_infinities(real, x, **options):
+    return real(np.where(np.isinf(x), 1, x), **options)
+
+
 @fault("mean", "integer-input")
 def truncates_for_integers(real, x, **options):
     return real(x, **options).astype(x.dtype)
