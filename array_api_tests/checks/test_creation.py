@@ -152,7 +152,7 @@ class WriteStaysIn(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         if outcome.error is not None:
             raise Blocked("a result", "the call does not give")
-        reaches = write_reaches(outcome.array(self.written), outcome.array(self.watched), outcome.read)
+        reaches = write_reaches(outcome.value(self.written), outcome.value(self.watched), outcome.read)
         if reaches is None:
             raise Inapplicable("arrays cannot be written")
         return f"a write to {self.written} changes {self.watched}" if reaches else None

@@ -152,10 +152,14 @@ def is_listed_if_it_works(listed: Any, xp: Any, device: Any, dtype: str) -> str 
 @check("info.dtypes", clauses=["values", "only-supported", "all-supported"], implicit=False)
 def test_dtypes(run: Run) -> None:
     names = run.spec.dtypes("all")
+    sample = run.target.ask(f"xp.{run.dtypes()[0]}")
+    tells_dtypes = run.target.ask("any(x.dtype == d for x in made(xp, dtype=d))", made=made, d=sample)
     for place, keywords in _ways_to_name(run):
         for kind in ({}, {"kind": None}):
             rule = _rule(are_named_dtypes, names=names)
             run.verify(Case(Call(run.api.name, **keywords, **kind), {"values": AllOf(IS_DICT, rule)}))
+        if not tells_dtypes:
+            raise Blocked("dtype", "is wrong for a new array")
         call = Call(run.api.name, **keywords, kind=None)
         for dtype in [name for name in names if not run.is_skipped(name)]:
             parts = {"of": ["out", "xp", place.source or "None"], "raw": True, "dtype": dtype}
