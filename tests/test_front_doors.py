@@ -50,6 +50,11 @@ def site(tmp_path_factory):
 def project(tmp_path):
     """Someone else's project, which has a library that warns, and tests and settings of its own."""
     (tmp_path / "pytest.ini").write_text("[pytest]\nfilterwarnings = error\ntestpaths = .\n")
+    (tmp_path / "conftest.py").write_text(
+        "def pytest_addoption(parser):\n"
+        "    parser.addoption('--ci')\n"
+        "    parser.addoption('--max-examples', default=1)\n"
+    )
     (tmp_path / "test_theirs.py").write_text("def test_theirs():\n    assert False\n")
     (tmp_path / "noisy.py").write_text(
         "import warnings\nimport numpy\nfrom numpy import *\nfrom numpy import __array_namespace_info__\n"

@@ -56,7 +56,7 @@ class Sources:
             sources.blocks = read_baseline(folder / Path(name).expanduser()).blocks
             sources.options.append(("array-api-baseline", name))
         for kind, run in (("skips", False), ("xfails", xfail_mark == "xfail")):
-            names = config.getoption(f"{kind}_file") or []
+            names = config.getoption(f"array_api_{kind}_file") or []
             sources.options += [(f"{kind}-file", name) for name in names]
             paths = [folder / Path(name).expanduser() for name in names]
             if not paths:

@@ -75,7 +75,12 @@ def _claim_report(config: pytest.Config) -> Path | None:
         return None
     path = config.invocation_params.dir / Path(option.array_api_report).expanduser()
     for name in filter(
-        None, [option.array_api_baseline, *(option.skips_file or ()), *(option.xfails_file or ())]
+        None,
+        [
+            option.array_api_baseline,
+            *(option.array_api_skips_file or ()),
+            *(option.array_api_xfails_file or ()),
+        ],
     ):
         if os.path.realpath(path) == os.path.realpath(config.invocation_params.dir / Path(name).expanduser()):
             raise UsageError(f"the report would overwrite {name}. Give it another path.")

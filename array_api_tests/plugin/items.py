@@ -62,7 +62,7 @@ class Collection:
 
     def __init__(self, settings: Settings, config: pytest.Config) -> None:
         self.settings = settings
-        self.watch = Watch(0 if config.option.trace else settings.timeout)
+        self.watch = Watch(0 if config.getoption("trace", False) else settings.timeout)
         if worker := getattr(config, "workerinput", None):
             notes = Path(worker["array_api_notes"])
             self.watch = WorkerWatch(settings.timeout, notes if notes.parent.is_dir() else None)

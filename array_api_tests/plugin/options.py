@@ -1,5 +1,7 @@
 """The options of a conformance run. Declaring them imports nothing heavy."""
 
+from typing import Any
+
 import pytest
 
 from ..spec import TOPICS
@@ -22,6 +24,31 @@ _OURS = {
     "timeout": ("SECONDS", f"cut off a call after this long (default {DEFAULT_TIMEOUT}; 0 is never)"),
 }
 _REPEATABLE = ("function", "topic", "fail-on", "proposal")
+_SHARED: dict[str, dict[str, Any]] = {
+    "--max-examples --hypothesis-max-examples": {"metavar": "N", "help": "inputs to draw, after the sweep"},
+    "--disable-extension": {
+        "metavar": "EXT",
+        "nargs": "+",
+        "action": "extend",
+        "help": "skip these extensions",
+    },
+    "--disable-dds --disable-data-dependent-shapes": {
+        "action": "store_true",
+        "help": "skip data-dependent shapes",
+    },
+    "--skips-file": {"metavar": "LIST", "action": "append", "help": "ids not to run (default skips.txt)"},
+    "--xfails-file": {
+        "metavar": "LIST",
+        "action": "append",
+        "help": "ids that may fail (default xfails.txt)",
+    },
+    "--derandomize --hypothesis-derandomize": {
+        "action": "store_true",
+        "help": "always so: the seed is fixed",
+    },
+    "--disable-deadline --hypothesis-disable-deadline": {"action": "store_true", "help": "always so"},
+    "--ci": {"action": "store_true", "help": "accepted, and has no effect"},
+}
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -34,28 +61,16 @@ def add_options(parser: pytest.Parser) -> None:
             action="append" if name in _REPEATABLE else "store",
         )
 
+    # The user's conftest.py may have options of these names, and then they stay its own.
+    taken = {
+        name for group in (parser._anonymous, *parser._groups) for o in group.options for name in o.names()
+    }
     add = parser.getgroup("array-api-tests", "options shared with data-apis/array-api-tests").addoption
-    add(
-        "--max-examples",
-        "--hypothesis-max-examples",
-        metavar="N",
-        help="inputs to draw, after the fixed sweep",
-    )
-    add(
-        "--disable-extension",
-        metavar="EXT",
-        nargs="+",
-        action="extend",
-        help="skip these extensions; spaces or commas separate them",
-    )
-    add(
-        "--disable-data-dependent-shapes",
-        "--disable-dds",
-        action="store_true",
-        help="skip what has a shape that depends on the data",
-    )
-    add("--skips-file", metavar="LIST", action="append", help="ids not to run (default skips.txt)")
-    add("--xfails-file", metavar="LIST", action="append", help="ids that may fail (default xfails.txt)")
-    add("--derandomize", "--hypothesis-derandomize", action="store_true", help="always so: the seed is fixed")
-    add("--disable-deadline", "--hypothesis-disable-deadline", action="store_true", help="always so")
-    add("--ci", action="store_true", help="accepted, and has no effect")
+    for spellings, attributes in _SHARED.items():
+        names = spellings.split()
+        own = f"array-api-{names[0].removeprefix('--')}"
+        add(
+            *([name for name in names if name not in taken] or [f"--{own}"]),
+            dest=own.replace("-", "_"),
+            **attributes,
+        )

@@ -83,7 +83,7 @@ class Recorder:
         except UsageError as error:
             session.exitstatus, self._closing_error = codes.USAGE_ERROR, str(error)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:  # since 8.4
         report, lines = self.report, list(self._closing)
         if report.results or report.suite_errors:
             failures = list(failure_lines(report.results))

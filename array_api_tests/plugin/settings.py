@@ -123,7 +123,7 @@ def _profile(option: Any) -> Profile:
     name = option.array_api_profile or "default"
     if name not in PROFILES:
         raise unknown("profile", name, PROFILES)
-    examples = _count(option.max_examples, "--max-examples", 0)
+    examples = _count(option.array_api_max_examples, "--max-examples", 0)
     return PROFILES[name] if examples is None else replace(PROFILES[name], examples=examples)
 
 
@@ -133,7 +133,7 @@ def _seed(config: pytest.Config) -> int:
     ours, theirs = config.option.array_api_seed, config.getoption("hypothesis_seed", None)
     text = next((text for text in (ours, theirs) if text is not None), "0")
     if text == "random":
-        if config.option.derandomize:
+        if config.option.array_api_derandomize:
             raise UsageError("a random seed and --derandomize contradict each other.")
         return secrets.randbelow(2**32)
     try:
@@ -178,7 +178,7 @@ def _xfail_mark() -> str:
 
 def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
     """What is turned off, and the paths that `--disable-extension a b` took for extensions."""
-    values = option.disable_extension or []
+    values = option.array_api_disable_extension or []
     paths = [value for value in values if "array_api_tests" in value]
     names = _split([value for value in values if value not in paths])
     if names:
@@ -187,7 +187,7 @@ def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
             "extension",
             sorted({api.extension for api in load_spec("draft").apis.values() if api.extension}),
         )
-    return frozenset([*names, *_DATA_DEPENDENT * option.disable_data_dependent_shapes]), paths
+    return frozenset([*names, *_DATA_DEPENDENT * option.array_api_disable_dds]), paths
 
 
 def _standard(version: str, proposals: list[str] | None, folder: Path) -> tuple[Spec, list[Check], list[str]]:
@@ -213,10 +213,10 @@ def _command(config: pytest.Config, context: Context, sources: Sources) -> str:
         *((f"array-api-{name}", getattr(option, f"array_api_{name}")) for name in ("device", "profile")),
         *(("array-api-fail-on", levels) for levels in option.array_api_fail_on or ()),
         *(("array-api-proposal", proposal) for proposal in option.array_api_proposal or ()),
-        ("max-examples", option.max_examples),
+        ("max-examples", option.array_api_max_examples),
         *sources.options,
     ]
     words = [f"--{name}={value}" for name, value in values if value is not None]
-    words += ["--disable-dds"] * option.disable_data_dependent_shapes
+    words += ["--disable-dds"] * option.array_api_disable_dds
     # The command `run` is the only front door that leaves conftest.py out.
     return " ".join([*variables, "array-api-tests run" if option.noconftest else "pytest", shlex.join(words)])
