@@ -19,6 +19,11 @@ class Layout:
     base: Callable[[Data], Data]
     view: str
 
+    def source(self, base: str, shape: Shape, conjugate: str) -> str:
+        """The view as source, given that of the base and the library's way to conjugate."""
+        reverse = tuple(range(len(shape)))[::-1]
+        return self.view.format(base=base, shape=shape, reverse=reverse, conjugate=conjugate.format(base))
+
 
 def _interleave(data: Data) -> Data:
     base = np.ones((*data.shape[:-1], 2 * data.shape[-1]), data.dtype)

@@ -213,7 +213,7 @@ def test_c_exchange_api(run: Run) -> None:
     )
 
 
-@check("from_dlpack", clauses=["values"], implicit=False)
+@check("from_dlpack", clauses=["values"])
 def test_import(run: Run) -> None:
     def case(dtype: str, array: Blueprint, foreign: bool = False) -> Case:
         x = array.of(dtype)

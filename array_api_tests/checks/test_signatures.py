@@ -89,9 +89,7 @@ def test_signature(run: Run) -> None:
     except LIBRARY_ERRORS:
         _verify_by_calling(run)
         return
-    standard = [
-        (p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in _parameters(run)
-    ]
+    standard = [(p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in _parameters(run)]
     rule = Obeys(accepts_standard_calls, raw=True, standard=standard)
     swallows = any(p.kind is Parameter.VAR_KEYWORD for p in theirs.values())
     if run.verify(Case(_named(run), {"signature": rule})) and swallows:

@@ -46,9 +46,7 @@ class _Unmade(Outcome):
         base = routes.PUTS[0].format(
             data="{data}", dtype=f"xp.{array.dtype}", device=f", device={device}" * bool(device)
         )
-        source = LAYOUTS[name].view.format(
-            base=base, shape=array.shape, reverse=tuple(range(data.ndim))[::-1]
-        )
+        source = LAYOUTS[name].source(base, array.shape, self.target.adapter.conjugate)
         return Placed(None, data, source, name)
 
 

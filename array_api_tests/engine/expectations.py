@@ -68,7 +68,9 @@ class HasDtype(Expectation):
         return (self.dtype,) if isinstance(self.dtype, str) else self.dtype
 
     def fault(self, outcome: Outcome) -> str | None:
-        got = outcome.target.dtype_name(outcome.array(self.of).dtype, self.allowed[0])
+        got = outcome.target.dtype_name(
+            outcome.guarded(f"{self.of}.dtype", getattr, outcome.array(self.of), "dtype"), self.allowed[0]
+        )
         return None if got in self.allowed else f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}"
 
     def assertion(self, script: Script) -> str:
@@ -91,7 +93,7 @@ class HasShape(Expectation):
 
     def _declared(self, outcome: Outcome) -> Shape | None:
         """None if a side is unknown until the array is computed."""
-        shape = outcome.guarded(f"{self.of}.shape", tuple, outcome.array(self.of).shape)
+        shape = outcome.guarded(f"{self.of}.shape", lambda x: tuple(x.shape), outcome.array(self.of))
         return None if any(side is None or side != side for side in shape) else shape
 
     def assertion(self, script: Script) -> str:
@@ -161,6 +163,18 @@ class Equals(_Compared):
         if self.want.dtype.kind not in "fc" or (abs(parts) > 1e-37).all():
             return "(got != want)"
         return f"{script.use(differs)}(got, want{'' if self.signed_zeros else ', signed_zeros=False'})"
+
+
+class Unaltered(Equals):
+    """An input still has its values, shape and dtype."""
+
+    def fault(self, outcome: Outcome) -> str | None:
+        got = outcome.host(self.of).dtype
+        fault = super().fault(outcome) if got == self.want.dtype else f"{self.of} has dtype {plain(str(got))}"
+        return fault and f"after the call, {fault}"
+
+    def assertion(self, script: Script) -> str:
+        return f"{super().assertion(script)}\nassert got.dtype == want.dtype, got.dtype"
 
 
 @dataclass
@@ -270,13 +284,15 @@ class Raises(Expectation):
         if outcome.error is not None:
             right = isinstance(outcome.error, self.errors)
             return None if right else f"raised {describe(outcome.error)}; the error due is {wanted}"
-        if self.unless:
-            fault = self.unless.fault(outcome)
-            return fault and f"{fault}, and the call did not raise {wanted}"
         try:
+            if self.unless:
+                fault = self.unless.fault(outcome)
+                return fault and f"{fault}, and the call did not raise {wanted}"
             for part in outcome.arrays():
                 outcome.host(part)
-        except Unreadable:
+        except Unreadable as error:
+            if self.unless and not isinstance(error.__cause__, self.errors):
+                raise
             return None  # a lazy library can only raise when the result is computed
         return f"returned {show(outcome.value())} and did not raise {wanted}"
 

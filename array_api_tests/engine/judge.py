@@ -12,14 +12,16 @@ from ..errors import Blocked, Inapplicable, describe, plain
 from ..results.model import Failure, Result
 from ..spec import Clause
 from ..target.library import Place
-from ..target.outcome import Outcome, Unreadable
+from ..target.outcome import Inputs, Outcome, Unreadable
 from .case import Case
 from .check import STAYS, UNALTERED, Job
 from .context import Context
-from .expectations import AllOf, Equals, Expectation, OnDevice
+from .expectations import AllOf, Expectation, OnDevice, Unaltered
 from .script import Script
 
 Dtypes = tuple[str, ...]
+# By clause: what is wrong, why it could not be judged, or None.
+Faults = dict[str, str | Blocked | Inapplicable | None]
 
 
 @dataclass
@@ -79,9 +81,9 @@ class Judge:
         self._hearing = (), ()
         return self._execute(Program(call, self.context.spec.apis), place)
 
-    def _execute(self, program: Program, place: Place, careful: bool = False) -> Outcome:
+    def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
         self.context.before_call(program, place, *self._hearing)
-        return Outcome(self.context.target, program, place, careful=careful)
+        return Outcome(self.context.target, program, place, inputs)
 
     def hear(self, case: Case, dtypes: Dtypes, place: Place, topic: str | None = None) -> Verdict | None:
         """Run and judge a case, on clauses of one topic if that is given. None if it does not apply."""
@@ -91,7 +93,7 @@ class Judge:
         try:
             program = Program(case.call, self.context.spec.apis)
             self._admit(program, expect, place)
-            expect |= self._implicit(case.call, program)
+            expect |= self._implicit(case.call, program, place)
             if topic:
                 expect = {name: e for name, e in expect.items() if self.tallies[name].clause.topic == topic}
             if not expect:
@@ -138,39 +140,48 @@ class Judge:
             if not self.supports(dtype, where):
                 raise Inapplicable(f"{dtype} is not available")
 
-    def _implicit(self, call: Call, program: Program) -> dict[str, Expectation]:
+    def _implicit(self, call: Call, program: Program, place: Place) -> dict[str, Expectation]:
         implicit: dict[str, Expectation] = {}
         inputs = list(program.inputs.items())
         kept = [
-            Equals(array.data, of=name)
+            Unaltered(array.data, of=name)
             for name, array in inputs[self.job.api.mutates :]
             if not (isinstance(array, Array) and array.cast)
         ]
         if kept and UNALTERED in self.tallies:
             implicit[UNALTERED] = AllOf(*kept)
         ours = [name for name, array in inputs if isinstance(array, Array)]
-        if ours and STAYS in self.tallies and call.kwargs.get("device") is None:
-            implicit[STAYS] = OnDevice(ours[0])
+        stays = self.tallies.get(STAYS)
+        if ours and stays and call.kwargs.get("device") is None:
+            # Results that stray do so to the default device, so there a few cases are enough.
+            away = place.source is not None or getattr(program.inputs[ours[0]], "device", None)
+            if away or stays.compared < 3 or stays.findings:
+                implicit[STAYS] = OnDevice(ours[0])
         return implicit
 
     def _trial(
         self, program: Program, expect: dict[str, Expectation], place: Place
-    ) -> tuple[Outcome, dict[str, str | Blocked | Inapplicable | None]]:
-        """A fault only counts if the inputs reached the library intact; else try other routes in."""
-        outcome = self._execute(program, place)
+    ) -> tuple[Outcome, Faults]:
+        """A fault only counts with new inputs that reached the library intact; else try other routes in."""
+        reusing = (
+            UNALTERED in expect and not self.job.api.mutates and not any(e.writes for e in expect.values())
+        )
+        outcome = self._execute(program, place, "spare" if reusing else "fresh")
         faults = self._faults(outcome, expect)
-        if any(isinstance(f, str) for f in faults.values()) and not outcome.inputs_were_sound(
-            self.job.api.name
-        ):
-            outcome = self._execute(program, place, careful=True)
+        if _any_fault(faults) and outcome.has_spare_inputs:
+            outcome = self._execute(program, place)
+            faults = self._faults(outcome, expect)
+        if not _any_fault(faults):
+            if reusing and faults[UNALTERED] is None:
+                outcome.recycle_inputs()
+        elif not outcome.inputs_were_sound(self.job.api.name):
+            outcome = self._execute(program, place, "verified")
             faults = self._faults(outcome, expect)
         return outcome, faults
 
-    def _faults(
-        self, outcome: Outcome, expect: dict[str, Expectation]
-    ) -> dict[str, str | Blocked | Inapplicable | None]:
+    def _faults(self, outcome: Outcome, expect: dict[str, Expectation]) -> Faults:
         first = next(iter(expect))
-        faults: dict[str, str | Blocked | Inapplicable | None] = {}
+        faults: Faults = {}
         if outcome.error is not None and not outcome.holds_data:
             raise Inapplicable("the call fails on a device that holds no data")
         for name, expectation in sorted(expect.items(), key=lambda item: item[1].writes):
@@ -224,7 +235,7 @@ class Judge:
         """The first of the case's smaller forms that still fails, or the finding itself."""
         for case in finding.case.smaller(name, finding.outcome) if finding.case.smaller else ():
             program = Program(case.call, self.context.spec.apis)
-            expect = self._expectations(case) | self._implicit(case.call, program)
+            expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
                 outcome, faults = self._trial(program, expect, finding.outcome.place)
             except (Blocked, Inapplicable):
@@ -232,6 +243,10 @@ class Judge:
             if isinstance(fault := faults.get(name), str):
                 return Finding(case, outcome, expect[name], fault)
         return finding
+
+
+def _any_fault(faults: Faults) -> bool:
+    return any(isinstance(fault, str) for fault in faults.values())
 
 
 def blank_result(job: Job, clause: Clause, outcome: str, reason: str = "") -> Result:

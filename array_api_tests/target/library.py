@@ -19,6 +19,7 @@ from ..errors import LIBRARY_ERRORS, Blocked, plain, show, unknown
 from ..spec import Api
 from . import routes
 from .loading import Namespace
+from .spares import Spares
 from .transfer import Placed, Transfer, compiled
 
 DTYPES = (
@@ -59,7 +60,7 @@ class Target:
         self.xp = namespace.xp
         self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
         self.transfer = Transfer(namespace.name, self.scope)
-        self.adapter = self.transfer.adapter
+        self.adapter, self.spares = self.transfer.adapter, Spares()
         self.default_place = self._survey(Place("default", None))
 
     def ask(self, source: str, **names: Any) -> Any:
@@ -131,6 +132,7 @@ class Target:
         named = self.ask(f"set({INFO}.dtypes(device={device}))") or self.ask(
             f"set({INFO}.dtypes(device={device}, kind=None))"
         )
+        named = set(DTYPES) & named if named else None
         for dtype in DTYPES:
             usable = dtype in named if named else self._can_make(dtype, place)
             if usable and self.ask(f"[xp.{dtype}]"):

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Literal
 
 from ..cases.arrays import Array, Data, HostArray, placed
 from ..cases.calls import Program
+from ..cases.data import positions
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, show
 from .library import Place, Target
 from .transfer import Placed, Reader, compiled
+
+# Where inputs come from: an earlier case, the usual route, or a route that is seen to keep their values.
+Inputs = Literal["spare", "fresh", "verified"]
 
 
 class Unreadable(Exception):
@@ -16,13 +20,16 @@ class Unreadable(Exception):
 
 
 def is_array(value: Any) -> bool:
-    return hasattr(value, "shape") and hasattr(value, "dtype") and not isinstance(value, type)
+    # The type is asked first, so that a broken property is not run.
+    kind = type(value)
+    has_shape = hasattr(kind, "shape") or hasattr(value, "shape")
+    return has_shape and (hasattr(kind, "dtype") or hasattr(value, "dtype")) and not isinstance(value, type)
 
 
 class Outcome:
     """Parts of it are named by source, as in a reproducer: "out", "out[0]", "out.values", "x1"."""
 
-    def __init__(self, target: Target, program: Program, place: Place, *, careful: bool = False) -> None:
+    def __init__(self, target: Target, program: Program, place: Place, inputs: Inputs = "fresh") -> None:
         self.target, self.program, self.place = target, program, place
         self.scope = dict(target.scope)
         self.scope.update((function.__name__, function) for function in program.functions)
@@ -30,11 +37,16 @@ class Outcome:
         self.readers: list[Reader] = []
         self.error: BaseException | None = None
         self._host: dict[str, Data] = {}
+        self.holds_data, self.has_spare_inputs = place.holds_data, False
         for name, array in program.inputs.items():
             if isinstance(array, HostArray):
                 self.scope[name] = placed(array.data, array.offset)
             else:
-                self.inputs[name] = target.put(array, self.place_of(array), careful=careful)
+                where = self.place_of(array)
+                spare = target.spares.take(array, where) if inputs == "spare" else None
+                self.inputs[name] = spare or target.put(array, where, careful=inputs == "verified")
+                self.holds_data &= where.holds_data
+                self.has_spare_inputs |= spare is not None
                 self.scope[name] = self.inputs[name].value
         use_device = target.adapter.use_device
         try:
@@ -46,11 +58,6 @@ class Outcome:
     def place_of(self, array: Array) -> Place:
         place: Place = array.device or self.place
         return place
-
-    @property
-    def holds_data(self) -> bool:
-        arrays = [array for array in self.program.inputs.values() if isinstance(array, Array)]
-        return self.place.holds_data and all(self.place_of(array).holds_data for array in arrays)
 
     def value(self, part: str = "out") -> Any:
         if part in self.scope:
@@ -92,27 +99,32 @@ class Outcome:
         try:
             return action(*args)
         except LIBRARY_ERRORS as error:
-            raise Unreadable(f"{doing} raised {describe(error)}") from None
+            raise Unreadable(f"{doing} raised {describe(error)}") from error
 
     def inputs_were_sound(self, api: str) -> bool:
         """Whether fresh inputs, made the same way, hold what they should. Asked only after a failure.
 
         Raises `Blocked` if they do but misreport their dtype or shape, as results would then too.
         """
-        for array in self.program.inputs.values():
-            if isinstance(array, Array) and self.place_of(array).holds_data:
-                value = self.target.put(array, self.place_of(array)).value
-                if not self.target.ask(
-                    "holds(x, array)", holds=self.target.transfer.holds, x=value, array=array
-                ):
-                    return False
-                reports = {
-                    "dtype": f"x.dtype == xp.{array.dtype}",
-                    "shape": f"tuple(x.shape) == {array.shape}",
-                }
-                for attribute, report in reports.items():
-                    if api != attribute and not self.target.ask(report, x=value):
-                        if array.cast:
-                            return False
-                        raise Blocked(attribute, "is wrong for a new array")
+        target = self.target
+        arrays = [array for array in self.program.inputs.values() if isinstance(array, Array)]
+        if not arrays and isinstance(self.scope.get("out"), target.transfer.array_type):
+            # A call that takes no array still gives one, whose attributes were read.
+            dtypes = [d for d in self.program.dtypes if d in self.place.dtypes] or self.place.dtypes[-1:]
+            arrays = [Array(positions(dtype, (2, 3))) for dtype in dtypes]
+        for array in arrays if self.holds_data else ():
+            value = target.put(array, self.place_of(array)).value
+            if not target.ask("holds(x, array)", holds=target.transfer.holds, x=value, array=array):
+                return False
+            reports = {"dtype": f"x.dtype == xp.{array.dtype}", "shape": f"tuple(x.shape) == {array.shape}"}
+            for attribute, report in reports.items():
+                if api != attribute and not target.ask(report, x=value):
+                    raise Blocked(attribute, "is wrong for a new array")
         return True
+
+    def recycle_inputs(self) -> None:
+        """Offer the inputs to later cases. Only for inputs that were read back unaltered."""
+        for name, made in self.inputs.items():
+            array = self.program.inputs[name]
+            assert isinstance(array, Array)
+            self.target.spares.keep(array, self.place_of(array), made)

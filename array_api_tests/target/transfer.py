@@ -109,11 +109,7 @@ class Transfer:
             data = np.asarray(layout.base(array.data))
             for source in self._puts(array.cast or dtype_name(data), device):
                 if name != "plain":
-                    reverse = tuple(range(data.ndim))[::-1]
-                    conjugate = self.adapter.conjugate.format(source)
-                    source = layout.view.format(
-                        base=source, shape=array.shape, reverse=reverse, conjugate=conjugate
-                    )
+                    source = layout.source(source, array.shape, self.adapter.conjugate)
                 try:
                     value = self._evaluate(source, data)
                     if accept is None or accept(value):

@@ -263,7 +263,10 @@ def _candidates(api: Api, seen: list[Seen]) -> Iterator[Mutant]:
     dtypes = sorted({one.dtypes[0] for one in seen if one.dtypes})
     pairs = sorted({one.dtypes[:2] for one in seen if len(set(one.dtypes[:2])) == 2})
     for kind in GENERAL:
-        if kind == "aliased input" and "copy" not in keywords:
+        only_advised = (
+            kind == "wrong dtype" and "dtype" in api.clauses and api.clauses["dtype"].level != "must"
+        )
+        if only_advised or (kind == "aliased input" and "copy" not in keywords):
             continue
         particular = [f"dtype {dtype}" for dtype in chance.sample(dtypes, min(2, len(dtypes)))]
         particular += [f"pair {a} {b}" for a, b in chance.sample(pairs, min(2, len(pairs)))]

@@ -218,7 +218,9 @@ def _elementwise(api: Api) -> Callable[[Data, Data], list[Witness]]:
         return lambda x, y: [call(np.asarray(x + 1) if api.name == "acosh" else x)]
 
     def calls(x: Data, y: Data) -> list[Witness]:
-        if api.mutates and np.result_type(x, y) != x.dtype:
+        if (api.mutates and np.result_type(x, y) != x.dtype) or (
+            api.name == "nextafter" and x.dtype != y.dtype
+        ):
             return []
         scalar = x.dtype.type(2).item()
         with_scalars = [call(x, scalar)] + ([] if api.on_array else [call(scalar, x)])
