@@ -1,4 +1,4 @@
-"""A pytest plugin that turns Hypothesis's shrinking off, which is the official suite's best case for speed."""
+"""A pytest plugin that turns Hypothesis's shrinking off: the official suite's best case for speed."""
 
 import pytest
 from hypothesis import Phase, settings

@@ -36,7 +36,8 @@ def main() -> None:
         "--scaling", action="store_true", help="instead: profiles, one function and more examples"
     )
     options = parser.parse_args()
-    os.environ.pop("JAX_COMPILATION_CACHE_DIR", None)
+    for name in ("JAX_COMPILATION_CACHE_DIR", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
 
     def ours(module: str, *arguments: str) -> float:
         return row(

@@ -1,6 +1,6 @@
 import pytest
 
-from array_api_tests.engine.check import STAYS, UNALTERED, built_in_checks
+from array_api_tests.engine.check import IMPLICIT, built_in_checks
 from array_api_tests.engine.ledger import ledger
 from array_api_tests.spec import LEVELS, TOPICS, load_spec, versions
 
@@ -20,7 +20,7 @@ def test_no_api_has_only_its_signature_checked(version):
         for entry in ledger(spec)
         if entry.status == "enforced"
         and entry.clause.level != "convention"
-        and entry.clause.name not in ("present", "signature", STAYS, UNALTERED)
+        and entry.clause.name not in ("present", "signature", *IMPLICIT)
     }
     assert sorted(set(spec.apis) - judged) == []
 

@@ -34,13 +34,13 @@ def test_numpy_keeps_the_rules_for_copies_and_transfer(report):
 
 def test_strict_on_its_several_devices(report):
     done = suite("array_api_strict", COPIES, TOPICS, report=report)
-    assert {"astype/device", "astype/device-inferred", "from_dlpack/device-inferred"} <= done.failed
+    assert {"astype/device-without-copy", "astype/device-none", "from_dlpack/device-inferred"} <= done.failed
     assert (
         done.results["to_device/device"]["outcome"]
         == done.results["__dlpack__/host-export"]["outcome"]
         == "passed"
     )
-    assert_reproduces(done, "astype/device")
+    assert_reproduces(done, "astype/device-without-copy")
 
 
 def test_jax_copies_on_two_devices(report):

@@ -27,6 +27,7 @@ from ..api import (
 )
 from ..cases import strategies
 from ..cases.data import scattered
+from ..cases.dtypes import is_complex
 from ..engine.aliasing import relation
 from ..engine.expectations import Expectation
 from ..oracle.casts import cast_bounds, castable
@@ -78,7 +79,7 @@ def _defined_only(x: Array, target: str) -> Array:
     return Array(data, x.layout)
 
 
-@check("astype", clauses=["values", "dtype", "shape"])
+@check("astype", clauses=["values", "complex-to-bool", "dtype", "shape"])
 def test_cast(run: Run) -> None:
     def cast(x: Array, target: str, copy: dict[str, Any]) -> Case:
         def elements(clause: str, outcome: object) -> Any:
@@ -86,7 +87,8 @@ def test_cast(run: Run) -> None:
                 cast(Array(x.data.reshape(-1)[i : i + 1]), target, copy) for i in range(min(x.data.size, 64))
             )
 
-        expect = {"values": _cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
+        values = "complex-to-bool" if is_complex(x.dtype) and target == "bool" else "values"
+        expect = {values: _cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
         searchable = x.data.size > 1 and not run.target.adapter.slow_calls
         return Case(
             Call("astype", x, DType(target), **copy), expect, smaller=elements if searchable else None
@@ -95,6 +97,7 @@ def test_cast(run: Run) -> None:
     def case(pair: Pair, array: Blueprint, copy: dict[str, Any]) -> Case:
         return cast(_defined_only(array.of(pair[0]), pair[1]), pair[1], copy)
 
+    run.skip("the library has no complex dtypes", "complex-to-bool")
     arrays = [*ARRAYS, Blueprint((8, 8), fill="anything"), Blueprint((8, 8), fill="scattered")]
     draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": st.sampled_from(_copy_values(run))})
     run.explore(case, _pairs(run), grid(array=arrays, copy=[{}]), draw)
@@ -157,7 +160,10 @@ def test_complex_to_real_is_refused(run: Run) -> None:
     run.explore(case, [(a, b) for a in run.dtypes("complex floating") for b in run.dtypes("real")])
 
 
-@check("astype", clauses=["device", "device-inferred", "no-op-identity", "forced-copy"], implicit=False)
+DEVICE_CLAUSES = ["device", "device-without-copy", "device-inferred", "device-none"]
+
+
+@check("astype", clauses=[*DEVICE_CLAUSES, "no-op-identity", "forced-copy"], implicit=False)
 def test_device(run: Run) -> None:
     if not run.has("device"):
         run.skip("astype has no device argument in this version")
@@ -171,14 +177,15 @@ def test_device(run: Run) -> None:
         x = SMALL.of(pair[0]).on(start)
         arrives = [OnDevice(end)] if end.reported else []
         arrives += [_cast_of(x, pair[1])] if end.holds_data else []  # type: ignore[list-item]
-        expect: dict[str, Expectation] = {"device": AllOf(HasDtype(pair[1]), *arrives)}
+        clause = "device" if copy.get("copy", True) else "device-without-copy"
+        expect: dict[str, Expectation] = {clause: AllOf(HasDtype(pair[1]), *arrives)}
         if pair[0] == pair[1] and copy and (start is end or copy["copy"]) and end.holds_data:
             expect.update([_allocation(*pair, copy)])
         return Case(Call("astype", x, DType(pair[1]), device=end.argument, **copy), expect)
 
     def stays(pair: Pair, start: Place, device: dict[str, None], copy: dict[str, Any]) -> Case:
         call = Call("astype", SMALL.of(pair[0]).on(start), DType(pair[1]), **device, **copy)
-        return Case(call, {"device-inferred": OnDevice("x")})
+        return Case(call, {"device-none" if device else "device-inferred": OnDevice("x")})
 
     pairs = [
         (a, b) for a, b in _pairs(run) if (a, b) in (("float32",) * 2, ("int32",) * 2, ("int32", "float32"))

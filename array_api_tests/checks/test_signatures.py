@@ -24,7 +24,9 @@ def _parameters(run: Run) -> list[inspect.Parameter]:
 
 def _named(run: Run) -> Call:
     """The API itself, not called."""
-    return Call(run.api.name, *[_sample(run.dtypes("all")[-1])] * run.api.on_array).written("{api}")
+    return Call(
+        run.api.name, *[_sample((run.dtypes("float32") or run.dtypes("all"))[-1])] * run.api.on_array
+    ).written("{api}")
 
 
 @check(clauses=["present"], implicit=False)

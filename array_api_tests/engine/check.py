@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 CHECKS_PACKAGE = "array_api_tests.checks"
 # Judged on every case that passes arrays, without being declared.
-UNALTERED, STAYS = "inputs-unaltered", "stays-on-device"
+IMPLICIT = UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
 
 Apis = str | Iterable[str] | Callable[[Api], bool]
 Clauses = Iterable[str] | Callable[[Clause], bool]
@@ -49,7 +49,7 @@ def check(
 ) -> Callable[[Callable[["Run"], None]], Check]:
     """Declare a check. It runs once for each of `apis` that has any of `clauses` in the tested version.
 
-    Both are names or a predicate. `implicit=False` leaves out the two clauses that are judged on all cases.
+    Both are names or a predicate. `implicit=False` leaves out the clauses that are judged on all cases.
     """
     names = apis if callable(apis) else frozenset([apis] if isinstance(apis, str) else apis)
     chosen = clauses if callable(clauses) else frozenset(clauses)
@@ -75,7 +75,7 @@ class Job:
     @property
     def clauses(self) -> list[Clause]:
         """Every clause that the job can give a result for."""
-        names = (UNALTERED, STAYS) if self.check.implicit else ()
+        names = IMPLICIT if self.check.implicit else ()
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
 
 

@@ -14,7 +14,7 @@ from ..spec import Clause
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
 from .case import Case
-from .check import STAYS, UNALTERED, Job
+from .check import ELSEWHERE, STAYS, UNALTERED, Job
 from .context import Context
 from .expectations import AllOf, Expectation, OnDevice, Unaltered
 from .script import Script
@@ -28,6 +28,7 @@ Faults = dict[str, str | Blocked | Inapplicable | None]
 class Finding:
     case: Case
     outcome: Outcome
+    clause: str  # as the case names it
     expectation: Expectation
     fault: str
 
@@ -85,8 +86,8 @@ class Judge:
         self.context.before_call(program, place, *self._hearing)
         return Outcome(self.context.target, program, place, inputs)
 
-    def hear(self, case: Case, dtypes: Dtypes, place: Place, topic: str | None = None) -> Verdict | None:
-        """Run and judge a case, on clauses of one topic if that is given. None if it does not apply."""
+    def hear(self, case: Case, dtypes: Dtypes, place: Place, *, visiting: bool = False) -> Verdict | None:
+        """Run and judge a case. None if it does not apply. `visiting` is for a device other than the run's."""
         expect = self._expectations(case)
         if not expect:
             return None
@@ -94,32 +95,43 @@ class Judge:
             program = Program(case.call, self.context.spec.apis)
             self._admit(program, expect, place)
             expect |= self._implicit(case.call, program, place)
-            if topic:
-                expect = {name: e for name, e in expect.items() if self.tallies[name].clause.topic == topic}
+            if visiting and not place.holds_data:
+                expect = {
+                    name: e for name, e in expect.items() if self.tallies[name].clause.topic == "device"
+                }
             if not expect:
                 return None
             key = tuple(case.dtypes) if case.dtypes is not None else dtypes
             self._hearing = list(expect), key
             outcome, faults = self._trial(program, expect, place)
         except (Blocked, Inapplicable) as reason:
-            for name in expect:
+            for name in () if visiting else expect:
                 self.tallies[name].excuse(reason)
             return None
         failed, new = set(), set()
         for name, fault in faults.items():
-            tally = self.tallies[name]
+            tally = self._tally_of_visit(name) if visiting else self.tallies[name]
+            if tally is None:
+                continue
             if isinstance(fault, Exception):
                 tally.excuse(fault)
                 continue
             tally.compared += 1
             if fault:
-                finding, known = Finding(case, outcome, expect[name], fault), tally.findings.get(key)
+                finding, known = Finding(case, outcome, name, expect[name], fault), tally.findings.get(key)
                 failed.add(name)
                 if known is None:
                     new.add(name)
                 if known is None or finding.size < known.size:
                     tally.findings[key] = finding
         return Verdict(frozenset(failed), frozenset(new))
+
+    def _tally_of_visit(self, name: str) -> Tally | None:
+        """A fault that only another device shows has a clause of its own, so that it hides none at home."""
+        tally = self.tallies[name]
+        if tally.clause.topic == "device" or ELSEWHERE not in self.tallies:
+            return tally
+        return self.tallies[ELSEWHERE] if tally.clause.level == "must" and not tally.findings else None
 
     def _expectations(self, case: Case) -> dict[str, Expectation]:
         for name in case.expect:
@@ -216,7 +228,7 @@ class Judge:
     def _failure(self, clause: Clause, dtypes: Dtypes, finding: Finding) -> Failure:
         self._hearing = [clause.name], dtypes
         expected = self.context.is_expected(clause.id, dtypes)
-        finding = self._reduced(clause.name, finding)
+        finding = self._reduced(finding)
         outcome, lines = finding.outcome, []
         lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
         for name, array in outcome.program.inputs.items():
@@ -231,8 +243,9 @@ class Judge:
         repro = script.text(clause, finding.expectation.body(script))
         return Failure(list(dtypes), "\n".join(lines), repro, expected)
 
-    def _reduced(self, name: str, finding: Finding) -> Finding:
+    def _reduced(self, finding: Finding) -> Finding:
         """The first of the case's smaller forms that still fails, or the finding itself."""
+        name = finding.clause
         for case in finding.case.smaller(name, finding.outcome) if finding.case.smaller else ():
             program = Program(case.call, self.context.spec.apis)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
@@ -241,7 +254,7 @@ class Judge:
             except (Blocked, Inapplicable):
                 continue
             if isinstance(fault := faults.get(name), str):
-                return Finding(case, outcome, expect[name], fault)
+                return Finding(case, outcome, name, expect[name], fault)
         return finding
 
 

@@ -36,7 +36,7 @@ class Run:
         self.place = context.place  # where inputs are made; `explore` moves it for a few cases
         self.observations: list[Observation] = []
         self._job, self._context, self._judge = job, context, Judge(job, context)
-        self._explorations = 0
+        self._explorations, self._visiting = 0, False
 
     # Questions
 
@@ -133,15 +133,17 @@ class Run:
         if draw is not None and self.profile.examples:
             self._draw(build, choices, draw)
 
-    def _attempt(
-        self, build: Build, dtype: D, parameters: Parameters, topic: str | None = None
-    ) -> Verdict | None:
+    def _attempt(self, build: Build, dtype: D, parameters: Parameters) -> Verdict | None:
         try:
             case = build(dtype, **parameters)
         except (Blocked, Inapplicable) as reason:
             self._excuse(reason)
             return None
-        return None if case is None else self._judge.hear(case, _as_tuple(dtype), self.place, topic)
+        return (
+            None
+            if case is None
+            else self._judge.hear(case, _as_tuple(dtype), self.place, visiting=self._visiting)
+        )
 
     def _sweep(self, build: Build, dtypes: list[D], parameters: Parameters, turn: int, width: int) -> None:
         """Try `width` dtypes, far apart in the list and others each turn; all of them after a new failure."""
@@ -160,18 +162,18 @@ class Run:
                 return
 
     def _visit_devices(self, build: Build, dtypes: list[D], sweep: Sequence[Parameters]) -> None:
-        home = self.place
+        home, self._visiting = self.place, True
         try:
             for self.place in self.target.others(home):  # noqa: B020 - `build` asks about the device
                 usable = [d for d in dtypes if all(self._judge.supports(n, self.place) for n in _as_tuple(d))]
                 if not self.place.holds_data:
                     for dtype in usable[-1:]:
-                        self._attempt(build, dtype, sweep[0], "device")
+                        self._attempt(build, dtype, sweep[0])
                 elif usable:
                     for turn, parameters in enumerate(sweep if self.thorough else sweep[:1]):
                         self._sweep(build, usable, parameters, turn, 2)
         finally:
-            self.place = home
+            self.place, self._visiting = home, False
 
     def _draw(self, build: Build, dtypes: list[D], draw: st.SearchStrategy[Parameters]) -> None:
         # A dtype that already fails would only repeat that failure under other clauses, with some seeds.

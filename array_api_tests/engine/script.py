@@ -14,6 +14,7 @@ import numpy as np
 from ..cases.arrays import HostArray, placed
 from ..cases.literals import array_literal, scalar_literal
 from ..spec import Clause
+from ..target.library import DEVICES
 from ..target.outcome import Outcome
 
 
@@ -77,6 +78,7 @@ class Script:
                 made = self.outcome.inputs[name]
                 lines.append(f"{name} = {made.source.replace('{data}', array_literal(made.data))}")
         steps = "\n".join([*lines, body])
+        steps = f"devices = {DEVICES}\n" * ("devices[" in steps) + steps
         if target.adapter.put and re.search(r"(?<![\w.])put\(", steps):
             self.use(target.adapter.put, "put")
         for function in program.functions:

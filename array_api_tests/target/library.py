@@ -27,6 +27,7 @@ DTYPES = (
     "float32", "float64", "complex64", "complex128",
 )  # fmt: skip
 INFO = "xp.__array_namespace_info__()"
+DEVICES = f"{INFO}.devices()"
 
 # Besides the inspection API, two witnesses for each default dtype, so that one broken API is outvoted.
 _DEFAULT_WITNESSES = {
@@ -97,8 +98,9 @@ class Target:
 
     @cached_property
     def _listed(self) -> list[Place]:
-        count = self.ask(f"len({INFO}.devices())")
-        sources = [f"{INFO}.devices()[{i}]" for i in range(count)] if count else self.adapter.devices
+        # Asked once: some libraries probe their hardware on every call.
+        devices = self.scope["devices"] = self.ask(f"tuple({DEVICES})") or ()
+        sources = [f"devices[{index}]" for index in range(len(devices))] or self.adapter.devices
         return [
             self.default_place
             if self.ask(source) is None

@@ -53,7 +53,7 @@ def integers_through_floats(real, x, dtype, copy=True):
     return real(x.astype(float) if x.dtype.kind == "i" != dtype.kind else x, dtype, copy=copy)
 
 
-@fault("astype", "values")
+@fault("astype", "complex-to-bool")
 def bool_ignores_the_imaginary_part(real, x, dtype, copy=True):
     return real(x.real if dtype == "bool" else x, dtype, copy=copy)
 
@@ -81,14 +81,24 @@ def drops_the_imaginary_part(real, x, dtype, copy=True):
     return x.astype(dtype, copy=copy)
 
 
-@fault("astype", "device", raw=True)
+@fault("astype", "device-without-copy", raw=True)
 def no_op_ignores_device(real, x, dtype, copy=True, device=None):
     return x if not copy and dtype == x.dtype else real(x, dtype, copy=copy, device=device)
 
 
-@fault("astype", "device-inferred", raw=True)
+@fault("astype", "device-none", raw=True)
 def explicit_none_moves(real, x, dtype, **kwargs):
     return real(x, dtype, **(kwargs | {"device": "first"} if kwargs.get("device", 0) is None else kwargs))
+
+
+@fault("astype", "device", raw=True)
+def ignores_device(real, x, dtype, copy=True, device=None):
+    return real(x, dtype, copy=copy)
+
+
+@fault("astype", "other-devices", raw=True)
+def wrong_on_the_second_device(real, x, dtype, **kwargs):
+    return real(type(x)(np.ones_like(x._data), x._device) if x._device == "second" else x, dtype, **kwargs)
 
 
 @freedom("astype")
