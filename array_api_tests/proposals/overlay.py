@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..engine.check import STAYS, UNALTERED, Check, built_in_checks, jobs
+from ..engine.check import IMPLICIT, Check, built_in_checks, jobs
 from ..errors import UsageError, describe, unknown
 from ..spec import Api, Clause, Spec, load_spec
 from ..spec.loader import Table, build_spec, merge, read_version
@@ -15,7 +15,7 @@ LEVEL = "proposal"
 # Built-in checks pass over a clause with an `untestable` reason, so this one keeps the old behaviour out.
 HANDED_OVER = "The proposal's own checks judge it."
 # All that a new API inherits: a built-in check knows nothing else about it.
-_INHERITED = ("present", "signature", UNALTERED, STAYS)
+_INHERITED = ("present", "signature", *IMPLICIT)
 
 
 @dataclass(frozen=True)

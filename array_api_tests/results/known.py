@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ..engine.check import STAYS, UNALTERED
+from ..engine.check import IMPLICIT
 from ..spec import Spec
 from .model import Result
 from .report import Report
@@ -105,7 +105,7 @@ class Evidence:
         if not cover.run or (self._reduced and not cover.listed):
             return []
         # The two clauses that are judged on every case have no result where no case passes an array.
-        needed = [name for name in cover.ids if name.rpartition("/")[2] not in (UNALTERED, STAYS)]
+        needed = [name for name in cover.ids if name.rpartition("/")[2] not in IMPLICIT]
         if any(name not in self._results for name in needed):
             return []
         results = [self._results[name] for name in cover.ids if name in self._results]
