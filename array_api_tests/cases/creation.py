@@ -31,6 +31,7 @@ class Order:
     scale: float | None = None  # if rounding can occur, the magnitude that errors are measured against
     ends: Sequence[int] = ()  # positions that rounding should not move
     clause: str | None = None  # a clause that judges this call alone
+    takes_dtype: bool = True  # false if asking for a dtype would need a conversion that is left open
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,10 @@ def _asarray(
         fits = {"integral": dt.is_integer, "real floating": dt.is_real_floating}.get(
             kind or "", dt.is_complex
         )
-        return Order((given,), np.array(given).shape, np.array(given, dtype), kind) if fits(dtype) else None
+        if not fits(dtype):
+            return None
+        want = np.array(given, dtype)
+        return Order((given,), want.shape, want, kind, takes_dtype=bool not in map(type, flat))
     if (value := _fill_value(dtype, fill)) is None:
         return None
     if not shape:

@@ -81,7 +81,9 @@ def test_contents(run: Run) -> None:
 
     def given(dtype: str, **parameters: Any) -> Case | None:
         order = recipe.order(dtype, **parameters)
-        if order is None or (run.place is not home and run.api.name not in LIKES):
+        if order is None or not order.takes_dtype:
+            return None
+        if run.place is not home and run.api.name not in LIKES:
             return None  # other devices have a check of their own
         return Case(_call(run, order, dtype=DType(dtype)), _expected(order, dtype, "dtype"))
 

@@ -203,3 +203,14 @@ def test_assigned_value_is_converted(run: Run) -> None:
     if run.has("promotion"):
         pairs = [(a, b) for a, b in run.dtype_pairs() if b != a == run.spec.promote(a, b)]
         run.explore(promoted, spread(run, pairs, 4), grid(shape=[(8, 8), (), (8,)]))
+
+
+@check("__setitem__", clauses=["keeps-shape"], implicit=False)
+def test_assignment_keeps_the_shape(run: Run) -> None:
+    def case(dtype: str, shape: Shape, value: Shape) -> Case:
+        call = Call("__setitem__", Blueprint(shape).of(dtype), ..., Blueprint(value).of(dtype))
+        return Case(call, {"keeps-shape": Raises(unless=HasShape(shape))})
+
+    shapes: list[tuple[Shape, Shape]] = [((3, 4), (2, 3, 4)), ((1,), (5,)), ((), (1,))]
+    sweep = [{"shape": shape, "value": value} for shape, value in leading(run, shapes, 1)]
+    run.explore(case, run.dtypes("real")[-1:], sweep)

@@ -308,6 +308,14 @@ def test_broadcast_shapes(run: Run) -> None:
         run.verify(Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right}))
 
 
+@check("broadcast_shapes", clauses=["unknown-sides"])
+def test_unknown_sides_are_carried_along(run: Run) -> None:
+    """A library may refuse None, or write an unknown side in its own way."""
+    carried = Holds("len(out) == 2 and not isinstance(out[0], int) and out[1] == 4")
+    for shapes in permutations([(None, 1), (1, 4)]):
+        run.verify(Case(Call("broadcast_shapes", *shapes), {"unknown-sides": Raises(unless=carried)}))
+
+
 def _compatible(a: Shape, b: Shape) -> bool:
     return all(m == n or 1 in (m, n) for m, n in zip(a[::-1], b[::-1], strict=False))
 

@@ -10,7 +10,7 @@ from ..cases.arrays import Data, Shape
 from ..cases.fills import neighbours, numbered, spread, sprinkled, tied
 from ..cases.lanes import Sample, from_lanes, to_lanes
 from ..engine.expectations import Expectation
-from ..oracle.ordering import keeps_zeros_in_order, sorts_indices, sorts_values
+from ..oracle.ordering import is_ordered_across_nan, keeps_zeros_in_order, sorts_indices, sorts_values
 from .survey import (
     LONG,
     MATRIX,
@@ -87,7 +87,7 @@ def _unordered(dtype: str, shape: tuple[int, int], seed: int) -> Data:
     return sprinkled(dtype, shape, seed, groups)
 
 
-@check(SORTS, clauses=["unordered-values", "descending", "stable-zeros"])
+@check(SORTS, clauses=["unordered-values", "descending", "stable-zeros", "order-across-nan"])
 def test_nan_and_signed_zeros(run: Run) -> None:
     rule = sorts_values if run.api.name == "sort" else sorts_indices
 
@@ -96,6 +96,10 @@ def test_nan_and_signed_zeros(run: Run) -> None:
         clause = "descending" if "descending" in options else "unordered-values"
         settings = _settings(options)
         expect = {clause: Obeys(rule, x=x.data, **settings)}
+        indexed = x.data if run.api.name == "argsort" else None
+        expect["order-across-nan"] = Obeys(
+            is_ordered_across_nan, descending=settings["descending"], x=indexed
+        )
         if settings["stable"]:
             expect["stable-zeros"] = Obeys(keeps_zeros_in_order, x=x.data, descending=settings["descending"])
         return Case(Call(run.api.name, x, **options), expect)

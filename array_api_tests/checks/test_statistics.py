@@ -90,9 +90,9 @@ def _cumulations(shape: Shape) -> list[Given]:
     return calls + [given(axis=axis, **initial[axis % 3]) for axis in single_axes(len(shape))]
 
 
-def _operands(name: str, dtype: str, result: str) -> Fill:
+def _operands(run: Run, dtype: str, result: str) -> Fill:
     """Values that both dtypes hold, and whose partial results stay in the range of the result's dtype."""
-    product = name.endswith("prod")
+    product = run.api.name.endswith("prod")
     if dt.is_floating(dtype) and dt.is_floating(result):
         return fills.balanced if product else fills.summands
 
@@ -100,8 +100,10 @@ def _operands(name: str, dtype: str, result: str) -> Fill:
         return dt.bounds(name) if dt.is_integer(name) else (-(2**24), 2**24)
 
     both = max(room(dtype)[0], room(result)[0]), min(room(dtype)[1], room(result)[1])
+    # Casting first is only recommended, so they also stay exact if the cast comes last.
+    total = min(room(result)[1], room(default_result(run, dtype) if dt.is_integer(dtype) else dtype)[1])
     whole = fills.whole_factors if product else fills.whole_summands
-    return lambda _, shape, seed: np.array(whole(both, room(result)[1], shape, seed), dtype).reshape(shape)
+    return lambda _, shape, seed: np.array(whole(both, total, shape, seed), dtype).reshape(shape)
 
 
 def _could_overflow(name: str, lanes: Data, result: str) -> bool:
@@ -112,7 +114,7 @@ def _could_overflow(name: str, lanes: Data, result: str) -> bool:
 def _combination(run: Run, dtype: str, result: str, array: Sample, options: Options) -> Case | None:
     """The case for a sum, product or mean whose result has the given dtype."""
     name, initial = run.api.name, options.get("include_initial", False)
-    x = array.of(dtype, _operands(name, dtype, result), options.get("axis"))
+    x = array.of(dtype, _operands(run, dtype, result), options.get("axis"))
     call, lanes = Call(name, x, **options), to_lanes(x.data, options.get("axis"))
     clause = "dtype-keyword" if options.get("dtype") else special_clause(options, x)
     if dt.is_integer(result):

@@ -11,12 +11,21 @@ def lanes_along(x: Any, axis: int) -> Any:
 
 
 def out_of_order(lane: Any, descending: bool) -> str | None:
-    numbers = [value for value in lane if value == value]
-    for i in range(len(numbers) - 1):
-        a, b = numbers[i : i + 2]
+    """Only neighbours are compared, and NaN is in order beside anything."""
+    for i in range(len(lane) - 1):
+        a, b = lane[i : i + 2]
         if a < b if descending else a > b:
             return f"{a} comes before {b}"
     return None
+
+
+def is_ordered_across_nan(got: Any, descending: bool, x: Any) -> str | None:
+    """`got` holds sorted values or, if `x` is given, indices into its lanes."""
+    lanes = lanes_along(got, -1)
+    if x is not None:
+        lanes = [[lane[int(i)] for i in order] for order, lane in zip(lanes, lanes_along(x, -1), strict=True)]
+    faults = (out_of_order([value for value in lane if value == value], descending) for lane in lanes)
+    return next(filter(None, faults), None)
 
 
 def zeros_of(lane: Any) -> list[str]:

@@ -127,3 +127,40 @@ def takes_only_matrices(real, x):
     if x.ndim != 2:
         raise ValueError("not a matrix")
     return real(x)
+
+
+for _name in ("__complex__", "__float__", "__index__", "__int__"):
+    freedom(_name)(is_lazy)
+
+
+@freedom("__int__")
+def has_an_answer_for_nan_and_infinity(real, x):
+    return 0 if x.dtype.kind == "f" and not np.isfinite(x) else real(x)
+
+
+@freedom("__float__")
+def refuses_integers_that_it_would_round(real, x):
+    assert x.dtype.kind not in "iu" or float(int(x)) == int(x)
+    return real(x)
+
+
+def takes_one_kind(kinds):
+    def refuses_other_dtypes(real, x):
+        assert x.dtype.kind in kinds
+        return real(x)
+
+    return refuses_other_dtypes
+
+
+for _name, _kinds in {"__bool__": "b", "__float__": "f", "__index__": "iu", "__int__": "iu"}.items():
+    freedom(_name, version="2021.12")(takes_one_kind(_kinds))
+
+
+@freedom("mT")
+def copies_and_lets_vectors_through(real, x):
+    return real(x).copy() if x.ndim > 1 else x
+
+
+@freedom("__array_namespace__")
+def accepts_any_version(real, x, api_version=None):
+    return real(x)

@@ -230,3 +230,40 @@ def refuses_mixed_and_boolean_vectors(real, *arrays, indexing="xy"):
     if len({x.dtype for x in arrays}) > 1 or any(x.dtype == bool for x in arrays):
         raise TypeError("unspecified")
     return real(*arrays, indexing=indexing)
+
+
+def _python_types(obj):
+    return set().union(*map(_python_types, obj)) if isinstance(obj, list | tuple) else {type(obj)}
+
+
+@freedom("asarray")
+def converts_python_values_only_by_promotion(real, obj, dtype=None, **kwargs):
+    types = _python_types(obj)
+    assert np.ndarray not in types or isinstance(obj, np.ndarray)
+    if dtype is not None:
+        allowed = {"b": {bool}, "f": {int, float}, "c": {int, float, complex}}.get(dtype.kind, {int})
+        assert types & {bool, int, float, complex} <= allowed
+    return real(obj, dtype=dtype, **kwargs)
+
+
+@freedom("full")
+def refuses_a_fill_that_it_would_round(real, shape, fill_value, dtype=None):
+    out = real(shape, fill_value, dtype=dtype)
+    assert fill_value != fill_value or np.asarray(fill_value, out.dtype).item() == fill_value
+    return out
+
+
+@freedom("linspace")
+def refuses_unsafe_ends_and_takes_any_count(real, start, stop, num, **kwargs):
+    assert max(abs(start), abs(stop)) <= 2**24
+    return real(start, stop, max(num, 0), **kwargs)
+
+
+@freedom("meshgrid")
+def widens_the_vectors(real, *arrays, indexing="xy"):
+    return real(*(x.astype("int16") if x.dtype == "int8" else x for x in arrays), indexing=indexing)
+
+
+@freedom("triu", raw=True)
+def allocates_on_the_default_device(real, x, k=0):
+    return type(x)(real(x, k=k)._data, "first")

@@ -118,3 +118,23 @@ def refuses_mixed_kinds(real, *operands):
     if _kinds(*operands) != 1:
         raise TypeError("unspecified")
     return real(*operands)
+
+
+@freedom("result_type", version="2023.12")
+def refuses_python_scalars(real, *operands):
+    assert all(isinstance(each, np.ndarray | np.dtype) for each in operands)
+    return real(*operands)
+
+
+@freedom("result_type", raw=True)
+def refuses_arrays_on_different_devices(real, *operands):
+    assert len({each._device for each in operands if hasattr(each, "_device")}) < 2
+    return real(*operands)
+
+
+def has_no_dtype_attribute(real, dtype):
+    return _altered(real(dtype), dtype=None)
+
+
+for _name in ("finfo", "iinfo"):
+    freedom(_name, version="2021.12")(has_no_dtype_attribute)

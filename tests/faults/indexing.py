@@ -148,3 +148,47 @@ def refuses_what_is_left_open(real, x, key, value):
 def requires_an_axis_and_checks_bounds(real, x, indices, axis=None):
     assert x.ndim == 1 or (x.ndim and axis is not None)
     return real(x, indices, axis=axis, mode="raise")
+
+
+@fault("__setitem__", "keeps-shape", raw=True)
+def grows_to_fit_the_values(real, x, key, value):
+    if getattr(value, "ndim", 0) > x.ndim:
+        x._data = np.broadcast_to(x._data, np.broadcast_shapes(x.shape, value.shape)).copy()
+        key = ...
+    return real(x, key, value)
+
+
+@freedom("__setitem__")
+def uses_the_first_of_too_many_values(real, x, key, value):
+    return real(x, key, value[0] if np.ndim(value) > x[key].ndim else value)
+
+
+@freedom("__setitem__", version="2024.12")
+def refuses_arrays_of_other_dtypes(real, x, key, value):
+    return other_dtypes_are_refused(real, x, key, value)
+
+
+@freedom("__getitem__", version="2023.12")
+def refuses_integer_arrays(real, x, key):
+    assert not any(_is_array(part, "iu") for part in _parts(key))
+    return real(x, key)
+
+
+@freedom("__getitem__")
+def checks_no_bounds(real, x, key):
+    return has_no_bounds(real, x, key)
+
+
+@freedom("take")
+def flattens_and_wraps(real, x, indices, axis=None):
+    return real(x, indices, axis=axis, mode="wrap")
+
+
+@freedom("take", version="2023.12")
+def knows_no_negative_indices(real, x, indices, axis=None):
+    return clips_its_indices(real, x, indices, axis)
+
+
+@freedom("take_along_axis", version="2024.12")
+def takes_any_axis(real, x, indices, axis=-1):
+    return axis_wraps_around(real, x, indices, axis)

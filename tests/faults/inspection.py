@@ -66,3 +66,23 @@ def cannot_be_predicted(real):
 @freedom("info.capabilities")
 def has_further_keys(real):
     return real() | {"max dimensions": None, "lazy": False}
+
+
+@freedom("info.capabilities", version="2023.12")
+def has_only_the_flags(real):
+    return {name: value for name, value in real().items() if name != "max dimensions"}
+
+
+@freedom("info.dtypes")
+def lists_in_another_order(real, kind=None):
+    return dict(reversed(real(kind=kind).items()))
+
+
+@freedom("info.devices")
+def lists_the_default_last(real):
+    return real()[::-1]
+
+
+@freedom("__array_namespace_info__", replaces=True)
+def is_a_class(function):
+    return type("Info", (), {name: staticmethod(value) for name, value in vars(function()).items()})

@@ -156,3 +156,59 @@ def raises_another_error(real, x, axis):
         return real(x, axis)
     except ValueError as error:
         raise RuntimeError from error
+
+
+freedom("stack")(refuses_mixed_kinds)
+
+
+@freedom("reshape")
+def accepts_several_unknown_sides(real, x, shape, copy=None):
+    return later_unknown_sides_are_one(real, x, shape, copy)
+
+
+@freedom("flip", version="2024.12")
+def takes_any_axis(real, x, axis=None):
+    return wraps_the_axis(real, x, axis)
+
+
+@freedom("broadcast_to", version="2023.12")
+def enlarges_the_shape_to_fit(real, x, shape):
+    return broadcasts_both_ways(real, x, shape)
+
+
+@freedom("expand_dims")
+def raises_no_index_error(real, x, axis):
+    try:
+        return real(x, axis)
+    except IndexError as error:
+        raise RuntimeError from error
+
+
+def gives_no_view(real, *args, **options):
+    return real(*args, **options).copy("F")
+
+
+for _name in ("broadcast_to", "moveaxis", "permute_dims"):
+    freedom(_name)(gives_no_view)
+
+
+@freedom("roll")
+def gives_back_an_unshifted_input(real, x, shift, axis=None):
+    out = real(x, shift, axis=axis)
+    return x if shift == 0 else out
+
+
+@freedom("unstack")
+def gives_a_tuple_of_its_own(real, x, axis=0):
+    return type("Slices", (tuple,), {})(real(x, axis=axis))
+
+
+@fault("broadcast_shapes", "unknown-sides")
+def unknown_sides_count_as_one(real, *shapes):
+    return real(*(tuple(1 if side is None else side for side in shape) for shape in shapes))
+
+
+@freedom("broadcast_shapes")
+def marks_unknown_sides_with_nan(real, *shapes):
+    out = real(*(tuple(999 if side is None else side for side in shape) for shape in shapes))
+    return tuple(np.nan if side == 999 else side for side in out)

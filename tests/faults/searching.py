@@ -82,3 +82,28 @@ def negative_zero_is_less(real, x1, x2, **options):
 
     both = x1.dtype.kind == "f" and isinstance(x2, np.ndarray) and x1.dtype == x2.dtype
     return real(nudged(x1), nudged(x2), **options) if both else real(x1, x2, **options)
+
+
+freedom("argmin")(refuses_what_is_left_open)
+
+
+@freedom("count_nonzero", version="2024.12")
+def takes_any_axis(real, x, axis=None, keepdims=False):
+    return np.asarray(real(x, axis % x.ndim if isinstance(axis, int) else axis, keepdims=keepdims))
+
+
+@freedom("where", version="2023.12")
+def refuses_scalars_and_mixed_kinds(real, condition, x1, x2):
+    assert len({"biiff"["biufc".index(x.dtype.kind)] for x in (x1, x2)}) == 1
+    return real(condition, x1, x2)
+
+
+@freedom("searchsorted", version="2024.12")
+def refuses_scalars_and_puts_nan_first(real, x1, x2, **options):
+    assert isinstance(x2, np.ndarray)
+    return nan_goes_first(real, x1, x2, **options)
+
+
+@freedom("searchsorted")
+def keeps_a_scalar_in_double_precision(real, x1, x2, **options):
+    return real(x1, np.asarray(x2) if isinstance(x2, float) else x2, **options)

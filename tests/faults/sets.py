@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 
 from . import fault, freedom
@@ -81,3 +83,27 @@ def groups_nans_and_prefers_positive_zero(real, x):
 @freedom("unique_values")
 def keeps_both_zeros(real, x):
     return compares_bits(real, x)
+
+
+@freedom("unique_inverse")
+def groups_nans(real, x):
+    values, inverse = np.unique(x, return_inverse=True, equal_nan=True)
+    return type(real(x))(values, inverse.reshape(x.shape))
+
+
+@freedom("unique_counts")
+def counts_each_zero_on_its_own(real, x):
+    values = compares_bits(real, x)
+    counts = Counter(map(repr, x.reshape(-1).tolist()))
+    return type(real(x))(values, np.array([counts[repr(v)] if v == v else 1 for v in values.tolist()], int))
+
+
+@freedom("unique_values", version="2022.12")
+def gives_back_a_0d_input(real, x):
+    return real(x) if x.ndim else x
+
+
+@freedom("isin")
+def refuses_dtypes_that_do_not_promote(real, x1, x2, invert=False):
+    assert np.result_type(x1, x2).kind in "iu"
+    return real(x1, x2, invert=invert)

@@ -64,3 +64,25 @@ def nan_first_and_zeros_by_sign(real, x, axis=-1, descending=False, stable=True)
 @freedom("argsort")
 def reverses_ties_when_it_may(real, x, axis=-1, descending=False, stable=True):
     return real(x, axis, descending) if stable else np.flip(real(x, axis, not descending), axis)
+
+
+def _by_comparison(x, axis, descending):
+    """No number gets past a NaN, with which every comparison is false."""
+    ranks = np.unique(x, return_inverse=True)[1].reshape(x.shape)
+    stretches = 2 * (x != x).cumsum(axis) - (x != x)
+    return np.lexsort((-ranks if descending else ranks, stretches), axis)
+
+
+@freedom("argsort")
+def leaves_nan_in_place(real, x, axis=-1, descending=False, stable=True):
+    return _by_comparison(x, axis, descending)
+
+
+@freedom("sort")
+def sorts_only_between_nans(real, x, axis=-1, descending=False, stable=True):
+    return np.take_along_axis(x, _by_comparison(x, axis, descending), axis)
+
+
+@fault("argsort", "order-across-nan")
+def stops_at_each_nan(real, x, **options):
+    return leaves_nan_in_place(real, x, **options)

@@ -149,3 +149,52 @@ def refuses_integers_and_spreads_nan(real, x, **options):
     if x.dtype.kind not in "fc":
         raise TypeError("only floating dtypes")
     return np.mean(x, **options)
+
+
+def computes_before_it_casts(real, x, dtype=None, **options):
+    out = real(x, **options)
+    return out if dtype is None else out.astype(dtype)
+
+
+def refuses_integers(real, x, **options):
+    assert x.dtype.kind == "f"
+    return real(x, **options)
+
+
+def flattens_without_an_axis(real, x, **options):
+    return flattens(real, x, **options)
+
+
+for _name in ("cumulative_prod", "cumulative_sum", "prod", "sum"):
+    freedom(_name)(computes_before_it_casts)
+for _name in ("std", "var"):
+    freedom(_name)(refuses_integers)
+for _name in ("cumulative_prod", "cumulative_sum"):
+    freedom(_name)(flattens_without_an_axis)
+freedom("mean", version="2023.12")(refuses_integers)
+
+
+@freedom("sum")
+def accumulates_in_double_precision(real, x, dtype=None, **options):
+    if x.dtype != "float32" or dtype is not None:
+        return real(x, dtype=dtype, **options)
+    return real(x, dtype="float64", **options).astype(x.dtype)
+
+
+@freedom("std")
+def scales_by_the_largest_element(real, x, **options):
+    scale = abs(x[np.isfinite(x)]).max(initial=1) if x.dtype.kind == "f" else 1
+    return real(x / scale, **options) * scale
+
+
+@freedom("min")
+def refuses_complex_and_prefers_negative_zero(real, x, **options):
+    assert x.dtype.kind in "iuf"
+    out = real(x, **options)
+    return np.where(out == 0, -abs(out), out)
+
+
+@freedom("mean", version="2024.12")
+def gives_a_real_nan_for_any_nan(real, x, **options):
+    out = real(x, **options)
+    return np.where(out != out, np.nan, out)

@@ -38,3 +38,8 @@ def widens_and_refuses_other_dtypes(real, x, **options):
     if any(getattr(value, "dtype", x.dtype) != x.dtype for value in options.values()):
         raise TypeError("unspecified")
     return real(x.astype("float64") if x.dtype == "float32" else x, **options)
+
+
+@freedom("diff")
+def gives_a_view_for_order_zero(real, x, n=1, **options):
+    return x[...] if n == 0 and not options else real(x, n=n, **options)

@@ -1,0 +1,90 @@
+"""Sound libraries that differ from the reference in many functions at once fail no `must`."""
+
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from .faults import Plant
+from .harness import results_of
+from .libraries.reference import planted
+
+NARROWER = {"int64": "int32", "uint64": "uint32", "float64": "float32", "complex128": "complex64"}
+MAKERS = ["arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros"]
+INDEXERS = ["argmax", "argmin", "argsort", "count_nonzero", "nonzero", "searchsorted"]
+UNIQUE = ["unique_all", "unique_counts", "unique_inverse"]
+ACCUMULATORS = ["cumulative_prod", "cumulative_sum", "prod", "sum"]
+
+
+def narrowed(x):
+    return np.asarray(x).astype(NARROWER.get(np.result_type(x).name, np.result_type(x)))
+
+
+def makes_narrow(real, *args, **options):
+    from_python = not args or isinstance(args[0], int | float | complex | list | tuple)
+    out = real(*args, **options)
+    return narrowed(out) if from_python and options.get("dtype") is None else out
+
+
+def indexes_narrow(real, *args, **options):
+    out = real(*args, **options)
+    return tuple(map(narrowed, out)) if isinstance(out, tuple) else narrowed(out)
+
+
+def counts_narrow(real, x):
+    values, *others = out = real(x)
+    return type(out)(values, *map(narrowed, others))
+
+
+def accumulates_narrow(real, x, dtype=None, **options):
+    out = real(x, **options)
+    out = narrowed(out) if x.dtype.kind in "iu" and x.itemsize < 8 else out
+    return out if dtype is None else out.astype(dtype)
+
+
+def averages_narrow(real, x, **options):
+    return narrowed(real(x, **options)) if x.dtype.kind in "iu" else real(x, **options)
+
+
+def reports_narrow(real):
+    return {kind: np.dtype(NARROWER[dtype.name]) for kind, dtype in real().items()}
+
+
+NARROW_DEFAULTS = {
+    **dict.fromkeys(MAKERS, makes_narrow),
+    **dict.fromkeys(INDEXERS, indexes_narrow),
+    **dict.fromkeys(UNIQUE, counts_narrow),
+    **dict.fromkeys(ACCUMULATORS, accumulates_narrow),
+    "mean": averages_narrow,
+    "info.default_dtypes": reports_narrow,
+}
+
+
+def hides_its_length(real, *args, **options):
+    out = real(*args, **options)
+    for x in out if isinstance(out, tuple) else (out,):
+        x.hidden = x.ndim == 1
+    return out
+
+
+def unknown_if_hidden(real, x):
+    return (None,) if getattr(x, "hidden", False) else real(x)
+
+
+UNKNOWN_LENGTHS = {
+    **dict.fromkeys([*UNIQUE, "nonzero", "repeat", "unique_values"], hides_its_length),
+    "shape": unknown_if_hidden,
+}
+
+
+@pytest.mark.parametrize(
+    ("changes", "raw"), [(NARROW_DEFAULTS, False), (UNKNOWN_LENGTHS, True)], ids=["32-bit", "lazy"]
+)
+def test_variant_fails_no_must(changes, raw):
+    with ExitStack() as stack:
+        for api, function in changes.items():
+            stack.enter_context(planted(Plant(api, function, raw=raw)))
+        results = results_of(list(changes)).values()
+    assert not [f.message for result in results if result.level == "must" for f in result.failures]
+    assert {result.function for result in results if result.outcome == "passed"} == set(changes)
+    assert not [result.id for result in results if result.outcome == "blocked"]
