@@ -171,6 +171,7 @@ class Form:
     api: Api
     function: Function
     spell: Callable[..., Call]
+    dtype_apart: bool = False  # only the clause `dtype` judges the dtype, since it may be a mere `should`
 
     @classmethod
     def of(cls, api: Api) -> "Form":
@@ -225,7 +226,9 @@ class Form:
         expect: dict[str, Expectation] = {**compared, "shape": HasShape(rows.shape)}
         expect |= {"dtype": dtype} if dtype else {}
         if clause:
-            expect, compared = {clause: AllOf(*reversed(expect.values()))}, {clause: compared["values"]}
+            apart = {"dtype": expect.pop("dtype")} if self.dtype_apart else {}
+            expect = {clause: AllOf(*reversed(expect.values())), **apart}
+            compared = {clause: compared["values"]}
 
         def again(_: str, row: int, answer: int, length: int) -> Case:
             repeated = np.array(row).repeat(length)

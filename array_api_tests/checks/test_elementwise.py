@@ -263,8 +263,9 @@ def test_truth_of_numbers(run: Run) -> None:
     table = tables.spanning(function, ("bool",) * function.operands, "bool")
 
     def case(dtype: str) -> Case:
-        # 2 and 4 share no bit, so a bitwise operation in place of a logical one shows.
-        operands = [Array((x[:4] * 2 * (i + 1)).astype(dtype)) for i, x in enumerate(table.columns)]
+        # The integers share no bit, so a bitwise operation shows; a cast to integers loses the fractions.
+        truths = (-0.5, 0.25) if dt.is_floating(dtype) else (-4, 2) if dt.bounds(dtype)[0] else (2, 4)
+        operands = [Array((x[:4] * truths[i]).astype(dtype)) for i, x in enumerate(table.columns)]
         truth = Equals(table.reference.required.want[:4, 0])
         return Case(Call(run.api.name, *operands), {"numeric-operands": Raises(unless=truth)})
 

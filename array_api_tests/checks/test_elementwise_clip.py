@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..api import ARRAYS, AllOf, Array, Blueprint, Call, Case, Equals, HasDtype, Run, check, grid
+from ..api import ARRAYS, Array, Blueprint, Call, Case, Equals, HasDtype, Run, check, grid
 from ..cases import dtypes as dt
 from ..cases.data import cycled
 from ..cases.operands import beside_a_scalar
@@ -33,10 +33,12 @@ MIN_BY_POSITION: Spellings = [
 
 
 def _forms(run: Run, spellings: Spellings = SPELLINGS) -> list[Form]:
-    return [Form(run.api, function_of(run.spec.apis[name]), spell) for name, spell in spellings]
+    return [
+        Form(run.api, function_of(run.spec.apis[name]), spell, dtype_apart=True) for name, spell in spellings
+    ]
 
 
-@check("clip", clauses=["values", "one-bound", "min-by-position", "no-bounds"])
+@check("clip", clauses=["values", "dtype", "one-bound", "min-by-position", "no-bounds"])
 def test_array_bounds(run: Run) -> None:
     def bounded(dtype: str, form: Form, clause: str = "", **arrangement: Any) -> Case:
         dtypes = (dtype,) * form.function.operands
@@ -53,7 +55,7 @@ def test_array_bounds(run: Run) -> None:
         x = array.of(dtype)
         return Case(
             Call("clip", x, **bounds),
-            {"no-bounds": AllOf(HasDtype(dtype), Equals(x.data, signed_zeros=False))},
+            {"no-bounds": Equals(x.data, signed_zeros=False), "dtype": HasDtype(dtype)},
         )
 
     forms = _forms(run)
@@ -67,7 +69,7 @@ def test_array_bounds(run: Run) -> None:
     run.explore(unbounded, run.dtypes(), grid(array=arrays, bounds=[{}, {"min": None, "max": None}]))
 
 
-@check("clip", clauses=["scalars", "scalars-extreme", "scalars-special-cases"])
+@check("clip", clauses=["dtype", "scalars", "scalars-extreme", "scalars-special-cases"])
 def test_scalar_bounds(run: Run) -> None:
     def bounds_for(form: Form, low: float, high: float) -> tuple[float, ...]:
         return {"clip": (low, high), "maximum": (low,), "minimum": (high,)}[form.function.name]

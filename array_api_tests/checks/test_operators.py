@@ -77,12 +77,12 @@ def test_target_keeps_dtype_and_shape(run: Run) -> None:
     """Where arrays are immutable, Python binds the name to a new array, and the target is still unchanged."""
 
     def case(pair: Dtypes, shape: Shape) -> Case:
-        call = Call(run.api.name, Array(np.ones(4, pair[0])), Array(np.ones(shape, pair[1])))
-        kept = AllOf(HasDtype(pair[0]), HasShape((4,)))
+        call = Call(run.api.name, Array(np.ones((4, 4), pair[0])), Array(np.ones(shape, pair[1])))
+        kept = AllOf(HasDtype(pair[0]), HasShape((4, 4)))
         return Case(
             call.written("target = {0}\n{call}\ntarget"), {"keeps-dtype-and-shape": Raises(unless=kept)}
         )
 
     widening = [pair for pair in run.dtype_pairs() if run.spec.promote(*pair) != pair[0]]
-    run.explore(case, [(dtype, dtype) for dtype in run.dtypes()[-1:]], [{"shape": (3, 4)}])
-    run.explore(case, widening[-1:] if run.lean else widening[:1] + widening[-1:], [{"shape": (4,)}])
+    run.explore(case, [(dtype, dtype) for dtype in run.dtypes()[-1:]], [{"shape": (3, 4, 4)}])
+    run.explore(case, widening[-1:] if run.lean else widening[:1] + widening[-1:], [{"shape": (4, 4)}])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..api import Array, Call, Case, Raises, Run, check
+from ..api import Array, Call, Case, Obeys, Raises, Run, check
 from ..cases import dtypes as dt
 from ..cases import strategies
 from ..cases.arrays import Data, Shape
@@ -147,6 +147,7 @@ VECDOT = Product(
     _drawn(lambda m, k, n, stack: shaped((*stack, m, k), (m, k), axis=-1 - n % 2)),
     [
         shaped((2, 3), (2, 4), "size-mismatch"),
+        shaped((2, 3), (2, 1), "size-mismatch"),
         shaped((3, 2), (4, 2), "size-mismatch", axis=-2),
         *(shaped(*shapes, "no-broadcast") for shapes in [((2, 1), (2, 3)), ((3,), (1,))]),
         shaped((3, 2), (1, 2), "no-broadcast", axis=-2),
@@ -188,7 +189,7 @@ CROSS = Product(
     ],
     _drawn(lambda m, k, n, stack: shaped((*stack, 3, m), (*stack, 3, m), axis=-2)),
     [
-        *(shaped((3, a), (3, b), "size-not-three") for a, b in [(2, 2), (4, 4), (3, 2), (2, 3)]),
+        *(shaped((3, a), (3, b), "size-not-three") for a, b in [(2, 2), (4, 4), (3, 2), (2, 3), (3, 1)]),
         *(shaped(*shapes, "no-broadcast") for shapes in [((2, 3), (2, 1)), ((1,), (3,))]),
         *(shaped((3, 3), (3, 3), "invalid-axis", axis=axis) for axis in (2, -3)),
     ],
@@ -268,6 +269,11 @@ def test_product(run: Run) -> None:
         survey(run, case, mixed, [first], [{**product.core[1], "seed": 1}])
 
 
+def is_not_stretched(out: Any, stretched: Any) -> str | None:
+    same = out.shape == stretched.shape and (abs(out - stretched) <= abs(stretched).max() / 100).all()
+    return "an axis of length 1 was broadcast" if same else None
+
+
 @check(
     PRODUCTS,
     clauses=["zero-dimensional", "size-mismatch", "size-not-three", "no-broadcast", "invalid-axis"],
@@ -278,6 +284,12 @@ def test_product_refuses(run: Run) -> None:
 
     def case(dtype: str, shapes: tuple[Shape, Shape], clause: str, options: Options) -> Case:
         a, b = (scattered(dtype, shape, seed) for seed, shape in enumerate(shapes))
-        return Case(_call(run, Array(a), Array(b), options), {clause: Raises()})
+        call = _call(run, Array(a), Array(b), options)
+        if clause != "no-broadcast":
+            return Case(call, {clause: Raises()})
+        # Broadcasting is forbidden, but an exception is at most recommended.
+        a, b = (a + 0 * b, b + 0 * a) if product is CROSS else (a, b)
+        other = Obeys(is_not_stretched, stretched=np.array(product.terms(a, b, **options).sum(-1)))
+        return Case(call, {clause: Raises(unless=other)})
 
     run.explore(case, run.dtypes("real floating")[:1], product.refused)

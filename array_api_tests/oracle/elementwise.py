@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import gmpy2
@@ -132,7 +132,8 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     residue[residue != residue] = 0
     if rounded:
         answers = Answers(want, want, _flushing(size, result) * (want != 0), want == 0)
-        return Reference(defined, defined, answers, answers, unit, residue)
+        either = replace(answers, other=_across_a_tie(want, high - want + low))
+        return Reference(defined, defined, either, answers, unit, residue)
     slack = 4 * _flushing(size / 4, result)  # a step on the way may be flushed too
     binding = defined & moderate & (size[:, 0] < math.inf) & (condition <= limits.WELL_CONDITIONED)
     other, loose = want.copy(), size * limits.half_significand(result) + slack
@@ -148,6 +149,15 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
         unit,
         residue,
     )
+
+
+def _across_a_tie(want: Data, error: Data) -> Data:
+    """What rounding ties away from zero gives: IEEE 754 offers it, and ties to even are only recommended."""
+    across = (want + 2 * error).astype(want.dtype)
+    tied = (abs(across) > abs(want)) & (across - want == 2 * error)
+    other = want.copy()
+    other[tied] = across[tied]
+    return other
 
 
 def _precisely(

@@ -65,8 +65,19 @@ def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, T
                     "says": says,
                     "identity": identity,
                     "bullets": 0,
+                    **({"level": "should"} if _is_left_open(clause, identity) else {}),
                 }
     return clauses
+
+
+def _is_left_open(clause: Table, identity: str) -> bool:
+    """Whether the identity, computed as written, may give NaN in place of the case's result.
+
+    The standard does not say what a complex product or quotient is once a part is infinite or NaN.
+    """
+    rule = clause["rule"]
+    non_finite = "inf" in rule or "nan" in rule
+    return identity != "negation" and non_finite and parse_rule(rule)[1] != ("nan", "nan")
 
 
 def _name(domain: str, name: str) -> str:

@@ -1,20 +1,14 @@
 import numpy as np
 
-from . import fault, freedom
+from . import fault
 
 
-def _kind(*operands):
+def kind_of(*operands):
     return np.result_type(*operands).kind
 
 
 def _has_scalar(*operands):
     return not all(isinstance(x, np.ndarray) for x in operands)
-
-
-def _flushed(x):
-    if not isinstance(x, np.ndarray | np.generic) or x.dtype.kind != "f":
-        return x
-    return np.where(abs(x) < np.finfo(x.dtype).tiny, x * 0, x)
 
 
 @fault("exp", "values")
@@ -113,9 +107,14 @@ def is_bitwise(real, x1, x2):
     return (x1 & x2) != 0
 
 
+@fault("logical_not", "numeric-operands")
+def negative_is_false(real, x):
+    return real(x > 0)
+
+
 @fault("divide", "integer-operands")
 def floors_integers(real, x1, x2):
-    return x1 // x2 if _kind(x1, x2) in "iu" else real(x1, x2)
+    return x1 // x2 if kind_of(x1, x2) in "iu" else real(x1, x2)
 
 
 @fault("bitwise_right_shift", "wide-shifts")
@@ -208,7 +207,10 @@ def scalar_through_float(real, x, other):
 @fault("multiply", "scalars-complex")
 def complex_scalar_is_double(real, x1, x2):
     return real(
-        *(np.complex128(x) if type(x) is complex and _kind(y) == "f" else x for x, y in ((x1, x2), (x2, x1)))
+        *(
+            np.complex128(x) if type(x) is complex and kind_of(y) == "f" else x
+            for x, y in ((x1, x2), (x2, x1))
+        )
     )
 
 
@@ -238,132 +240,22 @@ def nan_bound_is_ignored(real, x, min=None, max=None):
     )
 
 
-def flushes_subnormals(real, *operands):
-    return _flushed(real(*map(_flushed, operands)))
-
-
-for _api in (
-    "add",
-    "divide",
-    "exp",
-    "floor_divide",
-    "multiply",
-    "nextafter",
-    "pow",
-    "reciprocal",
-    "remainder",
-):
-    freedom(_api)(flushes_subnormals)
-
-
-def a_few_units_off(real, *operands):
-    out = real(*operands)
-    if out.dtype.kind not in "fc":
+@fault("add", "accuracy")
+def rounds_ties_away(real, x1, x2):
+    out = real(x1, x2)
+    if out.dtype != "float32":
         return out
-    everyday = np.isfinite(out) & (abs(out) < 1e30) & (abs(out) > 1e-30) & (abs(out) != 1)
-    return np.where(everyday & np.isfinite(operands[0]), out * (1 + 3 * np.finfo(out.dtype).eps), out)
+    exact = real(*(np.asarray(x, "float32").astype("float64") for x in (x1, x2)))
+    away = np.nextafter(out, np.copysign(np.float32("inf"), out))
+    return np.where(np.isfinite(away) & (away - exact == exact - out), away, out)
 
 
-for _api in ("atan2", "cos", "log2", "pow", "sinh"):
-    freedom(_api)(a_few_units_off)
+@fault("sin", "as-sinh-complex-plus-inf-and-plus-zero")
+def is_the_formula_as_written(real, x):
+    return -1j * np.sinh(x * 1j) if x.dtype.kind == "c" else real(x)
 
 
-@freedom("floor_divide")
-def is_pythons_at_infinity(real, x1, x2):
-    if _kind(x1, x2) != "f":
-        return real(x1, x2)
-    opposed = np.isinf(x2) & np.isfinite(x1) & (np.sign(x1) * np.sign(x2) < 0)
-    return np.where(np.isinf(x1) & (x2 != 0), np.nan, np.where(opposed, -1, real(x1, x2)))
-
-
-@freedom("__floordiv__")
-def floors_the_rounded_quotient(real, x, other):
-    return np.floor(x / other) if x.dtype.kind == "f" else real(x, other)
-
-
-def refuses_what_is_left_open(real, *operands):
-    """Raises for overflow, a zero divisor, a negative exponent and operands of different kinds."""
-    out = real(*operands)
-    if out.dtype.kind in "iu":
-        exact = real(*(np.array(x, object, ndmin=1) for x in operands))
-        if (exact != out).any():
-            raise OverflowError("unspecified")
-    if len({_kind(x) in "fc" for x in operands if isinstance(x, np.ndarray)}) > 1:
-        raise TypeError("unspecified")
-    return out
-
-
-for _api in (
-    "abs",
-    "add",
-    "bitwise_left_shift",
-    "floor_divide",
-    "multiply",
-    "negative",
-    "remainder",
-    "square",
-):
-    freedom(_api)(refuses_what_is_left_open)
-
-
-@freedom("divide")
-def refuses_integers(real, x1, x2):
-    if _kind(x1, x2) in "iu":
-        raise TypeError("implementation-dependent")
-    return real(x1, x2)
-
-
-@freedom("logical_xor")
-def takes_only_booleans(real, x1, x2):
-    if _kind(x1, x2) != "b":
-        raise TypeError("not boolean")
-    return real(x1, x2)
-
-
-@freedom("maximum")
-def prefers_minus_zero(real, x1, x2):
-    out = real(x1, x2)
-    return np.where((x1 == 0) & (x2 == 0), -abs(out), out)
-
-
-@freedom("clip")
-def refuses_crossed_bounds(real, x, min=None, max=None):
-    if min is not None and max is not None and np.any(min > max):
-        raise ValueError("unspecified")
-    return real(x, min, max)
-
-
-@freedom("tanh")
-def follows_an_older_c(real, x):
-    return (
-        np.where((x.real == 0) & ~np.isfinite(x.imag), complex(np.nan, np.nan), real(x))
-        if x.dtype.kind == "c"
-        else real(x)
-    )
-
-
-@freedom("multiply")
-def complex_infinity_is_nan(real, x1, x2):
-    out = real(x1, x2)
-    return np.where(np.isfinite(out), out, complex(np.nan, np.nan)) if out.dtype.kind == "c" else out
-
-
-@freedom("log")
-def cuts_the_other_way(real, x):
-    """Branch cuts are provisional."""
-    return np.where(np.isfinite(x) & (x.real < 0) & (x.imag == 0), real(x).conj(), real(x))
-
-
-@freedom("__lshift__")
-def keeps_the_left_dtype(real, x, other):
-    return real(x, other).astype(x.dtype)
-
-
-@freedom("__radd__")
-def declines_arrays(real, x, other):
-    return NotImplemented if isinstance(other, np.ndarray) else real(x, other)
-
-
-@freedom("__imul__")
-def makes_a_new_array(real, x, other):
-    return x * other
+@fault("clip", "dtype", version="2023.12")
+def scalar_bounds_widen(real, x, min=None, max=None):
+    out = real(x, min, max)
+    return out.astype("float64") if float in (type(min), type(max)) else out

@@ -291,3 +291,24 @@ def refuses_an_axis_from_the_front(real, x1, x2, axis=-1):
     if not -min(x1.ndim, x2.ndim) <= axis < 0:
         raise ValueError("unspecified")
     return real(x1, x2, axis=axis)
+
+
+@fault("linalg.cross", "no-broadcast")
+def stretches_the_vectors(real, x1, x2, axis=-1):
+    return real(*np.broadcast_arrays(x1, x2), axis=axis)
+
+
+@freedom("linalg.slogdet")
+def overflows_with_the_determinant(real, x):
+    out = real(x)
+    return out._replace(logabsdet=np.where(out.logabsdet > 700, np.inf, out.logabsdet))
+
+
+@freedom("linalg.solve")
+def multiplies_by_the_inverse(real, x1, x2):
+    return np.linalg.inv(x1.astype(np.result_type(x1, x2))) @ x2
+
+
+@freedom("linalg.trace")
+def casts_only_the_sum(real, x, offset=0, dtype=None):
+    return casts_after_the_sum(real, x, offset, dtype)

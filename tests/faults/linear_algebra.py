@@ -163,3 +163,22 @@ def refuses_negative_axes(real, x1, x2, axes=2):
     if not isinstance(axes, int) and min([0, *axes[0], *axes[1]]) < 0:
         raise ValueError("unspecified")
     return real(x1, x2, axes=axes)
+
+
+@fault("__imatmul__", "keeps-dtype-and-shape", raw=True)
+def grows(real, x1, x2):
+    x1._data = np.asarray(x1._data @ x2._data)
+    return x1
+
+
+@fault("tensordot", "no-broadcast")
+def stretches_a_paired_axis(real, x1, x2, axes=2):
+    if axes == 1 and x1.shape[-1] == 1:
+        x1 = x1.repeat(len(x2), -1)
+    return real(x1, x2, axes=axes)
+
+
+@freedom("vecdot")
+def stops_at_the_shorter_vector(real, x1, x2, axis=-1):
+    shared = np.arange(min(x1.shape[axis], x2.shape[axis]))
+    return real(x1.take(shared, axis), x2.take(shared, axis), axis=axis)
