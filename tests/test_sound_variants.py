@@ -88,3 +88,23 @@ def test_variant_fails_no_must(changes, raw):
     assert not [f.message for result in results if result.level == "must" for f in result.failures]
     assert {result.function for result in results if result.outcome == "passed"} == set(changes)
     assert not [result.id for result in results if result.outcome == "blocked"]
+
+
+def test_a_low_limit_on_dimensions_is_honoured():
+    def at_most_four(real, *args, **options):
+        out = real(*args, **options)
+        if out.ndim > 4:
+            raise ValueError("too many dimensions")
+        return out
+
+    limited = Plant("info.capabilities", lambda real: real() | {"max dimensions": 4})
+    with planted(limited), planted(Plant("stack", at_most_four)), planted(Plant("flip", at_most_four)):
+        results = results_of(["stack", "flip"])
+    assert results["stack/values"].outcome == "passed"
+    assert not [result.id for result in results.values() if result.is_failure]
+
+
+@pytest.mark.parametrize(("version", "outcome"), [("2022.12", "skipped"), ("2023.12", "failed")])
+def test_data_dependent_functions_may_be_left_out_until_a_library_can_say_so(version, outcome):
+    with planted(Plant("nonzero", lambda real: NotImplemented, replaces=True)):
+        assert results_of(["nonzero"], version=version)["nonzero/present"].outcome == outcome

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..api import Blueprint, Run
+from ..api import ARRAYS, Blueprint, Run
 from ..engine.case import Parameters
 from ..engine.run import Build
 
@@ -19,6 +19,14 @@ def leading(run: Run, items: Sequence[T], count: int) -> Sequence[T]:
 def spread(run: Run, items: Sequence[T], count: int) -> Sequence[T]:
     """All of the items, or in a lean run a few from far apart, the last among them."""
     return items[:: -max(-(-len(items) // count), 1)] if run.lean else items
+
+
+def some_arrays(run: Run) -> list[Blueprint]:
+    """`ARRAYS`, or in a lean run the first and one that is 0-d, empty, long or transposed."""
+    kept = ((), (2, 0, 3), (1031,))
+    return [
+        a for a in ARRAYS if not run.lean or a is ARRAYS[0] or a.shape in kept or a.layout == "transposed"
+    ]
 
 
 def drawn(run: Run, strategy: Callable[[], T]) -> T | None:

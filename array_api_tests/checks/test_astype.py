@@ -33,6 +33,7 @@ from ..engine.expectations import Expectation
 from ..oracle.casts import cast_bounds, castable
 from ..oracle.compare import differs
 from ..target.library import Place
+from .sparing import some_arrays, spread
 
 Pair = tuple[str, str]
 COPY_VALUES: list[dict[str, Any]] = [{}, {"copy": True}, {"copy": False}]
@@ -124,7 +125,7 @@ def test_same_dtype(run: Run) -> None:
 
     draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": st.sampled_from(COPY_VALUES)})
     run.explore(case, run.dtypes(), grid(array=[SMALL], copy=COPY_VALUES), every=True)
-    run.explore(case, run.dtypes(), grid(array=ARRAYS, copy=COPY_VALUES), draw, every=not run.lean)
+    run.explore(case, run.dtypes(), grid(array=some_arrays(run), copy=COPY_VALUES), draw, every=not run.lean)
     if run.dtypes("float32"):
         for name, copy in (("copy omitted", {}), ("copy=None", {"copy": None})):
             run.observe(f"same dtype, {name}", relation(run.peek(Call("astype", *_no_op(), **copy))))
@@ -144,7 +145,7 @@ def test_other_dtype_allocates(run: Run) -> None:
 
     pairs = [pair for pair in _pairs(run) if pair[0] != pair[1] and _casts(run, pair)]
     run.explore(case, pairs, grid(array=ARRAYS[:1], copy=COPY_VALUES), every=True)
-    run.explore(case, pairs, grid(array=ARRAYS[1:], copy=COPY_VALUES))
+    run.explore(case, spread(run, pairs, 2), grid(array=some_arrays(run)[1:], copy=COPY_VALUES))
 
 
 def _casts(run: Run, pair: Pair) -> bool:

@@ -48,7 +48,8 @@ def test_derivative_dtypes(run: Run) -> None:
         return _case(form.call(*arrays), way, suffix=form.suffix)
 
     ways, floating = _ways(run, ["vjp", "jvp"]), _floating(run)
-    pairs = [(a, b) for a in floating for b in floating if run.thorough or a == b or (a, b) in _MIXED]
+    same = [(dtype, dtype) for dtype in floating if not run.lean or dtype in ("float32", "complex64")]
+    pairs = [(a, b) for a in floating for b in floating if run.thorough or (a, b) in same + _MIXED]
     for turn, form in enumerate(forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))):
         choices: list[tuple[str, ...]] = [*pairs] if len(form.shapes) == 2 else [(d,) for d in floating]
         if turn and not run.thorough:  # the dtypes most often widened or narrowed by mistake

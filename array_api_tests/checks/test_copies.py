@@ -11,7 +11,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ..api import (
-    ARRAYS,
     AllOf,
     Array,
     Blueprint,
@@ -32,6 +31,7 @@ from ..cases.arrays import Data
 from ..cases.dlpack import NUMPY_HAS_DLPACK_1
 from ..engine.aliasing import is_shared
 from ..engine.expectations import Expectation, MayDecline
+from .sparing import drawn, some_arrays
 
 Copy = dict[str, Any]
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory", "copy-error"]
@@ -71,11 +71,13 @@ def _three_valued(
     return Case(call(**copy), expect)
 
 
-def _explore(run: Run, case: Callable[..., Case | None], arrays: list[Blueprint] = ARRAYS) -> None:
+def _explore(run: Run, case: Callable[..., Case | None]) -> None:
     draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": strategies.copy_values})
     run.skip("the library never needed a copy", "copy-error")
     run.explore(case, run.dtypes("all"), grid(array=[SMALL], copy=COPY_VALUES), every=not run.lean)
-    run.explore(case, run.dtypes("all"), grid(array=arrays, copy=COPY_VALUES), draw)
+    run.explore(
+        case, run.dtypes("all"), grid(array=some_arrays(run)[1:], copy=COPY_VALUES), drawn(run, lambda: draw)
+    )
 
 
 @check("asarray", clauses=CLAUSES)

@@ -30,6 +30,7 @@ from ..engine.expectations import Expectation, MayDecline
 from ..errors import LIBRARY_ERRORS, Inapplicable
 from ..target.capsule import read_capsule
 from ..target.library import Place
+from .sparing import some_arrays
 
 Keywords = dict[str, Any]
 SMALL = Blueprint((3, 4))
@@ -53,6 +54,11 @@ def _consumed(x: Array, **keywords: Any) -> Call:
     return Call("__dlpack__", x, **keywords).written("capsule = {call}\nconsume(capsule)", consume)
 
 
+def _excuse(x: Array) -> type[Exception]:
+    """Which error declines an unusual dtype or layout is only a recommendation."""
+    return BufferError if x.layout == "plain" and x.dtype == "float32" else Exception
+
+
 def _same_array(want: Data) -> Expectation:
     """For a NumPy array that was made from a capsule."""
     return AllOf(Holds(f"out.dtype == {want.dtype.name!r}", "out.dtype"), Equals(want))
@@ -74,8 +80,7 @@ def test_export(run: Run) -> None:
             call, right = _consumed(x, **keywords), _same_array(x.data)
         else:  # NumPy cannot read it; `host-export` judges its values
             call, right = Call("__dlpack__", x, **keywords), Obeys(is_capsule, raw=True)
-        # Which error declines an unusual layout is only a recommendation.
-        excuse = BufferError if x.layout == "plain" and run.has("export-error") else Exception
+        excuse = _excuse(x) if run.has("export-error") else Exception
         expect: dict[str, Expectation] = {"values": MayDecline(excuse, right)}
         if found is None:
             expect["export-error"] = Raises(BufferError, unless=Holds("True"))
@@ -84,7 +89,8 @@ def test_export(run: Run) -> None:
     keywords: list[Keywords] = [{}, {"stream": None}]
     keywords += [VERSIONED] if NUMPY_HAS_DLPACK_1 and run.has("max-version") else []
     run.skip("the library exported every array", "export-error")
-    run.explore(case, run.dtypes(), grid(array=ARRAYS, keywords=keywords), DRAW)
+    run.explore(case, run.dtypes(), grid(array=some_arrays(run), keywords=keywords), DRAW)
+    run.explore(case, run.dtypes("float32"), grid(array=some_arrays(run)))
     run.explore(case, run.dtypes("floating"), grid(array=EXPORTED[-2:], keywords=keywords), every=True)
 
 
@@ -94,7 +100,7 @@ def test_export_to_another_device(run: Run) -> None:
 
     def to_host(dtype: str, array: Blueprint, place: Place, copy: Keywords | None = None) -> Case:
         x = array.of(dtype).on(place)
-        right = MayDecline(BufferError if x.layout == "plain" else Exception, _same_array(x.data))
+        right = MayDecline(_excuse(x), _same_array(x.data))
         return Case(_consumed(x, dl_device=CPU, **version, **(copy or {})), {"host-export": right})
 
     def elsewhere(dtype: str, device: tuple[int, int]) -> Case:
@@ -107,7 +113,7 @@ def test_export_to_another_device(run: Run) -> None:
         return Case(call, {"host-export-offered": Obeys(is_capsule, raw=True, device_type=CPU[0])})
 
     for place in _with_data(run):
-        run.explore(to_host, run.dtypes(), grid(array=ARRAYS, place=[place]))
+        run.explore(to_host, run.dtypes(), grid(array=some_arrays(run), place=[place]))
         run.explore(to_host, run.dtypes("floating"), grid(array=EXPORTED[-2:], place=[place]), every=True)
         run.explore(to_host, run.dtypes(), grid(array=[SMALL], place=[place], copy=[{"copy": True}]))
         run.explore(offered, run.dtypes("float32"), grid(place=[place]))
@@ -118,7 +124,8 @@ def test_export_to_another_device(run: Run) -> None:
 def test_max_version(run: Run) -> None:
     def case(dtype: str, version: tuple[int, int] | None) -> Case:
         expect = {"max-version": MayDecline(BufferError, Obeys(is_capsule, raw=True))}
-        if version is None or version < (1, 0):
+        if version is None or version < (1, 0):  # which error declines these is only a recommendation
+            expect["max-version"] = MayDecline(Exception, Obeys(is_capsule, raw=True))
             expect["legacy-capsule"] = MayDecline(Exception, Obeys(is_capsule, raw=True, versioned=False))
         return Case(Call("__dlpack__", SMALL.of(dtype), max_version=version), expect)
 
@@ -177,7 +184,7 @@ def test_export_copy(run: Run) -> None:
         run.explore(
             case, run.dtypes(), grid(array=[SMALL], copy=copies, to=[{}, {"dl_device": CPU}], place=[place])
         )
-    run.explore(case, run.dtypes(), grid(array=ARRAYS, copy=copies[:2], to=[{}], place=[run.place]))
+    run.explore(case, run.dtypes(), grid(array=some_arrays(run), copy=copies[:2], to=[{}], place=[run.place]))
 
 
 def is_dlpack_device(device: Any, device_type: int | None) -> str | None:
@@ -185,7 +192,7 @@ def is_dlpack_device(device: Any, device_type: int | None) -> str | None:
 
     if not isinstance(device, tuple) or len(device) != 2:
         return f"{device!r} is not a tuple of two"
-    kind, number = operator.index(getattr(device[0], "value", device[0])), operator.index(device[1])
+    kind, number = (operator.index(part.value if hasattr(part, "value") else part) for part in device)
     if device_type is not None and kind != device_type:
         return f"the device type is {kind}, but the capsule's is {device_type}"
     return None if kind > 0 and number >= 0 else f"{device!r} is no DLPack device"
@@ -199,7 +206,7 @@ def test_dlpack_device(run: Run) -> None:
         rule = Obeys(is_dlpack_device, raw=True, device_type=found and found["device"][0])
         return Case(Call("__dlpack_device__", x), {"values": MayDecline(BufferError, rule)})
 
-    run.explore(case, run.dtypes(), grid(array=ARRAYS))
+    run.explore(case, run.dtypes(), grid(array=some_arrays(run)))
 
 
 @check("__dlpack_c_exchange_api__", clauses=["values"], implicit=False)
@@ -220,10 +227,14 @@ def test_import(run: Run) -> None:
         if not foreign and _capsule(run, x) is None:
             raise Inapplicable("the library does not export its own arrays")
         call = Call("from_dlpack", HostArray(x.data) if foreign else x)
-        return Case(call, {"values": MayDecline(BufferError, AllOf(*exactly(x.data).values()))})
+        # Until the text named errors, it did not say how another library's array is declined.
+        excuse = Exception if foreign and not run.has("export-errors-propagate") else BufferError
+        return Case(call, {"values": MayDecline(excuse, AllOf(*exactly(x.data).values()))})
 
-    run.explore(case, run.dtypes(), grid(array=ARRAYS), DRAW)
-    run.explore(case, run.dtypes(), grid(array=ARRAYS[:-4], foreign=[True]))
+    run.explore(case, run.dtypes(), grid(array=some_arrays(run)), DRAW)
+    run.explore(
+        case, run.dtypes(), grid(array=[a for a in some_arrays(run) if a.layout == "plain"], foreign=[True])
+    )
 
 
 @check("from_dlpack", clauses=["device", "device-inferred"], implicit=False)
@@ -233,7 +244,17 @@ def test_import_device(run: Run) -> None:
         call = Call("from_dlpack", x.on(start) if start else HostArray(x.data), device=end.argument)
         if dtype not in end.dtypes or (start is None and not NUMPY_HAS_DLPACK_1):
             return None
-        return Case(call, {"device": MayDecline(BufferError, AllOf(Equals(x.data), OnDevice(end)))})
+        on_host = (_capsule(run, x.on(end)) or {"device": CPU})["device"][0] == CPU[
+            0
+        ]  # the text covers no other
+        return Case(
+            call,
+            {
+                "device": MayDecline(
+                    BufferError if on_host else Exception, AllOf(Equals(x.data), OnDevice(end))
+                )
+            },
+        )
 
     def inferred(dtype: str, start: Place, device: Keywords) -> Case:
         call = Call("from_dlpack", SMALL.of(dtype).on(start), **device)

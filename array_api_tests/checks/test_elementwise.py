@@ -131,9 +131,9 @@ def test_values(run: Run) -> None:
 
 def _mixed_pairs(run: Run, form: Form) -> list[Dtypes]:
     pairs: list[Dtypes] = [pair for pair in run.dtype_pairs() if pair[0] != pair[1]]
-    if run.lean:  # a third of the integer pairs, and another third for another function
+    if run.lean:  # some of the pairs, and others for another function
         turn = zlib.crc32(form.function.name.encode())
-        pairs = [pair for i, pair in enumerate(pairs, turn) if i % 3 == 0 or dt.is_floating(pair[0])]
+        pairs = [pair for i, pair in enumerate(pairs, turn) if i % (3 if dt.is_floating(pair[0]) else 5) == 0]
     return [pair for pair in pairs if not form.api.mutates or run.spec.promote(*pair) == pair[0]]
 
 

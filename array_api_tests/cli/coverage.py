@@ -22,9 +22,8 @@ def main(arguments: list[str]) -> int:
     entries = [entry for entry in ledger(spec) if options.function in (None, entry.clause.api)]
     for entry in entries:
         clause = entry.clause
-        print(
-            f"{clause.id:<48} {clause.level:<10} {entry.status:<10} {clause.untestable or ', '.join(entry.checks)}"
-        )
+        how = clause.untestable or ", ".join(entry.checks)
+        print(f"{clause.id:<48} {clause.level:<10} {entry.status:<10} {how}")
         if options.function:
             print(f"    {clause.says}")
     print(f"\n{spec.version}: {len(entries)} clauses")

@@ -73,6 +73,11 @@ class Job:
         return f"{self.check.name}[{self.api.name}]"
 
     @property
+    def family(self) -> str:
+        """Jobs of one family make much the same calls, so a library that compiles wants them together."""
+        return str(self.api.facts.get("function", self.api.name))
+
+    @property
     def clauses(self) -> list[Clause]:
         """Every clause that the job can give a result for."""
         names = IMPLICIT if self.check.implicit else ()

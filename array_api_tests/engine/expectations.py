@@ -37,6 +37,11 @@ class Expectation:
         """A case is left out on a device that lacks any of these."""
         return ()
 
+    @property
+    def rank(self) -> int:
+        """The most axes that the result is expected to have, as far as is known."""
+        return 0
+
 
 class AllOf(Expectation):
     def __init__(self, *parts: Expectation) -> None:
@@ -56,6 +61,10 @@ class AllOf(Expectation):
 
     def dtypes_needed(self) -> Sequence[str]:
         return [dtype for part in self.parts for dtype in part.dtypes_needed()]
+
+    @property
+    def rank(self) -> int:
+        return max((part.rank for part in self.parts), default=0)
 
 
 @dataclass
@@ -91,6 +100,10 @@ class HasShape(Expectation):
         got = outcome.host(self.of).shape if got is None else got
         return None if got == tuple(self.shape) else f"{self.of} has shape {show(got)}, not {self.shape}"
 
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
     def _declared(self, outcome: Outcome) -> Shape | None:
         """None if a side is unknown until the array is computed."""
         shape = outcome.guarded(f"{self.of}.shape", lambda x: tuple(x.shape), outcome.array(self.of))
@@ -110,6 +123,10 @@ class _Compared(Expectation):
     want: Data
     of: str
     where: Data | None
+
+    @property
+    def rank(self) -> int:
+        return self.want.ndim
 
     def wrong(self, got: Data) -> Data:
         raise NotImplementedError

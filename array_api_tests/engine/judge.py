@@ -19,6 +19,7 @@ from .context import Context
 from .expectations import AllOf, Expectation, OnDevice, Unaltered
 from .script import Script
 
+_HIGHEST_RANK = 32  # no case comes near it
 Dtypes = tuple[str, ...]
 # By clause: what is wrong, why it could not be judged, or None.
 Faults = dict[str, str | Blocked | Inapplicable | None]
@@ -87,7 +88,7 @@ class Judge:
         return Outcome(self.context.target, program, place, inputs)
 
     def hear(self, case: Case, dtypes: Dtypes, place: Place, *, visiting: bool = False) -> Verdict | None:
-        """Run and judge a case. None if it does not apply. `visiting` is for a device other than the run's."""
+        """Run and judge a case. None if it does not apply. `visiting`: on another device than the run's."""
         expect = self._expectations(case)
         if not expect:
             return None
@@ -148,6 +149,11 @@ class Judge:
                 needed.append((array.dtype, array.device or place))
             if self.context.max_size is not None and array.data.size > self.context.max_size:
                 raise Inapplicable("its inputs are larger than the size limit")
+        limit = self.context.target.max_rank
+        if limit is not None and limit < _HIGHEST_RANK:
+            ranks = [array.data.ndim for array in program.inputs.values()] + [e.rank for e in expect.values()]
+            if max(ranks) > limit:
+                raise Inapplicable(f"the library has at most {limit} dimensions")
         for dtype, where in needed:
             if not self.supports(dtype, where):
                 raise Inapplicable(f"{dtype} is not available")

@@ -203,6 +203,8 @@ class Run:
             raise Inapplicable(f"the library has no {api.extension} extension")
         if api.needs and not self.claims(api.needs):
             raise Inapplicable(f"the library does not claim {api.needs}")
+        if api.needs and "info.capabilities" not in self.spec.apis and not self.target.has(api):
+            raise Inapplicable(f"the library leaves out what needs {api.needs}, as it may")
         if api.name.startswith("info.") and self.target.ask("xp.__array_namespace_info__()") is None:
             raise Blocked("__array_namespace_info__", "is missing or raises")
         # A convention may hold through another spelling, so its check looks for itself.
@@ -221,6 +223,7 @@ def run_job(job: Job, context: Context) -> JobResult:
     """Raises only if the suite itself is at fault."""
     # Warnings never decide a verdict, whatever filters the caller has set.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        context.target.turn_to(job.family)
         run = Run(job, context)
         try:
             run._require_api()

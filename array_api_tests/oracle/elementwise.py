@@ -107,6 +107,8 @@ def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) ->
     tolerance = _flushing(abs(want), result) * (want != 0)
     if function.name == "round" and dt.is_complex(dtype):
         signed &= parts_of(columns[0]) == 0
+    if function.name == "negative" and dt.is_complex(dtype):
+        signed[...] = False  # the text also describes it as a product with -1, which gives other zeros
     if function.name == "floor_divide":
         signed[...] = False  # the sign of a zero quotient is a special case of its own
         large = (abs(want) > 2.0 ** (dt.precision(dtype) - 3)) & (abs(want) < math.inf)

@@ -86,6 +86,13 @@ class Collection:
         ]
         return pytest.CollectReport(collector.nodeid, "passed", None, files)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[CheckItem]) -> None:
+        """Run API by API. Progress by file would then be a line for each item."""
+        items.sort(key=lambda item: (item.job.family, item.job.api.name))
+        if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+            reporter.showfspath = False
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item

@@ -27,6 +27,7 @@ DTYPES = (
     "float32", "float64", "complex64", "complex128",
 )  # fmt: skip
 INFO = "xp.__array_namespace_info__()"
+_FAMILIES_KEPT = 16
 DEVICES = f"{INFO}.devices()"
 
 # Besides the inspection API, two witnesses for each default dtype, so that one broken API is outvoted.
@@ -62,6 +63,7 @@ class Target:
         self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
         self.transfer = Transfer(namespace.name, self.scope)
         self.adapter, self.spares = self.transfer.adapter, Spares()
+        self._families: set[str] = set()
         self.default_place = self._survey(Place("default", None))
 
     def ask(self, source: str, **names: Any) -> Any:
@@ -82,6 +84,19 @@ class Target:
                 self.ask(f"hasattr(type(x), {api.name!r}) or hasattr(x, {api.name!r})", x=self._sample)
             )
         return self.ask(f"[{namespace_path(api.name)}]") is not None
+
+    def turn_to(self, family: str) -> None:
+        """Now and then, between two families of jobs, let the library forget what it has compiled."""
+        if self.adapter.release and family not in self._families:
+            if len(self._families) >= _FAMILIES_KEPT:
+                self.adapter.release()
+                self._families.clear()
+            self._families.add(family)
+
+    @cached_property
+    def max_rank(self) -> int | None:
+        reported = self.ask(f"{INFO}.capabilities()['max dimensions']")
+        return reported if type(reported) is int and reported > 0 else None
 
     def claims(self, capability: str) -> bool:
         """False only if the library says so: one that cannot be asked is held to the whole standard."""

@@ -29,6 +29,7 @@ class Adapter:
     put: Callable[[Any, Any], Any] | None = None  # (NumPy array, device or None), if `asarray` fails
     address: Callable[[Any], tuple[int, Any]] | None = None  # see routes.ADDRESSES; 0 if unknown
     use_device: Callable[[Any], Any] | None = None  # a context in which a device is the current one
+    release: Callable[[], None] | None = None  # frees the memory that compiled code holds
     devices: Sequence[str] = ()  # as source, for a library with no inspection API
     streams: Sequence[str] = ()  # as source: values for `stream=`
     autodiff: Sequence[Autodiff] = ()

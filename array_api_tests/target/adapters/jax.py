@@ -78,6 +78,7 @@ def adapt(xp: Any) -> Adapter:
         put,
         address,
         autodiff=[Autodiff("jax", modes, jacobian, abstractly)],
+        release=jax.clear_caches,
         has_views=False,
         slow_calls=True,
         setup=["import jax", *setup] if setup else [],
