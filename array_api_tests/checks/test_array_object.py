@@ -121,7 +121,7 @@ def test_device_attribute(run: Run) -> None:
     # With one device, the object that is listed need not be the one that arrays report.
     listed = [place.source for place in run.target.places if place.source]
     for source in listed if len(listed) > 1 and run.target.default_place.reported else ():
-        if source.startswith("xp.__array_namespace_info__"):
+        if source.startswith("devices["):
             call = Call("device", Code(source)).written("{0}")
             run.verify(Case(call, {"values": Obeys(is_reported_there, of=["out", "xp"], raw=True)}))
 

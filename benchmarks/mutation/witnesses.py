@@ -157,7 +157,7 @@ CALLS: dict[str, Callable[[Data, Data], list[Witness]]] = {
     "__getitem__": lambda x, y: [call(x, key) for key in _keys(x)],
     "take": lambda x, y: [call(x, _indices(x, a), axis=a) for a in _axes(x) if x.size],
     "take_along_axis": lambda x, y: [call(x, np.zeros(x.shape, "int64"), axis=a) for a in _axes(x) if x.size],
-    "astype": lambda x, y: [call(x, y.dtype), call(x, x.dtype, copy=True)] if x.dtype.kind == y.dtype.kind else [],
+    "astype": lambda x, y: [call(x, y.dtype), call(x, x.dtype, copy=True)] * (x.dtype.kind == y.dtype.kind),
     "asarray": lambda x, y: [call(x), call(x, copy=True), call(x, dtype=np.result_type(x, y))],
     "from_dlpack": lambda x, y: [call(x), call(x, copy=True)],
     "to_device": lambda x, y: [call(x, "second")],
@@ -165,7 +165,9 @@ CALLS: dict[str, Callable[[Data, Data], list[Witness]]] = {
     "full": lambda x, y: [call(x.shape, x.dtype.type(1).item(), dtype=x.dtype)],
     "zeros_like ones_like empty_like": _like(),
     "full_like": _like(1),
-    "arange": lambda x, y: [call(0, x.size, step=1 + s, dtype=x.dtype) for s in (0, 1) if x.size < 99 or x.itemsize > 1],
+    "arange": lambda x, y: [
+        call(0, x.size, step=step, dtype=x.dtype) for step in (1, 2) if x.size < 99 or x.itemsize > 1
+    ],
     "linspace": lambda x, y: [call(0.1, 0.9, x.size, dtype=x.dtype, endpoint=end) for end in (True, False)],
     "eye": lambda x, y: [call(min(x.size, 40), dtype=x.dtype, k=k) for k in (0, 1)],
     "meshgrid": lambda x, y: [call(x, x[:2], indexing=order) for order in ("xy", "ij") if x.ndim == 1],
