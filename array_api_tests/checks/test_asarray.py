@@ -63,7 +63,7 @@ def test_from_array(run: Run) -> None:
     run.explore(case, run.dtypes(), grid(array=leading(run, ARRAYS, 1), how=["given", "None"]))
 
 
-@check("asarray", clauses=["from-numpy", "from-buffer", "device"], implicit=False)
+@check("asarray", clauses=["from-numpy", "from-buffer", "buffer-to-device", "device"], implicit=False)
 def test_from_buffer(run: Run) -> None:
     def case(dtype: str, array: Blueprint, buffer: str, how: str, end: Place = run.place) -> Case | None:
         data = array.of(dtype).data
@@ -74,6 +74,7 @@ def test_from_buffer(run: Run) -> None:
         if dtype not in end.dtypes:
             return None
         device = {"device": end.argument} if end.source else {}
+        clause = clause if end is run.place else "buffer-to-device"
         call = Call("asarray", HostArray(data), **_dtype_keyword(how, dtype), **device)
         form = f"{{api}}({argument}{', {rest}' * bool(call.kwargs)})"
         helpers = [standard_library_array] * (buffer == "array module")
@@ -88,12 +89,13 @@ def test_from_buffer(run: Run) -> None:
         grid(array=[EDGES], buffer=["strided numpy", "column-major numpy"], how=["omitted", "given"]),
         grid(array=leading(run, PLAIN_ARRAYS, 1), buffer=["memoryview"], how=["omitted", "given"]),
         grid(array=[vector], buffer=["array module"], how=["omitted", "given"]),
-        grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], end=run.target.places[::-1]),
     ):
         run.explore(
             case, spread(run, run.dtypes(), 4) if sweep[0]["buffer"] != "numpy" else run.dtypes(), sweep
         )
-    run.skip("the library lists no devices", "device")
+    moved = grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], end=run.target.places[::-1])
+    run.explore(case, spread(run, run.dtypes(), 4), moved, every=True)
+    run.skip("the library lists no other device", "device", "buffer-to-device")
 
 
 @check("asarray", clauses=["promotes", "converted"])

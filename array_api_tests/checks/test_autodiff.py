@@ -1,6 +1,7 @@
 """Conventions of automatic differentiation: a cotangent has its input's dtype, a tangent the output's."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -48,14 +49,18 @@ def test_derivative_dtypes(run: Run) -> None:
         return _case(form.call(*arrays), way, suffix=form.suffix)
 
     ways, floating = _ways(run, ["vjp", "jvp"]), _floating(run)
+    # The dtypes most often widened or narrowed by mistake. A failure with these is tried in all.
+    likeliest = [("float32",), ("float64",), ("complex64",), *_MIXED[:2]]
     same = [(dtype, dtype) for dtype in floating if not run.lean or dtype in ("float32", "complex64")]
-    pairs = [(a, b) for a in floating for b in floating if run.thorough or (a, b) in same + _MIXED]
+    usual = [*same, *_MIXED, *((dtype,) for dtype in floating)]
     for turn, form in enumerate(forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))):
-        choices: list[tuple[str, ...]] = [*pairs] if len(form.shapes) == 2 else [(d,) for d in floating]
-        if turn and not run.thorough:  # the dtypes most often widened or narrowed by mistake
-            choices = [choice for choice in choices if choice in [("float32",), ("float64",), *_MIXED[:2]]]
+        every = list(product(floating, repeat=len(form.shapes)))
+        first = [choice for choice in every if run.thorough or choice in (likeliest if turn else usual)]
         for way in ways:
-            run.explore(case, choices, grid(form=[form], way=[way]))
+            before, sweep = run.failures, grid(form=[form], way=[way])
+            run.explore(case, first, sweep)
+            if run.failures > before:
+                run.explore(case, [choice for choice in every if choice not in first], sweep)
 
 
 @check("astype", clauses=RULES, implicit=False)

@@ -64,6 +64,11 @@ class Run:
         """Whether the tested version has this clause for the API."""
         return clause in self.api.clauses
 
+    @property
+    def failures(self) -> int:
+        """How many pairs of a clause and dtypes have failed so far."""
+        return sum(len(tally.findings) for tally in self._judge.tallies.values())
+
     def claims(self, capability: str) -> bool:
         return capability not in self._context.disabled and self.target.claims(capability)
 
