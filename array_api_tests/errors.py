@@ -9,7 +9,7 @@ LIBRARY_ERRORS = (Exception, SystemExit)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FOLDERS = re.compile(r"(?<![\w:/.)\]])(?:[A-Za-z]:)?(?:[/\\][\w.@+~-]+)+[/\\](?=[\w.-])")
-_ADDRESS = re.compile(r"\b0x[0-9a-fA-F]{6,}")
+_ADDRESS = re.compile(r"\b(?:0x[0-9a-fA-F]{6,}|[0-9a-f]{32}\b)")
 
 
 class UsageError(Exception):
@@ -39,7 +39,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:
 
 
 def plain(text: str, limit: int = 300) -> str:
-    """One printable line, without the folders and addresses that differ between machines."""
+    """One printable line, without the folders, addresses and hashes that differ between runs."""
     line = _ADDRESS.sub("0x...", _FOLDERS.sub("", " ".join(text[: 8 * limit].split())))
     line = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], line)
     return line if len(line) <= limit else line[: limit - 3] + "..."

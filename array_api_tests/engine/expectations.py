@@ -254,7 +254,7 @@ class Holds(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         if outcome.value(f"bool({self.condition})"):
             return None
-        return f"{self.condition} is false; {self.shown} is {show(outcome.value(self.shown))}"
+        return f"{self.shown} is {show(outcome.value(self.shown))}, which does not meet: {self.condition}"
 
     def assertion(self, script: Script) -> str:
         return f"assert {self.condition}"

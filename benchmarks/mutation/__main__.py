@@ -3,6 +3,7 @@ import json
 import random
 from collections import Counter
 from dataclasses import astuple
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -33,6 +34,7 @@ def main() -> None:
     parser.add_argument(
         "--survivors", type=Path, help="write the survivors here; if it exists, run only those"
     )
+    parser.add_argument("--lean", action="store_true", help="with the thinner sweep that JAX and Dask get")
     parser.add_argument("--processes", type=int, default=2)
     options = parser.parse_args()
     with Pool(options.processes) as pool:
@@ -46,7 +48,7 @@ def main() -> None:
         )
         if options.sample:
             mutants = sorted(random.Random(options.seed).sample(mutants, options.sample), key=astuple)
-        caught = dict(zip(mutants, pool.map(is_caught, mutants, 20), strict=True))
+        caught = dict(zip(mutants, pool.map(partial(is_caught, lean=options.lean), mutants, 20), strict=True))
     survivors = [mutant for mutant, hit in caught.items() if not hit]
     print(*(f"survived: {mutant}" for mutant in survivors), sep="\n")
     table("This suite", caught)
