@@ -51,8 +51,10 @@ def test_derivative_dtypes(run: Run) -> None:
     ways, floating = _ways(run, ["vjp", "jvp"]), _floating(run)
     # The dtypes most often widened or narrowed by mistake. A failure with these is tried in all.
     likeliest = [("float32",), ("float64",), ("complex64",), *_MIXED[:2]]
-    same = [(dtype, dtype) for dtype in floating if not run.lean or dtype in ("float32", "complex64")]
+    same = [(dtype, dtype) for dtype in floating if not run.lean or dtype == "float32"]
     usual = [*same, *_MIXED, *((dtype,) for dtype in floating)]
+    if run.lean:
+        likeliest, usual = likeliest[::3], [*same, *_MIXED[1::2], ("float32",), ("bfloat16",), ("complex64",)]
     for turn, form in enumerate(forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))):
         every = list(product(floating, repeat=len(form.shapes)))
         first = [choice for choice in every if run.thorough or choice in (likeliest if turn else usual)]

@@ -27,7 +27,7 @@ DTYPES = (
     "float32", "float64", "complex64", "complex128",
 )  # fmt: skip
 INFO = "xp.__array_namespace_info__()"
-_FAMILIES_KEPT = 16
+_FAMILIES_KEPT = 22
 DEVICES = f"{INFO}.devices()"
 
 # Besides the inspection API, two witnesses for each default dtype, so that one broken API is outvoted.

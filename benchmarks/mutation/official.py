@@ -39,6 +39,7 @@ def caught_by_official(checkout: Path, mutants: list[Mutant]) -> dict[Mutant, bo
         options = [
             "array_api_tests",
             "-q",
+            "--disable-warnings",
             "--disable-deadline",
             "--derandomize",
             "-p",
