@@ -129,6 +129,16 @@ def half_true(dtype: str, shape: Shape, seed: int) -> Data:
     return _with_truth(dtype, (choices(2, shape, seed) == 1) | _needles(shape, seed), seed)
 
 
+def cancelling(dtype: str, shape: Shape, seed: int) -> Data:
+    """1 and -1 in turn, wrapped if need be: all are true, yet each pair adds up to zero."""
+    return cycled(np.array([1, -1]).astype(dtype), shape)
+
+
+def greatest(dtype: str, shape: Shape, seed: int) -> Data:
+    """The greatest integer throughout, which soon overflows a narrow accumulator."""
+    return cycled(np.array([dt.bounds(dtype)[1]], dtype), shape)
+
+
 def _floating(dtype: str, shape: Shape, seed: int, low: float, high: float, negative: float) -> Data:
     """Magnitudes spread evenly in the logarithm between 2**low and 2**high; a share of them negative."""
     size, sign, turn = uniform(3 * math.prod(shape), seed).reshape(3, *shape)

@@ -133,6 +133,8 @@ def _mask_keys() -> list[Parameters]:
         *_on((0,), np.zeros(0, bool), true),
         *_on((2, 0, 3), np.ones(2, bool), np.zeros((2, 0), bool)),
         *_on((2, 1, 3, 1, 2), mask((2, 1, 3), 2), mask((2, 1, 3, 1, 2))),
+        *_on((2, 3, 4), np.array([[False, True, True], [True, False, True]])),
+        *_on((2, 1, 3, 1, 2), np.array([[[True, False, True]], [[True, True, False]]])),
         *_on((1031,), mask((1031,)) | (indices((1031,), 1031)[::-1] == 1030)),
         *_on(Blueprint((3, 4), "transposed"), mask((3, 4))),
         *_on(Blueprint((5,), "strided"), mask((5,), 3)),

@@ -65,6 +65,8 @@ class Matrices:
 
     The singular values are "spread" evenly, "tied" in pairs, "ill" conditioned, "deficient" (each matrix has
     another rank) or "marginal" (one lies above max(M, N) * eps and one below, by a factor of 4).
+    Or they are "graded" over nearly all the precision, which only suits a matrix that is not `dense`.
+    Each matrix of the stack is `step` times the size of the one before.
     A matrix that is not `dense` has one element in each row and column, off the diagonal where it can be.
     """
 
@@ -74,6 +76,7 @@ class Matrices:
     seed: int = 0
     dense: bool = True
     size: float = 1.0
+    step: float = 1.0
 
     @property
     def side(self) -> int:
@@ -88,11 +91,13 @@ class Matrices:
         values = 1 - (place - place % 2 * (self.spectrum == "tied")) / last * (1 - 1 / CONDITION)
         if self.spectrum == "ill":
             values = 1 / (1 << place * (dt.precision(dtype) // 3) // last)
+        elif self.spectrum == "graded":
+            values = 1 / (1 << place * (dt.precision(dtype) - 6) // last)
         elif self.spectrum == "marginal":
             values[-2:] = [factor * self.side * dt.eps(dtype) for factor in (4, 1 / 4)]
         elif self.spectrum == "deficient":
             values = values * (place < (k - 1 - np.arange(count)[:, None]) % (k + 1))
-        sizes = self.size * (1 + 3 * uniform(count, self.seed + 4))
+        sizes = self.size * (1 + 3 * uniform(count, self.seed + 4)) * self.step ** np.arange(count)
         return np.array(values * sizes[:, None]).reshape(*stack, k)
 
     def _factors(self, dtype: str) -> list[Data]:

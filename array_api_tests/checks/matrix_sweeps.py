@@ -41,6 +41,10 @@ def _sweeps(stack: Matrices, core: Sequence[Parameters], wider: Sequence[Shape])
         entry(replace(stack, size=2.0**16)),
         *(entry(replace(stack, layout=layout)) for layout in (*VIEWS, "conjugated")),
         *map(entry, wider),
+        # A single matrix may take another path than a stack.
+        entry(Matrices(stack.shape[-2:], "tied")),
+        entry(Matrices(stack.shape[-2:], dense=False)),
+        entry(Matrices(stack.shape[-2:], "deficient"), "rank-deficient"),
     ]
 
 

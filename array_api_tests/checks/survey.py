@@ -38,6 +38,8 @@ Calls = Callable[[Shape], Sequence[Given]]
 
 USUAL = ["values", "dtype", "shape", "empty"]
 RICH, CUBE, MATRIX, VECTOR, LONG = (6, 3, 8), (2, 3, 4), (3, 4), (5,), (1031,)
+VAST = (4133,)  # past the largest common block size
+WRAPPING = (2, 256)  # a count of one lane, or of both, is zero in eight bits
 # Even a slow library meets the first list. The first two meet two calls each, and the last only one.
 _FEW = [Sample(()), Sample((2, 0, 3)), Sample((2, 1, 2, 3, 2)), Sample(LONG)]
 _MORE = [Sample(MATRIX), Sample((0,)), Sample(VECTOR, "strided"), Sample(MATRIX, "transposed")]
@@ -81,6 +83,16 @@ def survey(
     widest = [dtype for dtype in ("float64", "int64") if dtype in dtypes][:1]
     if widest and len(dtypes) > run.profile.dtypes_per_case:
         run.explore(build, widest, _rows([s for s in _FEW + _MORE if 0 not in s.shape], calls, slice(1)))
+    # A call with no keywords often has a fast path of its own.
+    wide = [dtype for dtype in dtypes if dtype in ("int64", "uint64", "float64", "complex128")]
+    if wide:
+        run.explore(build, wide, _rows([first], calls, slice(1, 2)))
+
+
+def explore_unless_lean(run: Run, build: Build, dtypes: Sequence[Any], *sweep: Parameters) -> None:
+    """Every one of these dtypes meets every entry, where the library has any and can afford it."""
+    if dtypes and not run.lean:
+        run.explore(build, dtypes, sweep, every=True)
 
 
 def _reaching_other_clauses(

@@ -54,6 +54,7 @@ ONE_AXIS = (
         signal(BLOCK, axis=-1),
         signal(BLOCK, axis=-2),
         signal((1031,), n=1031),
+        signal((256,), n=256),  # a power of two often has a kernel of its own
         signal((4, 0), "empty", axis=0, n=5),
     ],
     _drawn(
@@ -82,6 +83,7 @@ MANY_AXES = (
         signal(BLOCK, axes=(0,), s=(4,), norm="forward"),
         signal(BLOCK, "whole-axis", s=(4, -1), axes=(0, 1), norm="ortho"),
         signal((1031,)),
+        signal((4, 64), s=(4, 64), axes=(0, 1)),
     ],
     _drawn(
         st.fixed_dictionaries(

@@ -157,7 +157,15 @@ def test_setitem(run: Run) -> None:
         x = _target(array, dtype)
         return _assignment(run, x, key, _new_values(x, array, key), "values-by-mask", key_layout)
 
+    def over_edges(dtype: str, key: Any) -> Case:
+        """Blending by arithmetic goes wrong where an old value is NaN or infinite."""
+        x = Blueprint((8, 8), fill="edges").of(dtype)
+        return _assignment(run, x, key, landmarks(dtype)[1], keys.clause_of(x.shape, key))
+
     _explore_kinds(run, case)
+    if not run.lean:
+        masks = [keys.mask((8, 8)), ~keys.mask((8, 8))] if run.claims("boolean indexing") else []
+        run.explore(over_edges, run.dtypes("floating"), grid(key=[K[:, ::2], *masks]), every=True)
     for _ in _testable(run, ["values-by-mask"]):
         run.explore(by_mask, spread(run, run.dtypes(), 2), leading(run, keys.keys_by_clause()["masks"], 3))
 
@@ -198,6 +206,7 @@ def test_assigned_value_is_converted(run: Run) -> None:
     sweep = [
         *grid(key=[K[:, :, :]], value=values),
         *grid(key=[K[1, 1:, ::2], K[:, 1:1, 2:]], value=[Blueprint((2,))]),
+        *grid(key=[K[::-1, :, ::-1], K[1, ::-1, ::-1]], value=[Blueprint((4,)), Blueprint((3, 1))]),
     ]
     run.explore(broadcast, dtypes, leading(run, sweep, 3))
     if run.has("promotion"):

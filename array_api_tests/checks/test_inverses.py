@@ -28,6 +28,9 @@ from .matrix_sweeps import (
 from .numerics import Expect, Options, near, obeying, survey, together, typed
 from .sparing import leading, spread
 
+# No threshold, whether fixed or taken from the whole stack, suits all of these.
+UNLIKE = Matrices((3, 4, 4), step=2.0**-28)
+
 
 def _near_matrices(want: Data, matrices: Matrices, dtype: str, steps: int = 1) -> Expect:
     grades = limits_for(matrices, dtype, steps * matrices.condition(dtype))
@@ -40,7 +43,9 @@ def test_inv(run: Run) -> None:
         known = general(matrices, dtype)
         return Case(Call(run.api.name, known.x), _near_matrices(known.inverse(), matrices, dtype))
 
-    survey_matrices(run, case, SQUARES)
+    scaled = [entry(UNLIKE), entry(replace(SQUARE, spectrum="graded", dense=False))]
+    # Twice each, so that they meet every dtype.
+    survey_matrices(run, case, SQUARES, more=[] if run.lean else [e for e in scaled for _ in range(2)])
 
 
 @check("linalg.solve", clauses=[*MATRIX_CLAUSES, "broadcasting"])
@@ -98,6 +103,8 @@ TOLERANCES: list[Parameters] = [
     entry(TALL, "rtol-array", options={"rtol": (2, 3)}),
     entry(MARGINAL[0], "default-rtol", options={}),
     # A lean run stops here.
+    *(entry(UNLIKE, "default-rtol", options=options) for options in ({}, {"rtol": None})),
+    entry(UNLIKE, "rtol", options={"rtol": 0.625}),
     *(entry(TALL, "rtol-array", options={"rtol": shape}) for shape in [(), (2, 1), (3,)]),
     *(entry(MARGINAL[1], "default-rtol", options=options) for options in ({}, {"rtol": None})),
 ]

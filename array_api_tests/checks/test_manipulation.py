@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, check, exactly, grid
-from ..cases.arrays import Data, Shape
+from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.fills import numbered, varied
 from ..cases.lanes import Sample, lanes_shape, with_side
 from ..engine.case import Parameters
@@ -20,12 +20,11 @@ from .survey import (
     USUAL,
     VECTOR,
     Calls,
-    Dtypes,
     Given,
     Options,
     axis_tuples,
-    both,
     each_exactly,
+    explore_unless_lean,
     filed,
     given,
     in_container,
@@ -138,7 +137,13 @@ CALLS: dict[str, Calls] = {
     "tile": _tilings,
 }
 EXTRA: dict[str, list[Parameters]] = {
-    "broadcast_to": [row((3, 1), MATRIX), row((2, 1, 4), CUBE), row((1, 1), (3, 0)), row((), LONG)],
+    "broadcast_to": [
+        row((3, 1), MATRIX),
+        row((2, 1, 4), CUBE),
+        row((1, 1), (3, 0)),
+        row((), LONG),
+        row((1,), (2, 0)),
+    ],
     "flip": [row((), axis=())],
     "reshape": [row((1, 1), ()), row(CUBE, (4, 6)), row(CUBE, (2, -1, 2, 3)), row((2, 0, 3), (3, -1))],
     "squeeze": [row((), axis=()), row((1, 3, 1), axis=0), row((1, 1), axis=-1)],
@@ -192,6 +197,7 @@ def test_repeats_from_an_array(run: Run) -> None:
     if not run.lean:
         sweep += [row(shape, True, axis=0) for shape in [LONG, (0,), (2, 0, 3), (2, 1, 2, 3, 2)]]
         sweep += [row(Sample(MATRIX, "transposed"), True, axis=None), row(CUBE, False)]
+        sweep += [row(CUBE, False, axis=-2), row(CUBE, True, axis=-1)]
     dtypes, counters = run.dtypes(), run.dtypes("integral")
     pairs = [(dtype, counters[turn % len(counters)]) for turn, dtype in enumerate(dtypes) if counters]
     run.explore(case, pairs[: len(counters)] if run.lean else pairs, sweep)
@@ -252,6 +258,9 @@ def test_joining(run: Run) -> None:
     triples = [("int8", "int8", "int32"), ("uint8", "int8", "uint16"), ("float32", "float32", "complex64")]
     usable = [triple for triple in triples if set(triple) <= set(run.dtypes())]
     run.explore(case, usable, mixed[1:2])
+    rare = [row((2,), list, [1] * 66)]
+    rare += [row(Sample(MATRIX, view), list, [2], axis=None) for view in VIEWS if name == "concat"]
+    explore_unless_lean(run, case, run.dtypes("real floating")[:1], *rare)
 
 
 @check("unstack", clauses=[*USUAL, "container"])
@@ -283,9 +292,9 @@ def _partners(shape: Shape) -> list[Given]:
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
 def test_broadcast_arrays(run: Run) -> None:
-    def case(dtypes: Dtypes, array: Sample, args: Args, options: Options) -> Case:
-        shapes = [array.shape, *args]
-        arrays = [array.sibling(shape, i).of(both(dtypes)[i % 2], numbered) for i, shape in enumerate(shapes)]
+    def case(dtypes: str | tuple[str, ...], array: Sample, args: Args, options: Options) -> Case:
+        shapes, names = [array.shape, *args], [dtypes] if isinstance(dtypes, str) else dtypes
+        arrays = [array.sibling(s, i).of(names[i % len(names)], numbered) for i, s in enumerate(shapes)]
         want = [movement.broadcast_to(x.data, movement.broadcast_shapes(*shapes)) for x in arrays]
         clause = special_clause({}, *want)
         expect = each_exactly(want) | (in_container(run) if isinstance(dtypes, str) and not clause else {})
@@ -295,6 +304,7 @@ def test_broadcast_arrays(run: Run) -> None:
     unrelated = [("bool", "float32"), ("int32", "float64"), ("complex64", "uint8")]
     usable = [pair for pair in unrelated if set(pair) <= set(run.dtypes())]
     run.explore(case, mixed_pairs(run) + usable, [row((3, 1), (4,))])
+    explore_unless_lean(run, case, [tuple(run.dtypes())], row((3, 1), *[(4,), (), MATRIX] * 4))
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])
@@ -303,6 +313,7 @@ def test_broadcast_shapes(run: Run) -> None:
     groups: list[tuple[Shape, ...]] = [(a, b) for a in small for b in small if _compatible(a, b)]
     groups += [(), *((shape,) for shape in small), ((1031, 1), (70001,)), ((2, 1, 2, 3, 2), (5, 1, 1, 1))]
     groups += permutations([(5,), (4, 1), (3, 1, 1), (2, 1, 1, 1, 5)])
+    groups += [] if run.lean else permutations([(1,), (0,), (3, 1)])
     for shapes in groups:
         right = Holds(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
         run.verify(Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right}))

@@ -48,6 +48,8 @@ VECTORS_CORE = [
 VECTORS_WIDER = [
     *(_vectors(BLOCK, axis=0, ord=order, keepdims=False) for order in ORDERS[4:]),
     *(_vectors((4, 5), ord=order) for order in ORDERS[:6]),
+    *(_vectors(BLOCK, axis=(1, 2), ord=order) for order in ORDERS[:9]),
+    *({**_vectors(BLOCK, axis=0, ord=order), "zeros": True} for order in ORDERS if order < 0),
     _vectors((4, 5), axis=None),
     _vectors((4, 5), axis=(0, 1)),
     _vectors((5,)),
@@ -71,11 +73,17 @@ VECTORS_WIDER = [
 @check("linalg.vector_norm", clauses=[*GRADED, "empty", "no-axes", "non-finite"])
 def test_vector_norm(run: Run) -> None:
     def case(
-        dtype: str, shape: Shape, options: Options, layout: str = "plain", seed: int = 0, finite: bool = True
+        dtype: str,
+        shape: Shape,
+        options: Options,
+        layout: str = "plain",
+        seed: int = 0,
+        finite: bool = True,
+        zeros: bool = False,
     ) -> Case:
         order, axis = options.get("ord", 2), options.get("axis")
         data = scattered(dtype, shape, seed)
-        if order >= 0 and len(shape) > 1:
+        if zeros or (order >= 0 and len(shape) > 1):
             data = with_zeros(data)  # which ord=0 must not count
         x = Array(data if finite else with_non_finite(data)).viewed(layout)
         axes = range(len(shape)) if axis is None else [axis] if isinstance(axis, int) else axis

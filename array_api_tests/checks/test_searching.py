@@ -10,6 +10,7 @@ from ..api import Array, Call, Case, Obeys, Raises, Run, check, exactly, grid
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape
 from ..cases.fills import (
+    cancelling,
     half_true,
     ladder,
     late_extremes,
@@ -32,12 +33,15 @@ from .survey import (
     RICH,
     UNUSUAL,
     USUAL,
+    VAST,
     VECTOR,
+    WRAPPING,
     Dtypes,
     Given,
     Options,
     both,
     each_exactly,
+    explore_unless_lean,
     filed,
     given,
     in_container,
@@ -66,6 +70,11 @@ def test_index_of_extreme(run: Run) -> None:
     survey(run, case, lambda shape: reductions(shape, tuples=False), Sample(RICH, fill=neighbours), extra)
     if not run.lean:
         run.explore(case, run.dtypes("real floating"), extra[-1:])
+    late = [
+        row(Sample((300, 2), fill=late_extremes), axis=0),
+        row(Sample((2, 300), fill=late_extremes), axis=1),
+    ]
+    explore_unless_lean(run, case, run.dtypes()[-1:], *late, row(Sample(VAST, fill=late_extremes)))
 
 
 @check("count_nonzero", clauses=[*USUAL, "no-axes"])
@@ -78,6 +87,8 @@ def test_count_nonzero(run: Run) -> None:
 
     extra = [row(Sample(shape, fill=fill, seed=1)) for shape in ((), LONG) for fill in (one_true, one_false)]
     survey(run, case, reductions, Sample(RICH), extra)
+    explore_unless_lean(run, case, run.dtypes(), row(Sample(WRAPPING, fill=cancelling), axis=1))
+    explore_unless_lean(run, case, run.dtypes()[:1], row(VAST))
 
 
 @check("nonzero", clauses=[*USUAL, "container", "zero-dimensional"])
@@ -103,9 +114,12 @@ def _selections(shape: Shape) -> list[Given]:
 
 @check("where", clauses=[*USUAL, "promotion"])
 def test_where(run: Run) -> None:
-    def case(dtypes: Dtypes, array: Sample, args: tuple[Shape, Shape], options: Options) -> Case:
+    def case(
+        dtypes: Dtypes, array: Sample, args: tuple[Shape, Shape], options: Options, always: bool | None = None
+    ) -> Case:
         first, second = both(dtypes)
         condition = Sample(args[0], array.layout, seed=array.seed).of("bool", numbered)
+        condition = condition if always is None else Array(np.zeros(args[0], bool) | always)
         x1, x2 = array.of(first, numbered), array.sibling(args[1], 1).of(second, numbered)
         want = movement.where(
             condition.data, *(x.data.astype(run.spec.promote(first, second)) for x in (x1, x2))
@@ -118,6 +132,9 @@ def test_where(run: Run) -> None:
     run.explore(
         case, mixed_pairs(run), [row(first, *[first.shape] * 2), row(VECTOR, (), ()), row((), VECTOR, VECTOR)]
     )
+    # An operand that is never chosen still has a say in the dtype and the shape.
+    one_sided = [{**row((3, 1), (4,), (2, 1, 1)), "always": always} for always in (True, False)]
+    explore_unless_lean(run, case, mixed_pairs(run)[::-7], *one_sided)
 
 
 def _scalars(dtype: str) -> list[Any]:
@@ -144,6 +161,9 @@ def test_where_with_a_scalar(run: Run) -> None:
 
     sweep = grid(shape=[MATRIX], which=range(8), way=[1, -1])
     run.explore(same_kind, run.dtypes(), sweep[::3] if run.lean else sweep, every=not run.lean)
+    # Not a bound of the dtype, to which a trip through a float might be clamped back.
+    odd = grid(shape=[MATRIX], scalar=[2**60 + 1], way=[1, -1], clause=["scalars"])
+    explore_unless_lean(run, chosen, run.dtypes("int64", "uint64"), *odd)
     if not run.lean:
         run.explore(same_kind, run.dtypes(), grid(shape=[(), (2, 1, 4), (0, 1, 1)], which=[0], way=[1, -1]))
     complex_scalar = grid(shape=[MATRIX], scalar=[0.1 - 2j], way=[1, -1], clause=["complex-scalar"])

@@ -22,6 +22,7 @@ from .survey import (
     Dtypes,
     Given,
     both,
+    explore_unless_lean,
     filed,
     given,
     mixed_pairs,
@@ -89,6 +90,8 @@ def test_unique(run: Run) -> None:
     survey(run, case, lambda shape: [given()], Sample(RICH, fill=_close), extra)
     if not run.lean:
         run.explore(case, run.dtypes(), [row(())])
+    # Counts and indices that the dtype of x could not hold.
+    explore_unless_lean(run, case, run.dtypes("bool", "int8", "uint8"), row(Sample(LONG, fill=tied)))
 
 
 # Each clause, the values that test it, and what the `values` clause leaves open for them.

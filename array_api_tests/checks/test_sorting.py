@@ -15,8 +15,10 @@ from .survey import (
     LONG,
     MATRIX,
     USUAL,
+    VAST,
     VECTOR,
     Given,
+    explore_unless_lean,
     filed,
     given,
     inner_axis,
@@ -79,6 +81,7 @@ def test_sort(run: Run) -> None:
     survey(run, case, _sorts, FIRST, [row(array, **order) for array in ties for order in ORDERS[:4]])
     if not run.lean:
         run.explore(case, run.dtypes(), [row(FIRST, axis=1), row((2, 0, 3), axis=1)])
+    explore_unless_lean(run, case, run.dtypes("int32"), row(VAST))
 
 
 def _unordered(dtype: str, shape: tuple[int, int], seed: int) -> Data:

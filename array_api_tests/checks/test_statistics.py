@@ -26,14 +26,17 @@ from ..cases.lanes import Fill, Sample, from_lanes, reduced_shape, to_lanes, wit
 from ..engine.expectations import Expectation
 from ..oracle import reductions as oracle
 from .survey import (
+    CUBE,
     LONG,
     MATRIX,
     RICH,
     UNUSUAL,
     USUAL,
+    VAST,
     VECTOR,
     Given,
     Options,
+    explore_unless_lean,
     filed,
     given,
     inner_axis,
@@ -79,6 +82,7 @@ def test_extreme(run: Run) -> None:
         run.explore(
             case, run.dtypes("real floating"), [row(Sample(RICH, "plain", fills.neighbours, 1), axis=1)]
         )
+    explore_unless_lean(run, case, run.dtypes()[-1:], row(Sample(VAST, fill=fills.late_extremes)))
 
 
 def _cumulations(shape: Shape) -> list[Given]:
@@ -160,8 +164,12 @@ def test_combination(run: Run) -> None:
     extra = [row(Sample(MATRIX, fill=fill), axis=0) for fill in (fills.large, _with_zeros)]
     extra += [] if name == "mean" else [row(MATRIX, axis=1, dtype=None)]
     survey(run, case, calls, FIRST, extra)
+    explore_unless_lean(run, case, run.dtypes("float64"), row(VAST))
     if name == "mean":
         return
+    if name.endswith("sum"):
+        narrow = run.dtypes("int8", "uint8", "int16", "uint16")
+        explore_unless_lean(run, case, narrow, row(Sample((300,), fill=fills.greatest)))
     dtypes = run.dtypes()
     pairs = [(a, b) for a in dtypes for b in dtypes if dt.is_complex(b) or not dt.is_complex(a)]
     wider = [pair for pair in pairs if pair in [("int8", "int32"), ("float32", "float64")]]
@@ -204,6 +212,10 @@ def test_spread(run: Run) -> None:
 
     extra = [row(Sample(MATRIX, fill=fill), axis=1) for fill in (fills.large, fills.summands, fills.offset)]
     survey(run, case, _spreads, FIRST, [*extra, row((), keepdims=True), row(MATRIX, axis=())])
+    combined = [
+        row(CUBE, axis=axis, correction=c, keepdims=c > 2) for axis in (1, (2, 0)) for c in (0.5, 2.5)
+    ]
+    explore_unless_lean(run, case, run.dtypes()[-1:], *combined, row(VAST))
 
 
 @check(["mean", "std", "var"], clauses=["integer-input"])

@@ -43,12 +43,16 @@ def _sweep(run: Run) -> list[Parameters]:
     else:
         kept = {"keepdims": True} | ({"correction": 1} if run.api.name in ("std", "var") else {})
     sweep = [row(WIDE, axis=-1), row((5, 8), axis=0, **kept), row(VECTOR), row(LONG), row((1031, 2), axis=0)]
-    return sweep[:1] if run.lean else [*sweep, *([] if "include_initial" in kept else [row(())])]
+    sweep += [row(Sample(VECTOR, seed=1)), row(Sample((67,), seed=1))]
+    if "keepdims" in kept:
+        sweep += [row(()), row(Sample(MATRIX, seed=1)), row((2, 8, 3), axis=(2, 0))]
+    return sweep[:1] if run.lean else sweep
 
 
 def _input(dtype: str, array: Sample, options: Options, groups: Groups) -> tuple[Array, Data]:
-    axis = options.get("axis")
-    x = array.of(dtype, lambda dtype, shape, seed: sprinkled(dtype, shape, seed, groups), axis)
+    """With an odd seed the lanes are reversed, so that the very first element is special."""
+    axis, way = options.get("axis"), -1 if array.seed % 2 else 1
+    x = array.of(dtype, lambda dtype, shape, seed: sprinkled(dtype, shape, seed, groups)[:, ::way], axis)
     return x, to_lanes(x.data, axis)
 
 

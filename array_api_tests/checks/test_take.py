@@ -108,15 +108,20 @@ def test_take(run: Run) -> None:
 
 @check("take", clauses=["index-dtypes"])
 def test_index_dtypes(run: Run) -> None:
-    def case(index_dtype: str, negative: bool) -> Case | None:
+    def case(index_dtype: str, negative: bool, array: Blueprint = LONG) -> Case | None:
         least, greatest = bounds(index_dtype)
         if negative and not (least and run.has("negative-indices")):
             return None
         # The axis is longer than the smallest dtypes can count.
-        indices = keys.indices((5,), min(greatest + 1, 1031), negative=negative).astype(index_dtype)
-        return _selection(run, LONG.of(run.dtypes("real")[-1]), Array(indices), 0, "index-dtypes")
+        indices = keys.indices((5,), min(greatest + 1, array.shape[-1]), negative=negative).astype(
+            index_dtype
+        )
+        return _selection(
+            run, array.of(run.dtypes("real")[-1]), Array(indices), len(array.shape) - 1, "index-dtypes"
+        )
 
-    run.explore(case, run.dtypes("integral"), grid(negative=[False, True]), every=True)
+    sweep = grid(negative=[False, True], array=leading(run, [LONG, MATRIX], 1))
+    run.explore(case, run.dtypes("integral"), sweep, every=True)
 
 
 @check("take_along_axis", clauses=["broadcasting"])

@@ -8,7 +8,7 @@ import numpy as np
 from ..api import Array, Call, Case, Equals, HasDtype, HasShape, Near, Run, check, exactly
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape
-from ..cases.fills import integers, one_false, one_true, spread, sprinkled
+from ..cases.fills import cancelling, integers, one_false, one_true, spread, sprinkled
 from ..cases.lanes import Fill, Sample, from_lanes, lanes_shape, to_lanes, with_side
 from ..engine.expectations import Expectation
 from ..oracle.reductions import differences
@@ -18,8 +18,11 @@ from .survey import (
     MATRIX,
     RICH,
     USUAL,
+    VAST,
+    WRAPPING,
     Given,
     Options,
+    explore_unless_lean,
     filed,
     given,
     inner_axis,
@@ -45,6 +48,8 @@ def test_truth(run: Run) -> None:
     # An odd seed gives a single lane the other answer.
     extra = [row(Sample(shape, seed=1)) for shape in [(), MATRIX, CUBE, LONG]]
     survey(run, case, reductions, Sample(RICH), extra)
+    explore_unless_lean(run, case, run.dtypes(), row(Sample(WRAPPING, fill=cancelling), axis=1))
+    explore_unless_lean(run, case, run.dtypes()[:1], row(VAST), row(Sample(WRAPPING, fill=cancelling)))
 
 
 def _differences(shape: Shape) -> list[Given]:
@@ -124,7 +129,7 @@ def test_diff(run: Run) -> None:
         kept = {} if clause == "explicit-none" else {"dtype": HasDtype(dtype)}
         return Case(case.call, {**case.expect, **kept})
 
-    survey(run, case, _differences, Sample((4, 3, 2)))
+    survey(run, case, _differences, Sample((4, 3, 2)), [row((2, 9), n=n) for n in (4, 5, 8)])
     special = Sample((5, 4), fill=_non_finite)
     sweep = [row(special), row(special, n=2, prepend=1, append=1, axis=0)]
     run.explore(case, run.dtypes("real floating"), sweep[: 2 - run.lean])

@@ -133,3 +133,9 @@ def refuses_a_0d_array(real, x, axes=None):
     if x.ndim == 0 or x.dtype.kind not in "fc":
         raise ValueError("nothing to shift")
     return real(x, axes=axes)
+
+
+@fault("fft.ifft", "values")
+def power_of_two_kernel_turns_the_wrong_way(real, x, **options):
+    out = real(x, **options)
+    return out.conj() if out.shape[-1] in (64, 128, 256, 512) else out

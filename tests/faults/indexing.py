@@ -192,3 +192,25 @@ def knows_no_negative_indices(real, x, indices, axis=None):
 @freedom("take_along_axis", version="2024.12")
 def takes_any_axis(real, x, indices, axis=-1):
     return axis_wraps_around(real, x, indices, axis)
+
+
+@fault("__getitem__", "masks")
+def leading_mask_in_column_order(real, x, key):
+    if _is_array(key, "b") and key.ndim == 2 < x.ndim and key.shape == x.shape[:2]:
+        return real(x.swapaxes(0, 1), key.T)
+    return real(x, key)
+
+
+@fault("__setitem__", "masks")
+def blends_by_arithmetic(real, x, key, value):
+    if _is_array(key, "b") and key.shape == x.shape and x.dtype.kind == "f" and np.ndim(value) == 0:
+        value = x[key] * 0 + value
+    return real(x, key, value)
+
+
+@fault("__setitem__", "broadcasting")
+def broadcast_value_ignores_a_negative_step(real, x, key, value):
+    last = _parts(key)[-1:]
+    if np.ndim(value) == 1 < x.ndim and last == (slice(None, None, -1),):
+        value = value[::-1]
+    return real(x, key, value)

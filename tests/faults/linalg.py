@@ -312,3 +312,21 @@ def multiplies_by_the_inverse(real, x1, x2):
 @freedom("linalg.trace")
 def casts_only_the_sum(real, x, offset=0, dtype=None):
     return casts_after_the_sum(real, x, offset, dtype)
+
+
+@fault("linalg.matrix_rank", "default-rtol")
+def one_threshold_for_the_whole_stack(real, x, rtol=None):
+    if rtol is not None or not x.size:
+        return real(x, rtol=rtol)
+    values = np.linalg.svd(x, compute_uv=False)
+    return (values > values.max() * np.finfo(x.dtype).eps * max(x.shape[-2:])).sum(-1)
+
+
+@fault("linalg.inv", "values")
+def drops_small_singular_values(real, x):
+    return np.linalg.pinv(x, 1e-9) if x.dtype == "float64" and x.size else real(x)
+
+
+@fault("linalg.vector_norm", "values")
+def negative_orders_skip_zeros(real, x, **options):
+    return real(np.where(x == 0, np.inf, x) if options.get("ord", 2) < 0 else x, **options)

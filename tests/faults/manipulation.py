@@ -212,3 +212,18 @@ def unknown_sides_count_as_one(real, *shapes):
 def marks_unknown_sides_with_nan(real, *shapes):
     out = real(*(tuple(999 if side is None else side for side in shape) for shape in shapes))
     return tuple(np.nan if side == 999 else side for side in out)
+
+
+@fault("concat", "flattened")
+def flattens_in_memory_order(real, arrays, axis=0):
+    return real([x.ravel("K") for x in arrays] if axis is None else arrays, axis=axis)
+
+
+@fault("stack", "shape")
+def at_most_64_arrays(real, arrays, axis=0):
+    return real(arrays[:64], axis=axis)
+
+
+@fault("broadcast_arrays", "dtype")
+def third_takes_the_first_dtype(real, *arrays):
+    return real(*(x.astype(arrays[0].dtype) if i == 2 else x for i, x in enumerate(arrays)))

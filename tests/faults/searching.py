@@ -107,3 +107,15 @@ def refuses_scalars_and_puts_nan_first(real, x1, x2, **options):
 @freedom("searchsorted")
 def keeps_a_scalar_in_double_precision(real, x1, x2, **options):
     return real(x1, np.asarray(x2) if isinstance(x2, float) else x2, **options)
+
+
+@fault("argmin", "values")
+def one_byte_indices_along_an_axis(real, x, axis=None, keepdims=False):
+    found = real(x, axis, keepdims=keepdims)
+    return found if axis is None else found % 256
+
+
+@fault("where", "promotion")
+def skips_an_operand_that_is_never_chosen(real, condition, x1, x2):
+    out = real(condition, x1, x2)
+    return out.astype(x1.dtype) if condition.size > 1 and condition.all() and np.ndim(x1) else out

@@ -107,3 +107,9 @@ def gives_back_a_0d_input(real, x):
 def refuses_dtypes_that_do_not_promote(real, x1, x2, invert=False):
     assert np.result_type(x1, x2).kind in "iu"
     return real(x1, x2, invert=invert)
+
+
+@fault("unique_counts", "values")
+def counts_in_the_dtype_of_x(real, x):
+    out = real(x)
+    return out._replace(counts=out.counts % 256) if x.dtype == "uint8" else out

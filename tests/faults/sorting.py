@@ -86,3 +86,10 @@ def sorts_only_between_nans(real, x, axis=-1, descending=False, stable=True):
 @fault("argsort", "order-across-nan")
 def stops_at_each_nan(real, x, **options):
     return leaves_nan_in_place(real, x, **options)
+
+
+@fault("sort", "values")
+def blocks_are_not_merged(real, x, **options):
+    if x.ndim > 1 or x.size <= 4096:
+        return real(x, **options)
+    return np.concatenate([real(x[:4096], **options), real(x[4096:], **options)])

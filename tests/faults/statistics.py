@@ -198,3 +198,14 @@ def refuses_complex_and_prefers_negative_zero(real, x, **options):
 def gives_a_real_nan_for_any_nan(real, x, **options):
     out = real(x, **options)
     return np.where(out != out, np.nan, out)
+
+
+@fault("sum", "values")
+def adds_bytes_in_sixteen_bits(real, x, **options):
+    out = real(x, **options)
+    return out.astype("int16").astype(out.dtype) if x.dtype == "int8" else out
+
+
+@fault("max", "nan")
+def loses_a_leading_nan(real, x, **options):
+    return real(x[1:] if x.ndim == 1 and x.size > 1 and x[0] != x[0] else x, **options)

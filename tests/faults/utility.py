@@ -43,3 +43,13 @@ def widens_and_refuses_other_dtypes(real, x, **options):
 @freedom("diff")
 def gives_a_view_for_order_zero(real, x, n=1, **options):
     return x[...] if n == 0 and not options else real(x, n=n, **options)
+
+
+@fault("any", "values")
+def counts_in_one_byte(real, x, **options):
+    return (x != 0).sum(dtype="uint8", **options) != 0
+
+
+@fault("any", "values")
+def opposites_cancel(real, x, **options):
+    return x.sum(**options) != 0 if x.dtype.kind == "i" else real(x, **options)
