@@ -43,6 +43,7 @@ class Recipe:
     draw: Callable[[], st.SearchStrategy[Parameters]] | None = None
     for_each_dtype: Sequence[Parameters] = ()
     apart: Sequence[Parameters] = ()  # these have clauses of their own, or suit only one default dtype
+    rarer: Sequence[Parameters] = ()  # more of those, which a lean run goes without
 
 
 def _constant(shape: Shape, value: Any, dtype: str) -> Data | None:
@@ -142,7 +143,7 @@ def _asarray(
         fits = {"integral": dt.is_integer, "real floating": dt.is_real_floating}.get(
             kind or "", dt.is_complex
         )
-        if not fits(dtype):
+        if not fits(dtype) or (kind == "integral" and max(flat) > dt.bounds(dtype)[1]):
             return None
         want = np.array(given, dtype)
         return Order((given,), want.shape, want, kind, takes_dtype=bool not in map(type, flat))
@@ -226,6 +227,7 @@ _ARANGE = Recipe(
         ),
         *_each("args", [(2.5,), (4.0,), (0.5, 4), (1, 4.5), (1, 3, 0.25), (1, 7, 2.0), (2.5, -1, -0.75)]),
         *_each("args", [(0.1, 103.15, 0.1), (3e10, 9.5e10, 1e10), (1e-10, 9.5e-10, 2e-10)]),
+        *_each("args", [(-3, 0), (-2.5, 0.0), (4, 0, -1), (0.0, -2.0, -0.5)]),  # zero is false in Python
         {"args": (2,), "stop": 9},
         {"args": (2,), "stop": 9, "step": 3},
         {"args": (9, 2), "step": -2},
@@ -245,6 +247,7 @@ _ARANGE = Recipe(
         {"args": (1, 2**61 + 2**59, 2**60 + 1), "clause": "large-values"},
         {"args": (0, 2**62 + 1, 2**60), "clause": "large-span"},
     ],
+    rarer=_each("args", [(2**bits + 1, 2**bits + 6, 2) for bits in (24, 53)], clause="large-values"),
 )
 _LINSPACE = Recipe(
     _linspace,
@@ -258,7 +261,11 @@ _LINSPACE = Recipe(
             "args", [(9, -2, 4), (2, 3j, 4), (-1.5j, 2.0, 4), (2.5, 2.5, 4), (-7.0, -2.0, 2), (0.5, 3, 1031)]
         ),
         *_each("args", [(2.0**-40, 2.0**-37, 7), (-(2.0**20), 2.0**22, 7), (2.5, 2.5, 1), (2.5, 4, 1)]),
-        *_each("args", [(2.5, 4, 1), (-1, 4, 2), (0.5, 3, 1031), (1, 2, 0)], endpoint=False),
+        *_each(
+            "args",
+            [(2.5, 4, 1), (-1, 4, 2), (2, 3j, 4), (-1.5j, 2.0, 4), (0.5, 3, 1031), (1, 2, 0)],
+            endpoint=False,
+        ),
         {"args": (1, 2, 0)},
     ],
     _draw_linspace,
@@ -294,6 +301,7 @@ RECIPES = {
         _draw_shape,
         _each("fill", _FILLS),
         _each("given", _MIXTURES),
+        _each("given", [[2**24 + 1, 3], [2**53 + 1, 3], range(2, 7)]),
     ),
     "empty": _shaped(None),
     "empty_like": _alike(None),

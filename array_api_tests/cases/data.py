@@ -101,6 +101,21 @@ def edges(dtype: str) -> Data:
     return _frozen(np.array(values, dtype), dtype, (len(values),))
 
 
+@cache
+def thresholds(dtype: str) -> Data:
+    """Real values of every size: where a narrower type, a word or a fraction runs out."""
+    if not dt.is_floating(dtype):
+        least, greatest = dt.bounds(dtype)
+        whole = [sign * 2**bits for bits in range(4, 64, 4) for sign in (1, -1)]
+        return np.array([n for n in whole if least <= n <= greatest], dtype)
+    eps, top = dt.eps(dtype), dt.max_exponent(dtype)
+    sizes = [2.0**bits + part for bits in (7, 11, 16, 21, 32, 40) for part in (0.5, 1.5)]
+    sizes += [n * (1 + step) for n in (3, 1000) for step in (eps, -eps)]
+    sizes += [255.0, 65535.0, 2.0**24 + 1, 2.0**31 - 1, 2.0**32 - 1, 2.0**53 - 1, 1.5 * 2.0**63]
+    sizes += [1.3 * 2.0 ** (top * k // 16) for k in range(-15, 16)]
+    return np.array([sign * size for size in sizes for sign in (1, -1)], dtype)
+
+
 @lru_cache(maxsize=2048)
 def anything(dtype: str, shape: Shape, seed: int = 0) -> Data:
     """Values from the whole range of a dtype; about a third are edge values."""

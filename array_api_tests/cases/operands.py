@@ -13,7 +13,7 @@ import numpy as np
 
 from . import dtypes as dt
 from .arrays import Data
-from .data import complex_from, edges, noise, uniform
+from .data import complex_from, edges, noise, thresholds, uniform
 
 Columns = tuple[Data, ...]
 _PLAIN = (0.5, 1.5, 2.0, 3.0, 10.0, 0.25, 4.0, 7.75)
@@ -181,6 +181,21 @@ def spanning(dtypes: tuple[str, ...], seed: int = 0) -> Columns:
 
 
 @cache
+def dense(dtypes: tuple[str, ...], counts: bool) -> Columns:
+    """`spanning`, and more rows for results that are known exactly. `counts`: the second operand is one."""
+    dtype, columns = dtypes[0], spanning(dtypes)
+    if counts:
+        least, greatest = dt.bounds(dtype)
+        firsts = (1, least // 3 or greatest // 3 * 2)
+        more = _columns(list(product(firsts, range(greatest.bit_length()))), dtypes)
+    elif len(dtypes) == 1 and dtype != "bool" and not dt.is_complex(dtype):
+        more = (thresholds(dtype),)
+    else:
+        return columns
+    return tuple(np.array([*a.tolist(), *b.tolist()], dtype) for a, b in zip(columns, more, strict=True))
+
+
+@cache
 def everyday(dtype: str, operand: int) -> Data:
     """A few harmless values. The lists of two operands overlap, so that comparisons come out both ways."""
     if dtype == "bool":
@@ -214,7 +229,7 @@ def beside_a_scalar(dtype: str) -> Data:
             *_integers(dtype, 6, 0),
         ]
         return np.array([x for x in values if least <= x <= greatest], dtype)
-    return np.array([*_spread(dtype, 5 if dt.is_complex(dtype) else 24, 3, 2), 0.1, 3], dtype)
+    return np.array([*_spread(dtype, 5 if dt.is_complex(dtype) else 24, 3, 2), 0.1, 3, 0.7], dtype)
 
 
 @cache
@@ -229,6 +244,7 @@ def special(dtype: str, operands: int) -> Columns:
         ends = [1 + dt.eps(real), 2.0 ** dt.precision(real) - 1, dt.largest(real), dt.smallest_normal(real)]
         values += [-math.nan, *_signed([0.5, 1.0, 2.0, 4.5, 0.1, *ends])]
     if parts == 1:
+        values += _signed([2.0**11 + 0.5, 0.5 / dt.eps(real) - 1.5])  # large ties that round towards zero
         values += _signed([2.5, 3.5, 100.0, 1 - dt.eps(real) / 2, 0.5 / dt.eps(real) - 0.5, 2.0**31, 2.0**70])
     axes = [np.array(values, real)] * parts
     if parts == 4:  # thinned, so that all fit in one long array

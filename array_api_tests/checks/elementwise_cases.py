@@ -22,6 +22,7 @@ from ..target.outcome import Outcome, Unreadable, is_array
 
 # One length for each purpose, because some libraries compile for each. 1031 is prime and past most blocks.
 LONG, SHORT = 1031, 37
+LONGER = 4111  # in place of LONG where calls are cheap
 Operand = Array | complex
 Dtypes = tuple[str, ...]
 

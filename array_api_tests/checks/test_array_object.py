@@ -13,7 +13,7 @@ from .witnesses import made, share_a_device
 
 MATRICES = [
     ARRAYS[0],
-    *map(Blueprint, [(3, 4), (0, 3), (1, 5), (5, 1), (1, 1), (3, 0), (2, 1031)]),
+    *map(Blueprint, [(3, 4), (0, 3), (1, 5), (5, 1), (1, 1), (3, 0), (2, 1031), (33, 37)]),
     *(Blueprint((3, 4), layout) for layout in VIEWS),
 ]
 STACKS = [

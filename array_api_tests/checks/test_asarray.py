@@ -34,6 +34,7 @@ BUFFERS = {
     "strided numpy": ("from-numpy", "{0}.repeat(2, -1)[..., ::2]"),
     "column-major numpy": ("from-numpy", "{0}.copy('F')"),
     "memoryview": ("from-buffer", "memoryview({0})"),
+    "strided memoryview": ("from-buffer", "memoryview({0}.repeat(2, -1)[..., ::2])"),
     "array module": ("from-buffer", "standard_library_array({0})"),
 }
 
@@ -93,6 +94,8 @@ def test_from_buffer(run: Run) -> None:
         run.explore(
             case, spread(run, run.dtypes(), 4) if sweep[0]["buffer"] != "numpy" else run.dtypes(), sweep
         )
+    if not run.lean:
+        run.explore(case, run.dtypes(), grid(array=[vector], buffer=["strided memoryview"], how=["omitted"]))
     moved = grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], end=run.target.places[::-1])
     run.explore(case, spread(run, run.dtypes(), 4), moved, every=True)
     run.skip("the library lists no other device", "device", "buffer-to-device")

@@ -26,13 +26,14 @@ from ..api import (
     grid,
 )
 from ..cases import strategies
-from ..cases.data import scattered
+from ..cases.data import cycled, scattered, thresholds
 from ..cases.dtypes import is_complex
 from ..engine.aliasing import relation
 from ..engine.expectations import Expectation
 from ..oracle.casts import cast_bounds, castable
 from ..oracle.compare import differs
 from ..target.library import Place
+from .elementwise_cases import LONGER
 from .sparing import some_arrays, spread
 
 Pair = tuple[str, str]
@@ -64,10 +65,14 @@ def is_a_neighbour(got: Any, below: Any, above: Any, defined: Any) -> str | None
     )
 
 
-def _cast_of(x: Array, target: str) -> Expectation:
+def _cast_of(x: Array, target: str, period: int | None = None) -> Expectation:
+    """`period`: x is a vector that repeats after so many elements."""
     if x.dtype == target:
         return Equals(x.data)
-    below, above, defined = cast_bounds(x.data, target)
+    if period:
+        below, above, defined = (cycled(each, x.shape) for each in cast_bounds(x.data[:period], target))
+    else:
+        below, above, defined = cast_bounds(x.data, target)
     if below.tobytes() == above.tobytes():
         return Equals(below, where=None if defined.all() else defined)
     return Obeys(is_a_neighbour, below=below, above=above, defined=defined)
@@ -82,14 +87,15 @@ def _defined_only(x: Array, target: str) -> Array:
 
 @check("astype", clauses=["values", "complex-to-bool", "dtype", "shape"])
 def test_cast(run: Run) -> None:
-    def cast(x: Array, target: str, copy: dict[str, Any]) -> Case:
+    def cast(x: Array, target: str, copy: dict[str, Any], period: int | None = None) -> Case:
         def elements(clause: str, outcome: object) -> Any:
             return (
-                cast(Array(x.data.reshape(-1)[i : i + 1]), target, copy) for i in range(min(x.data.size, 64))
+                cast(Array(x.data.reshape(-1)[i : i + 1]), target, copy)
+                for i in range(period or min(x.data.size, 64))
             )
 
         values = "complex-to-bool" if is_complex(x.dtype) and target == "bool" else "values"
-        expect = {values: _cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
+        expect = {values: _cast_of(x, target, period), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
         searchable = x.data.size > 1 and not run.target.adapter.slow_calls
         return Case(
             Call("astype", x, DType(target), **copy), expect, smaller=elements if searchable else None
@@ -98,6 +104,11 @@ def test_cast(run: Run) -> None:
     def case(pair: Pair, array: Blueprint, copy: dict[str, Any]) -> Case:
         return cast(_defined_only(array.of(pair[0]), pair[1]), pair[1], copy)
 
+    def long(pair: Pair) -> Case:
+        values = scattered("bool", (7,)) if pair[0] == "bool" else thresholds(pair[0])
+        period = _defined_only(Array(values), pair[1]).data
+        return cast(Array(cycled(period, (LONGER,))), pair[1], {}, len(period))
+
     run.skip("the library has no complex dtypes", "complex-to-bool")
     arrays = [*ARRAYS, Blueprint((8, 8), fill="anything"), Blueprint((8, 8), fill="scattered")]
     draw = st.fixed_dictionaries({"array": strategies.arrays(), "copy": st.sampled_from(_copy_values(run))})
@@ -105,6 +116,8 @@ def test_cast(run: Run) -> None:
     run.explore(
         case, _pairs(run), grid(array=[arrays[0], arrays[-1]], copy=_copy_values(run)[1:]), every=not run.lean
     )
+    if not run.lean:
+        run.explore(long, [pair for pair in _pairs(run) if not is_complex(pair[0])])
 
 
 def _allocation(source: str, target: str, copy: dict[str, Any]) -> tuple[str, Expectation]:

@@ -46,6 +46,13 @@ def _is_lazy(run: Run) -> bool:
     return isinstance(error, ValueError) or all(_refusal(run, api) for api in CONVERSIONS)
 
 
+def _rarer_values(dtype: str) -> list[Any]:
+    """Integers whose low bits are all zero, and floats close to a whole number or beyond int32."""
+    if dt.is_integer(dtype):
+        return [(dt.bounds(dtype)[1] + 1) // 2]
+    return [1 - dt.eps(dtype), -0.5, -(2.0**40)] if dt.is_real_floating(dtype) else []
+
+
 def _values(api: str, dtype: str) -> list[Any]:
     if api in ("__float__", "__complex__") and dt.is_integer(dtype):
         # No rounding rule is given, so integers are cut to the 53 bits that a float holds.
@@ -58,8 +65,8 @@ def _values(api: str, dtype: str) -> list[Any]:
 def test_conversion_to_scalar(run: Run) -> None:
     special = [(clause, run.spec.dtypes(clause.facts["dtypes"])) for clause in _special(run)]
 
-    def case(dtype: str, which: int) -> Case | None:
-        values = _values(run.api.name, dtype)
+    def case(dtype: str, which: int, rarer: bool = False) -> Case | None:
+        values = _rarer_values(dtype) if rarer else _values(run.api.name, dtype)
         if which >= len(values):
             return None
         value, name, facts = values[which], "values", dict[str, Any]()
@@ -82,5 +89,7 @@ def test_conversion_to_scalar(run: Run) -> None:
         return
     dtypes = run.dtypes(*run.api.facts["accepts"], *(dtype for _, each in special for dtype in each))
     run.explore(case, dtypes, grid(which=range(MOST_LANDMARKS)), every=True)
+    if not run.lean:
+        run.explore(case, dtypes, grid(which=range(3), rarer=[True]), every=True)
     run.skip("the library computes its scalars", "lazy")
     run.skip("the library has none of the dtypes that this needs")

@@ -97,10 +97,11 @@ def test_contents(run: Run) -> None:
         return given(pair[1], source=pair[0], array=array)
 
     sweep = [*leading(run, recipe.sweep[:-1], 5), recipe.sweep[-1]]
-    special = [*recipe.for_each_dtype, *recipe.apart]
+    apart = [*recipe.apart, *leading(run, recipe.rarer, 0)]
+    special = [*recipe.for_each_dtype, *apart]
     run.explore(given, run.dtypes(), sweep, drawn(run, recipe.draw) if recipe.draw else None)
     run.explore(given, spread(run, run.dtypes(), 4), recipe.for_each_dtype, every=True)
-    run.explore(given, run.dtypes(), recipe.apart, every=True)
+    run.explore(given, run.dtypes(), apart, every=True)
     if recipe.draw:  # the others hold nothing but zeros and ones
         explore_precision(run, given, sweep)
     defaults = _inferable(run, home)

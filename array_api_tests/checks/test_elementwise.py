@@ -20,7 +20,17 @@ from ..oracle.conditions import MIRRORS
 from ..oracle.elementwise import function_of
 from ..oracle.limits import half_significand
 from ..target.outcome import Outcome
-from .elementwise_cases import LONG, SHORT, Dtypes, Form, Measured, by_kind, is_elementwise, same_dtypes
+from .elementwise_cases import (
+    LONG,
+    LONGER,
+    SHORT,
+    Dtypes,
+    Form,
+    Measured,
+    by_kind,
+    is_elementwise,
+    same_dtypes,
+)
 
 NO_ARRAYS = "the reflected method takes only Python scalars, which have their own clauses"
 
@@ -30,23 +40,23 @@ def _arranged(*shapes: Shape, layouts: Sequence[str] = ("plain",)) -> Parameters
 
 
 # Shapes and layouts for the operands in turn. A lean run has only the first list.
-ARRANGEMENTS = [
-    _arranged(()),
-    _arranged((2, 0, 3), (1, 3)),
-    _arranged((3, 1), (4,)),
-    _arranged((2, 1, 3, 1, 2), (3, 2, 1), layouts=("transposed", "strided")),
-]
+ZERO_D = _arranged(())
+VIEWED = _arranged((2, 1, 3, 1, 2), (3, 2, 1), layouts=("transposed", "strided"))
+ARRANGEMENTS = [ZERO_D, _arranged((2, 0, 3), (1, 3)), _arranged((3, 1), (4,)), VIEWED]
 MORE_ARRANGEMENTS = [
     _arranged((0,)),
     _arranged((1,), (1, 1)),
+    _arranged((1, 2, 1, 2, 1, 3), layouts=("plain", "strided")),
+    _arranged((18, 64), (64,), layouts=("strided", "plain")),  # long, and in whole blocks
     _arranged((2, 3, 4)),
-    _arranged((5,), layouts=("strided", "reversed")),
+    _arranged((5,), layouts=("reversed", "strided")),
     _arranged((3, 4), layouts=("transposed", "plain")),
     _arranged((3, 4), layouts=("reversed", "transposed")),
     _arranged((3, 4), layouts=("broadcast",)),
     _arranged((5,), layouts=("conjugated",)),
 ]
 BROADCASTS = [_arranged((), (5,)), _arranged((5,), ()), _arranged((1,), (0,)), _arranged((4,), (2, 3, 4))]
+LONG_BROADCASTS = [_arranged((), (LONG,)), _arranged((LONG,), ()), *BROADCASTS[2:]]
 
 
 def arranged(
@@ -99,7 +109,10 @@ def test_values(run: Run) -> None:
     def case(dtypes: Dtypes, seed: int = 0, twice: bool = False, **arrangement: Any) -> Case | None:
         if arrangement:
             return arranged(form, tables.block(form.function, dtypes, dtypes[0]), **arrangement)
-        table = tables.spanning(form.function, dtypes, dtypes[0], seed)
+        if seed or run.lean:
+            table = tables.spanning(form.function, dtypes, dtypes[0], seed)
+        else:
+            table = tables.dense(form.function, dtypes)
         if twice:
             x1, x2 = (x[table.binding] for x in table.columns)
             rows = table.binding[(x1 == x2) & (x1 != 0)]
@@ -107,16 +120,24 @@ def test_values(run: Run) -> None:
                 return None
             rows = cycled(rows, (LONG,))
             return form.case(table, rows, [Array(table.columns[0][rows])] * 2)
-        rows, advised = table.every_row(LONG), table.reference.recommended
+        rows, advised = table.every_row(LONG if run.lean else LONGER), table.reference.recommended
         accuracy = (
             Measured(advised, rows, table.columns, None, table, dtypes[0], figures) if advised else None
         )
         return form.case(table, rows, accuracy=accuracy)
 
-    brief = sweep = [{}, *ARRANGEMENTS, *([{"twice": True}] if form.function.operands == 2 else [])]
+    # Libraries have a loop for each dtype and layout, and another route for 0-d arrays.
+    for_each_dtype = [] if run.lean else [ZERO_D, {**VIEWED, "shapes": ((2, 1, 3, 1, 4), (3, 2, 1))}]
+    in_turn = [each for each in ARRANGEMENTS if run.lean or each not in (ZERO_D, VIEWED)]
+    brief = sweep = [{}, *in_turn, *([{"twice": True}] if form.function.operands == 2 else [])]
     if not run.lean:
         longest = _arranged((70001 if run.thorough else 8209,))
-        sweep = [*brief, *MORE_ARRANGEMENTS, *(BROADCASTS if form.function.operands > 1 else []), longest]
+        sweep = [
+            *brief,
+            *MORE_ARRANGEMENTS,
+            *(LONG_BROADCASTS if form.function.operands > 1 else []),
+            longest,
+        ]
     # By default only broadcasting is drawn, and only for functions: an operator shares its function's loops.
     broadcasts = form.function.operands > 1 and not (run.lean or run.api.on_array)
     draw = DRAWN_SHAPES | DRAWN_VALUES if run.thorough else DRAWN_SHAPES if broadcasts else None
@@ -124,6 +145,7 @@ def test_values(run: Run) -> None:
     run.explore(case, first, sweep, draw)
     for dtypes in others:
         run.explore(case, dtypes, sweep if run.thorough else brief, draw if run.thorough else None)
+    run.explore(case, same_dtypes(run, form), for_each_dtype, every=True)
     if figures and run.has("accuracy"):
         run.attach("accuracy", "accuracy", figures)
     run.skip("the library has none of the dtypes whose results are rounded", "accuracy")

@@ -12,7 +12,7 @@ from ..cases.data import cycled
 from ..cases.operands import beside_a_scalar
 from ..oracle import tables
 from ..oracle.elementwise import function_of
-from .elementwise_cases import LONG, SHORT, Form
+from .elementwise_cases import LONG, SHORT, Form, arrays_of
 from .test_elementwise import ARRANGEMENTS, BROADCASTS, arranged
 from .test_operators import scalar_case
 
@@ -82,6 +82,21 @@ def test_scalar_bounds(run: Run) -> None:
         least, greatest = dt.bounds(dtype)
         return scalar_case(form, "scalars-extreme", dtype, (None, *bounds_for(form, least + 1, greatest - 1)))
 
+    def rarer(dtype: str, form: Form, bounds: tuple[int, int]) -> Case | None:
+        if dt.is_integer(dtype):
+            if not dt.bounds(dtype)[0] <= bounds[0] <= bounds[1] <= dt.bounds(dtype)[1]:
+                return None
+        elif bounds[1] > 2**24:
+            return None
+        scalars = bounds if dt.is_integer(dtype) else (float(bounds[0]), float(bounds[1]))
+        return scalar_case(form, "scalars", dtype, (None, *bounds_for(form, *scalars)), (LONG,))
+
+    def beside_an_array(dtype: str, position: int) -> Case:
+        table = tables.with_scalars(forms[0].function, dtype, None, 1, 3)
+        rows = cycled(table.binding, (SHORT,))
+        operands = arrays_of(table.columns, rows, [(None, 1, None), (None, None, 3)][position])
+        return forms[0].case(table, rows, operands, clause="scalars")
+
     def not_a_number(dtype: str, form: Form, bounds: tuple[float, float]) -> Case | None:
         given = bounds_for(form, *bounds)
         poisoned = any(math.isnan(bound) for bound in given)
@@ -92,5 +107,9 @@ def test_scalar_bounds(run: Run) -> None:
     forms = _forms(run)
     run.explore(everyday, run.dtypes(), grid(form=forms, whole=[False, True]), every=not run.lean)
     run.explore(extreme, run.dtypes("integral"), grid(form=forms[:3]), every=not run.lean)
+    if not run.lean:  # zero is false in Python, and a float cannot hold the last pair
+        pairs = [(0, 2), (-2, 0), (2**53 + 1, 2**53 + 3)]
+        run.explore(rarer, run.dtypes(), grid(form=forms[:3], bounds=pairs), every=True)
+        run.explore(beside_an_array, run.dtypes(), grid(position=[0, 1]), every=True)
     bounds = [(0.0, 1.0), (math.nan, 1.0), (0.0, math.nan)]
     run.explore(not_a_number, run.dtypes("real floating"), grid(form=forms[:3], bounds=bounds))

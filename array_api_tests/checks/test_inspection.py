@@ -172,6 +172,7 @@ def test_dtypes(run: Run) -> None:
 @check("info.dtypes", clauses=["kind"], implicit=False)
 def test_dtypes_of_a_kind(run: Run) -> None:
     unions = [("bool",), ("real floating", "signed integer"), ("integral", "unsigned integer", "bool")]
+    unions += [] if run.lean else [("signed integer", "integral")]
     for place, keywords in _ways_to_name(run):
         everything = f"{INFO}.dtypes(device={place.source}, kind=None)"
         for kind in [*run.spec.facts["dtype-kinds"], *unions]:

@@ -7,7 +7,7 @@ from ..cases import dtypes as dt
 from ..cases.arrays import Shape
 from ..cases.data import cycled
 from ..oracle import tables
-from .elementwise_cases import SHORT, Dtypes, Form, arrays_of, by_kind
+from .elementwise_cases import LONG, SHORT, Dtypes, Form, arrays_of, by_kind
 
 
 def scalar_case(
@@ -23,6 +23,10 @@ def scalar_case(
 
 def _placed(scalar: complex, position: int) -> tuple[complex | None, complex | None]:
     return (scalar, None) if position == 0 else (None, scalar)
+
+
+# A power of two, a float that float32 rounds down, a negative power, and an int that needs 64 bits.
+RARER_SCALARS: dict[str, list[float]] = {"int32": [4], "float32": [0.7], "float64": [-2, 2**40]}
 
 
 def _everyday_scalars(dtype: str) -> list[complex]:
@@ -52,6 +56,9 @@ def test_scalars(run: Run) -> None:
             form, "scalars-extreme", dtype, _placed(greatest.bit_length() - 1, position)
         )
 
+    def rarer(dtype: str, position: int, scalar: float) -> Case | None:
+        return scalar_case(form, "scalars", dtype, _placed(scalar, position), (LONG,))
+
     def imaginary(dtype: str, position: int) -> Case | None:
         return scalar_case(form, "scalars-complex", dtype, _placed(complex(0.1, -1.3), position))
 
@@ -64,6 +71,8 @@ def test_scalars(run: Run) -> None:
         shapes = [] if run.lean else grid(position=[position], shape=[(), (2, 0, 3), (2, 3, 4)])
         for turn, group in enumerate(by_kind(run, [(dtype,) for dtype in dtypes])):
             run.explore(everyday, group, values + shapes if turn == 0 else values)
+        for dtype in [] if run.lean else [d for d in dtypes if d in RARER_SCALARS]:
+            run.explore(rarer, [dtype], grid(position=[position], scalar=RARER_SCALARS[dtype]))
         if run.has("scalars-extreme"):
             run.explore(extreme, integers, grid(position=[position], end=[0, 1]))
         if run.has("scalars-complex"):

@@ -27,17 +27,25 @@ SCALARS = [math.nan, 0.0, -0.0, math.inf, -math.inf, 1.0, -1.0, 0.5, -0.5, 2.0, 
 
 
 def _chosen(
-    form: Form, table: SpecialTable, clause: str, members: Members, which: Data, scalar: int | None = None
+    form: Form,
+    table: SpecialTable,
+    clause: str,
+    members: Members,
+    which: Data,
+    scalar: int | None = None,
+    kind: type[int] | None = None,
 ) -> Case:
     """A case of some members, in the shape of `which`. The operand at `scalar` is a Python scalar."""
     rows = np.asarray(members.rows[which])
     like: list[Operand | None] = [
         x[rows.flat[0]].item() if i == scalar else None for i, x in enumerate(table.columns)
     ]
+    if kind and scalar is not None:  # an int in place of a float
+        like[scalar] = kind(table.columns[scalar][rows.flat[0]])
     compared = {clause: Within(members.answers, which, [x[members.rows] for x in table.columns])}
 
     def again(_: str, row: int, answer: int, length: int) -> Case:
-        return _chosen(form, table, clause, members, np.array(answer).repeat(length), scalar)
+        return _chosen(form, table, clause, members, np.array(answer).repeat(length), scalar, kind)
 
     call = form.spell(*arrays_of(table.columns, rows, like))
     return Case(call, compared, smaller=reducer(compared, again))
@@ -48,10 +56,17 @@ def test_special_cases(run: Run) -> None:
     form = Form.of(run.api)
     takes_arrays = form.takes_arrays(run)
 
-    def together(dtypes: Dtypes) -> Case | None:
+    def together(dtypes: Dtypes, twice: bool = False) -> Case | None:
         table = special_table(form.function, dtypes[0])
         rows = cycled(table.covered, (LONG,))
-        call = form.spell(*arrays_of(table.columns, rows))
+        if twice:  # one array as both operands, which tempts a library to skip the work
+            x1, x2 = (x[table.covered] for x in table.columns)
+            same = ((x1 == x2) | (x1 != x1) & (x2 != x2)) & (sign_bits(x1) == sign_bits(x2))
+            if not same.any():
+                return None
+            rows = cycled(table.covered[same], (SHORT,))
+        operands = arrays_of(table.columns, rows)
+        call = form.spell(*(operands[:1] * 2 if twice else operands))
         if not takes_arrays or run.peek(call).error is not None:
             return None  # the single members show which case is to blame
         rules, compared = {rule.name: rule for rule in table.members}, {}
@@ -59,7 +74,8 @@ def test_special_cases(run: Run) -> None:
             slots = np.zeros(len(table.columns[0]), int)
             slots[members.rows] = np.arange(1, len(members.rows) + 1)
             at = slots[rows].nonzero()[0]
-            compared[rule.name] = Within(members.answers, rows, table.columns, (at, slots[rows[at]] - 1))
+            if len(at) or not twice:
+                compared[rule.name] = Within(members.answers, rows, table.columns, (at, slots[rows[at]] - 1))
 
         def again(clause: str, row: int, answer: int, length: int) -> Case:
             return _chosen(form, table, clause, table.members[rules[clause]], np.array(answer).repeat(length))
@@ -79,6 +95,8 @@ def test_special_cases(run: Run) -> None:
         dtypes = same_dtypes(run, form, category)
         if rules:
             run.explore(together, dtypes)
+            if category == "real floating" and form.function.operands == 2 and dtypes and not run.lean:
+                run.explore(together, dtypes[-1:], [{"twice": True}])
             run.explore(alone, dtypes[:1] if run.lean else dtypes, grid(rule=rules), every=True)
     run.skip("no array of special values could be tried", "dtype")
 
@@ -106,7 +124,10 @@ def test_special_cases_with_scalars(run: Run) -> None:
         which = (same & (sign_bits(column) == (math.copysign(1, scalar) < 0))).nonzero()[0]
         if not len(which):
             return None
-        return _chosen(form, table, "scalars-special-cases", table.merged, cycled(which, (SHORT,)), position)
+        which, kind = cycled(which, (SHORT,)), int if isinstance(scalar, int) else None
+        return _chosen(form, table, "scalars-special-cases", table.merged, which, position, kind)
 
     dtypes = run.dtypes("real floating")[: 1 if run.lean else 2]
     run.explore(case, dtypes, grid(scalar=SCALARS, position=form.scalar_positions), every=True)
+    if not run.lean:  # a short cut for a whole number may forget NaN, infinity and the sign of zero
+        run.explore(case, dtypes[-1:], grid(scalar=[0, 1], position=form.scalar_positions))

@@ -26,6 +26,7 @@ from ..engine.expectations import MayDecline
 from ..errors import LIBRARY_ERRORS
 from ..target.library import Place
 from ..target.transfer import same_data
+from .elementwise_cases import LONGER
 from .sparing import explore_precision
 
 MOVED = [*ARRAYS, Blueprint((8, 8), fill="anything")]
@@ -68,6 +69,8 @@ def test_to_device(run: Run) -> None:
         {"array": strategies.arrays(), "start": st.just(holding[0]), "end": st.just(last[0])}
     )
     run.explore(case, run.dtypes(), grid(array=MOVED, start=holding[:1], end=last), draw)
+    if not run.lean:
+        run.explore(case, run.dtypes(), grid(array=[Blueprint((LONGER,))], start=holding[:1], end=last))
     explore_precision(run, case, grid(array=ARRAYS, start=holding[:1], end=last))
     run.explore(case, run.dtypes("floating"), grid(array=LAZY, start=holding[:1], end=last), every=True)
     run.explore(case, run.dtypes(), grid(array=MOVED[:1], start=holding, end=places))

@@ -50,6 +50,16 @@ def spanning(function: Function, dtypes: tuple[str, ...], promoted: str, seed: i
     return tabulate(function, operands.spanning(dtypes, seed), promoted)
 
 
+@cache
+def dense(function: Function, dtypes: tuple[str, ...]) -> Table:
+    """Where a `must` binds the whole range, more of it than `spanning` has."""
+    dtype = dtypes[0]
+    counts = dt.is_integer(dtype) and function.name in ("bitwise_left_shift", "bitwise_right_shift", "pow")
+    if function.accuracy_in(dtype) == "approximate" or (len(dtypes) > 1 and not counts):
+        return spanning(function, dtypes, dtype)
+    return tabulate(function, operands.dense(dtypes, counts), dtype)
+
+
 @lru_cache(maxsize=4096, typed=True)
 def with_scalars(function: Function, dtype: str, *scalars: complex | None) -> Table:
     """None stands for an array of `dtype`."""
