@@ -134,6 +134,16 @@ def cancelling(dtype: str, shape: Shape, seed: int) -> Data:
     return cycled(np.array([1, -1]).astype(dtype), shape)
 
 
+def constant(dtype: str, shape: Shape, seed: int) -> Data:
+    return cycled(np.array([3]).astype(dtype), shape)
+
+
+def presorted(dtype: str, shape: Shape, seed: int) -> Data:
+    """Ties in ascending order or, with an odd seed, descending: a sort may take a short cut."""
+    steps = np.arange(shape[1]) // 2
+    return cycled(steps[:: -1 if seed % 2 else 1].astype(dtype), shape)
+
+
 def greatest(dtype: str, shape: Shape, seed: int) -> Data:
     """The greatest integer throughout, which soon overflows a narrow accumulator."""
     return cycled(np.array([dt.bounds(dtype)[1]], dtype), shape)

@@ -77,6 +77,7 @@ class Matrices:
     dense: bool = True
     size: float = 1.0
     step: float = 1.0
+    symmetry: str | None = None  # "hermitian" or "symmetric", and then not definite
 
     @property
     def side(self) -> int:
@@ -105,8 +106,16 @@ class Matrices:
         wide, k = "complex128" if dt.is_complex(dtype) else "float64", min(rows, columns)
         left, left_phase = _orthonormal((*stack, rows, k), wide, self.seed, 1, self.dense)
         right, right_phase = _orthonormal((*stack, columns, k), wide, self.seed + 2, 0, self.dense)
+        if self.symmetry:
+            signs = _alternating(np.ones(k))
+            right, right_phase = (self._mirrored(part).conj() for part in (left, left_phase))
+            right, right_phase = right * signs, right_phase * signs.prod()
         factors = [left, self._singular_values(dtype), right, np.array(left_phase * right_phase.conj())]
         return [f[:1].repeat(len(f), 0) for f in factors] if self.layout == "broadcast" else factors
+
+    def _mirrored(self, data: Data) -> Data:
+        """What the symmetry puts opposite these elements."""
+        return data.conj() if self.symmetry == "hermitian" else data
 
     def _rounded(self, data: Data, dtype: str) -> Array:
         return Array((data if dt.is_complex(dtype) else data.real).astype(dtype, order="C")).viewed(
@@ -117,7 +126,10 @@ class Matrices:
 @lru_cache(maxsize=1024)
 def general(matrices: Matrices, dtype: str) -> Known:
     left, spectrum, right, phase = matrices._factors(dtype)
-    return Known(matrices._rounded(_compose(left, spectrum, right), dtype), left, spectrum, right, phase)
+    data = _compose(left, spectrum, right)
+    if matrices.symmetry:
+        data = (data + matrices._mirrored(data.swapaxes(-1, -2))) * 0.5
+    return Known(matrices._rounded(data, dtype), left, spectrum, right, phase)
 
 
 def _alternating(values: Data) -> Data:

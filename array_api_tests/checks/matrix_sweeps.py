@@ -15,6 +15,8 @@ from .numerics import GRADED, Expect, Options, in_turn, limits, survey
 
 MATRIX_CLAUSES = [*GRADED, "stacks", "empty-stack", "empty-matrices", "rank-deficient", "fields"]
 SQUARE, TALL, WIDE = Matrices((2, 3, 4, 4)), Matrices((2, 3, 5, 4)), Matrices((2, 4, 6))
+# A library may detect these and choose another method.
+SYMMETRIC = [Matrices((4, 4), symmetry=symmetry) for symmetry in ("hermitian", "symmetric")]
 Sweeps = tuple[list[Parameters], list[Parameters]]
 
 
@@ -26,7 +28,7 @@ def entry(matrices: Matrices | Shape, clause: str = "values", **more: Any) -> Pa
     }
 
 
-def _sweeps(stack: Matrices, core: Sequence[Parameters], wider: Sequence[Shape]) -> Sweeps:
+def _sweeps(stack: Matrices, core: Sequence[Parameters], wider: Sequence[Matrices | Shape]) -> Sweeps:
     """Most entries have the shape of the first, which costs a compiling library nothing more."""
     return [
         entry(stack),
@@ -51,14 +53,23 @@ def _sweeps(stack: Matrices, core: Sequence[Parameters], wider: Sequence[Shape])
 SQUARES = _sweeps(
     SQUARE,
     [entry((3, 3)), entry((2, 0, 0), "empty-matrices"), entry((33, 33))],
-    [(1, 1), (2, 2), (3, 3, 3), (2, 1, 3, 2, 2), (1031, 1, 1)],
+    [(1, 1), (2, 2), (3, 3, 3), (2, 1, 3, 2, 2), (1031, 1, 1), *SYMMETRIC],
 )
 TALLS = _sweeps(
     TALL,
     [entry((3, 3)), entry((2, 3, 0), "empty-matrices"), entry((37, 29))],
     [(1, 1), (4, 1), (3, 3, 3), (2, 1, 3, 3, 2), (1031, 2, 1)],
 )
-RECTANGLES = [*TALLS[0], entry(WIDE)], [*TALLS[1], entry((1, 4)), entry((0, 3), "empty-matrices")]
+RECTANGLES = (
+    [*TALLS[0], entry(WIDE)],
+    [
+        *TALLS[1],
+        entry((1, 4)),
+        entry((0, 3), "empty-matrices"),
+        entry((17, 19)),
+        entry(replace(WIDE, spectrum="deficient"), "rank-deficient"),
+    ],
+)
 
 
 def _draw(sweeps: Sweeps, options: Sequence[Options]) -> st.SearchStrategy[Parameters]:

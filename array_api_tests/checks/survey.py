@@ -45,6 +45,9 @@ _FEW = [Sample(()), Sample((2, 0, 3)), Sample((2, 1, 2, 3, 2)), Sample(LONG)]
 _MORE = [Sample(MATRIX), Sample((0,)), Sample(VECTOR, "strided"), Sample(MATRIX, "transposed")]
 _RARE = [Sample(shape) for shape in [(1,), (0, 2, 3), (2, 2, 1, 2, 1, 2, 3), (1031, 2)]]
 _RARE += [Sample(VECTOR, "reversed"), Sample(MATRIX, "broadcast")]
+# Axes that are not adjacent, that look like another, or that hold one element.
+_SPLIT_AXES: list[tuple[int, ...]] = [(0, 2), (-1, 0, 2)]
+_AWKWARD: dict[Shape, Sequence[Axis]] = {(2, 3, 2, 3): _SPLIT_AXES, (3, 3): [0], (3, 1): [1]}
 _SHAPES = strategies.small_shapes()
 # For a keyword that has a sweep of its own.
 UNUSUAL = [*_FEW, Sample(MATRIX, "transposed")]
@@ -87,11 +90,14 @@ def survey(
     wide = [dtype for dtype in dtypes if dtype in ("int64", "uint64", "float64", "complex128")]
     if wide:
         run.explore(build, wide, _rows([first], calls, slice(1, 2)))
+    for shape, axes in _AWKWARD.items():
+        rows = {each["options"].get("axis"): each for each in _rows([Sample(shape)], calls)[::-1]}
+        explore_unless_lean(run, build, dtypes[-1:], *(rows[axis] for axis in axes if axis in rows))
 
 
 def explore_unless_lean(run: Run, build: Build, dtypes: Sequence[Any], *sweep: Parameters) -> None:
     """Every one of these dtypes meets every entry, where the library has any and can afford it."""
-    if dtypes and not run.lean:
+    if dtypes and sweep and not run.lean:
         run.explore(build, dtypes, sweep, every=True)
 
 
@@ -140,7 +146,7 @@ def single_axes(rank: int) -> list[int]:
 
 def axis_tuples(rank: int) -> list[tuple[int, ...]]:
     """Tuples of one, some, all and no axes: unordered, and of mixed signs."""
-    some = [(-1, 0), (-2, -1)] if rank > 1 else []
+    some = [(-1, 0), (-2, -1), *(_SPLIT_AXES if rank == 4 else [])] if rank > 1 else []
     return [*([(rank - 1,)] if rank else []), *some, *([tuple(range(rank))] if rank > 2 else []), ()]
 
 

@@ -50,7 +50,9 @@ def test_qr(run: Run) -> None:
         return Case(Call(run.api.name, x, **options), expect | named_tuple(run))
 
     modes: list[Options] = [{}, {"mode": "complete"}, {"mode": "reduced"}]
-    survey_matrices(run, case, TALLS, modes, [entry(WIDE, "wide", options=mode) for mode in modes[:2]])
+    more = [entry(WIDE, "wide", options=mode) for mode in modes[:2]]
+    more += [] if run.lean else [entry((19, 3), options=modes[1])]
+    survey_matrices(run, case, TALLS, modes, more)
 
 
 def _singular_values(matrices: Matrices, dtype: str, of: str) -> list[Expect]:

@@ -146,6 +146,9 @@ EXTRA: dict[str, list[Parameters]] = {
     ],
     "flip": [row((), axis=())],
     "reshape": [row((1, 1), ()), row(CUBE, (4, 6)), row(CUBE, (2, -1, 2, 3)), row((2, 0, 3), (3, -1))],
+    "repeat": [row((2,), 257)],
+    "roll": [row(CUBE, shifts, axis=(2, 1)) for shifts in [(9, -7), (0, 1)]],
+    "tile": [row((2,), (67,)), row((2, 3), (2, 3, 2))],
     "squeeze": [row((), axis=()), row((1, 3, 1), axis=0), row((1, 1), axis=-1)],
 }
 

@@ -85,6 +85,8 @@ def test_vector_norm(run: Run) -> None:
         data = scattered(dtype, shape, seed)
         if zeros or (order >= 0 and len(shape) > 1):
             data = with_zeros(data)  # which ord=0 must not count
+        if order == 0 and dt.is_complex(dtype):
+            data = data - data.real * (data.real > 0)  # but it must count what is purely imaginary
         x = Array(data if finite else with_non_finite(data)).viewed(layout)
         axes = range(len(shape)) if axis is None else [axis] if isinstance(axis, int) else axis
         sizes = abs(to_end(widened(x.data), axes))

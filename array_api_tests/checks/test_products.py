@@ -78,6 +78,8 @@ MATMUL = Product(
         shaped((1031,), (1031,)),
         shaped((65, 17), (17, 17)),
         shaped((1031, 2), (2, 2)),
+        shaped((2, 2), (2, 2)),
+        shaped((33, 33), (33, 33)),
         shaped((3, 3, 3), (3, 3, 3)),
         shaped((4, 4), (4, 4), same=True),
         *_variants((2, 3, 4), (2, 4, 4)),
@@ -102,6 +104,7 @@ TENSORDOT = Product(
     [
         shaped((3, 3), (3, 3), axes=2),
         shaped((2, 2, 2, 3, 2), (2, 3, 2, 1, 2), axes=3),
+        shaped((2, 2, 3, 2), (2, 2, 2), axes=((3, 0, 1), (1, 2, 0))),
         shaped((), (), axes=0),
         shaped((), (3,), axes=0),
         shaped((2, 3), (2,), axes=((), ())),

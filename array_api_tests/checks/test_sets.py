@@ -9,7 +9,7 @@ from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Holds, Obeys, Ru
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape
 from ..cases.data import complex_from
-from ..cases.fills import choices, ladder, neighbours, numbered, spread, sprinkled, tied
+from ..cases.fills import choices, constant, ladder, neighbours, numbered, spread, sprinkled, tied
 from ..cases.lanes import Sample
 from ..engine.expectations import Expectation
 from ..oracle.ordering import describes_set
@@ -86,7 +86,7 @@ def test_unique(run: Run) -> None:
         expect |= {"counts-order": _described(run, x)} if run.has("counts-order") else {}
         return filed(Call(run.api.name, x), expect, special_clause({}, x) if x.shape else "zero-dimensional")
 
-    extra = [row(Sample(MATRIX, fill=fill, seed=1)) for fill in (tied, spread, numbered, _close)]
+    extra = [row(Sample(MATRIX, fill=fill, seed=1)) for fill in (tied, spread, numbered, _close, constant)]
     survey(run, case, lambda shape: [given()], Sample(RICH, fill=_close), extra)
     if not run.lean:
         run.explore(case, run.dtypes(), [row(())])
@@ -152,7 +152,7 @@ def test_isin(run: Run) -> None:
         expect = exactly(_membership(x1.data, x2.data))
         return filed(Call("isin", x1, x2), expect, "promotion" if first != second else None)
 
-    survey(run, case, _lookups, Sample(RICH, fill=neighbours))
+    survey(run, case, _lookups, Sample(RICH, fill=neighbours), [row((131,), (67,))])
     run.explore(rungs, mixed_pairs(run), grid(start=[0, 1]))
     if not run.lean:
         run.explore(rungs, run.dtypes(), grid(start=[0, 1]), every=True)

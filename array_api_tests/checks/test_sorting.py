@@ -7,7 +7,7 @@ import numpy as np
 
 from ..api import Array, Call, Case, Equals, HasDtype, HasShape, Independent, Obeys, Run, check, grid
 from ..cases.arrays import Data, Shape
-from ..cases.fills import neighbours, numbered, spread, sprinkled, tied
+from ..cases.fills import neighbours, numbered, presorted, spread, sprinkled, tied
 from ..cases.lanes import Sample, from_lanes, to_lanes
 from ..engine.expectations import Expectation
 from ..oracle.ordering import is_ordered_across_nan, keeps_zeros_in_order, sorts_indices, sorts_values
@@ -81,7 +81,8 @@ def test_sort(run: Run) -> None:
     survey(run, case, _sorts, FIRST, [row(array, **order) for array in ties for order in ORDERS[:4]])
     if not run.lean:
         run.explore(case, run.dtypes(), [row(FIRST, axis=1), row((2, 0, 3), axis=1)])
-    explore_unless_lean(run, case, run.dtypes("int32"), row(VAST))
+    in_order = [row(Sample((20,), fill=presorted, seed=seed), **o) for seed in (0, 1) for o in ORDERS[:2]]
+    explore_unless_lean(run, case, run.dtypes("int32"), row(VAST), *in_order)
 
 
 def _unordered(dtype: str, shape: tuple[int, int], seed: int) -> Data:

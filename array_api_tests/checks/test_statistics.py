@@ -176,7 +176,7 @@ def test_combination(run: Run) -> None:
     others = [row(array, **call.options) for array in UNUSUAL for call in calls(array.shape)[:1]]
     run.explore(cast, wider + pairs[5::29] if run.lean else pairs, [row(VECTOR)])
     if not run.lean:
-        run.explore(cast, wider, others)
+        run.explore(cast, wider, others + ([] if cumulative else [row(CUBE, axis=(2, 0))]))
     run.skip("the library has no floating dtype wider than another", "cast-first")
 
 
@@ -215,7 +215,9 @@ def test_spread(run: Run) -> None:
     combined = [
         row(CUBE, axis=axis, correction=c, keepdims=c > 2) for axis in (1, (2, 0)) for c in (0.5, 2.5)
     ]
-    explore_unless_lean(run, case, run.dtypes()[-1:], *combined, row(VAST))
+    explore_unless_lean(
+        run, case, run.dtypes()[-1:], *combined, row(VAST), row(Sample(VECTOR, fill=fills.constant))
+    )
 
 
 @check(["mean", "std", "var"], clauses=["integer-input"])

@@ -330,3 +330,10 @@ def drops_small_singular_values(real, x):
 @fault("linalg.vector_norm", "values")
 def negative_orders_skip_zeros(real, x, **options):
     return real(np.where(x == 0, np.inf, x) if options.get("ord", 2) < 0 else x, **options)
+
+
+@fault("linalg.inv", "values")
+def symmetric_is_taken_for_hermitian(real, x):
+    if x.shape[-1] > 1 and (x == x.swapaxes(-1, -2)).all():
+        x = np.tril(x) + np.triu(x, 1).conj()
+    return real(x)

@@ -227,3 +227,8 @@ def at_most_64_arrays(real, arrays, axis=0):
 @fault("broadcast_arrays", "dtype")
 def third_takes_the_first_dtype(real, *arrays):
     return real(*(x.astype(arrays[0].dtype) if i == 2 else x for i, x in enumerate(arrays)))
+
+
+@fault("roll", "values")
+def one_zero_shift_cancels_all(real, x, shift, axis=None):
+    return x.copy() if isinstance(shift, tuple) and 0 in shift else real(x, shift, axis=axis)

@@ -93,3 +93,9 @@ def blocks_are_not_merged(real, x, **options):
     if x.ndim > 1 or x.size <= 4096:
         return real(x, **options)
     return np.concatenate([real(x[:4096], **options), real(x[4096:], **options)])
+
+
+@fault("argsort", "stable")
+def descending_input_is_only_reversed(real, x, **options):
+    falling = x.ndim == 1 and not options and (x[1:] <= x[:-1]).all()
+    return np.arange(x.size)[::-1] if falling else real(x, **options)

@@ -209,3 +209,10 @@ def adds_bytes_in_sixteen_bits(real, x, **options):
 @fault("max", "nan")
 def loses_a_leading_nan(real, x, **options):
     return real(x[1:] if x.ndim == 1 and x.size > 1 and x[0] != x[0] else x, **options)
+
+
+@fault("sum", "values")
+def three_axes_must_be_adjacent(real, x, axis=None, **options):
+    if isinstance(axis, tuple) and len(axis) == 3 < x.ndim:
+        x = x.swapaxes(0, 1).reshape(x.shape)
+    return real(x, axis=axis, **options)
