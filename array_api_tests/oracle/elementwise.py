@@ -89,9 +89,9 @@ def reference(function: Function, operands: Sequence[Data], dtype: str, wanted: 
 
 def is_moderate(operands: Sequence[Data]) -> Data:
     sizes = abs(np.hstack([parts_of(x) for x in operands]))
-    return np.asarray(
-        ((sizes == 0) | (sizes >= 1 / limits.MODERATE) & (sizes <= limits.MODERATE)).all(axis=1)
-    )
+    is_complex = any(x.dtype.kind == "c" for x in operands)
+    least, greatest = (1 / limits.MODERATE, limits.MODERATE) if is_complex else limits.MODERATE_REAL
+    return np.asarray(((sizes == 0) | (sizes >= least) & (sizes <= greatest)).all(axis=1))
 
 
 def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:

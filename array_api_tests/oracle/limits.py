@@ -19,6 +19,8 @@ OTHER_ULPS = 16
 # `must` holds an approximation to `half_significand` only where each part of each operand is zero or within
 # this factor of 1, and the condition number is at most WELL_CONDITIONED.
 MODERATE = 32
+# Real operands are moderate over a wider range. Within it even exp(x) - 1 keeps half of expm1's significand.
+MODERATE_REAL = (2.0**-10, 2.0**20)
 WELL_CONDITIONED = 64
 
 # `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.

@@ -166,7 +166,8 @@ for _api, _formula in _AS_WRITTEN.items():
 
 _TEXTBOOK = {
     "acos": lambda x: math.pi / 2 + 1j * np.log(1j * x + np.sqrt(1 - x * x)),
-    "asinh": lambda x: np.log(x + np.sqrt(1 + x * x)),
+    # Through its symmetry: for a large negative x the plain formula cancels to nothing, which is a fault.
+    "asinh": lambda x: np.sign(x.real) * np.log(np.sign(x.real) * x + np.sqrt(1 + x * x)),
     "expm1": lambda x: np.exp(x) - 1,
     "log1p": lambda x: np.log(1 + x),
     "tanh": lambda x: np.sinh(x) / np.cosh(x),

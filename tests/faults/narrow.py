@@ -91,3 +91,9 @@ def contiguous_buffers_only(real, obj, **keywords):
     if isinstance(obj, memoryview) and not obj.contiguous:
         raise BufferError("not contiguous")
     return real(obj, **keywords)
+
+
+@fault("tanh", "values")
+def overflows_on_the_way(real, x):
+    grown = np.exp(2 * x)
+    return np.where(np.isfinite(x) & (x.real > 40), (grown - 1) / (grown + 1), real(x))
