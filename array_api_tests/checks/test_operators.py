@@ -76,9 +76,8 @@ def test_scalars(run: Run) -> None:
         if run.has("scalars-extreme"):
             run.explore(extreme, integers, grid(position=[position], end=[0, 1]))
         if run.has("scalars-complex"):
-            run.explore(
-                imaginary, run.dtypes("real floating")[: 1 if run.lean else 2], [{"position": position}]
-            )
+            reals = [dtype for dtype in run.dtypes("real floating") if run.dtypes(dt.complex_of(dtype))]
+            run.explore(imaginary, reals[: 1 if run.lean else 2], [{"position": position}])
 
 
 @check(clauses=["keeps-dtype-and-shape"], implicit=False)
