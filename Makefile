@@ -2,13 +2,14 @@ PYTHON ?= python3
 MODULE ?= array_api_strict
 # What to install for MODULE: by default the project's extra for it. Give PACKAGES= for any other library.
 EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd,$(findstring $(name),$(MODULE))))
-BASELINE = $(wildcard reports/baselines/$(MODULE).toml)
+# The published baselines are all for one version of the standard.
+BASELINE = $(foreach file,$(wildcard reports/baselines/$(MODULE).toml),--array-api-baseline=$(file) --array-api-version=2025.12)
 
 .PHONY: run test lint reports
 
 run: .venv-run/ready
 	.venv-run/bin/python -m pip install --quiet --constraint .venv-run/pins.txt -e ".$(if $(EXTRA),[$(EXTRA)])" $(PACKAGES)
-	JAX_ENABLE_X64=$${JAX_ENABLE_X64-1} .venv-run/bin/python -m pytest --array-api-module=$(MODULE) $(if $(BASELINE),--array-api-baseline=$(BASELINE)) $(ARGS)
+	JAX_ENABLE_X64=$${JAX_ENABLE_X64-1} .venv-run/bin/python -m pytest --array-api-module=$(MODULE) $(BASELINE) $(ARGS)
 
 test: .venv/ready
 	.venv/bin/python -m pytest -n 2 $(ARGS)

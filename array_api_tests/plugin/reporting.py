@@ -46,7 +46,7 @@ def blank_report(context: Context, selection: Selection, config: pytest.Config, 
             "shard": None,
             **more,
         },
-        environment=_environment(),
+        environment=_environment() | context.target.array_package,
     )
 
 

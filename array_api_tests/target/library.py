@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -77,6 +78,13 @@ class Target:
     def claimed_version(self) -> str | None:
         claimed = self.ask("xp.__array_api_version__")
         return plain(claimed) if isinstance(claimed, str) else None
+
+    @property
+    def array_package(self) -> dict[str, str]:
+        """The package that defines the array type and its version, which a wrapper's own does not tell."""
+        name = self.transfer.array_type.__module__.partition(".")[0]
+        version = self.ask("str(package.__version__)", package=sys.modules.get(name))
+        return {plain(name): plain(version)} if version else {}
 
     def has(self, api: Api) -> bool:
         if api.on_array:
