@@ -21,7 +21,7 @@ def narrowed(x):
 
 
 def makes_narrow(real, *args, **options):
-    from_python = not args or isinstance(args[0], int | float | complex | list | tuple)
+    from_python = not args or isinstance(args[0], int | float | complex | list | tuple | range)
     out = real(*args, **options)
     return narrowed(out) if from_python and options.get("dtype") is None else out
 
