@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,13 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(printable(str(error))) from None
     # Paths only choose among our checks: pytest must not collect what it finds there.
     config.args = []
+    # Cases make many small objects and few cycles, so Python's default collects far too often.
+    config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(20_000)
+
+
+def pytest_sessionfinish() -> None:
+    gc.freeze()  # else pytest and Python each search all of a large library's modules on the way out
 
 
 @contextmanager
