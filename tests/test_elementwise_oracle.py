@@ -204,3 +204,8 @@ def test_a_fault_stays_under_its_own_name(plant, others, failing):
     failed = {name for name, result in results.items() if result.is_failure}
     assert {name.split("/")[0] for name in failed} == {api}
     assert failing in (None, failed)
+
+
+def test_a_remainder_made_from_a_subnormal_is_not_judged():
+    found = worked_out("remainder", "float32", [-155.6476, 5.5], [3.6168466e-38, 2])
+    assert found.defined.tolist() == [False, True]

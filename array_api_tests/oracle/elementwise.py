@@ -116,6 +116,13 @@ def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) ->
     return Reference(defined, defined, Answers(want, other, tolerance, signed))
 
 
+def _passes_through_subnormal(columns: list[Data], dtype: str) -> Data:
+    """Whether the truncated remainder, from which Python's is made, is one that a library may flush."""
+    pairs = zip(*(x.tolist() for x in columns), strict=True)
+    sizes = [abs(math.fmod(a, b)) if math.isfinite(a) and b else 0 for a, b in pairs]
+    return np.array([0 < size < dt.smallest_normal(dtype) for size in sizes], bool)
+
+
 def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
     rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
     result, moderate = function.result_dtype(dtype), is_moderate(columns)
@@ -123,6 +130,8 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     wanted = wanted & (
         sizes <= (_COMPLEX_REACH.get(function.name, dt.largest(dtype)) if is_complex else math.inf)
     ).all(axis=1)
+    if function.name == "remainder":
+        wanted = wanted & ~_passes_through_subnormal(columns, dtype)
     flat_limit = None if is_complex else limits.ULPS.get(function.name)
     conditioned = wanted & (not rounded) & (moderate | (not is_complex and flat_limit is None))
     high, low, condition = _precisely(function.name, columns, result, wanted, conditioned)
