@@ -80,6 +80,8 @@ def survey(
     if run.lean and dtypes:
         kept = [*opening, *_rows(_FEW, calls, slice(1)), *cube[1 :: max(len(cube) // 3, 1)]]
         run.explore(build, dtypes, kept + _reaching_other_clauses(build, dtypes[-1], kept, rest))
+        # With no axes to reduce only the conversion is left, and the last dtype has the most to lose in it.
+        run.explore(build, dtypes[-1:], [each for each in cube if each["options"].get("axis") == ()][:1])
         return
     run.explore(build, dtypes, opening + rest, _drawn(calls))
     # Lost precision shows only in a wide dtype, which the rotation may not bring to every kind of input.

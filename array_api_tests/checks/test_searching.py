@@ -162,8 +162,9 @@ def test_where_with_a_scalar(run: Run) -> None:
     sweep = grid(shape=[MATRIX], which=range(8), way=[1, -1])
     run.explore(same_kind, run.dtypes(), sweep[::3] if run.lean else sweep, every=not run.lean)
     # Not a bound of the dtype, to which a trip through a float might be clamped back.
-    odd = grid(shape=[MATRIX], scalar=[2**60 + 1], way=[1, -1], clause=["scalars"])
-    explore_unless_lean(run, chosen, run.dtypes("int64", "uint64"), *odd)
+    for dtype in run.dtypes("int64", "uint64"):
+        odd = grid(shape=[MATRIX], scalar=[dt.bounds(dtype)[1] - 2**60], way=[1, -1], clause=["scalars"])
+        run.explore(chosen, [dtype], odd)
     if not run.lean:
         run.explore(same_kind, run.dtypes(), grid(shape=[(), (2, 1, 4), (0, 1, 1)], which=[0], way=[1, -1]))
     complex_scalar = grid(shape=[MATRIX], scalar=[0.1 - 2j], way=[1, -1], clause=["complex-scalar"])
