@@ -1,5 +1,7 @@
 """The parts that every check relies on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,8 +10,8 @@ from hypothesis import strategies as st
 from array_api_tests.api import Blueprint, Call, Case, Equals, check, grid
 from array_api_tests.cases import strategies
 from array_api_tests.cases.literals import array_literal
-from array_api_tests.engine.check import jobs
-from array_api_tests.engine.context import Context
+from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.engine.context import PROFILES, Context
 from array_api_tests.engine.drawing import SHRINK_STEPS, smallest_failing
 from array_api_tests.engine.run import run_job
 from array_api_tests.errors import plain
@@ -116,3 +118,13 @@ def test_an_adapter_can_be_registered_by_entry_point(tmp_path, monkeypatch):
     (info / "entry_points.txt").write_text(f"[{adapters.ENTRY_POINTS}]\ntests = my_adapter:adapt\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert Target(load_namespace(REFERENCE)).adapter.name == "mine"
+
+
+@pytest.mark.parametrize(("profile", "releases"), [("default", 0), ("thorough", 2)])
+def test_thorough_runs_drop_compiled_code_after_each_function(profile, releases):
+    target, released = Target(load_namespace("numpy")), []
+    target.adapter = replace(target.adapter, release=lambda: released.append(True))
+    context = Context(load_spec("2025.12"), target, target.default_place, PROFILES[profile])
+    for job in jobs(context.spec, built_in_checks(), ["isnan", "isinf", "isfinite"]):
+        run_job(job, context)
+    assert len(released) == releases

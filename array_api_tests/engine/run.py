@@ -228,7 +228,7 @@ def run_job(job: Job, context: Context) -> JobResult:
     """Raises only if the suite itself is at fault."""
     # Warnings never decide a verdict, whatever filters the caller has set.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        context.target.turn_to(job.family)
+        context.target.turn_to(job.family, context.profile.families_kept)
         run = Run(job, context)
         try:
             run._require_api()

@@ -28,7 +28,6 @@ DTYPES = (
     "float32", "float64", "complex64", "complex128",
 )  # fmt: skip
 INFO = "xp.__array_namespace_info__()"
-_FAMILIES_KEPT = 22
 DEVICES = f"{INFO}.devices()"
 
 # Besides the inspection API, two witnesses for each default dtype, so that one broken API is outvoted.
@@ -93,10 +92,10 @@ class Target:
             )
         return self.ask(f"[{namespace_path(api.name)}]") is not None
 
-    def turn_to(self, family: str) -> None:
-        """Now and then, between two families of jobs, let the library forget what it has compiled."""
+    def turn_to(self, family: str, kept: int) -> None:
+        """After every `kept` families of jobs, let the library forget what it has compiled."""
         if self.adapter.release and family not in self._families:
-            if len(self._families) >= _FAMILIES_KEPT:
+            if len(self._families) >= kept:
                 self.adapter.release()
                 self._families.clear()
             self._families.add(family)
