@@ -125,6 +125,7 @@ def test_thorough_runs_drop_compiled_code_after_each_function(profile, releases)
     target, released = Target(load_namespace("numpy")), []
     target.adapter = replace(target.adapter, release=lambda: released.append(True))
     context = Context(load_spec("2025.12"), target, target.default_place, PROFILES[profile])
-    for job in jobs(context.spec, built_in_checks(), ["isnan", "isinf", "isfinite"]):
-        run_job(job, context)
+    for api in ("isnan", "isinf", "isfinite"):
+        for job in jobs(context.spec, built_in_checks(), [api]):
+            run_job(job, context)
     assert len(released) == releases

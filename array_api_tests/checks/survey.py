@@ -87,7 +87,8 @@ def survey(
     # Lost precision shows only in a wide dtype, which the rotation may not bring to every kind of input.
     widest = [dtype for dtype in ("float64", "int64") if dtype in dtypes][:1]
     if widest and len(dtypes) > run.profile.dtypes_per_case:
-        run.explore(build, widest, _rows([s for s in _FEW + _MORE if 0 not in s.shape], calls, slice(1)))
+        filled = _rows([s for s in _FEW + _MORE if 0 not in s.shape], calls, slice(1))
+        run.explore(build, widest, [*filled, *extra])
     # A call with no keywords often has a fast path of its own.
     wide = [dtype for dtype in dtypes if dtype in ("int64", "uint64", "float64", "complex128")]
     if wide:

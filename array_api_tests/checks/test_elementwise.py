@@ -46,9 +46,10 @@ ARRANGEMENTS = [ZERO_D, _arranged((2, 0, 3), (1, 3)), _arranged((3, 1), (4,)), V
 MORE_ARRANGEMENTS = [
     _arranged((0,)),
     _arranged((1,), (1, 1)),
-    _arranged((1, 2, 1, 2, 1, 3), layouts=("plain", "strided")),
+    # From the first value on, these sizes end on a NaN, which hides a wrong last element.
+    {**_arranged((1, 2, 1, 2, 1, 3), layouts=("plain", "strided")), "start": 2},
+    {**_arranged((2, 3, 4)), "start": 2},
     _arranged((18, 64), (64,), layouts=("strided", "plain")),  # long, and in whole blocks
-    _arranged((2, 3, 4)),
     _arranged((5,), layouts=("reversed", "strided")),
     _arranged((3, 4), layouts=("transposed", "plain")),
     _arranged((3, 4), layouts=("reversed", "transposed")),

@@ -13,7 +13,7 @@ from .score import SPEC, all_mutants, is_caught
 
 
 def table(title: str, caught: dict[Mutant, bool]) -> None:
-    print(f"\n{title}: {sum(caught.values())} of {len(caught)} ({sum(caught.values()) / len(caught):.1%})")
+    print(f"\n{title}: {sum(caught.values())} of {len(caught)} ({sum(caught.values()) / len(caught):.2%})")
     kinds = ["ignored keyword" if m.kind.startswith("ignored") else m.kind for m in caught]
     total, found = (
         Counter(kinds),
