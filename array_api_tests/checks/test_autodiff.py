@@ -57,8 +57,8 @@ def test_derivative_dtypes(run: Run) -> None:
         likeliest, usual = likeliest[::3], [*same, *_MIXED[1::2], ("float32",), ("bfloat16",), ("complex64",)]
     for turn, form in enumerate(forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))):
         every = list(product(floating, repeat=len(form.shapes)))
-        suspect = run.thorough or (run.failures and not run.lean)
-        first = [choice for choice in every if suspect or choice in (likeliest if turn else usual)]
+        try_all = run.thorough or (run.failures > 0 and not run.lean)
+        first = [choice for choice in every if try_all or choice in (likeliest if turn else usual)]
         for way in ways:
             before, sweep = run.failures, grid(form=[form], way=[way])
             run.explore(case, first, sweep)

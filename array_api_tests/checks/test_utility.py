@@ -68,7 +68,7 @@ def _differences(shape: Shape) -> list[Given]:
         given(n=3, prepend=1),
         given(n=shape[-1]),
         given(prepend=0, append=0),
-        given(n=0, prepend=1, append=1),
+        given(n=0, prepend=1, append=1),  # a lean run has only the first call with n=0
         given(n=0),
     ]
 
