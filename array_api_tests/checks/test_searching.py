@@ -163,8 +163,8 @@ def test_where_with_a_scalar(run: Run) -> None:
     run.explore(same_kind, run.dtypes(), sweep[::3] if run.lean else sweep, every=not run.lean)
     # Not a bound of the dtype, to which a trip through a float might be clamped back.
     for dtype in run.dtypes("int64", "uint64"):
-        odd = grid(shape=[MATRIX], scalar=[dt.bounds(dtype)[1] - 2**60], way=[1, -1], clause=["scalars"])
-        run.explore(chosen, [dtype], odd)
+        odd = [2**60 + 1, dt.bounds(dtype)[1] - 2**60]
+        run.explore(chosen, [dtype], grid(shape=[MATRIX], scalar=odd, way=[1, -1], clause=["scalars"]))
     if not run.lean:
         run.explore(same_kind, run.dtypes(), grid(shape=[(), (2, 1, 4), (0, 1, 1)], which=[0], way=[1, -1]))
     complex_scalar = grid(shape=[MATRIX], scalar=[0.1 - 2j], way=[1, -1], clause=["complex-scalar"])
