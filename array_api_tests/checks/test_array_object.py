@@ -95,7 +95,8 @@ def test_attribute_of_a_selection(run: Run) -> None:
 def is_where_new_arrays_go(device: Any, x: Any, xp: Any) -> str | None:
     if not device == x.device or device != x.device:  # noqa: SIM201 - both operators are tested
         return f"{device!r} does not equal itself"
-    if made(xp) and not share_a_device(made(xp, device=device), [x]):
+    # Creation functions with no `device=` at all fail clauses of their own.
+    if made(xp, device=None) and not share_a_device(made(xp, device=device), [x]):
         return f"arrays made with device={device!r} do not report that device"
     return None
 

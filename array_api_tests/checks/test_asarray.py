@@ -66,7 +66,8 @@ def test_from_array(run: Run) -> None:
 
 @check("asarray", clauses=["from-numpy", "from-buffer", "buffer-to-device", "device"], implicit=False)
 def test_from_buffer(run: Run) -> None:
-    def case(dtype: str, array: Blueprint, buffer: str, how: str, end: Place = run.place) -> Case | None:
+    def case(dtype: str, array: Blueprint, buffer: str, how: str, to: Place | None = None) -> Case | None:
+        end = to or run.place
         data = array.of(dtype).data
         clause, argument = BUFFERS[buffer]
         # Only the element types of Python's own `struct` and `array` modules are sure to be understood.
@@ -74,8 +75,9 @@ def test_from_buffer(run: Run) -> None:
             return None
         if dtype not in end.dtypes:
             return None
-        device = {"device": end.argument} if end.source else {}
-        clause = clause if end is run.place else "buffer-to-device"
+        device = {"device": to.argument} if to and to.source else run.target.keywords_for(end)
+        if device != run.target.keywords_for(run.place):
+            clause = "buffer-to-device"
         call = Call("asarray", HostArray(data), **_dtype_keyword(how, dtype), **device)
         form = f"{{api}}({argument}{', {rest}' * bool(call.kwargs)})"
         helpers = [standard_library_array] * (buffer == "array module")
@@ -96,7 +98,7 @@ def test_from_buffer(run: Run) -> None:
         )
     if not run.lean:
         run.explore(case, run.dtypes(), grid(array=[vector], buffer=["strided memoryview"], how=["omitted"]))
-    moved = grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], end=run.target.places[::-1])
+    moved = grid(array=[EDGES], buffer=["memoryview", "numpy"], how=["omitted"], to=run.target.places[::-1])
     run.explore(case, spread(run, run.dtypes(), 4), moved, every=True)
     run.skip("the library lists no other device", "device", "buffer-to-device")
 

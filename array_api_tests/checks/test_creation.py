@@ -41,8 +41,8 @@ Keywords = Mapping[str, Any]
 
 def _call(run: Run, order: Order, **keywords: Any) -> Call:
     """With no input array to follow, the call has to name the device that the user chose."""
-    if run.place.source and run.api.name not in LIKES:
-        keywords.setdefault("device", run.place.argument)
+    if run.api.name not in LIKES:
+        keywords = run.target.keywords_for(run.place) | keywords
     return Call(run.api.name, *order.args, **order.kwargs, **keywords)
 
 

@@ -50,6 +50,12 @@ def _capsule(run: Run, x: Array, **keywords: Any) -> dict[str, Any] | None:
         return None
 
 
+def _is_host(run: Run, x: Array, place: Place) -> bool:
+    """True unless an export shows otherwise."""
+    found = _capsule(run, x.on(place))
+    return found is None or found["device"][0] == CPU[0]
+
+
 def _consumed(x: Array, **keywords: Any) -> Call:
     return Call("__dlpack__", x, **keywords).written("capsule = {call}\nconsume(capsule)", consume)
 
@@ -222,13 +228,18 @@ def test_c_exchange_api(run: Run) -> None:
 
 @check("from_dlpack", clauses=["values"])
 def test_import(run: Run) -> None:
+    # The result has to stay on the producer's device. No error is named for a library that lacks it.
+    has_host = any(_is_host(run, SMALL.of("float32"), place) for place in _with_data(run))
+
     def case(dtype: str, array: Blueprint, foreign: bool = False) -> Case:
         x = array.of(dtype)
         if not foreign and _capsule(run, x) is None:
             raise Inapplicable("the library does not export its own arrays")
         call = Call("from_dlpack", HostArray(x.data) if foreign else x)
         # Until the text named errors, it did not say how another library's array is declined.
-        excuse = Exception if foreign and not run.has("export-errors-propagate") else BufferError
+        excuse = (
+            Exception if foreign and not (has_host and run.has("export-errors-propagate")) else BufferError
+        )
         return Case(call, {"values": MayDecline(excuse, AllOf(*exactly(x.data).values()))})
 
     run.explore(case, run.dtypes(), grid(array=some_arrays(run)), DRAW)
@@ -244,9 +255,7 @@ def test_import_device(run: Run) -> None:
         call = Call("from_dlpack", x.on(start) if start else HostArray(x.data), device=end.argument)
         if dtype not in end.dtypes or (start is None and not NUMPY_HAS_DLPACK_1):
             return None
-        on_host = (_capsule(run, x.on(end)) or {"device": CPU})["device"][0] == CPU[
-            0
-        ]  # the text covers no other
+        on_host = _is_host(run, x, end)  # the text covers no other
         return Case(
             call,
             {

@@ -181,7 +181,7 @@ SPACINGS: list[Options] = [{}, {"d": 0.3}, {"d": 1.0}, {"d": 250.0}, {"d": -0.7}
 
 @check(FREQUENCIES, clauses=[*GRADED, "dtype-keyword"], implicit=False)
 def test_frequencies(run: Run) -> None:
-    here = {"device": run.place.argument} if run.place.source else {}
+    here = run.target.keywords_for(run.place)
 
     def case(dtype: str, n: int, options: Options) -> Case:
         return Case(

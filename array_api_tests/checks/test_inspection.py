@@ -34,6 +34,11 @@ def _needs_device_attribute(run: Run) -> None:
         raise Blocked("device", "is missing or does not tell where an array is")
 
 
+def _needs_device_keyword(run: Run) -> None:
+    if not made(run.target.xp, device=None):
+        raise Blocked("zeros", "is missing or takes no device=")
+
+
 @check("__array_namespace_info__", clauses=["values"], implicit=False)
 def test_namespace_info(run: Run) -> None:
     # A function that is missing fails under its own name.
@@ -68,6 +73,7 @@ def is_the_default_device(device: Any, xp: Any) -> str | None:
 @check("info.default_device", clauses=["values"], implicit=False)
 def test_default_device_is_true(run: Run) -> None:
     _needs_device_attribute(run)
+    _needs_device_keyword(run)
     if run.place.source and run.target.adapter.use_device:
         run.skip("the chosen device is the current one only during a call")
     else:
@@ -89,7 +95,9 @@ def include_the_default(devices: Any, xp: Any) -> str | None:
 def test_devices(run: Run) -> None:
     call = Call(run.api.name)
     container = Holds(f"isinstance(out, {run.api.facts['container']})", "type(out)")
-    run.verify(Case(call, {"usable": _rule(are_usable), "container": container}))
+    run.verify(Case(call, {"container": container}))
+    _needs_device_keyword(run)
+    run.verify(Case(call, {"usable": _rule(are_usable)}))
     _needs_device_attribute(run)
     run.verify(Case(call, {"has-default": _rule(include_the_default)}))
 

@@ -5,7 +5,7 @@ import operator
 import sys
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -151,6 +151,10 @@ class Target:
             return short[0]
         raise unknown("device", wanted, [place.label for place in listed])
 
+    def keywords_for(self, place: Place) -> dict[str, Code]:
+        """What a call with no input array needs to run on `place`. Nothing, if that is made current."""
+        return {"device": place.argument} if place.source and not self.adapter.use_device else {}
+
     def _survey(self, place: Place, listed: int = 1) -> Place:
         device = place.source
         named = self.ask(f"set({INFO}.dtypes(device={device}))") or self.ask(
@@ -200,12 +204,14 @@ class Target:
 
     def default_dtype(self, kind: str, place: Place) -> str | None:
         if kind not in place.defaults:
-            keyword = f", device={place.source}" if place.source else ""
+            keyword = f", device={place.source}" if self.keywords_for(place) else ""
             witnesses = [f"{source.format(device=keyword)}.dtype" for source in _DEFAULT_WITNESSES[kind]]
             votes: Counter[str] = Counter()
-            for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
-                if max(votes.values(), default=0) < 2 and (found := self.ask(f"[{source}]")):
-                    votes[self.dtype_name(found[0])] += 1
+            use_device = self.adapter.use_device
+            with use_device(self.ask(place.source)) if use_device and place.source else nullcontext():
+                for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
+                    if max(votes.values(), default=0) < 2 and (found := self.ask(f"[{source}]")):
+                        votes[self.dtype_name(found[0])] += 1
             place.defaults[kind] = next((name for name, _ in votes.most_common() if name in DTYPES), "")
         return place.defaults[kind] or None
 

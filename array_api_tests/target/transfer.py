@@ -93,7 +93,9 @@ class Transfer:
 
     def _puts(self, dtype: str, device: str | None) -> Iterator[str]:
         native = ("put({data}, {place})",) if self.adapter.put else ()
-        for route in (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()), *native):
+        standard = (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
+        # A library with a current device may lack `device=`, and only the first route is used for views.
+        for route in (*native, *standard) if device and self.adapter.use_device else (*standard, *native):
             keyword = f", device={device}" if device else ""
             yield route.format(data="{data}", dtype=f"xp.{dtype}", device=keyword, place=device)
 
