@@ -91,6 +91,8 @@ def _reproducer(outcome: Outcome, clause: Clause, timeout: float) -> str:
         "except Exception:",
         "    pass",
     ]
+    if synchronize := outcome.target.adapter.synchronize:
+        lines.append(f"{script.use(synchronize)}()")
     return script.text(clause, "\n".join(lines))
 
 

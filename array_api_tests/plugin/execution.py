@@ -12,13 +12,13 @@ from ..engine.check import Job
 from ..engine.crash import Step, crash_results
 from ..engine.judge import blank_result
 from ..engine.run import JobResult, run_job
-from ..errors import Inapplicable, describe, plain
+from ..errors import LIBRARY_ERRORS, Inapplicable, describe, plain
 from ..results.known import Cover
 from ..results.model import Result
 from ..results.terminal import failure_text
 from ..target.library import Place
 from .settings import Settings
-from .watch import Hung, Watch, hang_cause
+from .watch import DeviceLost, Hung, Watch, hang_cause
 
 
 def execute(job: Job, settings: Settings, watch: Watch) -> JobResult:
@@ -28,7 +28,16 @@ def execute(job: Job, settings: Settings, watch: Watch) -> JobResult:
     has_bans = any(not cover.run for cover in known.covers)
     withheld: set[str] = set()
 
+    def require_device() -> None:
+        """Asked between calls, so that the blame falls on the last one."""
+        try:
+            if synchronize := settings.context.target.adapter.synchronize:
+                synchronize()
+        except LIBRARY_ERRORS as error:
+            watch.lose_device(describe(error))
+
     def before_call(program: Program, place: Place, clauses: Sequence[str], dtypes: Sequence[str]) -> None:
+        require_device()
         if not clauses:  # a look at the library outside any case could be for any clause
             clauses = list(ids)
             dtypes = list(dict.fromkeys(x.dtype for x in program.inputs.values() if isinstance(x, Array)))
@@ -39,7 +48,14 @@ def execute(job: Job, settings: Settings, watch: Watch) -> JobResult:
 
     try:
         with watch.over_job():
-            done = run_job(job, replace(settings.context, before_call=before_call))
+            try:
+                done = run_job(job, replace(settings.context, before_call=before_call))
+            except Exception:
+                require_device()
+                raise
+            require_device()
+    except DeviceLost as error:
+        return crashed(job, settings, watch.step, str(error))
     except (Exception, KeyboardInterrupt, pytest.exit.Exception):
         raise
     except BaseException as error:  # a hang, or such a thing as a panic in Rust

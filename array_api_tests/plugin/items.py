@@ -28,6 +28,8 @@ class CheckItem(pytest.Item):
         settings = self.owner.settings
         ending = Ending.of(self.job, execute(self.job, settings, self.owner.watch), settings)
         self.payload = ending.payload
+        if self.owner.watch.device_is_lost:
+            self.session.shouldstop = "the device is unusable; with -n 1 or more, a new process carries on"
         if ending.outcome == "failed":
             raise Departure(ending.text)
         if ending.outcome == "xfailed":

@@ -22,6 +22,7 @@ def blank_report(context: Context, selection: Selection, config: pytest.Config, 
         if text
     ]
     filters += ["--deselect"] * bool(config.option.deselect) + ["--lf"] * bool(config.getoption("lf", False))
+    gpus = ", ".join(sorted(set(context.target.adapter.gpus)))
     return Report(
         spec_version=context.spec.version,
         seed=context.seed,
@@ -46,7 +47,7 @@ def blank_report(context: Context, selection: Selection, config: pytest.Config, 
             "shard": None,
             **more,
         },
-        environment=_environment() | context.target.array_package,
+        environment=_environment() | context.target.array_package | ({"gpu": gpus} if gpus else {}),
     )
 
 

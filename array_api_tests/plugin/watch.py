@@ -1,6 +1,7 @@
 """Keeps track of the call in progress, and cuts it off if it hangs."""
 
 import faulthandler
+import os
 import pickle
 import signal
 import threading
@@ -8,12 +9,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from ..engine.crash import Step
 
 
 class Hung(BaseException):
     """Raised inside a call that took too long. It is no `Exception`, so that nothing there catches it."""
+
+
+class DeviceLost(BaseException):
+    """After a device assert or an illegal access, every later call in the process would fail."""
+
+
+_LOST = "the call left the device unusable: "
 
 
 def hang_cause(timeout: float) -> str:
@@ -26,6 +35,7 @@ class Watch:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self.step: Step | None = None
+        self.device_is_lost = False
         self._armed = False
 
     @property
@@ -50,6 +60,10 @@ class Watch:
     def before(self, step: Step) -> None:
         self.step = step
         self._restart_clock()
+
+    def lose_device(self, error: str) -> NoReturn:
+        self.device_is_lost = True
+        raise DeviceLost(_LOST + error)
 
     def stand_down(self) -> None:
         if self._armed:
@@ -92,6 +106,12 @@ class WorkerWatch(Watch):
     def before(self, step: Step) -> None:
         self._write(step)
 
+    def lose_device(self, error: str) -> NoReturn:
+        """Only a new process gets the device back."""
+        log = self._log if isinstance(self._log, int) else self._log.fileno()
+        os.write(log, f"{_LOST}{error}\n".encode())
+        os._exit(1)
+
     def _write(self, step: Step | None) -> None:
         self.step = step
         if self._calls:
@@ -119,6 +139,8 @@ def last_words(notes: Path, timeout: float) -> tuple[Step | None, str]:
         step = None
     log = notes.with_suffix(".log")
     for line in log.read_text(errors="replace").splitlines() if log.exists() else ():
+        if line.startswith(_LOST):
+            return step, line
         if line.startswith("Timeout ("):
             return step, hang_cause(timeout)
         if line.startswith(("Fatal Python error: ", "Windows fatal exception: ")):

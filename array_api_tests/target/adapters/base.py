@@ -30,6 +30,8 @@ class Adapter:
     address: Callable[[Any], tuple[int, Any]] | None = None  # see routes.ADDRESSES; 0 if unknown
     use_device: Callable[[Any], Any] | None = None  # a context in which a device is the current one
     release: Callable[[], None] | None = None  # frees the memory that compiled code holds
+    synchronize: Callable[[], None] | None = None  # waits for the devices; raises if one is lost for good
+    gpus: Sequence[str] = ()  # model names, for the report
     devices: Sequence[str] = ()  # as source, for a library with no inspection API
     streams: Sequence[str] = ()  # as source: values for `stream=`
     autodiff: Sequence[Autodiff] = ()

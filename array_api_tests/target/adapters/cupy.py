@@ -26,9 +26,17 @@ def use_device(device: Any) -> Any:
     return device
 
 
+def synchronize() -> None:
+    import cupy
+
+    for index in range(cupy.cuda.runtime.getDeviceCount()):
+        cupy.cuda.Device(index).synchronize()
+
+
 def adapt(xp: Any) -> Adapter:
     import cupy
 
+    indices = range(cupy.cuda.runtime.getDeviceCount())
     cuda = "__import__('cupy').cuda"
     return Adapter(
         "cupy",
@@ -36,6 +44,8 @@ def adapt(xp: Any) -> Adapter:
         put,
         address,
         use_device,
-        devices=[f"{cuda}.Device({index})" for index in range(cupy.cuda.runtime.getDeviceCount())],
+        synchronize=synchronize,
+        gpus=[cupy.cuda.runtime.getDeviceProperties(index)["name"].decode() for index in indices],
+        devices=[f"{cuda}.Device({index})" for index in indices],
         streams=[f"{cuda}.Stream(non_blocking=True)"],
     )

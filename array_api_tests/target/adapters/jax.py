@@ -1,5 +1,6 @@
 """JAX."""
 
+import os
 from typing import Any
 
 from ..routes import through_buffer
@@ -71,6 +72,19 @@ def adapt(xp: Any) -> Adapter:
         )
     if jax.default_backend() == "cpu" and jax.device_count() > 1:
         setup.append(f"jax.config.update('jax_num_cpu_devices', {jax.device_count()})")
+    gpus = [device.device_kind for device in jax.devices() if device.platform == "gpu"]
+    if precision := jax.config.jax_default_matmul_precision:
+        setup.append(f"jax.config.update('jax_default_matmul_precision', {str(precision)!r})")
+    if gpus and precision not in ("highest", "float32"):
+        notes.append(
+            "On a GPU, JAX may multiply float32 matrices in TF32, which is too coarse for the checks. "
+            "Set JAX_DEFAULT_MATMUL_PRECISION=highest for full precision."
+        )
+    if gpus and os.environ.get("XLA_PYTHON_CLIENT_PREALLOCATE", "").lower() not in ("false", "0"):
+        notes.append(
+            "Each JAX process takes most of the GPU's memory. "
+            "With -n, set XLA_PYTHON_CLIENT_PREALLOCATE=false."
+        )
     modes = {"vjp": vjp, "grad": grad, "jacrev": jacrev, "jvp": jvp, "jacfwd": jacfwd}
     return Adapter(
         "jax",
@@ -79,6 +93,7 @@ def adapt(xp: Any) -> Adapter:
         address,
         autodiff=[Autodiff("jax", modes, jacobian, abstractly)],
         release=jax.clear_caches,
+        gpus=gpus,
         has_views=False,
         slow_calls=True,
         setup=["import jax", *setup] if setup else [],

@@ -19,6 +19,13 @@ def address(x: Any) -> tuple[int, Any]:
     return x.data_ptr(), x
 
 
+def synchronize() -> None:
+    import torch
+
+    for index in range(torch.cuda.device_count()):
+        torch.cuda.synchronize(index)
+
+
 def func_vjp(f: Any, *inputs: Any) -> Any:
     import torch
 
@@ -94,7 +101,8 @@ _AUTODIFF = (
 def adapt(xp: Any) -> Adapter:
     import torch
 
-    names = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    indices = range(torch.cuda.device_count() if torch.cuda.is_available() else 0)
+    names = ["cpu", *(f"cuda:{index}" for index in indices)]
     devices = [f"__import__('torch').device({name!r})" for name in names]
     default = torch.get_default_dtype()
     setup = [] if default == torch.float32 else ["import torch", f"torch.set_default_dtype({default})"]
@@ -103,6 +111,8 @@ def adapt(xp: Any) -> Adapter:
         to_host,
         put,
         address,
+        synchronize=synchronize if indices else None,
+        gpus=[torch.cuda.get_device_name(index) for index in indices],
         devices=devices,
         autodiff=_AUTODIFF,
         setup=setup,
