@@ -21,6 +21,28 @@ MODULES = [
 RUNS, REPORTS = ROOT / "build" / "reports", ROOT / "reports"
 
 
+def run_for_report(module: str, report: Path, *options: str, workers: int = 2, **variables: str) -> None:
+    # One version for all, so that the columns can be compared. A worker survives a native crash.
+    options = (f"--array-api-version={releases()[-1]}", "-n", str(workers), *options)
+    run = run_suite(module, *options, report=report, **variables)
+    print(f"{module}, {run.seconds:.0f} s: {run.last_line}", flush=True)
+
+
+def write_reports(saved: dict[str, Path], folder: Path) -> None:
+    (folder / "baselines").mkdir(parents=True, exist_ok=True)
+    commands = [
+        ["baseline", str(path), "-o", str(folder / "baselines" / f"{name}.toml")]
+        for name, path in saved.items()
+    ]
+    commands += [
+        ["compare", *map(str, saved.values()), "-o", str(folder / name)]
+        for name in ("README.md", "index.html")
+    ]
+    for command in commands:
+        if code := cli.main(command):
+            raise SystemExit(code)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -28,24 +50,11 @@ def main() -> None:
     )
     parser.add_argument("--no-runs", action="store_true", help="only write reports/ from the last runs")
     options = parser.parse_args()
-    (REPORTS / "baselines").mkdir(parents=True, exist_ok=True)
     RUNS.mkdir(parents=True, exist_ok=True)
     saved: dict[str, Path] = {module: RUNS / f"{module}.json" for module in MODULES}
     for module in [] if options.no_runs else options.modules or MODULES:
-        # One version for all, so that the columns can be compared. A worker survives a native crash.
-        run = run_suite(module, f"--array-api-version={releases()[-1]}", "-n", "2", report=saved[module])
-        print(f"{module}: {run.last_line}", flush=True)
-    commands = [
-        ["baseline", str(path), "-o", str(REPORTS / "baselines" / f"{name}.toml")]
-        for name, path in saved.items()
-    ]
-    commands += [
-        ["compare", *map(str, saved.values()), "-o", str(REPORTS / name)]
-        for name in ("README.md", "index.html")
-    ]
-    for command in commands:
-        if code := cli.main(command):
-            raise SystemExit(code)
+        run_for_report(module, saved[module])
+    write_reports(saved, REPORTS)
 
 
 if __name__ == "__main__":
