@@ -34,6 +34,20 @@ def test_only_a_library_with_no_host_device_may_refuse_host_memory_with_any_erro
         assert results_of(["from_dlpack"])["from_dlpack/values"].outcome == outcome
 
 
+def test_a_producer_that_refuses_to_copy_is_not_the_fault_of_the_consumer():
+    def refuses(real, x, copy=None, **kwargs):
+        if copy:
+            raise BufferError("cannot copy")
+        return real(x, copy=copy, **kwargs)
+
+    with plant("from_dlpack", refuses):
+        assert results_of(["from_dlpack"])["from_dlpack/forced-copy"].outcome == "failed"
+        with plant("__dlpack__", refuses):
+            results = results_of(["from_dlpack", "__dlpack__"])
+    assert results["from_dlpack/forced-copy"].outcome == "blocked"
+    assert results["__dlpack__/forced-copy"].outcome == "failed"
+
+
 def test_inspection_is_not_blamed_for_creation_functions_without_device():
     def refuses(real, *args, **kwargs):
         if "device" in kwargs:

@@ -31,6 +31,7 @@ from ..cases.arrays import Data
 from ..cases.dlpack import NUMPY_HAS_DLPACK_1
 from ..engine.aliasing import is_shared
 from ..engine.expectations import Expectation, MayDecline
+from ..errors import Blocked
 from .sparing import drawn, some_arrays
 
 Copy = dict[str, Any]
@@ -144,6 +145,11 @@ def test_from_dlpack(run: Run) -> None:
         if run.peek(Call("from_dlpack", x)).error is not None:
             run.skip("the library declines the exchange whatever copy is")
             return None
+        if copy.get("copy") and offset is None:
+            # The consumer may pass `copy` on, and then has to let the producer's refusal through.
+            calls = Call("__dlpack__", x, max_version=(1, 0), **copy), Call("from_dlpack", x, **copy)
+            if all(isinstance(run.peek(call).error, BufferError) for call in calls):
+                raise Blocked("__dlpack__", "refuses copy=True")
         found = _three_valued(
             run, lambda **copy: Call("from_dlpack", x, **copy), x.data, copy, BufferError, ValueError
         )
