@@ -9,6 +9,9 @@ import numpy as np
 from . import dtypes as dt
 from .arrays import Array, Data, Shape
 
+# After this many elements the values of a large array repeat. It is prime, so no block size hides a shift.
+PERIOD = 61
+
 
 def noise(count: int, seed: int) -> Data:
     """Well-mixed 64-bit words (the SplitMix64 generator)."""
@@ -102,6 +105,17 @@ def edges(dtype: str) -> Data:
 
 
 @cache
+def landmarks(dtype: str) -> Data:
+    """The edge values of a dtype, less the subnormals."""
+    values = edges(dtype)
+    if dt.is_floating(dtype):
+        for part in ("real", "imag"):
+            size = abs(getattr(values, part))
+            values = values[~((size > 0) & (size < dt.smallest_normal(dtype)))]
+    return values
+
+
+@cache
 def thresholds(dtype: str) -> Data:
     """Real values of every size: where a narrower type, a word or a fraction runs out."""
     if not dt.is_floating(dtype):
@@ -135,7 +149,10 @@ def anything(dtype: str, shape: Shape, seed: int = 0) -> Data:
 
 def cycled(values: Data, shape: Shape) -> Data:
     """An array of this shape that repeats `values`."""
-    return values[np.arange(math.prod(shape)) % len(values)].reshape(shape)
+    count = math.prod(shape)
+    whole = np.empty((-(-count // max(len(values), 1)), len(values)), values.dtype)
+    whole[...] = values
+    return whole.reshape(-1)[:count].reshape(shape)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import dtypes as dt
 from .arrays import Data, Shape
-from .data import complex_from, cycled, edges, noise, positions, scattered, uniform
+from .data import complex_from, cycled, landmarks, noise, positions, scattered, uniform
 
 _cached = lru_cache(maxsize=1024)
 
@@ -19,17 +19,6 @@ _cached = lru_cache(maxsize=1024)
 def choices(count: int, shape: Shape, seed: int) -> Data:
     """Indices below `count`."""
     return (noise(math.prod(shape), seed) % np.uint64(count)).astype("int64").reshape(shape)
-
-
-@cache
-def landmarks(dtype: str) -> Data:
-    """The edge values of a dtype, less the subnormals."""
-    values = edges(dtype)
-    if dt.is_floating(dtype):
-        for part in ("real", "imag"):
-            size = abs(getattr(values, part))
-            values = values[~((size > 0) & (size < dt.smallest_normal(dtype)))]
-    return values
 
 
 @cache

@@ -4,8 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from .arrays import Array, Data, Shape
+from .data import PERIOD, cycled
 
 Axis = int | tuple[int, ...] | None
 # Given a dtype, (number of lanes, length of a lane) and a seed: the lanes, as the rows of a matrix.
@@ -49,6 +53,24 @@ def from_lanes(lanes: Data, shape: Shape, axis: Axis) -> Data:
     order = _lane_order(shape, axis)[0]
     back = [order.index(a) for a in range(len(shape))]
     return lanes.reshape([shape[a] for a in order]).transpose(back).copy()
+
+
+def for_each_lane(function: Callable[[list[Any]], Any], lanes: Data, dtype: str) -> Data:
+    """`function` of each lane as a list: a value or a row for each. Lanes that repeat are worked out once."""
+    if len(lanes) <= 12 * PERIOD or not lanes.size:
+        return np.array([function(lane) for lane in lanes.tolist()], dtype)
+    lanes = np.ascontiguousarray(lanes)
+    # Sorted lanes repeat after three. The first may be marked, so the models are from the second round.
+    source = cycled(np.arange(3 * PERIOD, 6 * PERIOD), (len(lanes),))
+    words = lanes.view(f"u{min(lanes.itemsize, 8)}")
+    unlike = (words != words.take(source, 0)).reshape(-1).nonzero()[0] // words.shape[1]
+    source[unlike] = unlike
+    needed = np.zeros(len(lanes), bool)
+    needed[source] = True
+    results = np.array([function(lane) for lane in lanes[needed].tolist()], dtype)
+    place = np.zeros(len(lanes), "int64")
+    place[needed] = np.arange(len(results))
+    return results.take(place.take(source), 0)
 
 
 @dataclass(frozen=True)

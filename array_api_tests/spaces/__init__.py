@@ -1,0 +1,1 @@
+"""What may vary in a call, and which of those variations to try. Nothing here knows a library."""

@@ -1,0 +1,153 @@
+"""A greedy search for covering arrays with constraints.
+
+Factors and classes are numbers here, and a set of classes is a bit mask. `covertable` finds arrays of the
+same size, but takes 0.3 s for each, and a run needs hundreds.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, Protocol
+
+Row = tuple[int, ...]
+Partial = list[Any]  # None where a factor has no class yet
+Group = tuple[int, ...]
+
+
+class Constraint(Protocol):
+    scope: Group
+
+    def options(self, factor: int, row: Partial) -> int:
+        """The classes of `factor` that the rest of the row still permits."""
+
+
+class Allowed:
+    """Only the listed combinations may occur."""
+
+    def __init__(self, scope: Group, combinations: Iterable[Row]) -> None:
+        self.scope, self._combinations = scope, list(combinations)
+        self._read = itemgetter(*scope, scope[0])  # never one item, so always a tuple
+        self._options: dict[tuple[int, Row], int] = {}
+        self._indexed: set[tuple[int, tuple[bool, ...]]] = set()
+
+    def options(self, factor: int, row: Partial) -> int:
+        key = factor, self._read(row)
+        if key not in self._options:
+            self._index(factor, tuple(each is not None for each in key[1]))
+        return self._options.setdefault(key, 0)
+
+    def _index(self, factor: int, known: tuple[bool, ...]) -> None:
+        if (factor, known) not in self._indexed:
+            self._indexed.add((factor, known))
+            place = self.scope.index(factor)
+            for each in self._combinations:
+                seen: Any = tuple([c if k else None for c, k in zip((*each, each[0]), known, strict=True)])
+                self._options[factor, seen] = self._options.get((factor, seen), 0) | 1 << each[place]
+
+
+class Forbidden:
+    """No row may have a class from every one of these sets."""
+
+    def __init__(self, classes: Mapping[int, int]) -> None:
+        self.scope, self._classes = tuple(classes), classes
+
+    def options(self, factor: int, row: Partial) -> int:
+        for other, mask in self._classes.items():
+            if other != factor and (row[other] is None or not mask >> row[other] & 1):
+                return -1
+        return ~self._classes[factor]
+
+
+def members(mask: int) -> list[int]:
+    return [index for index in range(mask.bit_length()) if mask >> index & 1]
+
+
+class Search:
+    """Finds rows until each group of factors has met every combination of its classes that can occur.
+
+    Where classes do equally well it takes them in turn or, without `rotate`, takes the first.
+    """
+
+    def __init__(
+        self, domains: Sequence[int], constraints: Sequence[Constraint], groups: Iterable[Group], rotate: bool
+    ) -> None:
+        self._domains, self._rotate = domains, rotate
+        factors = range(len(domains))
+        self._constraints = [[each for each in constraints if f in each.scope] for f in factors]
+        self._order = sorted(factors, key=lambda f: -domains[f].bit_count()) if rotate else list(factors)
+        self._groups = sorted(groups, key=lambda g: sorted(-domains[f].bit_count() for f in g))
+        self._turn = [0] * len(domains)
+        # For each factor and group: the classes of that factor that each choice of the others has met.
+        self._met: list[dict[Group, tuple[Any, dict[Any, int]]]] = [{} for _ in factors]
+        for group in self._groups:
+            for factor in group:
+                others = [f for f in group if f != factor]
+                self._met[factor][group] = itemgetter(*others) if others else len, {}
+
+    def mark(self, row: Sequence[Any]) -> None:
+        for factor, tables in enumerate(self._met):
+            bit = 1 << row[factor]
+            for read, met in tables.values():
+                key = read(row)
+                met[key] = met.get(key, 0) | bit
+
+    def rows(self) -> Iterator[Row]:
+        for group in self._groups:
+            *leading, last = group
+            read, met = self._met[last][group]
+            for seed in self._seeds(leading, [None] * len(self._domains)):
+                for choice in members(self._options(last, seed)):
+                    if not met.get(read(seed), 0) >> choice & 1:
+                        yield from self.row([*seed[:last], choice, *seed[last + 1 :]])
+
+    def row(self, seed: Partial) -> list[Row]:
+        """The best row that extends `seed`, if there is one."""
+        if not self._extend(seed, [factor for factor in self._order if seed[factor] is None]):
+            return []
+        self.mark(seed)
+        return [tuple(seed)]
+
+    def _seeds(self, factors: Sequence[int], row: Partial) -> Iterator[Partial]:
+        if not factors:
+            yield row
+            return
+        first = factors[0]
+        for choice in members(self._options(first, row)):
+            yield from self._seeds(factors[1:], [*row[:first], choice, *row[first + 1 :]])
+
+    def _options(self, factor: int, row: Partial) -> int:
+        options = self._domains[factor]
+        for constraint in self._constraints[factor]:
+            options &= constraint.options(factor, row)
+        return options
+
+    def _extend(self, row: Partial, open_factors: Sequence[int]) -> bool:
+        if not open_factors:
+            return True
+        factor, rest = open_factors[0], open_factors[1:]
+        options = self._options(factor, row)
+        while options:
+            row[factor] = choice = self._best(factor, options, row)
+            if self._extend(row, rest):
+                return True
+            row[factor] = None
+            options &= ~(1 << choice)
+            if not all(self._options(other, row) for other in rest):
+                break  # the dead end is not of this factor's making
+        return False
+
+    def _best(self, factor: int, options: int, row: Partial) -> int:
+        gaining = [options]  # item n: the classes that would make at least n new combinations
+        for read, met in self._met[factor].values():
+            key = read(row)
+            if key is not None and (type(key) is int or None not in key):
+                new = ~met.get(key, 0)
+                if top := gaining[-1] & new:
+                    gaining.append(0)
+                for count in range(len(gaining) - 1 - bool(top), 0, -1):
+                    gaining[count] |= gaining[count - 1] & new
+                gaining[-1] |= top
+        turn = self._turn[factor]
+        best = gaining[-1] >> turn << turn or gaining[-1]
+        choice = (best & -best).bit_length() - 1
+        self._turn[factor] = (choice + 1) * self._rotate
+        return choice

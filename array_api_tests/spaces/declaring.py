@@ -1,0 +1,172 @@
+"""How a check declares its space, before it is known what dtypes, layouts and devices a library has."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, Protocol
+
+from ..cases.arrays import LAYOUTS, WRITABLE, Array, Shape
+from ..cases.lanes import Axis, from_lanes, lanes_shape
+from ..spec import Spec
+from .factors import Factor, Rule, Space, asking
+from .keywords import OMITTED
+from .shapes import SHAPES
+from .values import ANY_VALUES, Pattern
+
+# Where a class is met only once, the first shows lost precision. Large arrays meet the first few.
+_DTYPE_ORDER = (
+    "float64", "float32", "int64", "int32", "complex64", "uint8", "bool",
+    "complex128", "int8", "uint64", "int16", "uint32", "uint16",
+)  # fmt: skip
+
+
+class Setting(Protocol):
+    """What a space may ask of the run that it is used in."""
+
+    spec: Spec
+
+    def dtypes(self, *categories: str) -> list[str]: ...
+
+    @property
+    def layouts(self) -> Mapping[str, Callable[[Shape], bool]]: ...
+
+
+# A function of the run must give the same object for the same classes, or no plan can be shared.
+Declared = Factor | Callable[[Any], Factor]
+
+
+def _resolved(declared: Declared, run: Setting) -> Factor:
+    return declared if isinstance(declared, Factor) else declared(run)
+
+
+@cache
+def dtype_factor(*names: str) -> Factor:
+    ordered = sorted(names, key=lambda name: (*_DTYPE_ORDER, name).index(name))
+    return Factor({name: name for name in ordered}, role="dtype")
+
+
+def dtypes(*categories: str) -> Declared:
+    """The library's dtypes among these categories or names; by default those that the API accepts."""
+    return lambda run: dtype_factor(*run.dtypes(*categories))
+
+
+@cache
+def _partner_factor(pairs: tuple[tuple[str, str], ...]) -> Factor:
+    def classes(dtype: str) -> Mapping[str, str]:
+        return dtype_factor(*(second for first, second in pairs if first == dtype)).fitting({})
+
+    return Factor(classes, role="dtype")
+
+
+def partner_dtypes(pairs: Callable[[Any], Sequence[tuple[str, str]]]) -> Declared:
+    """A second dtype: those that `pairs(run)` lists beside `dtype`."""
+    return lambda run: _partner_factor(tuple(pairs(run)))
+
+
+# The other dtypes that promote with `dtype`.
+PROMOTING = partner_dtypes(lambda run: [(a, b) for a, b in run.dtype_pairs() if a != b])
+
+
+@cache
+def _device_factor(*places: Any) -> Factor:
+    # By number: a device's label may differ between machines.
+    return Factor({f"device {index}": place for index, place in enumerate(places)})
+
+
+def devices(*, with_data: bool = True) -> Declared:
+    """The devices that the library lists, by default only those that hold data."""
+    return lambda run: _device_factor(*(p for p in run.target.places if p.holds_data or not with_data))
+
+
+@cache
+def _layout_factor(*names: str) -> Factor:
+    minor = frozenset(name for name in names if name in LAYOUTS) - {"plain", "strided", "transposed"}
+    return Factor({name: name for name in names}, role="layout", minor=minor)
+
+
+@dataclass(frozen=True, eq=False)
+class arrays:  # noqa: N801 - it reads as a function
+    """An input array, which varies in dtype, shape, layout and values.
+
+    The factors of the first array have those names, and those of a later `x2` are `x2_dtype` and so on.
+    In place of a factor, a later array can name an earlier one to share it: `dtype="dtype"`.
+    """
+
+    dtype: Declared | str = field(default_factory=dtypes)
+    shape: Declared | str = SHAPES
+    values: Declared | str = ANY_VALUES
+    layouts: Sequence[str] | None = None  # by default all that the library has
+    writable: bool = False  # no layout in which elements share memory
+    along: Axis | bool = False  # if given, lanes follow the factor `axis`, or this where it is omitted
+
+    def factors(self, prefix: str, run: Setting) -> dict[str, Factor]:
+        usable = [
+            name
+            for name in run.layouts
+            if (self.layouts is None or name in self.layouts)
+            and not (self.writable and name in LAYOUTS and name not in WRITABLE)
+        ]
+        own = {prefix + role: getattr(self, role) for role in ("dtype", "shape", "values")}
+        factors = {name: _resolved(each, run) for name, each in own.items() if not isinstance(each, str)}
+        return factors | {f"{prefix}layout": _layout_factor(*usable)}
+
+    def names(self, prefix: str) -> list[str]:
+        """The factors that give its dtype, shape, values and layout."""
+        own = {role: getattr(self, role) for role in ("dtype", "shape", "values")}
+        return [*(e if isinstance(e, str) else prefix + role for role, e in own.items()), f"{prefix}layout"]
+
+    def rules(self, prefix: str, fits: Mapping[str, Callable[[Shape], bool]]) -> list[Rule]:
+        dtype, shape, values, layout = self.names(prefix)
+        return [
+            asking([dtype, values], lambda dtype, values: values.suits(dtype)),
+            asking([shape, layout], lambda shape, layout: fits[layout](shape)),
+            asking([dtype, layout], lambda dtype, name: name not in LAYOUTS or dtype[0] in LAYOUTS[name].kinds),
+        ]
+
+
+def filled(dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0) -> Array:
+    """An array of a pattern. It is for a check whose arrays have shapes or dtypes that it works out itself."""
+    build = _filled if lanes_shape(shape, None)[1] <= 2048 else _filled.__wrapped__
+    return build(dtype, shape, values, layout, axis, seed)
+
+
+@lru_cache(maxsize=4096)
+def _filled(dtype: str, shape: Shape, values: Pattern, layout: str, axis: Axis, seed: int) -> Array:
+    lanes = values.fill(dtype, lanes_shape(shape, axis), 7 * seed + len(shape))
+    data = from_lanes(lanes, shape, axis)
+    data.flags.writeable = False
+    return Array(data).viewed(layout)
+
+
+class Declaration:
+    """Factors and arrays by name, each after those that it depends on, and rules between the factors."""
+
+    def __init__(self, *rules: Rule, **parts: Declared | arrays) -> None:
+        self._rules, self._parts = rules, parts
+        inputs = [(name, part) for name, part in parts.items() if isinstance(part, arrays)]
+        self._arrays = {name: (part, f"{name}_" * bool(i)) for i, (name, part) in enumerate(inputs)}
+        self._sources = {name: part.names(prefix) for name, (part, prefix) in self._arrays.items()}
+        self._spaces: dict[Any, Space] = {}
+
+    def space(self, run: Setting) -> Space:
+        """The same object for every API that has the same factors, so that they share one plan."""
+        factors: dict[str, Factor] = {}
+        for name, part in self._parts.items():
+            if isinstance(part, arrays):
+                factors |= part.factors(self._arrays[name][1], run)
+            else:
+                factors[name] = _resolved(part, run)
+        key = tuple(factors.values())
+        if key not in self._spaces:
+            rules = [rule for part, prefix in self._arrays.values() for rule in part.rules(prefix, run.layouts)]
+            self._spaces[key] = Space(factors, [*rules, *self._rules])
+        return self._spaces[key]
+
+    def argument(self, name: str, values: Mapping[str, Any]) -> Any:
+        """The value of a factor, or the array of this name."""
+        if name not in self._arrays:
+            return values[name]
+        along, axis = self._arrays[name][0].along, values.get("axis", OMITTED)
+        axis = None if along is False else along if axis is OMITTED else axis
+        dtype, shape, pattern, layout = [values[source] for source in self._sources[name]]
+        return filled(dtype, shape, pattern, layout, axis, list(self._arrays).index(name))

@@ -1,0 +1,183 @@
+"""Factors, the spaces that they span, and points in those."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, Literal
+
+from hypothesis import strategies as st
+
+from .covering import Allowed, Row
+
+Classes = Mapping[str, Any]
+# A library that compiles does so anew for each dtype, shape, layout or argument, but not for new values.
+Role = Literal["dtype", "shape", "layout", "values", "argument"]
+Rule = Callable[..., bool]
+DRAWN = "drawn"  # the class of a value that Hypothesis made
+
+
+@lru_cache(maxsize=1024)
+def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    """The factors that a function asks for: its parameters that have no default."""
+    found = inspect.signature(function).parameters.values()
+    return tuple(p.name for p in found if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD)
+
+
+def apply(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    return function(*[values[name] for name in parameters(function)])
+
+
+def asking(names: Sequence[str], function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, asking for these factors whatever its own parameters are called."""
+
+    def renamed(*values: Any) -> Any:
+        return function(*values)
+
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    renamed.__signature__ = inspect.Signature([inspect.Parameter(n, kind) for n in names])  # type: ignore[attr-defined]
+    return renamed
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """One thing that may vary: named classes, the plainest first, and a strategy over its whole domain.
+
+    Either may be a function of earlier factors, whose names its parameters have. `classes` then gives the
+    classes that fit. Reports hold the names of factors and classes, so they are as permanent as result ids.
+    """
+
+    classes: Classes | Callable[..., Classes]
+    draw: st.SearchStrategy[Any] | Callable[..., st.SearchStrategy[Any]] | None = None
+    role: Role = "argument"
+    keyword: str | bool = False  # it is passed by its own name, or by this one
+    costly: Mapping[str, int] = field(default_factory=dict)  # by class: 0, 1, 2 for past 2**12, 2**16, 2**18
+    minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
+    masking: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        return parameters(self.classes) if callable(self.classes) else ()
+
+    def fitting(self, values: Mapping[str, Any]) -> Classes:
+        return apply(self.classes, values) if callable(self.classes) else self.classes
+
+    def changed(self, change: Callable[[Classes], Classes]) -> "Factor":
+        classes = self.classes
+        if callable(classes):
+            return replace(self, classes=asking(self.needs, lambda *values: change(classes(*values))))
+        return replace(self, classes=change(classes))
+
+    def plus(self, more: Classes) -> "Factor":
+        return self.changed(lambda classes: {**classes, **more})
+
+    def without(self, *names: str) -> "Factor":
+        return self.changed(lambda classes: {k: v for k, v in classes.items() if k not in names})
+
+    def only(self, *names: str) -> "Factor":
+        """These classes, in this order. Draws still cover the whole domain."""
+        return self.changed(lambda classes: {name: classes[name] for name in names if name in classes})
+
+    def such_that(self, test: Callable[[Any], bool]) -> "Factor":
+        """Only the classes, and the draws, whose value passes."""
+        kept, draw = self.changed(lambda classes: {k: v for k, v in classes.items() if test(v)}), self.draw
+        if callable(draw):
+            return replace(kept, draw=asking(parameters(draw), lambda *values: draw(*values).filter(test)))
+        return kept if draw is None else replace(kept, draw=draw.filter(test))
+
+
+def choice(
+    classes: Classes | Callable[..., Classes] | Iterable[Any], draw: Any = None, role: Role = "argument"
+) -> Factor:
+    """A factor. Classes that are only listed are named as they print."""
+    if not (callable(classes) or isinstance(classes, Mapping)):
+        classes = {str(value): value for value in classes}
+    return Factor(classes, draw, role)
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A class of each factor, and the value that it has here."""
+
+    classes: Mapping[str, str]
+    values: Mapping[str, Any]
+
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        return tuple(repr(self.values[f]) if c == DRAWN else c for f, c in self.classes.items())
+
+
+class Space:
+    """Factors, and rules: functions of some factors that say whether their values may occur together."""
+
+    def __init__(self, factors: Mapping[str, Factor], rules: Sequence[Rule] = ()) -> None:
+        self.factors, self.names = factors, list(factors)
+        # Each rule is asked as soon as its last factor has a value.
+        self.rules: dict[str, list[Rule]] = {name: [] for name in factors}
+        for rule in rules:
+            self.rules[max(parameters(rule), key=self.names.index)].append(rule)
+        self.classes: dict[str, list[str]] = {}
+        self.constraints: list[Allowed] = []
+        for name, factor in factors.items():
+            if not factor.needs:
+                self.classes[name] = list(factor.fitting({}))
+                continue
+            found = list(self._assignments(scope := self._scope([name])))
+            self.classes[name] = list(dict.fromkeys(classes[name] for classes, _ in found))
+            self._allow(scope, (classes for classes, _ in found))
+        for rule in rules:
+            scope = self._scope(parameters(rule))
+            self._allow(scope, (classes for classes, values in self._assignments(scope) if apply(rule, values)))
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, factor in self.factors.items() if factor.role in roles]
+
+    def _scope(self, names: Iterable[str]) -> list[str]:
+        """These factors and all that they depend on."""
+        found = {each for name in names for each in (name, *self._scope(self.factors[name].needs))}
+        return sorted(found, key=self.names.index)
+
+    def _assignments(self, scope: Sequence[str]) -> Iterator[tuple[dict[str, str], dict[str, Any]]]:
+        if not scope:
+            yield {}, {}
+            return
+        *earlier, name = scope
+        for classes, values in self._assignments(earlier):
+            for each, value in self.factors[name].fitting(values).items():
+                yield {**classes, name: each}, {**values, name: value}
+
+    def _allow(self, scope: Sequence[str], combinations: Iterable[Mapping[str, str]]) -> None:
+        numbers = [(name, {each: i for i, each in enumerate(self.classes[name])}) for name in scope]
+        rows = (tuple([number[classes[name]] for name, number in numbers]) for classes in combinations)
+        self.constraints.append(Allowed(tuple(map(self.names.index, scope)), rows))
+
+    def permits(self, name: str, values: Mapping[str, Any]) -> bool:
+        """Whether the rules allow this factor's value beside those of the earlier ones."""
+        return all(apply(rule, values) for rule in self.rules[name])
+
+    def point(self, row: Row) -> Point:
+        classes = {name: self.classes[name][index] for name, index in zip(self.names, row, strict=True)}
+        values: dict[str, Any] = {}
+        for name, factor in self.factors.items():
+            values[name] = factor.fitting(values)[classes[name]]
+        return Point(classes, values)
+
+    def row(self, point: Point) -> Row:
+        return tuple(self.classes[name].index(each) for name, each in point.classes.items())
+
+    def varied(self, point: Point, changes: Mapping[str, str]) -> Point | None:
+        """The point with some factors in other classes. None if the rest of it does not fit them."""
+        classes, values = {**point.classes, **changes}, dict[str, Any]()
+        for name, factor in self.factors.items():
+            if classes[name] == DRAWN:
+                needs = parameters(factor.draw) if callable(factor.draw) else ()
+                if any(values[each] != point.values[each] for each in needs):
+                    return None
+                values[name] = point.values[name]
+            elif classes[name] in (fitting := factor.fitting(values)):
+                values[name] = fitting[classes[name]]
+            else:
+                return None
+            if not self.permits(name, values):
+                return None
+        return Point(classes, values)

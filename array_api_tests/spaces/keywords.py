@@ -1,0 +1,107 @@
+"""Factors for the arguments beside an array: keywords, axes and scalars."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from enum import Enum
+from functools import cache
+from typing import Any
+
+from hypothesis import strategies as st
+
+from ..cases import dtypes as dt
+from ..cases.arrays import Shape
+from .factors import Classes, Factor, choice
+
+
+class Omitted(Enum):
+    OMITTED = "omitted"
+
+
+OMITTED = Omitted.OMITTED
+
+
+def keyword(
+    classes: Factor | Classes | Callable[..., Classes] | Iterable[Any], draw: Any = None, name: str = ""
+) -> Factor:
+    """A keyword argument: omitted, or in one of these classes. `name` is for one that a factor cannot have."""
+    factor = classes if isinstance(classes, Factor) else choice(classes, draw)
+    return replace(factor.changed(lambda given: {"omitted": OMITTED, **given}), keyword=name or True)
+
+
+@cache
+def flag() -> Factor:
+    return keyword([True, False])
+
+
+def _axes(rank: int, tuples: bool) -> dict[str, Any]:
+    axes: dict[str, Any] = {"first": 0, "negative last": -1} if rank else {}
+    if rank > 1:
+        axes |= {"last": rank - 1, "negative first": -rank}
+    if rank > 2:
+        axes |= {"inner": 1, "negative inner": -2}
+    if tuples:
+        axes |= {"tuple of one": (rank - 1,)} if rank else {}
+        axes |= {"unordered tuple": (-1, 0)} if rank > 1 else {}
+        axes |= {"tuple of all": tuple(range(rank))} if rank > 1 else {}
+        axes |= {"adjacent tuple": (-2, -1)} if rank > 2 else {}
+        axes |= {"empty tuple": ()}
+    return axes
+
+
+@cache
+def _drawn_axes(rank: int, tuples: bool) -> st.SearchStrategy[Any]:
+    single = st.integers(-rank, rank - 1)
+    return single | st.lists(single, unique_by=lambda a: a % rank).map(tuple) if tuples else single
+
+
+@cache
+def axes(*, tuples: bool = False, none: bool = False, added: int = 0) -> Factor:
+    """The axes of `shape`, or of an array with `added` more. `keyword(axes())` is the usual `axis=`."""
+
+    def classes(shape: Shape) -> Classes:
+        return {**_axes(len(shape) + added, tuples), **({"None": None} if none else {})}
+
+    def draw(shape: Shape) -> st.SearchStrategy[Any]:
+        if rank := len(shape) + added:
+            return _drawn_axes(rank, tuples)
+        return st.sampled_from([*classes(shape).values()]) if tuples or none else st.nothing()
+
+    minor = frozenset(["last", "negative first", "tuple of one", "tuple of all", "adjacent tuple"])
+    return Factor(classes, draw, minor=minor, masking=frozenset(["empty tuple"]))
+
+
+# For a shift, an offset or a bound, which may have any size: where a C int, and then a long, runs out.
+HUGE_INTEGERS: Mapping[str, int] = {
+    "past 2**31": 2**31 + 1,
+    "below -2**31": -(2**31) - 2,
+    "past 2**32": 2**32 + 1,
+    "near 2**63": 2**63 - 2,
+}
+
+
+@cache
+def scalar_classes(dtype: str) -> Classes:
+    """Python scalars that an array of this dtype can hold. Libraries have short cuts for most of them."""
+    if dtype == "bool":
+        return {"ordinary": True, "zero": False}
+    if dt.is_integer(dtype):
+        least, greatest = dt.bounds(dtype)
+        signed = {"minus one": -1, "negative": -2, "least": least} if least else {}
+        return {"ordinary": 3, "zero": 0, "one": 1, "two": 2, "power of two": 4, "greatest": greatest, **signed}
+    real = {"ordinary": 0.7, "zero": 0.0, "one": 1.0, "two": 2, "half": 0.5, "minus one": -1, "negative": -1.5}
+    real |= {"minus zero": -0.0, "whole": 3.0, "large integer": 2**40, "greatest": dt.largest(dtype)}
+    real |= {"infinity": math.inf, "minus infinity": -math.inf, "nan": math.nan}
+    return {**real, "ordinary": complex(0.1, -1.3), "real": 0.7} if dt.is_complex(dtype) else real
+
+
+@cache
+def _drawn_scalars(dtype: str) -> st.SearchStrategy[Any]:
+    if dt.is_integer(dtype):
+        return st.integers(*dt.bounds(dtype))
+    floats = st.floats(width=32 if dt.real_of(dtype) == "float32" else 64, allow_subnormal=False)
+    # A NaN's payload cannot be written in a reproducer.
+    return st.booleans() if dtype == "bool" else floats.map(lambda x: x if x == x else math.nan)
+
+
+SCALARS = Factor(scalar_classes, _drawn_scalars, "values")

@@ -1,0 +1,218 @@
+"""Picks the points of a space to try. Only this module knows the profile and what a call costs."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations
+from typing import Any, Literal
+
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from .covering import Constraint, Forbidden, Group, Partial, Row, Search
+from .factors import DRAWN, Point, Space, apply
+
+# "slow": every call takes milliseconds. "compiles": a new dtype, shape or argument does, but not new values.
+Cost = Literal["cheap", "slow", "compiles", "very slow"]
+# The properties at the heart of the suite get more than the others.
+Subject = Literal["copies", "derivatives", "other"]
+Condition = Mapping[str, Collection[str]]  # a point meets it if each of these factors has one of these classes
+
+
+@dataclass(frozen=True)
+class Budget:
+    strength: int  # every allowed combination of the classes of this many factors is met
+    partners: tuple[int, int, int]  # how many points each costly class gets, by its size
+    crosses_dtypes: bool = True  # if false, dtypes are met one by one whatever the strength
+    minor: bool = True  # whether the minor classes are met
+    pours: bool = False  # every class of values goes through every call that is planned
+    frugal: bool = False  # draws and explanations stay with the calls of the plan, as far as they can
+    examples: int = 0
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    budgets: Mapping[Cost, Budget]
+    examples: int  # for each property
+    central_examples: int  # for each property of copies or derivatives
+    families_kept: int = 22  # bounds the memory of a library that keeps what it compiles
+
+    def with_examples(self, count: int) -> "Profile":
+        return replace(self, examples=count, central_examples=count)
+
+    def budget(self, cost: Cost, subject: Subject) -> Budget:
+        budget = self.budgets[cost]
+        if subject == "copies" and budget.strength == 2 and not budget.frugal:
+            budget = replace(budget, strength=3)
+        return replace(budget, examples=self.examples if subject == "other" else self.central_examples)
+
+
+_LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
+_TRIPLES = Budget(3, (12, 8, 4))
+_DEFAULT: dict[Cost, Budget] = {
+    "cheap": Budget(2, (2, 2, 1)),
+    "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, frugal=True),
+    "compiles": replace(_LEAST, partners=(0, 1, 0), pours=True),
+    "very slow": _LEAST,
+}
+_THOROUGH: dict[Cost, Budget] = {
+    "cheap": _TRIPLES,
+    "slow": _TRIPLES,
+    "compiles": Budget(2, (2, 2, 1), pours=True, frugal=True),
+    "very slow": Budget(2, (1, 1, 0), frugal=True),
+}
+PROFILES = {
+    profile.name: profile
+    for profile in (
+        Profile("quick", dict.fromkeys(_DEFAULT, _LEAST) | {"cheap": replace(_LEAST, minor=True)}, 0, 0),
+        Profile("default", _DEFAULT, 10, 100),
+        Profile("thorough", _THOROUGH, 50, 500, families_kept=1),
+    )
+}
+
+
+def _mask(space: Space, name: str, classes: Collection[str]) -> int:
+    return sum(1 << index for index, each in enumerate(space.classes[name]) if each in classes)
+
+
+def _domains(space: Space, *left_out: str) -> list[int]:
+    """The classes of each factor but those that these attributes of it list, unless it has no others."""
+    domains = []
+    for name, factor in space.factors.items():
+        every = (1 << len(space.classes[name])) - 1
+        for attribute in left_out:
+            every = every & ~_mask(space, name, getattr(factor, attribute)) or every
+        domains.append(every)
+    return domains
+
+
+def _numbers(space: Space, names: Iterable[str]) -> Group:
+    return tuple(map(space.names.index, names))
+
+
+def _groups(space: Space, budget: Budget) -> list[Group]:
+    apart = space.having("values") * budget.pours + space.having("dtype") * (not budget.crosses_dtypes)
+    crossed = _numbers(space, (name for name in space.names if name not in apart))
+    return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1))]
+
+
+def _openings(space: Space, constraints: Sequence[Constraint]) -> list[Row]:
+    dtypes = _numbers(space, space.having("dtype"))
+    search = Search(_domains(space, "costly"), constraints, [dtypes] if dtypes else [], rotate=False)
+    return list(search.rows()) if dtypes else search.row([None] * len(space.names))
+
+
+def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
+    left_out = ["costly", *["minor"] * (not budget.minor)]
+    rows: list[Row] = []
+    # A class that is met only once must not be hidden by an empty shape.
+    for hidden in [["masking"], []] if budget.strength == 1 else [[]]:
+        rotate = budget.strength > 1 or budget.minor
+        search = Search(_domains(space, *left_out, *hidden), constraints, _groups(space, budget), rotate)
+        for row in [*done, *rows]:
+            search.mark(row)
+        rows += search.rows()
+    return rows
+
+
+def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> Iterator[Row]:
+    """The costly classes share out the other classes among them, the largest choosing first."""
+    count = len(space.names)
+    search = Search(_domains(space, "costly", "masking"), constraints, [(f,) for f in range(count)], True)
+    costly = [
+        (size, number, space.classes[name].index(each))
+        for number, (name, factor) in enumerate(space.factors.items())
+        for each, size in factor.costly.items()
+        if each in space.classes[name] and (budget.minor or each not in factor.minor)
+    ]
+    for size, number, index in sorted(costly, key=lambda each: -each[0]):
+        for turn in range(budget.partners[size]):
+            seed: Partial = [None] * count
+            seed[number] = index
+            for layout in _numbers(space, space.having("layout")) if turn % 2 == 0 else ():
+                seed[layout] = 0  # most fast paths are for contiguous memory
+            if all(each.options(number, [*seed[:number], None, *seed[number + 1 :]]) >> index & 1
+                   for each in constraints if number in each.scope):  # fmt: skip
+                yield from search.row(seed)
+
+
+def _poured(space: Space, points: list[Point]) -> Iterator[Point | None]:
+    for point in points:
+        yield point
+        if not any(point.classes[name] in factor.masking for name, factor in space.factors.items()):
+            for name in space.having("values"):
+                yield from (space.varied(point, {name: each}) for each in space.classes[name])
+
+
+def _points(space: Space, budget: Budget, rows: Iterable[Row]) -> list[Point]:
+    points = [space.point(row) for row in dict.fromkeys(rows)]
+    return list({p.key: p for p in _poured(space, points) if p}.values()) if budget.pours else points
+
+
+@lru_cache(maxsize=512)
+def openings(space: Space) -> list[Point]:
+    """The plainest point in every dtype, or combination of dtypes. Every plan starts with these."""
+    return [space.point(row) for row in _openings(space, space.constraints)]
+
+
+def plan(space: Space, budget: Budget) -> list[Point]:
+    return _plan(space, replace(budget, examples=0))
+
+
+@lru_cache(maxsize=128)
+def _plan(space: Space, budget: Budget) -> list[Point]:
+    rows = [space.row(point) for point in openings(space)]
+    rows += _covering(space, budget, space.constraints, rows)
+    return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
+
+
+def plan_around(space: Space, budget: Budget, avoided: Iterable[Condition], done: Iterable[Point]) -> list[Point]:
+    """Points that meet none of these conditions, for whatever the points in `done` leave uncovered."""
+    masks = [{space.names.index(name): _mask(space, name, each[name]) for name in each} for each in avoided]
+    constraints: list[Constraint] = [*space.constraints, *map(Forbidden, masks)]
+    rows = [space.row(point) for point in done]
+    rows = _covering(space, budget, constraints, rows)
+    return _points(space, budget, rows)
+
+
+def fallback_plan(space: Space) -> list[Point]:
+    """Where to look for a clause that a small budget's plan did not reach."""
+    return plan(space, Budget(2, (1, 0, 0)))
+
+
+def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
+    """Any point of the space. On a frugal budget, a planned call with other values."""
+    planned = [point for point in plan(space, budget) if not is_costly(space, point)] if budget.frugal else []
+
+    @st.composite
+    def points(draw: st.DrawFn) -> Point:
+        fixed = planned[draw(_index(len(planned)))] if planned else None
+        classes, values = dict[str, str](), dict[str, Any]()
+        for name, factor in space.factors.items():
+            fitting = factor.fitting(values)
+            names = [each for each in fitting if each not in factor.costly]
+            if fixed and factor.role != "values":
+                names = [each for each in fitting if each == fixed.classes[name]]
+            elif factor.draw is not None and draw(_index(3)):
+                classes[name] = DRAWN
+                values[name] = draw(apply(factor.draw, values) if callable(factor.draw) else factor.draw)
+                if space.permits(name, values):
+                    continue
+            names = [each for each in names if space.permits(name, {**values, name: fitting[each]})]
+            if not names:
+                reject()
+            classes[name] = names[draw(_index(len(names))) if len(names) > 1 else 0]
+            values[name] = fitting[classes[name]]
+        return Point(classes, values)
+
+    return points()
+
+
+@lru_cache(maxsize=256)
+def _index(count: int) -> st.SearchStrategy[int]:
+    return st.sampled_from(range(count))
+
+
+def is_costly(space: Space, point: Point) -> bool:
+    return any(point.classes[name] in factor.costly for name, factor in space.factors.items())

@@ -1,0 +1,76 @@
+"""Shapes and sizes, and the shapes that an operand may have beside another."""
+
+import math
+
+from hypothesis import strategies as st
+
+from ..cases.arrays import Shape
+from .factors import Classes, Factor
+
+# Few shapes, and the same for every check, because some libraries compile for each one.
+_SMALL: dict[str, Shape] = {
+    "matrix": (4, 6),
+    "vector": (5,),
+    "0-d": (),
+    "rank 3": (2, 3, 4),
+    "rank 5": (2, 1, 3, 3, 2),
+    "empty inner axis": (2, 0, 3),
+    "empty leading axis": (0, 2),
+    "long": (1031,),  # prime, and past a vector's width and most block sizes
+    "empty vector": (0,),
+    "one element": (1,),
+    "axis of one": (3, 1),
+    "2x2": (2, 2),
+    "equal sides": (3, 3, 3),
+    "rank 7": (2, 1, 2, 1, 2, 2, 3),
+    "long rank 3": (4, 2, 128),
+}
+_LARGE: dict[str, Shape] = {
+    "past 2**12": (4099,),
+    "2**13": (8192,),
+    "rows past 2**12": (3, 4099),
+    "columns past 2**12": (4099, 3),
+    "past 2**16": (65539,),
+    "rows past 2**16": (2, 65539),
+    "columns past 2**16": (65539, 2),
+    "square past 2**16": (260, 256),
+    "past 2**18": (262147,),
+    "columns past 2**18": (262147, 2),
+}
+_SIDES = st.sampled_from([1, 2, 3, 4, 0, 5, 17])
+
+SHAPES = Factor(
+    {**_SMALL, **_LARGE},
+    st.lists(_SIDES, max_size=5).map(tuple).filter(lambda shape: math.prod(shape) < 1000),
+    "shape",
+    costly={name: (max(shape) > 2**18) + (math.prod(shape) > 2**16) for name, shape in _LARGE.items()},
+    minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
+    masking=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
+)
+# For a function that treats every element alike, so that no axis is the working one.
+ELEMENT_SHAPES = SHAPES.without(
+    *(name for name in _LARGE if name.startswith(("rows", "columns"))), "2x2", "equal sides", "empty vector"
+)
+SMALL_SHAPES = SHAPES.without(*_LARGE)
+# For a clause that has little to do with the shape.
+FEW_SHAPES = SHAPES.only("matrix", "0-d", "empty inner axis", "long")
+
+
+def _partners(shape: Shape) -> Classes:
+    partners: dict[str, Shape] = {"same": shape}
+    if shape:
+        partners |= {"0-d": (), "one element": (1,) * len(shape)}
+    if len(shape) > 1:
+        partners |= {"row": shape[-1:], "column": (*shape[:-1], 1)}
+    if len(shape) < 7 and math.prod(shape) <= 2**13:
+        partners["crossed"] = (2, *(3 if side == 1 else 1 for side in shape))
+    return partners
+
+
+def _drawn_partners(shape: Shape) -> st.SearchStrategy[Shape]:
+    sides = st.tuples(*(st.sampled_from([side, 1] if side != 1 else [1, 2, 0]) for side in shape))
+    return st.tuples(sides, st.integers(0, len(shape))).map(lambda drawn: drawn[0][drawn[1] :])
+
+
+# The shapes that broadcast with `shape`.
+PARTNER_SHAPES = Factor(_partners, _drawn_partners, "shape", minor=frozenset(["one element", "column"]))

@@ -1,0 +1,211 @@
+"""The patterns of values that arrays are filled with.
+
+A pattern fills lanes: the runs of elements along the axis that a call works on. Large arrays repeat with a
+short period, but for a few marked elements, so that their answers are cheap and their reproducers short.
+No pattern holds a subnormal, which may be flushed.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Literal
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ..cases import dtypes as dt
+from ..cases.arrays import Data
+from ..cases.data import PERIOD, complex_from, cycled, landmarks, noise, uniform
+from ..cases.lanes import Fill
+from .factors import Factor
+
+Size = tuple[int, int]  # how many lanes, and how long each is
+# "ordered" has no NaN and one zero. "moderate" is also far from overflow, underflow and the ends of a dtype.
+Domain = Literal["any", "ordered", "moderate"]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    fill: Fill
+    kinds: str = "biufc"  # NumPy's letters for the kinds of dtype that it suits
+
+    def suits(self, dtype: str) -> bool:
+        return dtype[0] in self.kinds
+
+
+def choices(count: int, length: int, seed: int) -> Data:
+    """Indices below `count`."""
+    return (noise(length, seed) % np.uint64(count)).astype("int64")
+
+
+def spread(pool: Data, size: Size, seed: int) -> Data:
+    """Lanes of values from `pool`, in no order."""
+    return cycled(pool[choices(len(pool), PERIOD, seed)], size)
+
+
+@lru_cache(maxsize=1024)
+def _distinct_pool(dtype: str, seed: int) -> Data:
+    """Below 100 in size, of both signs where the dtype has them, and using the whole significand."""
+    if dt.is_complex(dtype):
+        return complex_from(*(_distinct_pool(dt.real_of(dtype), seed + part) for part in (0, 99)), dtype)
+    words = noise(99, seed).tolist()
+    ranks = np.array(sorted(range(99), key=words.__getitem__)[:PERIOD])
+    if dtype == "bool":
+        return np.asarray(ranks % 2 == 0)
+    values = (ranks + 1) * np.where((ranks % 3 == 0) & (dtype[0] != "u"), -1, 1)
+    return np.asarray((values + uniform(PERIOD, seed) / 2 * dt.is_floating(dtype)).astype(dtype))
+
+
+def distinct(dtype: str, size: Size, seed: int) -> Data:
+    """Distinct within a period. A longer array has its least and its greatest value at the very end."""
+    lanes = cycled(_distinct_pool(dtype, seed), size)
+    if lanes.size > PERIOD and dtype != "bool":
+        lanes.reshape(-1)[-2:] = [0 if dtype[0] == "u" else -110, 120][:: -1 if seed % 2 else 1]
+    return lanes
+
+
+def ties(dtype: str, size: Size, seed: int) -> Data:
+    return spread(_distinct_pool(dtype, seed)[:4], size, seed)
+
+
+def constant(dtype: str, size: Size, seed: int) -> Data:
+    return cycled(np.ones(1, bool) if dtype == "bool" else _distinct_pool(dtype, seed)[:1], size)
+
+
+def ascending(dtype: str, size: Size, seed: int) -> Data:
+    """A short lane has one tie. A long one has none, if the dtype has room."""
+    length, pool = size[1], _distinct_pool(dtype, seed)
+    if length <= PERIOD // 3:
+        lanes = [pool[start : start + length].tolist() for start in (0, length, 2 * length)]
+        lanes = [sorted(lane[:-1] + lane[:1], key=lambda value: value.real) for lane in lanes]
+        return cycled(np.array(lanes, dtype).reshape(-1), size)
+    steps = np.arange(length) - length // 4 * (dtype[0] in "ifc")
+    if dt.is_floating(dtype):
+        return cycled((steps / 2 + 0.25).astype(dtype), size)
+    return cycled((steps // -(-length // (min(dt.bounds(dtype)[1], 2**30) + 1))).astype(dtype), size)
+
+
+def descending(dtype: str, size: Size, seed: int) -> Data:
+    return ascending(dtype, size, seed)[:, ::-1].copy()
+
+
+def marked(lanes: Data, value: complex | Data, place: int) -> Data:
+    """Put a value at one place of most lanes, or of a few if there are many: one that leaks then shows."""
+    count, length = lanes.shape
+    chosen = [i for i in range(count) if i % 3 != 1] if count <= 12 else [0, 2, count // 2, count - 1]
+    if length:
+        lanes[chosen, place % length] = value
+    return lanes
+
+
+def mostly_zero(dtype: str, size: Size, seed: int) -> Data:
+    return marked(np.zeros(size, dtype), constant(dtype, (1, 1), seed)[0, 0], -1)
+
+
+def small(dtype: str, size: Size, seed: int) -> Data:
+    """Whole numbers, halves and powers of two, for which libraries have short cuts."""
+    pool = [1, 0, 2, 3, 4, 8, 1, *[-1, -2, -4] * (dtype[0] in "ifc"), *[0.5, -0.5, 2.5] * (dtype[0] in "fc")]
+    return spread(np.array(pool).astype(dtype), size, seed)
+
+
+@cache
+def _extremes(dtype: str, domain: Domain) -> Data:
+    pool = landmarks(dtype)
+    if domain == "any":
+        return pool
+    return np.asarray(pool[(pool == pool) & (pool != 0)].tolist() + [0], dtype)
+
+
+def _extreme(domain: Domain) -> Pattern:
+    def fill(dtype: str, size: Size, seed: int) -> Data:
+        pool = _extremes(dtype, domain)
+        # Every other one from the start, where the ends of the range are, and the rest from anywhere.
+        order = np.arange(PERIOD) // 2 + np.arange(PERIOD) % 2 * (12 + seed % 3 * 12)
+        return cycled(pool[(order if math.prod(size) < PERIOD else np.arange(PERIOD)) % len(pool)], size)
+
+    return Pattern(fill, "iufc")
+
+
+def _special(*marks: tuple[float, Callable[[int], int]]) -> Pattern:
+    def fill(dtype: str, size: Size, seed: int) -> Data:
+        lanes = distinct(dtype, size, seed)
+        for value, place in marks:
+            marked(lanes, value, place(size[1]))
+        return lanes
+
+    return Pattern(fill, "fc")
+
+
+def _late(length: int) -> int:
+    return length * 7 // 8 - 1
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Drawn elements. They are fitted to the dtype later, so that a failure can be tried in every dtype."""
+
+    elements: tuple[float, ...]
+    domain: Domain
+    shuffle: int
+
+    def __call__(self, dtype: str, size: Size, seed: int) -> Data:
+        if dt.is_complex(dtype):
+            return complex_from(*(self(dt.real_of(dtype), size, seed + part) for part in (0, 1)), dtype)
+        pool = np.array([self._fitted(value, dtype) for value in self.elements], dtype)
+        return spread(pool, size, seed + self.shuffle)
+
+    def _fitted(self, value: float, dtype: str) -> float:
+        if dtype == "bool":
+            return value > 0
+        if dt.is_integer(dtype):
+            least, greatest = dt.bounds(dtype)
+            return int(min(max(value if least else abs(value), least), greatest)) if value == value else 0
+        if value != value:
+            return math.nan  # a payload cannot be written in a reproducer
+        if abs(value) < (2.0**-10 if self.domain == "moderate" else dt.smallest_normal(dtype)):
+            return math.copysign(0, value) if self.domain == "any" else 0
+        return value if abs(value) <= dt.largest(dtype) else math.copysign(math.inf, value)
+
+
+_ELEMENTS: Mapping[Domain, st.SearchStrategy[float]] = {
+    "any": st.integers(-(2**63), 2**64) | st.floats(),
+    "ordered": st.integers(-(2**63), 2**64) | st.floats(allow_nan=False),
+    "moderate": st.integers(-100, 100) | st.floats(-100, 100),
+}
+
+
+def patterns(classes: Mapping[str, Pattern | Fill], domain: Domain | None = None) -> Factor:
+    """A factor of values. With a domain, Hypothesis also draws elements from that."""
+    found = {name: each if isinstance(each, Pattern) else Pattern(each) for name, each in classes.items()}
+    if domain is None:
+        return Factor(found, role="values")
+
+    def palette(drawn: tuple[Sequence[float], int]) -> Pattern:
+        return Pattern(Palette(tuple(drawn[0]), domain, drawn[1]))
+
+    draw = st.tuples(st.lists(_ELEMENTS[domain], min_size=1, max_size=6), st.integers(0, 99)).map(palette)
+    return Factor(found, draw, "values", minor=frozenset(["descending", "nan in a late block", "nan first"]))
+
+
+_MODERATE: dict[str, Pattern | Fill] = {
+    "distinct": distinct,
+    "ties": ties,
+    "constant": constant,
+    "ascending": ascending,
+    "descending": descending,
+    "mostly zero": mostly_zero,
+    "small": small,
+}
+_INFINITIES = _special((math.inf, _late), (-math.inf, lambda length: 0))
+_NAN = {
+    "nan last": _special((math.nan, lambda length: -1)),
+    "nan first": _special((math.nan, lambda length: 0)),
+    "nan in a late block": _special((math.nan, _late)),
+}
+MODERATE_VALUES = patterns(_MODERATE, "moderate")
+ORDERED_VALUES = patterns({**_MODERATE, "extremes": _extreme("ordered"), "infinities": _INFINITIES}, "ordered")
+ANY_VALUES = patterns({**_MODERATE, "extremes": _extreme("any"), "infinities": _INFINITIES, **_NAN}, "any")
+# For a function that moves elements without reading them.
+MOVED_VALUES = ANY_VALUES.only("distinct", "extremes", "constant", "mostly zero")
+NON_FINITE_VALUES = patterns({**_NAN, "infinities": _INFINITIES})
