@@ -11,11 +11,12 @@ from array_api_tests.api import Blueprint, Call, Case, Equals, check, grid
 from array_api_tests.cases import strategies
 from array_api_tests.cases.literals import array_literal
 from array_api_tests.engine.check import built_in_checks, jobs
-from array_api_tests.engine.context import PROFILES, Context
+from array_api_tests.engine.context import Context
 from array_api_tests.engine.drawing import SHRINK_STEPS, smallest_failing
 from array_api_tests.engine.run import run_job
 from array_api_tests.errors import plain
 from array_api_tests.oracle.casts import cast_bounds
+from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec
 from array_api_tests.target import adapters
 from array_api_tests.target.library import DTYPES, Target

@@ -1,8 +1,8 @@
 import pytest
 
-from array_api_tests.engine.check import IMPLICIT, built_in_checks
+from array_api_tests.engine.check import built_in_checks
 from array_api_tests.engine.ledger import ledger
-from array_api_tests.spec import LEVELS, TOPICS, load_spec, versions
+from array_api_tests.spec import IMPLICIT, LEVELS, TOPICS, load_spec, versions
 
 from .harness import command
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from array_api_tests.engine.context import PROFILES
+from array_api_tests.spaces.planner import PROFILES
 
 from .harness import results_of
 

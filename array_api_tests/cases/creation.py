@@ -12,10 +12,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ..oracle.ranges import spaced, stepped
+from ..spaces.sweeps import ARRAYS, SHAPES, Blueprint
 from . import dtypes as dt
 from . import strategies
 from .arrays import Data, Shape
-from .data import ARRAYS, SHAPES, Blueprint
 from .landmarks import MOST_LANDMARKS, default_kind, landmarks, narrower_scalars
 
 Parameters = Mapping[str, Any]

@@ -1,13 +1,12 @@
 """Values for inputs. All are functions of their arguments alone, the same with any NumPy."""
 
 import math
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
 
 from . import dtypes as dt
-from .arrays import Array, Data, Shape
+from .arrays import Data, Shape
 
 # After this many elements the values of a large array repeat. It is prime, so no block size hides a shift.
 PERIOD = 61
@@ -155,34 +154,19 @@ def cycled(values: Data, shape: Shape) -> Data:
     return whole.reshape(-1)[:count].reshape(shape)
 
 
-@dataclass(frozen=True)
-class Blueprint:
-    """An array that still lacks its dtype, so that one failing input can be tried in every dtype."""
+def without_repeats(items: Data) -> tuple[Data, Data]:
+    """Few of the items along the first axis, and for each item the place of its like among those.
 
-    shape: Shape
-    layout: str = "plain"
-    fill: str = "positions"  # or "scattered", "anything", "edges"
-    seed: int = 0
-
-    def of(self, dtype: str) -> Array:
-        if self.fill == "positions":
-            data = positions(dtype, self.shape, 1 + self.seed % 1000)
-        elif self.fill == "edges":
-            data = cycled(edges(dtype), self.shape)
-        else:
-            data = {"scattered": scattered, "anything": anything}[self.fill](dtype, self.shape, self.seed)
-        return Array(data).viewed(self.layout)
-
-
-# Few shapes, because some libraries compile for each one. 1031 is prime and past common block sizes.
-SHAPES: list[Shape] = [(), (1,), (5,), (0,), (3, 4), (2, 0, 3), (2, 3, 4), (2, 1, 3, 1, 2), (1031,)]
-
-# The sweep for a function that takes any array. Every dtype meets the first entry.
-ARRAYS = [
-    Blueprint((8, 8), fill="edges"),
-    *(Blueprint(shape) for shape in SHAPES),
-    Blueprint((5,), "strided"),
-    Blueprint((5,), "reversed"),
-    Blueprint((3, 4), "transposed"),
-    Blueprint((3, 4), "broadcast"),
-]
+    It only sees the repetition that the patterns of large arrays have.
+    """
+    count = len(items)
+    if count <= 8 * PERIOD or not items.size:
+        return items, np.arange(count)
+    # Sorted lanes repeat after three. The first items may be marked, so the models are from the second round.
+    models, places = items[3 * PERIOD : 6 * PERIOD], cycled(np.arange(3 * PERIOD), (count,))
+    ours, theirs = (
+        np.ascontiguousarray(x).view(f"u{min(x.itemsize, 8)}").reshape(-1) for x in (items, models)
+    )
+    unlike = (ours != cycled(theirs, ours.shape)).nonzero()[0] // (len(ours) // count)
+    places[unlike] = np.arange(len(models), len(models) + len(unlike))
+    return items[[*range(3 * PERIOD, 6 * PERIOD), *unlike.tolist()]], places

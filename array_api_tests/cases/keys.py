@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ..spaces.sweeps import ARRAYS, Blueprint
 from . import strategies
 from .arrays import Array, Data, Shape
 from .calls import Code
-from .data import ARRAYS, Blueprint, noise, scattered
+from .data import noise, scattered
 
 Parameters = Mapping[str, Any]
 MASK_CLAUSES = ("masks", "zero-dimensional-masks", "empty-masks", "values-by-mask", "mask-rank", "mask-shape")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Data, Shape
-from .data import PERIOD, cycled
+from .data import without_repeats
 
 Axis = int | tuple[int, ...] | None
 # Given a dtype, (number of lanes, length of a lane) and a seed: the lanes, as the rows of a matrix.
@@ -57,20 +57,9 @@ def from_lanes(lanes: Data, shape: Shape, axis: Axis) -> Data:
 
 def for_each_lane(function: Callable[[list[Any]], Any], lanes: Data, dtype: str) -> Data:
     """`function` of each lane as a list: a value or a row for each. Lanes that repeat are worked out once."""
-    if len(lanes) <= 12 * PERIOD or not lanes.size:
-        return np.array([function(lane) for lane in lanes.tolist()], dtype)
-    lanes = np.ascontiguousarray(lanes)
-    # Sorted lanes repeat after three. The first may be marked, so the models are from the second round.
-    source = cycled(np.arange(3 * PERIOD, 6 * PERIOD), (len(lanes),))
-    words = lanes.view(f"u{min(lanes.itemsize, 8)}")
-    unlike = (words != words.take(source, 0)).reshape(-1).nonzero()[0] // words.shape[1]
-    source[unlike] = unlike
-    needed = np.zeros(len(lanes), bool)
-    needed[source] = True
-    results = np.array([function(lane) for lane in lanes[needed].tolist()], dtype)
-    place = np.zeros(len(lanes), "int64")
-    place[needed] = np.arange(len(results))
-    return results.take(place.take(source), 0)
+    few, places = without_repeats(lanes)
+    results = np.array([function(lane) for lane in few.tolist()], dtype)
+    return results if few is lanes else results.take(places, 0)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ def array_literal(data: Data) -> str:
         return f"np.array({_nested(data)}, {dtype})"
     if expression := _expression(data):
         return expression
-    items = textwrap.fill(", ".join(_nested(item) for item in data.reshape(-1)), 100, subsequent_indent="    ")
+    items = textwrap.fill(
+        ", ".join(_nested(item) for item in data.reshape(-1)), 100, subsequent_indent="    "
+    )
     return f"np.array([\n    {items}], {dtype})" + (f".reshape{data.shape}" if data.ndim > 1 else "")
 
 
@@ -46,7 +48,9 @@ def _expression(data: Data) -> str | None:
     for order in permutations(range(data.ndim)) if 1 < data.ndim <= 3 else ():
         turned = data.transpose(order)
         if order != tuple(range(data.ndim)) and (found := _flat_expression(turned.reshape(-1))):
-            return f"{found}.reshape{turned.shape}.transpose{tuple(map(order.index, range(data.ndim)))}.copy()"
+            return (
+                f"{found}.reshape{turned.shape}.transpose{tuple(map(order.index, range(data.ndim)))}.copy()"
+            )
     return None
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from hypothesis import strategies as st
 
+from ..spaces.sweeps import SHAPES, Blueprint
 from .arrays import VIEWS, Shape
-from .data import SHAPES, Blueprint
 
 seeds = st.integers(0, 2**32 - 1)
 layouts = st.sampled_from(["plain", *VIEWS])

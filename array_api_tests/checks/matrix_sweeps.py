@@ -10,7 +10,7 @@ from ..api import Case, Holds, Run
 from ..cases import strategies
 from ..cases.arrays import VIEWS, Shape
 from ..cases.matrices import Matrices
-from ..engine.case import Parameters
+from ..spaces.sweeps import Parameters
 from .numerics import GRADED, Expect, Options, in_turn, limits, survey
 
 MATRIX_CLAUSES = [*GRADED, "stacks", "empty-stack", "empty-matrices", "rank-deficient", "fields"]

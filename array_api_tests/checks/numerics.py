@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from ..api import AllOf, Case, Equals, HasDtype, HasShape, Near, Obeys, Raises, Run
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape
-from ..engine.case import Parameters
 from ..engine.expectations import Expectation
 from ..oracle.limits import half_significand, lapack_tolerance
+from ..spaces.sweeps import Parameters
 
 Expect = dict[str, Expectation]
 Options = Mapping[str, Any]  # keyword arguments

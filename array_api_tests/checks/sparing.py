@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..api import ARRAYS, Blueprint, Run
-from ..engine.case import Parameters
-from ..engine.run import Build
+from ..engine.trials import Body as Build
+from ..spaces.sweeps import Parameters
 
 T = TypeVar("T")
 

@@ -13,8 +13,8 @@ from ..api import AllOf, Array, Call, Case, Equals, HasDtype, HasShape, Holds, R
 from ..cases import strategies
 from ..cases.arrays import Data, Shape, dtype_name
 from ..cases.lanes import Axis, Sample, reduced_shape, to_lanes
-from ..engine.case import Parameters
 from ..engine.expectations import Expectation
+from ..spaces.sweeps import Parameters
 
 Options = dict[str, Any]
 Dtypes = str | tuple[str, str]
@@ -86,7 +86,7 @@ def survey(
     run.explore(build, dtypes, opening + rest, _drawn(calls))
     # Lost precision shows only in a wide dtype, which the rotation may not bring to every kind of input.
     widest = [dtype for dtype in ("float64", "int64") if dtype in dtypes][:1]
-    if widest and len(dtypes) > run.profile.dtypes_per_case:
+    if widest and len(dtypes) > 2:
         filled = _rows([s for s in _FEW + _MORE if 0 not in s.shape], calls, slice(1))
         run.explore(build, widest, [*filled, *extra])
     # A call with no keywords often has a fast path of its own.

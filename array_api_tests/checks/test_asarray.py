@@ -21,8 +21,8 @@ from ..api import (
     grid,
 )
 from ..cases.arrays import Data, dtype_name
-from ..cases.data import SHAPES
 from ..engine.expectations import Expectation
+from ..spaces.sweeps import SHAPES
 from ..target.library import Place
 from .sparing import explore_precision, leading, spread
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from ..api import AllOf, Array, Blueprint, Call, Case, Code, DType, Holds, Obeys, Run, check, grid
 from ..cases import dtypes as dt
-from ..cases.data import ARRAYS
 from ..cases.landmarks import landmarks, narrower_scalars
 from ..engine.expectations import Expectation
+from ..spaces.sweeps import ARRAYS
 from ..target.library import INFO, Place
 from .sparing import drawn, leading
 from .witnesses import MAKERS

@@ -12,8 +12,8 @@ from ..cases import strategies
 from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.data import complex_from, scattered
 from ..cases.summands import integers_up_to, widened
-from ..engine.case import Parameters
 from ..oracle.products import diagonal_of
+from ..spaces.sweeps import Parameters
 from .numerics import GRADED, Options, in_turn, limits, near, sum_of, survey, typed
 from .sparing import spread
 

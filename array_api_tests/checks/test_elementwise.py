@@ -14,11 +14,11 @@ from ..cases import strategies
 from ..cases.arrays import Data, Shape
 from ..cases.data import cycled, edges, positions
 from ..cases.operands import crossed
-from ..engine.case import Parameters
 from ..oracle import tables
 from ..oracle.conditions import MIRRORS
 from ..oracle.elementwise import function_of
 from ..oracle.limits import half_significand
+from ..spaces.sweeps import Parameters
 from ..target.outcome import Outcome
 from .elementwise_cases import (
     LONG,

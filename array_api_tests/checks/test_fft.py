@@ -11,8 +11,8 @@ from ..cases import strategies
 from ..cases.arrays import VIEWS, Shape
 from ..cases.data import scattered
 from ..cases.summands import with_non_finite
-from ..engine.case import Parameters
 from ..oracle import fourier
+from ..spaces.sweeps import Parameters
 from ..target.library import Place
 from .numerics import GRADED, Expect, Options, limits, near, survey, typed
 

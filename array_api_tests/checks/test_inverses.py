@@ -11,9 +11,9 @@ from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape
 from ..cases.data import cycled, scattered
 from ..cases.matrices import Known, Matrices, general
-from ..engine.case import Parameters
 from ..oracle import residuals
 from ..oracle.products import identity, largest, product
+from ..spaces.sweeps import Parameters
 from .matrix_sweeps import (
     MATRIX_CLAUSES,
     RECTANGLES,

@@ -10,8 +10,8 @@ from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, check, exactly, 
 from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.fills import numbered, varied
 from ..cases.lanes import Sample, lanes_shape, with_side
-from ..engine.case import Parameters
 from ..oracle import movement
+from ..spaces.sweeps import Parameters
 from .survey import (
     CUBE,
     LONG,

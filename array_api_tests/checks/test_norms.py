@@ -13,8 +13,8 @@ from ..cases.arrays import VIEWS, Data, Shape
 from ..cases.data import scattered
 from ..cases.matrices import Matrices, general
 from ..cases.summands import widened, with_non_finite, with_zeros
-from ..engine.case import Parameters
 from ..oracle.products import to_end
+from ..spaces.sweeps import Parameters
 from .matrix_sweeps import MATRIX_CLAUSES, RECTANGLES, TALL, WIDE, entry, limits_for, survey_matrices
 from .numerics import GRADED, Options, limits, near, survey, typed
 

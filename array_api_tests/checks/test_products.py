@@ -13,8 +13,8 @@ from ..cases import strategies
 from ..cases.arrays import Data, Shape
 from ..cases.data import scattered
 from ..cases.summands import factors, widened, with_non_finite, with_zeros
-from ..engine.case import Parameters
 from ..oracle import products
+from ..spaces.sweeps import Parameters
 from .numerics import GRADED, Options, sum_of, survey
 from .sparing import spread
 

@@ -1,230 +1,173 @@
 """Extremes, sums, products and moments: their values, accuracy and accumulator dtypes."""
 
 import math
-
-import numpy as np
+from typing import Any
 
 from ..api import (
+    FEW_SHAPES,
+    NON_FINITE_VALUES,
+    ORDERED_VALUES,
+    SUMMAND_VALUES,
     AllOf,
     Array,
     Call,
     Case,
-    DType,
     Equals,
+    Expectation,
     HasDtype,
     HasShape,
     Near,
+    Obeys,
     Raises,
     Run,
+    arrays,
     check,
+    dt,
+    dtype_keyword,
+    dtypes,
     exactly,
+    file_under,
+    keyword,
+    over,
+    to_lanes,
 )
-from ..cases import dtypes as dt
-from ..cases import fills
-from ..cases.arrays import Data, Shape
-from ..cases.lanes import Fill, Sample, from_lanes, reduced_shape, to_lanes, with_side
-from ..engine.expectations import Expectation
 from ..oracle import reductions as oracle
-from .survey import (
-    CUBE,
-    LONG,
-    MATRIX,
-    RICH,
-    UNUSUAL,
-    USUAL,
-    VAST,
-    VECTOR,
-    Given,
-    Options,
-    explore_unless_lean,
-    filed,
-    given,
-    inner_axis,
-    reduced,
-    reductions,
-    row,
-    single_axes,
-    special_clause,
-    survey,
-)
+from .reducing import CUMULATION, REDUCTION, USUAL, arranged, needs_no_axis, special_clause
 
-ACCUMULATING = ["cumulative_prod", "cumulative_sum", "prod", "sum"]
-FIRST = Sample((4, 3, 2))
-
-
-def arranged(name: str, results: Data, x: Array, options: Options) -> Data:
-    """The results for the lanes of x, one row for each, in the shape that the call gives them."""
-    axis = options.get("axis")
-    if name in oracle.STEPS:
-        side = x.shape[axis or 0] + options.get("include_initial", False)
-        return from_lanes(results, with_side(x.shape, axis or 0, side), axis)
-    return results.reshape(reduced_shape(x.shape, axis, options.get("keepdims", False)))
-
-
-def _approximate(call: Call, expect: dict[str, Expectation], accuracy: Options, clause: str | None) -> Case:
-    """Accuracy is only recommended, so it is never filed under another clause."""
-    return Case(call, {**filed(call, expect, clause).expect, **accuracy})
+SUMMANDS = arrays(values=SUMMAND_VALUES, along=None)
+NON_FINITE = arrays(dtypes("real floating"), values=NON_FINITE_VALUES, along=None)
+# Casting a complex number to a real dtype is not defined.
+RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_complex(a))
+CORRECTIONS = {"one": 1, "zero": 0, "one as a float": 1.0, "two": 2, "half": 0.5, "two and a half": 2.5}
+NO_WIDER = {"cast-first": "the library has no floating dtype wider than another"}
 
 
 @check(["max", "min"], clauses=[*USUAL, "no-axes"])
-def test_extreme(run: Run) -> None:
-    def case(dtype: str, array: Sample, args: tuple[()], options: Options) -> Case | None:
-        x = array.of(dtype, fills.spread, options.get("axis"))
-        want = reduced(max if run.api.name == "max" else min, x, options, dtype)
-        if want is None:
-            return None
-        expect = exactly(want) | {"values": Equals(want, signed_zeros=False)}
-        return filed(Call(run.api.name, x, **options), expect, special_clause(options, x))
-
-    extra = [row(Sample(LONG, fill=fills.late_extremes, seed=seed)) for seed in (0, 1)]
-    survey(run, case, reductions, Sample(RICH, fill=fills.neighbours), extra)
-    if not run.lean:
-        run.explore(
-            case, run.dtypes("real floating"), [row(Sample(RICH, "plain", fills.neighbours, 1), axis=1)]
-        )
-    explore_unless_lean(run, case, run.dtypes()[-1:], row(Sample(VAST, fill=fills.late_extremes)))
-
-
-def _cumulations(shape: Shape) -> list[Given]:
-    if not shape:
-        return []
-    initial: list[Options] = [{}, {"include_initial": False}, {"include_initial": True}]
-    calls = [given(axis=inner_axis(shape), include_initial=True)]
-    calls += [given(), given(include_initial=True), given(axis=None)] if len(shape) == 1 else [given(axis=0)]
-    return calls + [given(axis=axis, **initial[axis % 3]) for axis in single_axes(len(shape))]
-
-
-def _operands(run: Run, dtype: str, result: str) -> Fill:
-    """Values that both dtypes hold, and whose partial results stay in the range of the result's dtype."""
-    product = run.api.name.endswith("prod")
-    if dt.is_floating(dtype) and dt.is_floating(result):
-        return fills.balanced if product else fills.summands
-
-    def room(name: str) -> tuple[int, int]:
-        return dt.bounds(name) if dt.is_integer(name) else (-(2**24), 2**24)
-
-    both = max(room(dtype)[0], room(result)[0]), min(room(dtype)[1], room(result)[1])
-    # Casting first is only recommended, so they also stay exact if the cast comes last.
-    total = min(room(result)[1], room(default_result(run, dtype) if dt.is_integer(dtype) else dtype)[1])
-    whole = fills.whole_factors if product else fills.whole_summands
-    return lambda _, shape, seed: np.array(whole(both, total, shape, seed), dtype).reshape(shape)
-
-
-def _could_overflow(name: str, lanes: Data, result: str) -> bool:
-    combine = math.prod if name.endswith("prod") else sum
-    return any(combine(abs(v) or 1 for v in lane) > dt.bounds(result)[1] for lane in lanes.tolist())
-
-
-def _combination(run: Run, dtype: str, result: str, array: Sample, options: Options) -> Case | None:
-    """The case for a sum, product or mean whose result has the given dtype."""
-    name, initial = run.api.name, options.get("include_initial", False)
-    x = array.of(dtype, _operands(run, dtype, result), options.get("axis"))
-    call, lanes = Call(name, x, **options), to_lanes(x.data, options.get("axis"))
-    clause = "dtype-keyword" if options.get("dtype") else special_clause(options, x)
-    if dt.is_integer(result):
-        lanes = lanes.astype(result)
-        if x.layout == "broadcast" and _could_overflow(name, lanes, result):
-            return None
-        want = arranged(name, np.array(oracle.results(name, lanes, initial), result), x, options)
-        return filed(call, exactly(want), clause)
-    if name == "mean" and dt.is_complex(dtype) and not lanes.shape[1]:
-        return None  # it has a clause of its own
-    lanes = lanes.astype("complex128" if dt.is_complex(dtype) else "float64")
-    results = np.array(oracle.results(name, lanes, initial), lanes.dtype)
-    want = arranged(name, results, x, options)
-    scale = arranged(name, oracle.scales(name, lanes, results, initial), x, options)
-    # Casting before computing is only recommended, so the coarser of the two dtypes sets what is required.
-    coarser = min(filter(dt.is_floating, (dtype, result)), key=dt.precision)
-    wrong, inaccurate = oracle.limits(coarser, lanes.shape[1])
-    expect = {"values": Near(want, wrong * scale), "dtype": HasDtype(result), "shape": HasShape(want.shape)}
-    accuracy = {"accuracy": Near(want, inaccurate * scale)}
-    if dt.precision(coarser) < dt.precision(result):
-        accuracy["cast-first"] = Near(want, oracle.limits(result, lanes.shape[1])[1] * scale)
-    return _approximate(call, expect, accuracy, clause)
+@over(x=arrays(values=ORDERED_VALUES, along=None), **REDUCTION)
+def test_extreme(run: Run, x: Array, **options: Any) -> Case | None:
+    """Each result is the greatest, or least, element along the axes."""
+    lanes = to_lanes(x.data, options.get("axis"))
+    if not lanes.shape[1]:
+        return None  # the standard has no answer
+    want = arranged(oracle.results(run.api.name, lanes), x, options)
+    expect = exactly(want) | {"values": Equals(want, signed_zeros=False)}
+    return Case(Call(run.api.name, x, **options), file_under(special_clause(x, options), expect))
 
 
 def default_result(run: Run, dtype: str) -> str:
     return oracle.accumulator(dtype, run.default_dtype, run.api.facts.get("widens_floats", False))
 
 
-@check([*ACCUMULATING, "mean"], clauses=[*USUAL, "no-axes", "accuracy", "dtype-keyword", "cast-first"])
-def test_combination(run: Run) -> None:
-    name = run.api.name
-    cumulative = name in oracle.STEPS
-    calls = _cumulations if cumulative else reductions
-
-    def case(dtype: str, array: Sample, args: tuple[()], options: Options) -> Case | None:
-        if array.fill is fills.large and not dt.is_floating(dtype):
-            return None
-        return _combination(run, dtype, default_result(run, dtype), array, options)
-
-    def cast(pair: tuple[str, str], array: Sample, args: tuple[()], options: Options) -> Case | None:
-        return _combination(run, *pair, array, options | {"dtype": DType(pair[1])})
-
-    extra = [row(Sample(MATRIX, fill=fill), axis=0) for fill in (fills.large, _with_zeros)]
-    extra += [] if name == "mean" else [row(MATRIX, axis=1, dtype=None)]
-    survey(run, case, calls, FIRST, extra)
-    explore_unless_lean(run, case, run.dtypes("float64"), row(VAST))
-    if name == "mean":
-        return
-    if name.endswith("sum"):
-        narrow = run.dtypes("int8", "uint8", "int16", "uint16")
-        explore_unless_lean(run, case, narrow, row(Sample((300,), fill=fills.greatest)))
-    dtypes = run.dtypes()
-    pairs = [(a, b) for a in dtypes for b in dtypes if dt.is_complex(b) or not dt.is_complex(a)]
-    wider = [pair for pair in pairs if pair in [("int8", "int32"), ("float32", "float64")]]
-    others = [row(array, **call.options) for array in UNUSUAL for call in calls(array.shape)[:1]]
-    run.explore(cast, wider + pairs[5::29] if run.lean else pairs, [row(VECTOR)])
-    if not run.lean:
-        run.explore(cast, wider, others + ([] if cumulative else [row(CUBE, axis=(2, 0))]))
-    run.skip("the library has no floating dtype wider than another", "cast-first")
-
-
-def _with_zeros(dtype: str, shape: tuple[int, int], seed: int) -> Data:
-    return np.asarray(abs(fills.sprinkled("int8", shape, seed, [[0], [3], [3, 3]])).astype(dtype))
-
-
-def _spreads(shape: Shape) -> list[Given]:
-    corrections: list[Options] = [{}, {"correction": 0}, {"correction": 1}, {}, {"correction": 1.0}]
-    first, *others = reductions(shape)
-    calls = [given(**first.options, correction=1), *([first] if len(shape) != 3 and 1 in shape else [])]
-    calls += [given(**call.options, **corrections[turn % 5]) for turn, call in enumerate(others)]
-    return calls + [given(correction=correction) for correction in (0.0, 2, 0.5, 1.5)]
-
-
-@check(["std", "var"], clauses=[*USUAL, "no-axes", "accuracy", "fractional-correction"])
-def test_spread(run: Run) -> None:
-    name = run.api.name
-
-    def case(dtype: str, array: Sample, args: tuple[()], options: Options) -> Case | None:
-        x, correction = array.of(dtype, fills.balanced, options.get("axis")), options.get("correction", 0)
-        lanes = to_lanes(x.data, options.get("axis"))
-        if 0 < lanes.shape[1] <= correction:
-            return None  # it has a clause of its own
-        found = oracle.spread(lanes, correction, root=name == "std")
-        want, wrong, inaccurate = (arranged(name, part, x, options) for part in found)
-        call, accuracy = Call(name, x, **options), {"accuracy": Near(want, inaccurate)}
-        if array.fill is fills.offset:
-            return Case(call, accuracy)
-        expect = {"values": Near(want, wrong), "dtype": HasDtype(dtype), "shape": HasShape(want.shape)}
-        clause = "fractional-correction" if correction % 1 else special_clause(options, x)
-        return _approximate(call, expect, accuracy, clause)
-
-    extra = [row(Sample(MATRIX, fill=fill), axis=1) for fill in (fills.large, fills.summands, fills.offset)]
-    survey(run, case, _spreads, FIRST, [*extra, row((), keepdims=True), row(MATRIX, axis=())])
-    combined = [
-        row(CUBE, axis=axis, correction=c, keepdims=c > 2) for axis in (1, (2, 0)) for c in (0.5, 2.5)
-    ]
-    explore_unless_lean(
-        run, case, run.dtypes()[-1:], *combined, row(VAST), row(Sample(VECTOR, fill=fills.constant))
+def _combination(run: Run, x: Array, options: dict[str, Any], clause: str | None = None) -> Case | None:
+    """A sum, product or mean, of x made small enough that no order of work overflows."""
+    name, axis, initial = run.api.name, options.get("axis"), options.get("include_initial", False)
+    default = default_result(run, x.dtype)
+    result = options["dtype"].name if options.get("dtype") else default
+    x = x.holding(oracle.within_range(name, x, axis, [default, result]))
+    call, lanes = Call(name, x, **options), to_lanes(x.data, axis)
+    clause = clause or ("dtype-keyword" if options.get("dtype") else special_clause(x, options))
+    if dt.is_integer(result):
+        want = arranged(oracle.results(name, lanes.astype(result), initial), x, options, name)
+        return Case(call, file_under(clause, exactly(want)))
+    if name == "mean" and dt.is_complex(x.dtype) and not lanes.shape[1]:
+        return None  # it has a clause of its own
+    want, scale = (arranged(part, x, options, name) for part in oracle.with_scales(name, lanes, initial))
+    # Casting before computing is only recommended, so the coarser of the two dtypes sets what is required.
+    coarser = min(filter(dt.is_floating, (x.dtype, result)), key=dt.precision)
+    wrong, inaccurate = oracle.limits(coarser, lanes.shape[1])
+    expect = {"values": Near(want, wrong * scale), "dtype": HasDtype(result), "shape": HasShape(want.shape)}
+    advised = {"accuracy": Near(want, inaccurate * scale)}
+    if dt.precision(coarser) < dt.precision(result):
+        advised["cast-first"] = Near(want, oracle.limits(result, lanes.shape[1])[1] * scale)
+    return Case(
+        call, file_under(clause, expect) | ({} if clause in ("nan", "as-successive-operations") else advised)
     )
 
 
-@check(["mean", "std", "var"], clauses=["integer-input"])
-def test_integers_give_the_default_floating_dtype(run: Run) -> None:
-    def case(dtype: str) -> Case:
-        x = Sample(VECTOR).of(dtype, fills.numbered)
-        default = AllOf(HasDtype(run.default_dtype("real floating")), HasShape(()))
-        return Case(Call(run.api.name, x), {"integer-input": Raises(unless=default)})
+@check(["mean", "prod", "sum"], clauses=[*USUAL, "no-axes", "accuracy"])
+@over(x=SUMMANDS, **REDUCTION)
+def test_combination(run: Run, x: Array, **options: Any) -> Case | None:
+    return _combination(run, x, options)
 
-    run.explore(case, run.dtypes("int32", "uint8") if run.lean else run.dtypes("integral"))
+
+@check(oracle.STEPS, clauses=[*USUAL, "accuracy"])
+@over(needs_no_axis, x=SUMMANDS, **CUMULATION)
+def test_cumulation(run: Run, x: Array, **options: Any) -> Case | None:
+    return _combination(run, x, options)
+
+
+@check(
+    ["prod", "sum"], clauses=["dtype-keyword", "cast-first", *USUAL, "no-axes", "accuracy"], skips=NO_WIDER
+)
+@over(x=arrays(shape=FEW_SHAPES, values=SUMMAND_VALUES, along=None), result=RESULT_DTYPES, **REDUCTION)
+def test_combination_in_a_dtype(run: Run, x: Array, **options: Any) -> Case | None:
+    return _combination(run, x, options)
+
+
+@check(oracle.STEPS, clauses=["dtype-keyword", "cast-first", *USUAL, "accuracy"], skips=NO_WIDER)
+@over(
+    needs_no_axis,
+    x=arrays(shape=FEW_SHAPES, values=SUMMAND_VALUES, along=None),
+    result=RESULT_DTYPES,
+    **CUMULATION,
+)
+def test_cumulation_in_a_dtype(run: Run, x: Array, **options: Any) -> Case | None:
+    return _combination(run, x, options)
+
+
+def _moment(name: str, x: Array, options: dict[str, Any]) -> tuple[Near, Near]:
+    """What is required of a variance or its root, and what is recommended."""
+    found = oracle.spread(to_lanes(x.data, options.get("axis")), options.get("correction", 0), name == "std")
+    want, wrong, inaccurate = (arranged(part, x, options) for part in found)
+    return Near(want, wrong), Near(want, inaccurate)
+
+
+@check(
+    ["std", "var"], clauses=[*USUAL, "no-axes", "accuracy", "fractional-correction", "no-degrees-of-freedom"]
+)
+@over(x=SUMMANDS, **REDUCTION, correction=keyword(CORRECTIONS))
+def test_spread(run: Run, x: Array, **options: Any) -> Case:
+    correction, (values, accuracy) = options.get("correction", 0), _moment(run.api.name, x, options)
+    expect = {"values": values, "dtype": HasDtype(x.dtype), "shape": HasShape(values.want.shape)}
+    if 0 < to_lanes(x.data, options.get("axis")).shape[1] <= correction and options.get("axis") != ():
+        return Case(Call(run.api.name, x, **options), file_under("no-degrees-of-freedom", expect))
+    clause = special_clause(x, options) or ("fractional-correction" if correction % 1 else None)
+    advised = {"accuracy": accuracy} if values.want.size and not math.isnan(values.want.flat[0]) else {}
+    return Case(Call(run.api.name, x, **options), file_under(clause, expect) | advised)
+
+
+@check(["mean", "std", "var"], clauses=["integer-input"])
+@over(x=arrays(dtypes("integral"), FEW_SHAPES.only("matrix"), SUMMAND_VALUES.only("distinct"), ["plain"]))
+def test_integers_give_the_default_floating_dtype(run: Run, x: Array) -> Case:
+    default = AllOf(HasDtype(run.default_dtype("real floating")), HasShape(()))
+    return Case(Call(run.api.name, x), {"integer-input": Raises(unless=default)})
+
+
+def is_not_finite(got: Any, positions: Any) -> str | None:
+    finite = [i for i in positions if got.flat[i] - got.flat[i] == 0]
+    return f"element {finite[0]} is {got.flat[finite[0]]}, though x holds an infinity" if finite else None
+
+
+def _has_elements(shape: tuple[int, ...], axis: Any) -> bool:
+    return 0 not in shape and axis != ()
+
+
+@check(["max", "mean", "min", "prod", "std", "sum", "var"], clauses=["nan", "infinite-input"])
+@over(_has_elements, x=NON_FINITE, **REDUCTION)
+def test_nan_propagates(run: Run, x: Array, **options: Any) -> Case | None:
+    name, lanes = run.api.name, to_lanes(x.data, options.get("axis"))
+    call, has_nan = Call(name, x, **options), bool((lanes != lanes).any())
+    if name in ("prod", "sum") or (has_nan and name == "mean"):
+        return _combination(run, x, options, "nan")
+    if name in ("max", "min"):
+        return Case(call, {"nan": Equals(arranged(oracle.results(name, lanes), x, options))})
+    # An infinity makes a moment infinite or NaN, depending on the algorithm.
+    infinite = (abs(lanes) == math.inf).any(1).nonzero()[0].tolist()
+    rule: Expectation = Obeys(is_not_finite, positions=infinite)
+    return Case(call, {"nan": _moment(name, x, options)[0]} if has_nan else {"infinite-input": rule})
+
+
+@check(oracle.STEPS, clauses=["nan"])
+@over(needs_no_axis, _has_elements, x=NON_FINITE, **CUMULATION)
+def test_nan_persists(run: Run, x: Array, **options: Any) -> Case | None:
+    return _combination(run, x, options, "nan")

@@ -6,13 +6,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..engine.context import PROFILES
 from ..errors import UsageError
 from ..proposals import apply_proposals, folder
 from ..proposals.summary import summary
 from ..proposals.trial import Library, try_on
 from ..results.markup import one_line
 from ..results.report import write_atomically
+from ..spaces.planner import PROFILES
 from ..spec import releases
 from .arguments import parser_for
 from .output import emit

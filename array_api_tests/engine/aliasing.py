@@ -101,6 +101,7 @@ class _Aliasing(Expectation):
 class Independent(_Aliasing):
     """A change to either array cannot reach the other."""
 
+    kind = "shared memory"
     _evidence = Evidence()
 
     def fault(self, outcome: Outcome) -> str | None:
@@ -126,6 +127,8 @@ class Independent(_Aliasing):
 
 class Shares(_Aliasing):
     """No copy was made."""
+
+    kind = "needless copy"
 
     def fault(self, outcome: Outcome) -> str | None:
         evidence = gather(outcome, self.of, self.source)

@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
 
 from ..cases.arrays import Data, dtype_name
 from ..cases.calls import Call
 from ..target.outcome import Outcome
-from .expectations import Equals, Expectation, HasDtype, HasShape
-
-Parameters = Mapping[str, Any]
+from .expectations import AllOf, Equals, Expectation, HasDtype, HasShape
 
 
 @dataclass
@@ -22,7 +18,7 @@ class Case:
 
     call: Call
     expect: Mapping[str, Expectation]
-    # What a failure is filed under. By default, the dtype or dtypes that `explore` built the case for.
+    # What a failure is filed under. By default, the values of the space's dtype factors.
     dtypes: Sequence[str] | None = None
     # Given a failed clause and the outcome: smaller cases to try for the reproducer, the best first.
     smaller: Callable[[str, Outcome], Iterable["Case"]] | None = None
@@ -33,6 +29,6 @@ def exactly(want: Data) -> dict[str, Expectation]:
     return {"values": Equals(want), "dtype": HasDtype(dtype_name(want)), "shape": HasShape(want.shape)}
 
 
-def grid(**axes: Iterable[Any]) -> list[Parameters]:
-    """Every combination of some parameters, for a sweep."""
-    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+def file_under(clause: str | None, expect: Mapping[str, Expectation]) -> dict[str, Expectation]:
+    """The usual clauses or, for a call that has a clause of its own, all that they ask under that one."""
+    return {clause: AllOf(*expect.values())} if clause else dict(expect)

@@ -2,20 +2,19 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
-from ..spec import Api, Clause, Spec
+from ..spaces.declaring import Declaration, Declared, arrays
+from ..spaces.factors import Rule
+from ..spaces.planner import Subject
+from ..spec import IMPLICIT, Api, Clause, Spec
 
-if TYPE_CHECKING:
-    from .run import Run
-
+F = TypeVar("F", bound=Callable[..., Any])
 CHECKS_PACKAGE = "array_api_tests.checks"
-# Judged on every case that passes arrays, without being declared.
-IMPLICIT = UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
 
 Apis = str | Iterable[str] | Callable[[Api], bool]
 Clauses = Iterable[str] | Callable[[Clause], bool]
@@ -23,10 +22,12 @@ Clauses = Iterable[str] | Callable[[Clause], bool]
 
 @dataclass(frozen=True)
 class Check:
-    function: Callable[["Run"], None]
+    function: Callable[..., Any]
     apis: frozenset[str] | Callable[[Api], bool]
     clauses: frozenset[str] | Callable[[Clause], bool]
     implicit: bool
+    skips: Mapping[str, str]
+    space: Declaration | None  # if there is one, `function` makes the case for a point of it
 
     @property
     def name(self) -> str:
@@ -45,15 +46,34 @@ class Check:
 
 
 def check(
-    apis: Apis = lambda api: True, *, clauses: Clauses, implicit: bool = True
-) -> Callable[[Callable[["Run"], None]], Check]:
+    apis: Apis = lambda api: True,
+    *,
+    clauses: Clauses,
+    implicit: bool = True,
+    skips: Mapping[str, str] | None = None,
+) -> Callable[[Callable[..., Any]], Check]:
     """Declare a check. It runs once for each of `apis` that has any of `clauses` in the tested version.
 
     Both are names or a predicate. `implicit=False` leaves out the clauses that are judged on all cases.
+    `skips` says, for a clause that a library may give no occasion to judge, why that would be.
     """
     names = apis if callable(apis) else frozenset([apis] if isinstance(apis, str) else apis)
     chosen = clauses if callable(clauses) else frozenset(clauses)
-    return lambda function: Check(function, names, chosen, implicit)
+    return lambda f: Check(f, names, chosen, implicit, skips or {}, getattr(f, "space", None))
+
+
+def over(*rules: Rule, **parts: Declared | arrays) -> Callable[[F], F]:
+    """Declare what may vary in a check. Its function then makes the case for one point.
+
+    That is given the run, the factors and arrays that its parameters name, and in `**options` the other
+    keywords that are not omitted. It returns None for a point that no rule could exclude.
+    """
+
+    def declare(function: F) -> F:
+        function.space = Declaration(*rules, **parts)  # type: ignore[attr-defined]
+        return function
+
+    return declare
 
 
 @dataclass(frozen=True)
@@ -76,6 +96,14 @@ class Job:
     def family(self) -> str:
         """Jobs of one family make much the same calls, so a library that compiles wants them together."""
         return str(self.api.facts.get("function", self.api.name))
+
+    @property
+    def subject(self) -> Subject:
+        topics = {clause.topic for clause in self.declared}
+        if "autodiff" in topics:
+            return "derivatives"
+        copies = "copy" in topics and "copy" in self.api.parameters
+        return "copies" if copies or "host-transfer" in topics or self.api.name == "astype" else "other"
 
     @property
     def clauses(self) -> list[Clause]:

@@ -4,22 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..cases.calls import Program
+from ..spaces.planner import PROFILES, Profile
 from ..spec import Spec
 from ..target.library import Place, Target
-
-
-@dataclass(frozen=True)
-class Profile:
-    name: str
-    dtypes_per_case: int  # how many dtypes each swept case meets, besides the first case, which meets all
-    examples: int  # for each drawn property
-    families_kept: int = 22  # bounds the memory of a library that keeps what it compiles
-
-
-PROFILES = {
-    profile.name: profile
-    for profile in (Profile("quick", 1, 0), Profile("default", 2, 5), Profile("thorough", 1000, 50, 1))
-}
 
 
 @dataclass(frozen=True)

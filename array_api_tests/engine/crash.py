@@ -5,19 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..cases.arrays import LAYOUTS, Array, HostArray
+from ..cases.arrays import Array, HostArray
 from ..cases.literals import preview
 from ..errors import plain
-from ..results.model import Failure, Result
+from ..results.model import Failure, Result, condition_text
 from ..spec import Clause
-from ..target import routes
 from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from ..target.transfer import Placed
 from .check import Job
-from .judge import blank_result
+from .findings import blank_result
 from .script import Script
 
 
@@ -41,13 +38,9 @@ class _Unmade(Outcome):
         self.inputs = {name: self._placed(x) for name, x in step.inputs.items() if isinstance(x, Array)}
 
     def _placed(self, array: Array) -> Placed:
-        name = array.layout if self.target.adapter.has_views else "plain"
-        data, device = np.asarray(LAYOUTS[name].base(array.data)), self.place_of(array).source
-        base = routes.PUTS[0].format(
-            data="{data}", dtype=f"xp.{array.dtype}", device=f", device={device}" * bool(device)
-        )
-        source = LAYOUTS[name].source(base, array.shape, self.target.adapter.conjugate)
-        return Placed(None, data, source, name)
+        transfer, device = self.target.transfer, self.place_of(array).source
+        name = array.layout if transfer.has_layout(array) else "plain"
+        return Placed(None, array.data, next(transfer.recipes(array, name, device)), name)
 
 
 def crash_results(job: Job, target: Target, step: Step | None, cause: str, timeout: float) -> list[Result]:
@@ -64,14 +57,16 @@ def crash_results(job: Job, target: Target, step: Step | None, cause: str, timeo
         repro = _reproducer(_Unmade(target, step, step.place), clause, timeout)
     else:
         repro = _rerun(job, target, clause)
-    crashed = blank_result(job, clause, "crashed")
+    crashed = blank_result(job.api, clause, "crashed")
+    kind, when = "hang" if cause.startswith("no answer") else "crash", {"call": ["as shown"]}
+    lines = [f"kind:     {kind}", f"when:     {condition_text(when)}", *lines, f"got:      {cause}"]
     crashed.failures = [
-        Failure(list(step.dtypes if step else ()), "\n".join([*lines, f"got:      {cause}"]), repro)
+        Failure(list(step.dtypes if step else ()), "\n".join(lines), repro, False, kind, when)
     ]
     others = [other for other in job.clauses if other is not clause]
     results = [
         crashed,
-        *(blank_result(job, other, "blocked", f"needs {clause.id}, which crashed") for other in others),
+        *(blank_result(job.api, other, "blocked", f"needs {clause.id}, which crashed") for other in others),
     ]
     for result in results:
         result.partial = True

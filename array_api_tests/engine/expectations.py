@@ -1,5 +1,6 @@
 """What a result must be like. Each expectation judges an outcome, and writes the same test as source."""
 
+import math
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,10 +16,41 @@ from ..target.library import Place
 from ..target.outcome import Outcome, Unreadable
 from .script import Script
 
+_GROSS = 0.01  # a smaller relative error is a near miss
+_WRITTEN_WHOLE = 64  # of a larger result, a reproducer compares only some wrong elements
+
+
+class Fault(str):
+    """What is wrong, in words, with its kind and, for a wrong number, the relative error."""
+
+    kind: str
+    error: float
+
+    def __new__(cls, text: str, kind: str, error: float = math.inf) -> "Fault":
+        fault = super().__new__(cls, text)
+        fault.kind, fault.error = kind, error
+        return fault
+
+    @property
+    def sized_kind(self) -> str:
+        near = 0 < self.error < _GROSS
+        return f"near miss of about 1e{round(math.log10(self.error))}" if near else self.kind
+
+
+def as_fault(text: str, kind: str) -> Fault:
+    return text if isinstance(text, Fault) else Fault(text, kind)
+
+
+def wrong_values(text: str, got: Data, want: Data) -> Fault:
+    """The fault for these wrong elements."""
+    error = (abs(got - want) / abs(want)).max() if want.dtype.kind in "fc" else math.inf
+    return Fault(text, "wrong value", float(error))
+
 
 class Expectation:
     """`fault` may raise `Inapplicable` or `Blocked`. `of` names the part of the outcome that is judged."""
 
+    kind: str = "wrong result"  # of its faults, unless they say otherwise
     judges_errors: bool = False  # if false, an exception from the call is a fault
     writes: bool = False  # it alters the arrays, so it is judged last
 
@@ -45,7 +77,7 @@ class Expectation:
 
 class AllOf(Expectation):
     def __init__(self, *parts: Expectation) -> None:
-        self.parts = parts
+        self.parts = sorted(parts, key=lambda part: part.writes)
         self.writes = any(part.writes for part in parts)
         self._failed: Sequence[Expectation] = parts
 
@@ -53,7 +85,7 @@ class AllOf(Expectation):
         for part in self.parts:
             self._failed = [part]
             if fault := part.fault(outcome):
-                return fault
+                return as_fault(fault, part.kind)
         return None
 
     def assertion(self, script: Script) -> str:
@@ -71,6 +103,7 @@ class AllOf(Expectation):
 class HasDtype(Expectation):
     dtype: str | tuple[str, ...]  # a tuple lists alternatives
     of: str = "out"
+    kind = "wrong dtype"
 
     @property
     def allowed(self) -> tuple[str, ...]:
@@ -94,6 +127,7 @@ class HasDtype(Expectation):
 class HasShape(Expectation):
     shape: Shape
     of: str = "out"
+    kind = "wrong shape"
 
     def fault(self, outcome: Outcome) -> str | None:
         got = self._declared(outcome)
@@ -123,6 +157,12 @@ class _Compared(Expectation):
     want: Data
     of: str
     where: Data | None
+    kind = "wrong value"
+    _wrong_at: Sequence[int] = ()
+
+    def at(self, positions: list[int]) -> "_Compared":
+        """The same comparison, for only these elements of the flattened result."""
+        raise NotImplementedError
 
     @property
     def rank(self) -> int:
@@ -137,7 +177,7 @@ class _Compared(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         got, want = outcome.host(self.of), self.want
         if got.shape != want.shape:
-            return f"{self.of} has shape {got.shape}, not {want.shape}"
+            return Fault(f"{self.of} has shape {got.shape}, not {want.shape}", "wrong shape")
         if got.dtype == want.dtype and got.tobytes() == want.tobytes():
             return None
         if got.dtype.kind not in "biufc":
@@ -145,13 +185,22 @@ class _Compared(Expectation):
         wrong = np.asarray(self.wrong(got) if self.where is None else self.wrong(got) & self.where)
         if not wrong.any():
             return None
-        if want.size <= 6 and self.where is None:
-            return f"{self.of} is {preview(got)}, not {preview(want)}"
+        self._wrong_at = wrong.reshape(-1).nonzero()[0][:4].tolist()
         index = tuple(int(axis[0]) for axis in wrong.nonzero()) if wrong.ndim else ()
         count = f" ({wrong.sum()} of {wrong.size} elements are wrong)" if wrong.sum() > 1 else ""
-        return f"{self.of}{list(index) or ''} is {preview(got[index])}, not {preview(want[index])}{count}"
+        text = f"{self.of}{list(index) or ''} is {preview(got[index])}, not {preview(want[index])}{count}"
+        if want.size <= 6 and self.where is None:
+            text = f"{self.of} is {preview(got)}, not {preview(want)}"
+        return wrong_values(text, got[wrong], want[wrong])
 
     def assertion(self, script: Script) -> str:
+        if self.want.size > _WRITTEN_WHOLE:
+            lines = f"got = {script.host(self.of)}\nassert got.shape == {self.want.shape}, got.shape"
+            if positions := list(self._wrong_at):
+                part = self.at(positions)
+                lines += f"\ngot, want = got.flat[{positions}], {script.literal(part.want)}"
+                lines += f"\nassert not {part.wrong_source(script)}.any(), got"
+            return lines
         wrong = self.wrong_source(script)
         wrong = wrong if self.where is None else f"({wrong} & {script.literal(self.where)})"
         return (
@@ -172,6 +221,9 @@ class Equals(_Compared):
     def __post_init__(self) -> None:
         self.want = np.asarray(self.want)
 
+    def at(self, positions: list[int]) -> _Compared:
+        return Equals(self.want.flat[positions], signed_zeros=self.signed_zeros)
+
     def wrong(self, got: Data) -> Data:
         return np.asarray(differs(got, self.want, self.signed_zeros))
 
@@ -185,13 +237,15 @@ class Equals(_Compared):
 class Unaltered(Equals):
     """An input still has its values, shape and dtype."""
 
+    kind = "altered input"
+
     def fault(self, outcome: Outcome) -> str | None:
         got = outcome.host(self.of).dtype
         fault = super().fault(outcome) if got == self.want.dtype else f"{self.of} has dtype {plain(str(got))}"
         return fault and f"after the call, {fault}"
 
     def assertion(self, script: Script) -> str:
-        return f"{super().assertion(script)}\nassert got.dtype == want.dtype, got.dtype"
+        return f"{super().assertion(script)}\nassert got.dtype == {self.want.dtype.name!r}, got.dtype"
 
 
 @dataclass
@@ -205,6 +259,9 @@ class Near(_Compared):
 
     def __post_init__(self) -> None:
         self.want = np.asarray(self.want)
+
+    def at(self, positions: list[int]) -> _Compared:
+        return Near(self.want.flat[positions], (np.zeros(self.want.shape) + self.tolerance).flat[positions])
 
     def wrong(self, got: Data) -> Data:
         return np.asarray(strays(got, self.want, self.tolerance))
@@ -265,6 +322,7 @@ class OnDevice(Expectation):
     """Every array of the result is on `place`, or on the device of the input that it names."""
 
     place: Place | str
+    kind = "wrong device"
 
     def _device(self) -> str | None:
         return f"{self.place}.device" if isinstance(self.place, str) else self.place.reported
@@ -272,6 +330,8 @@ class OnDevice(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         if self._device() is None or outcome.place.reported is None:
             raise Blocked("device", "is missing or does not tell where an array is")
+        if outcome.spans_devices:
+            raise Inapplicable("an input is spread over several devices")
         parts = list(outcome.arrays())
         if not parts:
             raise Inapplicable("the result holds no array")
@@ -290,6 +350,7 @@ class Raises(Expectation):
     """The call raises one of these built-in exceptions (by default, any), or else meets `unless`."""
 
     judges_errors = True
+    kind = "no error"
 
     def __init__(self, *errors: type[Exception], unless: Expectation | None = None) -> None:
         self.errors, self.unless = errors or (Exception,), unless
@@ -300,7 +361,8 @@ class Raises(Expectation):
         wanted = " or ".join(self.names) if self.errors != (Exception,) else "an exception"
         if outcome.error is not None:
             right = isinstance(outcome.error, self.errors)
-            return None if right else f"raised {describe(outcome.error)}; the error due is {wanted}"
+            text = f"raised {describe(outcome.error)}; the error due is {wanted}"
+            return None if right else Fault(text, f"raises {plain(type(outcome.error).__name__)}")
         try:
             if self.unless:
                 fault = self.unless.fault(outcome)
@@ -333,4 +395,5 @@ class MayDecline(Raises):
     def fault(self, outcome: Outcome) -> str | None:
         if isinstance(outcome.error, self.errors):
             raise Inapplicable(f"the library declines with {describe(outcome.error)}")
-        return super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
+        fault = super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
+        return fault and as_fault(fault, self.otherwise.kind)

@@ -1,78 +1,48 @@
-"""Runs cases and keeps, for each clause, what was compared and the smallest failure of each dtype."""
+"""Runs a case and judges it, clause by clause."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from ..cases.arrays import Array
 from ..cases.calls import Call, Program
 from ..cases.dtypes import HALF_PRECISION
-from ..cases.literals import preview
 from ..errors import Blocked, Inapplicable, describe, plain
-from ..results.model import Failure, Result
-from ..spec import Clause
+from ..results.model import Result
+from ..spec.model import ELSEWHERE, STAYS, UNALTERED
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
 from .case import Case
-from .check import ELSEWHERE, STAYS, UNALTERED, Job
+from .check import Job
 from .context import Context
-from .expectations import AllOf, Expectation, OnDevice, Unaltered
-from .script import Script
+from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault
+from .findings import Dtypes, Finding, Tally, blank_result, failure_of
 
 _HIGHEST_RANK = 32  # no case comes near it
-Dtypes = tuple[str, ...]
 # By clause: what is wrong, why it could not be judged, or None.
-Faults = dict[str, str | Blocked | Inapplicable | None]
-
-
-@dataclass
-class Finding:
-    case: Case
-    outcome: Outcome
-    clause: str  # as the case names it
-    expectation: Expectation
-    fault: str
-
-    @property
-    def size(self) -> int:
-        # An empty input counts as larger than a tiny one, which shows a fault better.
-        return sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
-
-
-@dataclass
-class Tally:
-    """What is known about one clause."""
-
-    clause: Clause
-    compared: int = 0
-    blocked: str = ""
-    skipped: str = ""
-    findings: dict[Dtypes, Finding] = field(default_factory=dict)
-    details: dict[str, Any] = field(default_factory=dict)
-
-    def excuse(self, reason: Blocked | Inapplicable) -> None:
-        if isinstance(reason, Blocked):
-            self.blocked = self.blocked or str(reason)
-        else:
-            self.skipped = self.skipped or str(reason)
+Faults = dict[str, Fault | Blocked | Inapplicable | None]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """The clauses that a case failed, and those of them that had not yet failed for its dtypes."""
+    findings: Mapping[str, Finding] = field(default_factory=dict)  # by clause
+    undecided: frozenset[str] = frozenset()  # the clauses that could not be judged
 
-    failed: frozenset[str] = frozenset()
-    new: frozenset[str] = frozenset()
+
+_ALL_HOLD = Verdict()
 
 
 class Judge:
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
-        self._hearing: tuple[Sequence[str], Sequence[str]] = (
-            (),
-            (),
-        )  # the clauses and dtypes of the case in hand
+        self.budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
+        self._in_hand: tuple[Sequence[str], Sequence[str]] = (), ()  # the case's clauses and dtypes
+
+    def excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
+        for name, tally in self.tallies.items():
+            if not clauses or name in clauses:
+                tally.excuse(reason)
 
     def supports(self, dtype: str, place: Place) -> bool:
         if dtype in HALF_PRECISION:
@@ -80,14 +50,16 @@ class Judge:
         return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
 
     def execute(self, call: Call, place: Place) -> Outcome:
-        self._hearing = (), ()
+        self._in_hand = (), ()
         return self._execute(Program(call, self.context.spec.apis), place)
 
     def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
-        self.context.before_call(program, place, *self._hearing)
+        self.context.before_call(program, place, *self._in_hand)
         return Outcome(self.context.target, program, place, inputs)
 
-    def hear(self, case: Case, dtypes: Dtypes, place: Place, *, visiting: bool = False) -> Verdict | None:
+    def judge_case(
+        self, case: Case, dtypes: Dtypes, place: Place, *, visiting: bool = False
+    ) -> Verdict | None:
         """Run and judge a case. None if it does not apply. `visiting`: on another device than the run's."""
         expect = self._expectations(case)
         if not expect:
@@ -103,36 +75,33 @@ class Judge:
             if not expect:
                 return None
             key = tuple(case.dtypes) if case.dtypes is not None else dtypes
-            self._hearing = list(expect), key
+            self._in_hand = list(expect), key
             outcome, faults = self._trial(program, expect, place)
         except (Blocked, Inapplicable) as reason:
             for name in () if visiting else expect:
                 self.tallies[name].excuse(reason)
             return None
-        failed, new = set(), set()
+        findings, undecided = {}, set()
         for name, fault in faults.items():
             tally = self._tally_of_visit(name) if visiting else self.tallies[name]
             if tally is None:
                 continue
-            if isinstance(fault, Exception):
+            if fault is None:
+                tally.held += 1
+            elif isinstance(fault, Exception):
                 tally.excuse(fault)
-                continue
-            tally.compared += 1
-            if fault:
-                finding, known = Finding(case, outcome, name, expect[name], fault), tally.findings.get(key)
-                failed.add(name)
-                if known is None:
-                    new.add(name)
-                if known is None or finding.size < known.size:
-                    tally.findings[key] = finding
-        return Verdict(frozenset(failed), frozenset(new))
+                undecided.add(name)
+            else:
+                tally.has_faults |= not visiting
+                findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
+        return Verdict(findings, frozenset(undecided)) if findings or undecided else _ALL_HOLD
 
     def _tally_of_visit(self, name: str) -> Tally | None:
         """A fault that only another device shows has a clause of its own, so that it hides none at home."""
         tally = self.tallies[name]
         if tally.clause.topic == "device" or ELSEWHERE not in self.tallies:
             return tally
-        return self.tallies[ELSEWHERE] if tally.clause.level == "must" and not tally.findings else None
+        return self.tallies[ELSEWHERE] if tally.clause.level == "must" and not tally.has_faults else None
 
     def _expectations(self, case: Case) -> dict[str, Expectation]:
         for name in case.expect:
@@ -173,7 +142,7 @@ class Judge:
         if ours and stays and call.kwargs.get("device") is None:
             # Results that stray do so to the default device, so there a few cases are enough.
             away = place.source is not None or getattr(program.inputs[ours[0]], "device", None)
-            if away or stays.compared < 3 or stays.findings:
+            if away or stays.held < 3 or stays.has_faults:
                 implicit[STAYS] = OnDevice(ours[0])
         return implicit
 
@@ -205,15 +174,17 @@ class Judge:
         for name, expectation in sorted(expect.items(), key=lambda item: item[1].writes):
             try:
                 if outcome.error is None or expectation.judges_errors:
-                    faults[name] = expectation.fault(outcome)
+                    fault = expectation.fault(outcome)
+                    faults[name] = as_fault(fault, expectation.kind) if fault else None
                 elif name == first:
-                    faults[name] = f"raised {describe(outcome.error)}"
+                    faults[name] = Fault(f"raised {describe(outcome.error)}", _raises(outcome.error))
                 elif faults.get(first) or expect[first].writes:
                     faults[name] = Blocked(self.tallies[first].clause.id, "fails because the call raises")
                 else:
                     faults[name] = Inapplicable("the call raises, as it may")
             except Unreadable as error:
-                faults[name] = str(error)
+                kind = _raises(error.__cause__) + " when read" if error.__cause__ else "wrong result"
+                faults[name] = Fault(str(error), kind)
             except (Blocked, Inapplicable) as reason:
                 faults[name] = reason
         return faults
@@ -221,63 +192,37 @@ class Judge:
     def result(self, tally: Tally) -> Result | None:
         """None if the clause was never reached."""
         outcome, reason = "failed" if tally.findings else "passed", ""
-        if not tally.compared:
+        if not tally.held and not tally.findings:
             outcome, reason = ("blocked", tally.blocked) if tally.blocked else ("skipped", tally.skipped)
             if not reason:
                 return None
-        result = blank_result(self.job, tally.clause, outcome, reason)
-        result.failures = [self._failure(tally.clause, *item) for item in sorted(tally.findings.items())]
+        result = blank_result(self.job.api, tally.clause, outcome, reason)
+        for (dtypes, *_), (finding, when) in sorted(tally.findings.items()):
+            self._in_hand = [tally.clause.name], dtypes
+            expected = self.context.is_expected(tally.clause.id, dtypes)
+            result.failures.append(failure_of(tally.clause, self._reduced(finding), when, expected))
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = tally.details
         return result
 
-    def _failure(self, clause: Clause, dtypes: Dtypes, finding: Finding) -> Failure:
-        self._hearing = [clause.name], dtypes
-        expected = self.context.is_expected(clause.id, dtypes)
-        finding = self._reduced(finding)
-        outcome, lines = finding.outcome, []
-        lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
-        for name, array in outcome.program.inputs.items():
-            notes = [f"{array.data.dtype} NumPy array", f"shape {array.data.shape}"]
-            if isinstance(array, Array):
-                notes[0] = array.dtype
-                notes += [layout] if (layout := outcome.inputs[name].layout) != "plain" else []
-                notes += [f"on {outcome.place_of(array).label}"] if outcome.place_of(array).source else []
-            lines.append(f"          {name} = {preview(array.data)}  ({', '.join(notes)})")
-        lines.append(f"got:      {finding.fault}")
-        script = Script(outcome)
-        repro = script.text(clause, finding.expectation.body(script))
-        return Failure(list(dtypes), "\n".join(lines), repro, expected)
-
     def _reduced(self, finding: Finding) -> Finding:
         """The first of the case's smaller forms that still fails, or the finding itself."""
-        name = finding.clause
-        for case in finding.case.smaller(name, finding.outcome) if finding.case.smaller else ():
+        name, smaller = finding.judged, finding.case.smaller
+        for case in islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ():
             program = Program(case.call, self.context.spec.apis)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
                 outcome, faults = self._trial(program, expect, finding.outcome.place)
             except (Blocked, Inapplicable):
                 continue
-            if isinstance(fault := faults.get(name), str):
-                return Finding(case, outcome, name, expect[name], fault)
+            if isinstance(fault := faults.get(name), Fault):
+                return replace(finding, case=case, outcome=outcome, expectation=expect[name], fault=fault)
         return finding
+
+
+def _raises(error: BaseException) -> str:
+    return f"raises {plain(type(error).__name__)}"
 
 
 def _any_fault(faults: Faults) -> bool:
     return any(isinstance(fault, str) for fault in faults.values())
-
-
-def blank_result(job: Job, clause: Clause, outcome: str, reason: str = "") -> Result:
-    api = job.api
-    return Result(
-        clause.id,
-        api.name,
-        api.chapter,
-        clause.topic,
-        clause.level,
-        clause.says,
-        clause.link,
-        outcome,
-        reason=reason,
-    )

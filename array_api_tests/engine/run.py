@@ -1,49 +1,50 @@
 """What a check is handed: the questions it can ask, and the ways to run cases."""
 
-import math
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
+from ..cases.arrays import Shape
 from ..cases.calls import Call
 from ..errors import Blocked, Inapplicable, plain
 from ..results.model import Observation, Result
+from ..spaces.declaring import Declaration
+from ..spaces.planner import openings
+from ..spaces.sweeps import Parameters, swept
 from ..target.library import Place
 from ..target.outcome import Outcome
-from .case import Case, Parameters
-from .check import Job
+from .case import Case
+from .check import Job, built_in_checks, jobs
 from .context import Context
-from .drawing import smallest_failing
-from .judge import Dtypes, Judge, Verdict, blank_result
-
-D = TypeVar("D", bound=str | tuple[str, ...])
-Build = Callable[..., Case | None]
+from .exploring import Exploration
+from .findings import Finding, blank_result
+from .judge import Judge
+from .trials import Body, Trials
 
 
 class Run:
     def __init__(self, job: Job, context: Context) -> None:
-        self.api, self.spec, self.target, self.profile = (
-            job.api,
-            context.spec,
-            context.target,
-            context.profile,
-        )
-        self.place = context.place  # where inputs are made; `explore` moves it for a few cases
+        self.api, self.spec, self.target = job.api, context.spec, context.target
+        self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
         self._job, self._context, self._judge = job, context, Judge(job, context)
-        self._explorations, self._visiting = 0, False
+        self._properties = 0
+        self._dtypes: dict[tuple[Place, tuple[str, ...]], list[str]] = {}
 
     # Questions
 
     def dtypes(self, *categories: str) -> list[str]:
         """The dtypes to test among these categories or names; by default those that the API `accepts`."""
-        wanted = self.spec.dtypes(*(categories or self.api.facts.get("accepts", ["all"])))
-        return [dtype for dtype in wanted if self._judge.supports(dtype, self.place)]
+        if (key := (self.place, categories)) not in self._dtypes:
+            wanted = self.spec.dtypes(*(categories or self.api.facts.get("accepts", ["all"])))
+            self._dtypes[key] = [dtype for dtype in wanted if self._judge.supports(dtype, self.place)]
+        return list(self._dtypes[key])
 
     def dtype_pairs(self, *categories: str) -> list[tuple[str, str]]:
         """The ordered pairs of `dtypes(...)` that have a promoted dtype here."""
@@ -57,6 +58,11 @@ class Run:
             raise Inapplicable(f"the library has no default {kind} dtype")
         return dtype
 
+    @property
+    def layouts(self) -> Mapping[str, Callable[[Shape], bool]]:
+        """The layouts and representations that the library has, each with a test of the shapes that fit."""
+        return self.target.usable_layouts(self.place)
+
     def is_skipped(self, dtype: str) -> bool:
         return dtype in self._context.skipped_dtypes
 
@@ -64,33 +70,14 @@ class Run:
         """Whether the tested version has this clause for the API."""
         return clause in self.api.clauses
 
-    @property
-    def failures(self) -> int:
-        """How many pairs of a clause and dtypes have failed so far."""
-        return sum(len(tally.findings) for tally in self._judge.tallies.values())
-
     def claims(self, capability: str) -> bool:
         return capability not in self._context.disabled and self.target.claims(capability)
-
-    @property
-    def lean(self) -> bool:
-        """Whether to be sparing with new combinations of shape and dtype."""
-        return self.profile.name == "quick" or (self.target.adapter.slow_calls and not self.thorough)
-
-    @property
-    def thorough(self) -> bool:
-        return self.profile.name == "thorough"
 
     # Notes
 
     def skip(self, reason: str, *clauses: str) -> None:
         """Say why these clauses (by default all) do not apply. It only shows for those left uncompared."""
-        self._excuse(Inapplicable(reason), clauses)
-
-    def _excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
-        for name, tally in self._judge.tallies.items():
-            if not clauses or name in clauses:
-                tally.excuse(reason)
+        self._judge.excuse(Inapplicable(reason), clauses)
 
     def observe(self, name: str, value: str) -> None:
         self.observations.append(Observation(self.api.name, name, plain(value)))
@@ -106,99 +93,98 @@ class Run:
         return self._judge.execute(call, self.place)
 
     def verify(self, case: Case) -> bool:
-        """Run and judge one case. True if it applied and nothing failed."""
-        verdict = self._judge.hear(case, (), self.place)
-        return verdict is not None and not verdict.failed
+        """Run and judge a case in which nothing varies. True if it applied and nothing failed."""
+        verdict = self._judge.judge_case(case, (), self.place)
+        for finding in verdict.findings.values() if verdict else ():
+            self._judge.tallies[finding.clause].file(finding, {"call": ["as shown"]})
+        return verdict is not None and not verdict.findings
+
+    def cover(self, space: Declaration, body: Body) -> None:
+        """Judge `body(run, ...)` over a space, as `@over` does. A job's first space visits other devices."""
+        trials = Trials(self, self._judge, space, body)
+        if not openings(trials.space):
+            self.skip("the library has none of the dtypes or devices that this needs")
+            return
+        self._properties += 1
+        label = f"{self._context.seed} {self._job.module} {self._job.check.name} {self._properties}"
+        exploration = Exploration(trials, self._judge, self._judge.budget)
+        exploration.follow_plan([clause.name for clause in self._job.declared])
+        exploration.draw(zlib.crc32(label.encode()))
+        exploration.file_findings(self._blame)
+        if self._properties == 1 and self._job.check.implicit:
+            for place in self.target.others(self.place):
+                exploration.visit(place)
+
+    # Released names, which checks written before spaces use
 
     def explore(
         self,
-        build: Build,
-        dtypes: Iterable[D],
+        build: Callable[..., Case | None],
+        dtypes: Iterable[str | tuple[str, ...]],
         sweep: Sequence[Parameters] = ({},),
         draw: st.SearchStrategy[Parameters] | None = None,
         *,
         every: bool = False,
     ) -> None:
-        """Judge `build(dtype, **parameters)` over a fixed sweep, then over drawn parameters.
+        """Judge `build(dtype, **parameters)` over a space of two factors: the dtypes, and the sweep's rows."""
+        self.cover(swept(dtypes, sweep, draw), lambda run, dtype, row: build(dtype, **row))
 
-        A dtype is a name or a tuple of names, and `build` returns None where a combination makes no sense.
-        The first parameters meet every dtype, and the others a few in turn (all, with `every`). Parameters
-        that fail are tried in every dtype. A job's first exploration also visits the other devices.
-        """
-        choices = list(dtypes)
-        if not choices:
-            self.skip("the library has none of the dtypes that this needs")
-            return
-        width = 1 if self.lean else self.profile.dtypes_per_case
-        for index, parameters in enumerate(sweep):
-            self._sweep(build, choices, parameters, index, len(choices) if every or index == 0 else width)
-        self._explorations += 1
-        if self._explorations == 1 and sweep and self._job.check.implicit:
-            self._visit_devices(build, choices, sweep)
-        if draw is not None and self.profile.examples:
-            self._draw(build, choices, draw)
+    @property
+    def lean(self) -> bool:
+        return self._judge.budget.frugal
 
-    def _attempt(self, build: Build, dtype: D, parameters: Parameters) -> Verdict | None:
-        try:
-            case = build(dtype, **parameters)
-        except (Blocked, Inapplicable) as reason:
-            self._excuse(reason)
+    @property
+    def thorough(self) -> bool:
+        return self.profile.name == "thorough"
+
+    @property
+    def profile(self) -> Any:
+        return self._context.profile
+
+    @property
+    def failures(self) -> int:
+        return sum(len(tally.findings) for tally in self._judge.tallies.values())
+
+    # Blame
+
+    def _blame(self, finding: Finding, refused: str | None) -> Blocked | None:
+        """A call that raises may only repeat the failure of another clause, even of another check's."""
+        if refused:
+            own = [c for c in self.api.clauses.values() if c.facts.get("keyword", c.name) == refused]
+            if own or self._signature_fails:
+                clause = own[0] if own else self.api.clauses["signature"]
+                return None if clause.name == finding.clause else Blocked(clause.id, f"refuses {refused}=")
+        if self._main and self._main.space.names[:1] == self._main.space.having("dtype")[:1]:
+            for point in openings(self._main.space):
+                if set(self._main.dtypes(point)) <= set(finding.dtypes) and (
+                    verdict := self._main.verdict(point)
+                ):
+                    for other in verdict.findings.values():
+                        if (
+                            other.raised
+                            and other.fault.kind == finding.fault.kind
+                            and other.clause != finding.clause
+                        ):
+                            return Blocked(self.api.clauses[other.clause].id, "fails because the call raises")
+        return None
+
+    def _first_job_for(self, clause: str) -> Job | None:
+        siblings = jobs(self.spec, built_in_checks(), [self.api.name])
+        return next((job for job in siblings if any(each.name == clause for each in job.declared)), None)
+
+    @cached_property
+    def _signature_fails(self) -> bool:
+        job = self._first_job_for("signature")
+        return bool(job) and any(r.is_failure for r in run_job(job or self._job, self._context).results)
+
+    @cached_property
+    def _main(self) -> Trials | None:
+        """The trials of the check of this API's values, unless this is that check."""
+        job = self._first_job_for("values")
+        if job is None or job.check is self._job.check or job.check.space is None:
             return None
-        return (
-            None
-            if case is None
-            else self._judge.hear(case, _as_tuple(dtype), self.place, visiting=self._visiting)
-        )
-
-    def _sweep(self, build: Build, dtypes: list[D], parameters: Parameters, turn: int, width: int) -> None:
-        """Try `width` dtypes, far apart in the list and others each turn; all of them after a new failure."""
-        count = len(dtypes)
-        step = math.ceil(count / min(width, count))
-        passed = old_failures = 0
-        for offset in sorted(range(count), key=lambda k: (k % step, k)):
-            verdict = self._attempt(build, dtypes[(turn + offset) % count], parameters)
-            if verdict is None:
-                continue
-            if verdict.new:
-                width = count
-            passed += not verdict.failed
-            old_failures += bool(verdict.failed)
-            if width < count and (passed >= width or old_failures > width):
-                return
-
-    def _visit_devices(self, build: Build, dtypes: list[D], sweep: Sequence[Parameters]) -> None:
-        home, self._visiting = self.place, True
-        try:
-            for self.place in self.target.others(home):  # noqa: B020 - `build` asks about the device
-                usable = [d for d in dtypes if all(self._judge.supports(n, self.place) for n in _as_tuple(d))]
-                if not self.place.holds_data:
-                    for dtype in usable[-1:]:
-                        self._attempt(build, dtype, sweep[0])
-                elif usable:
-                    for turn, parameters in enumerate(sweep if self.thorough else sweep[:1]):
-                        self._sweep(build, usable, parameters, turn, 2)
-        finally:
-            self.place, self._visiting = home, False
-
-    def _draw(self, build: Build, dtypes: list[D], draw: st.SearchStrategy[Parameters]) -> None:
-        # A dtype that already fails would only repeat that failure under other clauses, with some seeds.
-        failing = {key for tally in self._judge.tallies.values() for key in tally.findings}
-        dtypes = [dtype for dtype in dtypes if _as_tuple(dtype) not in failing]
-        if not dtypes:
-            return
-        hunted: set[str] = set()
-
-        def fails(drawn: tuple[D, Parameters]) -> bool:
-            verdict = self._attempt(build, *drawn)
-            if verdict and not hunted:
-                ids = {name: f"{self.api.name}/{name}" for name in verdict.new}
-                hunted.update(n for n in ids if not self._context.is_expected(ids[n], _as_tuple(drawn[0])))
-            return bool(verdict and verdict.failed & hunted)
-
-        label = f"{self._context.seed} {self._job.module} {self._job.name} {self._explorations}"
-        strategy = st.tuples(st.sampled_from(dtypes), draw)
-        if found := smallest_failing(strategy, fails, self.profile.examples, zlib.crc32(label.encode())):
-            self._sweep(build, dtypes, found[1], 0, len(dtypes))
+        run = Run(job, self._context)
+        return Trials(run, run._judge, job.check.space, job.check.function)
 
     def _require_api(self) -> None:
         api = self.api
@@ -228,21 +214,24 @@ def run_job(job: Job, context: Context) -> JobResult:
     """Raises only if the suite itself is at fault."""
     # Warnings never decide a verdict, whatever filters the caller has set.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        context.target.turn_to(job.family, context.profile.families_kept)
+        context.target.bound_memory(job.family, context.profile.families_kept)
         run = Run(job, context)
         try:
             run._require_api()
-            job.check.function(run)
+            if job.check.space:
+                run.cover(job.check.space, job.check.function)
+            else:
+                job.check.function(run)
         except (Blocked, Inapplicable) as reason:
-            run._excuse(reason)
+            run._judge.excuse(reason)
+        for clause, why in job.check.skips.items():
+            run.skip(why, clause)
+        if len(run.dtypes("all")) < len(context.spec.dtypes("all")):
+            run.skip("no case of it fits the dtypes that are tested", *(each.name for each in job.declared))
         results = {name: run._judge.result(tally) for name, tally in run._judge.tallies.items()}
     if unreached := [clause.name for clause in job.declared if results[clause.name] is None]:
         if not any(result and result.outcome != "passed" for result in results.values()):
             raise AssertionError(f"{job.name} compared nothing for {', '.join(unreached)}")
         for name in unreached:
-            results[name] = blank_result(job, job.api.clauses[name], "skipped", "no case of it could run")
+            results[name] = blank_result(job.api, job.api.clauses[name], "skipped", "no case of it could run")
     return JobResult([result for result in results.values() if result], run.observations)
-
-
-def _as_tuple(dtype: str | tuple[str, ...]) -> Dtypes:
-    return (dtype,) if isinstance(dtype, str) else dtype

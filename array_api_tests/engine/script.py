@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import HostArray, placed
-from ..cases.literals import array_literal, scalar_literal
+from ..cases.arrays import HostArray
+from ..cases.layouts import BASE_MAKERS, placed
+from ..cases.literals import array_literal, scalar_literal, with_marks
 from ..spec import Clause
 from ..target.library import DEVICES
 from ..target.outcome import Outcome
@@ -81,6 +82,10 @@ class Script:
         steps = f"devices = {DEVICES}\n" * ("devices[" in steps) + steps
         if target.adapter.put and re.search(r"(?<![\w.])put\(", steps):
             self.use(target.adapter.put, "put")
+        makers = [each.make for each in target.adapter.representations.values()]
+        for function in (*BASE_MAKERS, with_marks, *makers):
+            if re.search(rf"(?<![\w.]){function.__name__}\(", steps):
+                self.use(function)
         for function in program.functions:
             self.use(function)
         blocks = [*(_definition(function, name) for name, function in self._functions.items()), steps]

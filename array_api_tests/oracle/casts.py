@@ -2,12 +2,14 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, dtype_name
-from ..cases.data import complex_from
+from ..cases.data import complex_from, without_repeats
+from .compare import differs
 
 
 def castable(source: str, target: str) -> bool:
@@ -29,9 +31,25 @@ def cast_bounds(data: Data, target: str) -> tuple[Data, Data, Data]:
         low, high = (complex_from(real[i], imag[i], target) for i in (0, 1))
         return low, high, np.asarray(real[2] & imag[2])
     tiny = dt.smallest_normal(source) if dt.is_floating(source) else 0.0
-    rows = [_neighbours(value, math.copysign(1, value), target, tiny) for value in data.reshape(-1).tolist()]
-    low, high = (np.array([row[i] if row else 0 for row in rows], target).reshape(data.shape) for i in (0, 1))
-    return low, high, np.array([row is not None for row in rows], bool).reshape(data.shape)
+    values, places = without_repeats(data.reshape(-1))
+    rows = [_neighbours(value, math.copysign(1, value), target, tiny) for value in values.tolist()]
+    low, high = (np.array([row[i] if row else 0 for row in rows], target) for i in (0, 1))
+    defined = np.array([row is not None for row in rows], bool)
+    return tuple(each.take(places).reshape(data.shape) for each in (low, high, defined))  # type: ignore[return-value]
+
+
+def is_a_neighbour(got: Any, below: Any, above: Any) -> str | None:
+    if got.shape != below.shape:
+        return f"out has shape {got.shape}, not {below.shape}"
+    wrong = differs(got.real, below.real) & differs(got.real, above.real)
+    if below.dtype.kind == "c":
+        wrong |= differs(got.imag, below.imag) & differs(got.imag, above.imag)
+    if not wrong.any():
+        return None
+    i = int(wrong.reshape(-1).argmax())
+    return (
+        f"element {i} is {got.flat[i]}, not {' or '.join(sorted({str(below.flat[i]), str(above.flat[i])}))}"
+    )
 
 
 @lru_cache(maxsize=2**14, typed=True)

@@ -1,7 +1,7 @@
-"""Sums, products and moments of lanes, in Python numbers, and the errors that each may have.
+"""Extremes, sums, products and moments of lanes, and the errors that each may have.
 
-Integers are exact, and floating sums are rounded once. A running sum or a product of n doubles is off by at
-most about n * eps of its scale, a small part of the tightest limit that is applied.
+Integers are exact. Floating lanes are combined in double precision, so a result is off by at most about
+n * eps of its scale, a small part of the tightest limit that is applied.
 """
 
 import math
@@ -13,51 +13,120 @@ from typing import Any
 import numpy as np
 
 from ..cases import dtypes as dt
-from ..cases.arrays import Data, dtype_name
+from ..cases.arrays import Array, Data, dtype_name
+from ..cases.data import complex_from
+from ..cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape
+from ..cases.layouts import LAYOUTS
 from .limits import half_significand, lapack_tolerance
 
-Lane = Sequence[Any]
+
+def _preferring(is_better: Callable[[Data, Data], Data]) -> Callable[[Data, Data], Data]:
+    def choose(a: Data, b: Data) -> Data:
+        chosen = a.copy()
+        np.copyto(chosen, b, where=is_better(b, a) | (b != b))
+        return chosen
+
+    return choose
 
 
-def total(lane: Lane) -> Any:
-    if lane and isinstance(lane[0], complex):
-        return complex(total([z.real for z in lane]), total([z.imag for z in lane]))
-    rough = sum(lane)
-    return math.fsum(lane) if isinstance(rough, float) and math.isfinite(rough) else rough
-
-
-def mean(lane: Lane) -> Any:
-    whole, count = total(lane), len(lane) or math.nan
-    return complex(whole.real / count, whole.imag / count) if isinstance(whole, complex) else whole / count
-
-
-def squared_deviations(lane: Lane) -> Any:
-    centre = mean(lane)
-    return total([(value - centre) ** 2 for value in lane])
-
-
-REDUCERS: dict[str, Callable[[Lane], Any]] = {"sum": total, "prod": math.prod, "mean": mean}
+# How two elements combine, and the result for none.
+_FOLDS: dict[str, tuple[Callable[[Data, Data], Data], Any]] = {
+    "sum": (operator.add, 0),
+    "prod": (operator.mul, 1),
+    "max": (_preferring(operator.gt), None),
+    "min": (_preferring(operator.lt), None),
+    "all": (operator.and_, True),
+    "any": (operator.or_, False),
+}
 STEPS = {"cumulative_sum": (operator.add, 0), "cumulative_prod": (operator.mul, 1)}
 
 
-def results(name: str, lanes: Data, include_initial: bool = False) -> list[list[Any]]:
+def _folded(name: str, lanes: Data) -> Data:
+    """Each lane's halves are combined until one element is left."""
+    combine, nothing = _FOLDS[name]
+    if not lanes.shape[1]:
+        return np.array([nothing] * len(lanes), lanes.dtype)
+    rows = lanes.T
+    while len(rows) > 1:
+        half = len(rows) // 2
+        combined = combine(rows[:half], rows[half : 2 * half])
+        if len(rows) % 2:
+            combined[:1] = combine(combined[:1], rows[-1:])
+        rows = combined
+    return np.array(rows[0])
+
+
+def results(name: str, lanes: Data, include_initial: bool = False) -> Data:
     """For each lane, the one result of a reduction, or all those of a cumulative function."""
-    if name in REDUCERS:
-        return [[REDUCERS[name](lane)] for lane in lanes.tolist()]
-    step, initial = STEPS[name]
-    return [[initial] * include_initial + list(accumulate(lane, step)) for lane in lanes.tolist()]
+    if name in STEPS:
+        step, initial = STEPS[name]
+        wide = dtype_name(_widened(lanes[:0]))
+        found = for_each_lane(
+            lambda lane: [*[initial] * include_initial, *accumulate(lane, step)], lanes, wide
+        )
+        return found.reshape(len(lanes), lanes.shape[1] + include_initial)
+    if name != "mean":
+        return _folded(name, _widened(lanes) if name in ("sum", "prod") else lanes)
+    total, count = _folded("sum", _widened(lanes)), lanes.shape[1] or math.nan
+    return (
+        complex_from(total.real / count, total.imag / count, "complex128")
+        if total.dtype.kind == "c"
+        else total / count
+    )
+
+
+def _widened(lanes: Data) -> Data:
+    return lanes.astype({"f": "float64", "c": "complex128"}.get(lanes.dtype.kind, lanes.dtype), copy=False)
+
+
+def with_scales(name: str, lanes: Data, include_initial: bool = False) -> tuple[Data, Data]:
+    """Floating results, and what the error of each is measured against: the same function of the sizes."""
+    lanes = lanes if lanes.dtype.kind in "fc" else lanes.astype("float64")
+    want = results(name, lanes, include_initial)
+    return want, abs(want) if name.endswith("prod") else results(name, abs(lanes), include_initial)
 
 
 def limits(dtype: str, n: int) -> tuple[float, float]:
-    """The errors, relative to the scale of a result, beyond which it is wrong, and inaccurate."""
-    return half_significand(dtype), min(half_significand(dtype), lapack_tolerance(dtype, n))
+    """The errors, relative to the scale of a result, beyond which it is wrong, and inaccurate.
+
+    Adding the elements of a long lane one by one loses more than half of the significand, and is not wrong.
+    """
+    half = half_significand(dtype)
+    return max(half, 2 * n * dt.eps(dtype)), min(half, lapack_tolerance(dtype, n))
 
 
-def scales(name: str, lanes: Data, want: Data, include_initial: bool = False) -> Data:
-    """What the error of each result is measured against: the same function of the magnitudes."""
-    if name.endswith("prod"):
-        return np.asarray(abs(want))
-    return np.array(results(name, abs(lanes), include_initial), "float64").reshape(want.shape)
+def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) -> Data:
+    """The values of x, made small enough that these dtypes hold them and every partial result."""
+    count, length = lanes_shape(x.shape, axis)
+    data, product = x.data, name.endswith("prod")
+    kept: Any = True
+    if product and length > 32 and not (x.layout in LAYOUTS and LAYOUTS[x.layout].repeated):
+        places = np.zeros((count, length), bool)
+        places[:, :: -(length // 4 + 1)] = True  # the others only have a sign; the last always counts
+        kept, length = from_lanes(places, x.shape, axis), 4
+    sign = 1 - 2 * (data.real < 0).astype("int8")
+    if all(map(dt.is_floating, (x.dtype, *result_dtypes))):
+        if (
+            dt.precision(result_dtypes[-1]) < dt.precision(x.dtype)
+            and (most := abs(data).max(initial=0)) > 2**20
+        ):
+            data = data * 2.0 ** (20 - math.frexp(most)[1])
+        if not product:
+            return data
+        size = abs(data)
+        scaled = data * (size + (size == 0)) ** (min(4 / max(length, 1), 1) - 1)
+        return np.where(size - size == 0, np.where(kept, scaled, sign), data).astype(x.dtype)
+    rooms = [dt.bounds(each) if dt.is_integer(each) else (-(2**24), 2**24) for each in result_dtypes]
+    total = min(greatest for _, greatest in rooms)
+    most = max(int(total ** (1 / max(length, 1)) * 0.99), 1) if product else total // max(length, 1)
+    whole = data.astype("int64") if dt.is_floating(x.dtype) else data
+    if most < dt.bounds(dtype_name(whole))[1]:
+        whole = np.fmod(whole, most + 1)
+    if any(least == 0 for least, _ in rooms):
+        whole, sign = abs(whole + (whole < 0)), abs(sign)
+    return np.asarray(
+        np.where(kept & ((whole != 0) | (data == 0)), whole, sign) if product else whole
+    ).astype(x.dtype)
 
 
 def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data]:
@@ -65,10 +134,10 @@ def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data
 
     Subtracting the squared mean from the mean square is not wrong, but on offset data it is inaccurate.
     """
-    n = lanes.shape[1]
+    n, wide = lanes.shape[1], _widened(lanes)
     divisor = n - correction if n > correction else math.nan
-    variance = np.array([squared_deviations(lane) / divisor for lane in lanes.tolist()], "float64")
-    square = np.array([total(lane) / divisor for lane in (lanes.astype("float64") ** 2).tolist()], "float64")
+    variance = _folded("sum", (wide - results("mean", wide)[:, None]) ** 2) / divisor
+    square = _folded("sum", wide**2) / divisor
     wrong, inaccurate = limits(dtype_name(lanes), n)
     errors = wrong * square, inaccurate * (square**0.5 * variance**0.5) + inaccurate**2 * square
     if not root:

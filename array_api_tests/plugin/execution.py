@@ -10,7 +10,7 @@ from ..cases.arrays import Array
 from ..cases.calls import Program
 from ..engine.check import Job
 from ..engine.crash import Step, crash_results
-from ..engine.judge import blank_result
+from ..engine.findings import blank_result
 from ..engine.run import JobResult, run_job
 from ..errors import LIBRARY_ERRORS, Inapplicable, describe, plain
 from ..results.known import Cover
@@ -24,7 +24,7 @@ from .watch import DeviceLost, Hung, Watch, hang_cause
 def execute(job: Job, settings: Settings, watch: Watch) -> JobResult:
     known, ids = settings.expected.known, {clause.name: clause.id for clause in job.declared}
     if ban := known.withholding(list(ids.values())):
-        return JobResult([_not_run(blank_result(job, clause, "skipped"), ban) for clause in job.clauses])
+        return JobResult([_not_run(blank_result(job.api, clause, "skipped"), ban) for clause in job.clauses])
     has_bans = any(not cover.run for cover in known.covers)
     withheld: set[str] = set()
 

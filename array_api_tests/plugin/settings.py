@@ -14,11 +14,13 @@ from typing import Any
 import pytest
 
 from ..engine.check import Check, built_in_checks
-from ..engine.context import PROFILES, Context, Profile
+from ..engine.context import Context
 from ..errors import UsageError, unknown
 from ..results.merging import Shard
 from ..results.report import Report
+from ..spaces.planner import PROFILES, Profile
 from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
+from ..target.layouts import IMPOSSIBLE
 from ..target.library import DTYPES, Target
 from ..target.loading import load_namespace
 from .expected import Expected, Sources
@@ -71,6 +73,10 @@ def read_settings(config: pytest.Config) -> Settings:
     spec, checks, proposals = _standard(version, option.array_api_proposal, folder)
     device = option.array_api_device
     place = target.default_place if device is None else target.find_place(device)
+    if lacking := [name for name, word in target.layouts(place).items() if word == IMPOSSIBLE]:
+        notes.append(
+            f"Layouts that cannot be made in this library, and are not tested: {', '.join(lacking)}."
+        )
     context = Context(spec, target, place, profile, seed, frozenset(skipped or ()), disabled, max_size)
     functions = _functions(option.array_api_function, spec)
     selection = Selection(spec, checks, functions, topics, shard, [*option.file_or_dir, *paths], folder)
@@ -124,7 +130,7 @@ def _profile(option: Any) -> Profile:
     if name not in PROFILES:
         raise unknown("profile", name, PROFILES)
     examples = _count(option.array_api_max_examples, "--max-examples", 0)
-    return PROFILES[name] if examples is None else replace(PROFILES[name], examples=examples)
+    return PROFILES[name] if examples is None else PROFILES[name].with_examples(examples)
 
 
 def _seed(config: pytest.Config) -> int:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..engine.check import IMPLICIT, Check, built_in_checks, jobs
+from ..engine.check import Check, built_in_checks, jobs
 from ..errors import UsageError, describe, unknown
-from ..spec import Api, Clause, Spec, load_spec
+from ..spec import IMPLICIT, Api, Clause, Spec, load_spec
 from ..spec.loader import Table, build_spec, merge, read_version
 from .folder import CHECKS, Proposal, find_folder, load_checks, read_proposal
 from .validation import validate, with_defaults

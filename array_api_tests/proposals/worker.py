@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.check import Check, built_in_checks, jobs
-from ..engine.context import PROFILES, Context
+from ..engine.context import Context
 from ..engine.run import run_job
 from ..errors import UsageError, describe
 from ..results.model import Result, combine
+from ..spaces.planner import PROFILES
 from ..spec import Clause, load_spec
 from ..target.library import Target
 from ..target.loading import load_namespace

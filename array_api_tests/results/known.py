@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ..engine.check import IMPLICIT
-from ..spec import Spec
+from ..spec import IMPLICIT, Spec
 from .model import Result
 from .report import Report
 

@@ -1,7 +1,7 @@
 """What a run finds."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,14 @@ class Failure:
     message: str
     repro: str
     expected: bool = False
+    kind: str = ""  # how it fails; reports of the first release have neither this nor `when`
+    when: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # the classes that fail, of each factor that matters
+
+
+def condition_text(when: Mapping[str, Sequence[str]]) -> str:
+    return "; ".join(f"{factor} is {' or '.join(classes)}" for factor, classes in when.items()) or "always"
 
 
 @dataclass
@@ -71,15 +79,15 @@ def combine(results: Iterable[Result]) -> list[Result]:
 
 def _combine(group: list[Result]) -> Result:
     first = min(group, key=lambda result: (OUTCOMES.index(result.outcome), result.reason))
-    failures: dict[tuple[str, ...], Failure] = {}
+    failures: dict[tuple[tuple[str, ...], str, str], Failure] = {}
     ranked = [((r.outcome != "crashed", len(f.repro), f.repro), f) for r in group for f in r.failures]
     for _, failure in sorted(ranked, key=lambda pair: pair[0]):
-        failures.setdefault(tuple(failure.dtypes), failure)
+        failures.setdefault((tuple(failure.dtypes), failure.kind, condition_text(failure.when)), failure)
     failing = [result for result in group if result.is_failure]
     return replace(
         first,
         expected=all(result.expected for result in failing) if failing else first.expected,
-        failures=[failures[dtypes] for dtypes in sorted(failures)],
+        failures=[failures[key] for key in sorted(failures)],
         details={key: value for result in group for key, value in sorted(result.details.items())},
         partial=any(result.partial for result in group),
     )

@@ -13,6 +13,7 @@ from .accuracy import BOUNDS, figures, heat_map
 from .comparison import DENOMINATORS, Comparison, percent
 from .markup import printable, safe_url
 from .model import Result
+from .terminal import dtype_list
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -49,7 +50,7 @@ def _data(comparison: Comparison) -> dict[str, Any]:
         entry: list[Any] = [clause, string(result.outcome), lines(note)]
         if result.is_failure:
             shown = min(result.failures, key=lambda failure: len(failure.repro))
-            dtypes = ", ".join(" & ".join(failure.dtypes) for failure in result.failures if failure.dtypes)
+            dtypes = dtype_list(result.failures, len(result.failures))
             entry += [string(dtypes), lines(shown.message), lines(shown.repro), int(result.expected)]
         return entry
 

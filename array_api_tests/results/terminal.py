@@ -4,19 +4,30 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ..spec import LEVELS
-from .model import Failure, Result, Score
+from .model import Failure, Result, Score, condition_text
 
 _LISTED = 6
 
 
 def dtype_list(failures: Sequence[Failure], limit: int = _LISTED) -> str:
-    names = [" & ".join(failure.dtypes) for failure in failures if failure.dtypes]
+    names = list(dict.fromkeys(" & ".join(failure.dtypes) for failure in failures if failure.dtypes))
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
+def by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
+    """The failures of one kind and condition together. Near misses are one kind, whatever their size."""
+    groups: dict[tuple[str, str], list[Failure]] = {}
+    for failure in failures:
+        groups.setdefault((failure.kind.partition(" of about")[0], condition_text(failure.when)), []).append(
+            failure
+        )
+    return list(groups.values())
+
+
 def failure_text(result: Result) -> str:
-    """A failed result in full, with one reproducer."""
-    failures = [failure for failure in result.failures if not failure.expected] or result.failures
+    """A failed result in full, with one reproducer. Its other kinds and conditions get a line each."""
+    groups = by_cause([failure for failure in result.failures if not failure.expected] or result.failures)
+    failures, *others = sorted(groups, key=lambda group: min(len(failure.repro) for failure in group))
     shown = min(failures, key=lambda failure: len(failure.repro))
     lines = [
         f"{result.id} {result.outcome} ({result.level})",
@@ -25,6 +36,13 @@ def failure_text(result: Result) -> str:
     lines += [f"  required: {result.clause}", f"  see:      {result.link}"]
     if dtypes := dtype_list(failures, 24):
         lines.append(f"  dtypes:   {dtypes}")
+    for group in others:
+        dtypes = f" ({dtype_list(group)})" if group[0].dtypes else ""
+        lines.append(
+            f"  also:     {group[0].kind}, when {condition_text(group[0].when)}{dtypes}".replace(
+                "when always", "always"
+            )
+        )
     return "\n".join([*lines, "  reproducer:", "", textwrap.indent(shown.repro, "    ")])
 
 

@@ -89,7 +89,10 @@ class Update:
                 by_reason.setdefault(reason, []).append(dtype_key(failure.dtypes))
                 got = failure.message.rpartition("\n")[2].removeprefix("got:")
                 comments.setdefault(reason, plain(f"{result.level}: {got}", 108))
-        entries = [replace(self._blank, id=result.id, dtypes=d, reason=r) for r, d in by_reason.items()]
+        entries = [
+            replace(self._blank, id=result.id, dtypes=[*dict.fromkeys(d)], reason=r)
+            for r, d in by_reason.items()
+        ]
         if crashed:  # the dtypes after the first that crashed were never tried
             entries = [replace(entry, dtypes=[], outcome="crashed", run=False) for entry in entries[:1]]
         return [(entry, comments[entry.reason]) for entry in entries]

@@ -1,12 +1,14 @@
 """How a check declares its space, before it is known what dtypes, layouts and devices a library has."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Protocol
 
-from ..cases.arrays import LAYOUTS, WRITABLE, Array, Shape
+from ..cases.arrays import Array, Shape
+from ..cases.calls import DType
 from ..cases.lanes import Axis, from_lanes, lanes_shape
+from ..cases.layouts import LAYOUTS
 from ..spec import Spec
 from .factors import Factor, Rule, Space, asking
 from .keywords import OMITTED
@@ -50,21 +52,37 @@ def dtypes(*categories: str) -> Declared:
     return lambda run: dtype_factor(*run.dtypes(*categories))
 
 
+Test = Callable[[Any, str, str], bool]  # given the run, a first dtype and a second
+
+
 @cache
-def _partner_factor(pairs: tuple[tuple[str, str], ...]) -> Factor:
-    def classes(dtype: str) -> Mapping[str, str]:
-        return dtype_factor(*(second for first, second in pairs if first == dtype)).fitting({})
-
-    return Factor(classes, role="dtype")
-
-
-def partner_dtypes(pairs: Callable[[Any], Sequence[tuple[str, str]]]) -> Declared:
-    """A second dtype: those that `pairs(run)` lists beside `dtype`."""
-    return lambda run: _partner_factor(tuple(pairs(run)))
+def _partner_factor(pairs: tuple[tuple[str, str], ...], name: str | None) -> Factor:
+    partners = {a: dtype_factor(*(b for first, b in pairs if first == a)).fitting({}) for a, _ in pairs}
+    if name is None:
+        return Factor(lambda dtype: partners.get(dtype, {}), role="dtype")
+    given = {a: {**{b: DType(b) for b in found}, "None": None} for a, found in partners.items()}
+    return Factor(lambda dtype: given.get(dtype, {}), role="dtype", keyword=name)
 
 
-# The other dtypes that promote with `dtype`.
-PROMOTING = partner_dtypes(lambda run: [(a, b) for a, b in run.dtype_pairs() if a != b])
+def partner_dtypes(test: Test, keyword: str | None = None) -> Declared:
+    """A second dtype: any of the library's that passes `test(run, dtype, second)`."""
+
+    def factor(run: Setting) -> Factor:
+        every = run.dtypes("all")
+        return _partner_factor(tuple((a, b) for a in every for b in every if test(run, a, b)), keyword)
+
+    return factor
+
+
+def dtype_keyword(test: Test) -> Declared:
+    """`dtype=`, as None or any dtype that the API accepts and that passes `test(run, dtype, given)`."""
+    return partner_dtypes(lambda run, a, b: b in run.dtypes() and test(run, a, b), "dtype")
+
+
+# The other dtypes that the API accepts and that promote with `dtype`.
+PROMOTING = partner_dtypes(
+    lambda run, a, b: a != b and b in run.dtypes() and run.spec.promote(a, b) in run.dtypes("all")
+)
 
 
 @cache
@@ -85,7 +103,7 @@ def _layout_factor(*names: str) -> Factor:
 
 
 @dataclass(frozen=True, eq=False)
-class arrays:  # noqa: N801 - it reads as a function
+class arrays:
     """An input array, which varies in dtype, shape, layout and values.
 
     The factors of the first array have those names, and those of a later `x2` are `x2_dtype` and so on.
@@ -104,7 +122,7 @@ class arrays:  # noqa: N801 - it reads as a function
             name
             for name in run.layouts
             if (self.layouts is None or name in self.layouts)
-            and not (self.writable and name in LAYOUTS and name not in WRITABLE)
+            and not (self.writable and name in LAYOUTS and LAYOUTS[name].repeated)
         ]
         own = {prefix + role: getattr(self, role) for role in ("dtype", "shape", "values")}
         factors = {name: _resolved(each, run) for name, each in own.items() if not isinstance(each, str)}
@@ -120,11 +138,24 @@ class arrays:  # noqa: N801 - it reads as a function
         return [
             asking([dtype, values], lambda dtype, values: values.suits(dtype)),
             asking([shape, layout], lambda shape, layout: fits[layout](shape)),
-            asking([dtype, layout], lambda dtype, name: name not in LAYOUTS or dtype[0] in LAYOUTS[name].kinds),
+            asking(
+                [dtype, layout], lambda dtype, name: name not in LAYOUTS or dtype[0] in LAYOUTS[name].kinds
+            ),
         ]
 
 
-def filled(dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0) -> Array:
+def one_array(dtype: Declared | None = None, values: Factor = ANY_VALUES) -> arrays:
+    """A plain matrix of the first class of `values`, for a clause in which only the dtype could matter."""
+    plainest = Factor(dict([*values.fitting({}).items()][:1]), role="values")
+    return arrays(dtype or dtypes(), _MATRIX, plainest, ["plain"])
+
+
+_MATRIX = replace(SHAPES.only("matrix"), draw=None)
+
+
+def filled(
+    dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0
+) -> Array:
     """An array of a pattern. It is for a check whose arrays have shapes or dtypes that it works out itself."""
     build = _filled if lanes_shape(shape, None)[1] <= 2048 else _filled.__wrapped__
     return build(dtype, shape, values, layout, axis, seed)
@@ -158,7 +189,9 @@ class Declaration:
                 factors[name] = _resolved(part, run)
         key = tuple(factors.values())
         if key not in self._spaces:
-            rules = [rule for part, prefix in self._arrays.values() for rule in part.rules(prefix, run.layouts)]
+            rules = [
+                rule for part, prefix in self._arrays.values() for rule in part.rules(prefix, run.layouts)
+            ]
             self._spaces[key] = Space(factors, [*rules, *self._rules])
         return self._spaces[key]
 

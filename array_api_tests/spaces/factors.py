@@ -127,7 +127,9 @@ class Space:
             self._allow(scope, (classes for classes, _ in found))
         for rule in rules:
             scope = self._scope(parameters(rule))
-            self._allow(scope, (classes for classes, values in self._assignments(scope) if apply(rule, values)))
+            self._allow(
+                scope, (classes for classes, values in self._assignments(scope) if apply(rule, values))
+            )
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, factor in self.factors.items() if factor.role in roles]

@@ -88,8 +88,24 @@ def scalar_classes(dtype: str) -> Classes:
     if dt.is_integer(dtype):
         least, greatest = dt.bounds(dtype)
         signed = {"minus one": -1, "negative": -2, "least": least} if least else {}
-        return {"ordinary": 3, "zero": 0, "one": 1, "two": 2, "power of two": 4, "greatest": greatest, **signed}
-    real = {"ordinary": 0.7, "zero": 0.0, "one": 1.0, "two": 2, "half": 0.5, "minus one": -1, "negative": -1.5}
+        return {
+            "ordinary": 3,
+            "zero": 0,
+            "one": 1,
+            "two": 2,
+            "power of two": 4,
+            "greatest": greatest,
+            **signed,
+        }
+    real = {
+        "ordinary": 0.7,
+        "zero": 0.0,
+        "one": 1.0,
+        "two": 2,
+        "half": 0.5,
+        "minus one": -1,
+        "negative": -1.5,
+    }
     real |= {"minus zero": -0.0, "whole": 3.0, "large integer": 2**40, "greatest": dt.largest(dtype)}
     real |= {"infinity": math.inf, "minus infinity": -math.inf, "nan": math.nan}
     return {**real, "ordinary": complex(0.1, -1.3), "real": 0.7} if dt.is_complex(dtype) else real

@@ -16,7 +16,9 @@ from .factors import DRAWN, Point, Space, apply
 Cost = Literal["cheap", "slow", "compiles", "very slow"]
 # The properties at the heart of the suite get more than the others.
 Subject = Literal["copies", "derivatives", "other"]
-Condition = Mapping[str, Collection[str]]  # a point meets it if each of these factors has one of these classes
+Condition = Mapping[
+    str, Collection[str]
+]  # a point meets it if each of these factors has one of these classes
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,13 @@ class Budget:
     minor: bool = True  # whether the minor classes are met
     pours: bool = False  # every class of values goes through every call that is planned
     frugal: bool = False  # draws and explanations stay with the calls of the plan, as far as they can
+    visits_fully: bool = False  # every class is met on each other device too
     examples: int = 0
+
+    @property
+    def reductions(self) -> int:
+        """How many smaller forms of a failing case are tried for its reproducer."""
+        return 4 if self.frugal else 100
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class Profile:
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
-_TRIPLES = Budget(3, (12, 8, 4))
+_TRIPLES = Budget(3, (12, 8, 4), visits_fully=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": Budget(2, (2, 2, 1)),
     "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, frugal=True),
@@ -167,18 +175,34 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
 
 
-def plan_around(space: Space, budget: Budget, avoided: Iterable[Condition], done: Iterable[Point]) -> list[Point]:
+def plan_around(
+    space: Space, budget: Budget, avoided: Iterable[Condition], done: Iterable[Point]
+) -> list[Point]:
     """Points that meet none of these conditions, for whatever the points in `done` leave uncovered."""
     masks = [{space.names.index(name): _mask(space, name, each[name]) for name in each} for each in avoided]
     constraints: list[Constraint] = [*space.constraints, *map(Forbidden, masks)]
-    rows = [space.row(point) for point in done]
-    rows = _covering(space, budget, constraints, rows)
+    rows = _covering(space, budget, constraints, [space.row(point) for point in done])
     return _points(space, budget, rows)
 
 
 def fallback_plan(space: Space) -> list[Point]:
     """Where to look for a clause that a small budget's plan did not reach."""
     return plan(space, Budget(2, (1, 0, 0)))
+
+
+def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:
+    """The points for another device than the run's, and after how many that pass it is left."""
+    if budget.visits_fully and holds_data:
+        points = plan(space, replace(_LEAST, minor=True))
+        return points, len(points)
+    return openings(space)[::2] + openings(space)[1::2], 1 + holds_data
+
+
+def is_worth_drawing(space: Space, budget: Budget) -> bool:
+    """Whether a draw can be anything that the plan lacks."""
+    free = [f for f in space.factors.values() if f.role == "values" or not budget.frugal]
+    unplanned = any(factor.draw is not None for factor in free) or len(free) > budget.strength
+    return bool(budget.examples) and unplanned
 
 
 def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:

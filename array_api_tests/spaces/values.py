@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from ..cases import dtypes as dt
 from ..cases.arrays import Data
-from ..cases.data import PERIOD, complex_from, cycled, landmarks, noise, uniform
+from ..cases.data import PERIOD, complex_from, cycled, landmarks, noise, thresholds, uniform
 from ..cases.lanes import Fill
 from .factors import Factor
 
@@ -137,6 +137,23 @@ def _special(*marks: tuple[float, Callable[[int], int]]) -> Pattern:
     return Pattern(fill, "fc")
 
 
+def sprinkled(kinds: str, *groups: Sequence[complex]) -> Pattern:
+    """Small whole numbers, on which arithmetic is exact, with one of these groups of values in each lane.
+
+    The first lane has its group at the end, the second at the start, and later ones anywhere.
+    """
+
+    def fill(dtype: str, size: Size, seed: int) -> Data:
+        lanes = spread(np.array([1, -1, 1, 2, 1, -1][: 6 if size[1] < 50 else 3], dtype), size, seed)
+        starts = [-1, 0, *choices(max(size[1], 1), 10, seed).tolist()]
+        for index, lane in enumerate(lanes[:12] if size[1] else ()):
+            for step, value in enumerate(groups[(index + seed) % len(groups)]):
+                lane[(starts[index] - step) % size[1]] = value
+        return lanes
+
+    return Pattern(fill, kinds)
+
+
 def _late(length: int) -> int:
     return length * 7 // 8 - 1
 
@@ -204,8 +221,25 @@ _NAN = {
     "nan in a late block": _special((math.nan, _late)),
 }
 MODERATE_VALUES = patterns(_MODERATE, "moderate")
-ORDERED_VALUES = patterns({**_MODERATE, "extremes": _extreme("ordered"), "infinities": _INFINITIES}, "ordered")
+ORDERED_VALUES = patterns(
+    {**_MODERATE, "extremes": _extreme("ordered"), "infinities": _INFINITIES}, "ordered"
+)
 ANY_VALUES = patterns({**_MODERATE, "extremes": _extreme("any"), "infinities": _INFINITIES, **_NAN}, "any")
+# For sums and products, whose checks bring them within range: the integers at the ends of their dtype, floats
+# that in double precision are beyond single precision's range, and floats whose variance cancels.
+SUMMAND_VALUES = MODERATE_VALUES.plus(
+    {
+        "extremes": Pattern(_extreme("ordered").fill, "iu"),
+        "large": Pattern(
+            lambda dtype, *rest: distinct(dtype, *rest) * 2.0 ** (dt.max_exponent(dtype) // 6), "fc"
+        ),
+        "far from zero": Pattern(
+            lambda dtype, *rest: distinct(dtype, *rest) + 2.0 ** (dt.precision(dtype) // 2 + 7), "fc"
+        ),
+    }
+)
+# Values of every size: where a narrower dtype, a word or a fraction runs out.
+THRESHOLDS = Pattern(lambda dtype, size, seed: cycled(cycled(thresholds(dtype), (3 * PERIOD,)), size), "iuf")
 # For a function that moves elements without reading them.
 MOVED_VALUES = ANY_VALUES.only("distinct", "extremes", "constant", "mostly zero")
 NON_FINITE_VALUES = patterns({**_NAN, "infinities": _INFINITIES})

@@ -21,6 +21,8 @@ TOPICS = (
     "host-transfer",
     "autodiff",
 )
+# Judged on every case that passes arrays, without being declared.
+IMPLICIT = UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
     header = "IIPPQ" if name == b"dltensor_versioned" else ""  # version, context, deleter, flags
     layout = header + "PiiiBBHPPQ"  # data, device, ndim, dtype, shape, strides, byte offset
     fields = struct.unpack(layout, ctypes.string_at(get(capsule, name), struct.calcsize(layout)))
-    data, device_type, device_id, *_, offset = fields[len(header) :]
+    data, device_type, device_id, rank, *_, strides, offset = fields[len(header) :]
     return {
         "version": fields[:2] if header else None,
         "is_copied": bool(fields[4] & 2) if header else None,
         "device": (device_type, device_id),
         "address": data + offset,
+        "strides": struct.unpack(f"{rank}q", ctypes.string_at(strides, 8 * rank)) if strides else None,
     }

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Array
+from ..cases.arrays import Array, Shape
 from ..cases.calls import Code, namespace_path
 from ..cases.data import positions
 from ..cases.dtypes import HALF_PRECISION
 from ..errors import LIBRARY_ERRORS, Blocked, plain, show, unknown
 from ..spec import Api
 from . import routes
+from .layouts import IMPOSSIBLE, fitting, probe_layouts
 from .loading import Namespace
 from .spares import Spares
 from .transfer import Placed, Transfer, compiled
@@ -49,6 +50,7 @@ class Place:
     holds_data: bool = True
     reported: str | None = None  # source of what `.device` gives for an array here, if that is usable
     defaults: dict[str, str] = field(default_factory=dict)
+    layouts: dict[str, str] = field(default_factory=dict)
 
     @property
     def argument(self) -> Code:
@@ -92,7 +94,7 @@ class Target:
             )
         return self.ask(f"[{namespace_path(api.name)}]") is not None
 
-    def turn_to(self, family: str, kept: int) -> None:
+    def bound_memory(self, family: str, kept: int) -> None:
         """After every `kept` families of jobs, let the library forget what it has compiled."""
         if self.adapter.release and family not in self._families:
             if len(self._families) >= kept:
@@ -193,6 +195,15 @@ class Target:
     @cached_property
     def half_precision_dtypes(self) -> list[str]:
         return [dtype for dtype in HALF_PRECISION if self._can_make(dtype, self.default_place)]
+
+    def layouts(self, place: Place) -> dict[str, str]:
+        """Whether each layout and representation was seen to arrive there."""
+        place.layouts = place.layouts or probe_layouts(self.transfer, place.source, place.dtypes)
+        return place.layouts
+
+    def usable_layouts(self, place: Place) -> dict[str, Callable[[Shape], bool]]:
+        names = ["plain", *(name for name, word in self.layouts(place).items() if word != IMPOSSIBLE)]
+        return {name: fitting(self.transfer, name) for name in names}
 
     def dtype_name(self, dtype: Any, likely: str | None = None) -> str:
         """The standard's name for a dtype object, or its `repr`."""

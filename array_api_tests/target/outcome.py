@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from typing import Any, Literal
 
-from ..cases.arrays import Array, Data, HostArray, placed
+from ..cases.arrays import Array, Data, HostArray
 from ..cases.calls import Program
 from ..cases.data import positions
+from ..cases.layouts import placed
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, show
 from .library import Place, Target
 from .transfer import Placed, Reader, compiled
@@ -54,6 +55,11 @@ class Outcome:
                 exec(compiled(program.source, "exec"), self.scope)
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
+
+    @property
+    def spans_devices(self) -> bool:
+        known = self.target.adapter.representations
+        return any(made.layout in known and known[made.layout].spans_devices for made in self.inputs.values())
 
     def place_of(self, array: Array) -> Place:
         place: Place = array.device or self.place

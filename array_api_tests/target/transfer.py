@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import LAYOUTS, Array, Data, dtype_name
+from ..cases import dtypes as dt
+from ..cases.arrays import Array, Data, dtype_name
 from ..cases.data import positions
+from ..cases.layouts import BASE_MAKERS, LAYOUTS
 from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
 from ..oracle.compare import differs
 from . import routes
@@ -48,6 +50,8 @@ class Transfer:
         self.array_type = type(sample)
         if self.adapter.put:
             scope["put"] = self.adapter.put
+        makers = [each.make for each in self.adapter.representations.values()]
+        scope.update((function.__name__, function) for function in (*BASE_MAKERS, *makers))
         self.readers = self._proved_readers(name, data)
 
     def _first_array(self, name: str) -> tuple[Data, Any]:
@@ -99,23 +103,35 @@ class Transfer:
             keyword = f", device={device}" if device else ""
             yield route.format(data="{data}", dtype=f"xp.{dtype}", device=keyword, place=device)
 
+    def has_layout(self, array: Array) -> bool:
+        if array.layout in LAYOUTS:
+            return array.layout != "plain" and self.adapter.has_views
+        representation = self.adapter.representations.get(array.layout)
+        return representation is not None and representation.fits(array.shape)
+
+    def recipes(self, array: Array, layout: str, device: str | None) -> Iterator[str]:
+        """Source that makes an array from {data}, by each route in."""
+        dtype = dt.complex_of(array.dtype) if layout == "negated" else array.dtype
+        for source in self._puts(dtype, device):
+            if layout == "plain":
+                yield source
+            elif layout in LAYOUTS:
+                yield LAYOUTS[layout].source(source, array.shape, self.adapter.conjugate)
+            else:
+                yield f"{self.adapter.representations[layout].make.__name__}({source})"
+
     def put(self, array: Array, device: str | None, accept: Callable[[Any], bool] | None = None) -> Placed:
         """Make `array` by the first route that works and whose result passes `accept`.
 
         A layout that the library cannot make is dropped: the function that makes it has checks of its own.
         """
         cause = "gives other values than it was given"
-        layouts = [array.layout] if array.layout != "plain" and self.adapter.has_views else []
-        for name in [*layouts, "plain"]:
-            layout = LAYOUTS[name]
-            data = np.asarray(layout.base(array.data))
-            for source in self._puts(array.cast or dtype_name(data), device):
-                if name != "plain":
-                    source = layout.source(source, array.shape, self.adapter.conjugate)
+        for name in [array.layout, "plain"] if self.has_layout(array) else ["plain"]:
+            for source in self.recipes(array, name, device):
                 try:
-                    value = self._evaluate(source, data)
+                    value = self._evaluate(source, array.data)
                     if accept is None or accept(value):
-                        return Placed(value, data, source, name)
+                        return Placed(value, array.data, source, name)
                 except LIBRARY_ERRORS as error:
                     cause = (
                         f"raised {describe(error)}" if source.startswith("xp.asarray({data}, d") else cause

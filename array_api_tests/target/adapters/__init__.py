@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 from typing import Any, cast
 
 from ...errors import LIBRARY_ERRORS, UsageError, describe
-from .base import Adapter
+from .base import Adapter, Representation
 
 ENTRY_POINTS = "array_api_conformance.adapters"
 
@@ -36,4 +36,4 @@ def choose_adapter(xp: Any, sample: Any) -> Adapter:
     return Adapter("generic")
 
 
-__all__ = ["Adapter", "choose_adapter"]
+__all__ = ["Adapter", "Representation", "choose_adapter"]

@@ -1,8 +1,10 @@
 """What an adapter can supply. Every field is optional."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from ...spaces.planner import Cost
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,16 @@ class Autodiff:
 
 
 @dataclass(frozen=True)
+class Representation:
+    """Another way in which a library can store the same values, such as in chunks. Every check meets it."""
+
+    make: Callable[[Any], Any]  # from an ordinary array of the library
+    arrived: Callable[[Any], bool]  # whether what `make` gave for a 4 by 6 matrix is really stored that way
+    fits: Callable[[tuple[int, ...]], bool] = lambda shape: bool(shape) and 0 not in shape
+    spans_devices: bool = False
+
+
+@dataclass(frozen=True)
 class Adapter:
     """Reproducers carry an adapter's functions, so each must import what it needs besides `np`."""
 
@@ -30,14 +42,20 @@ class Adapter:
     address: Callable[[Any], tuple[int, Any]] | None = None  # see routes.ADDRESSES; 0 if unknown
     use_device: Callable[[Any], Any] | None = None  # a context in which a device is the current one
     release: Callable[[], None] | None = None  # frees the memory that compiled code holds
-    synchronize: Callable[[], None] | None = None  # waits for the devices; raises if one is lost for good
-    gpus: Sequence[str] = ()  # model names, for the report
     devices: Sequence[str] = ()  # as source, for a library with no inspection API
     streams: Sequence[str] = ()  # as source: values for `stream=`
     autodiff: Sequence[Autodiff] = ()
     conjugate: str = "xp.conj({})"  # the spelling that only sets a flag, if there is one
     has_buffers: bool = True  # false if the addresses of its exports mean nothing
     has_views: bool = True
-    slow_calls: bool = False  # each new shape and dtype costs milliseconds
+    slow_calls: bool = False  # the same as cost="compiles"
     setup: Sequence[str] = ()  # lines that give a reproducer the present configuration
     notes: Sequence[str] = ()  # for the header
+    synchronize: Callable[[], None] | None = None  # waits for the devices; raises if one is lost for good
+    gpus: Sequence[str] = ()  # model names, for the report
+    representations: Mapping[str, Representation] = field(default_factory=dict)
+    cost: Cost = "cheap"
+
+    @property
+    def call_cost(self) -> Cost:
+        return "compiles" if self.slow_calls else self.cost

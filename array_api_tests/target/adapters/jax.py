@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from ..routes import through_buffer
-from .base import Adapter, Autodiff
+from .base import Adapter, Autodiff, Representation
 
 
 def put(data: Any, device: Any) -> Any:
@@ -60,6 +60,21 @@ def abstractly(f: Any, *inputs: Any) -> Any:
     return jax.eval_shape(f, *inputs)
 
 
+def sharded(x: Any) -> Any:
+    import jax
+
+    mesh = jax.sharding.Mesh(jax.devices()[:2], ("rows",))
+    return jax.device_put(x, jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("rows")))
+
+
+_SHARDED = Representation(
+    sharded,
+    lambda x: not x.is_fully_replicated,
+    lambda shape: bool(shape) and 0 not in shape and shape[0] % 2 == 0,
+    spans_devices=True,
+)
+
+
 def adapt(xp: Any) -> Adapter:
     import jax
 
@@ -95,7 +110,8 @@ def adapt(xp: Any) -> Adapter:
         release=jax.clear_caches,
         gpus=gpus,
         has_views=False,
-        slow_calls=True,
+        representations={"sharded": _SHARDED} if jax.device_count() > 1 else {},
+        cost="compiles",
         setup=["import jax", *setup] if setup else [],
         notes=notes,
     )

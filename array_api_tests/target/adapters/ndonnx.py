@@ -12,4 +12,4 @@ def to_host(x: Any) -> Any:
 
 
 def adapt(xp: Any) -> Adapter:
-    return Adapter("ndonnx", to_host, has_buffers=False, has_views=False, slow_calls=True)
+    return Adapter("ndonnx", to_host, has_buffers=False, has_views=False, cost="very slow")

@@ -1,0 +1,181 @@
+"""Finds when a failure happens, from the points that were tried and by varying one factor at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..spaces.factors import DRAWN, Point
+from ..spaces.planner import Budget, Condition, is_costly, openings
+from .findings import Finding, When
+from .judge import Verdict
+from .trials import Trials
+
+# The clause, and the kind of fault. An exception is one symptom under whichever clause it is met.
+Symptom = tuple[str | None, str]
+# Past this many causes of one symptom the fault is erratic, and more variation would only cost time.
+_MOST_CAUSES = 6
+
+
+def symptom_of(finding: Finding) -> Symptom:
+    return None if finding.raised else finding.clause, finding.fault.kind
+
+
+@dataclass
+class Cause:
+    symptom: Symptom
+    # For each factor that matters: the classes that were seen to fail, and to pass.
+    failing: dict[str, set[str]] = field(default_factory=dict)
+    passing: dict[str, set[str]] = field(default_factory=dict)
+    passing_dtypes: set[tuple[str, ...]] = field(default_factory=set)
+    # The clauses of its simplest cases. Any other that it is met under is only blocked by these.
+    owners: dict[str, None] = field(default_factory=dict)
+    findings: list[tuple[Point, Finding]] = field(default_factory=list)
+
+    def matches(self, point: Point) -> bool:
+        return not any(point.classes[name] in classes for name, classes in self.passing.items())
+
+
+class Explainer:
+    def __init__(self, trials: Trials, budget: Budget) -> None:
+        self._trials, self._space, self._budget = trials, trials.space, budget
+        self._dtypes = self._space.having("dtype")
+        self._others = [name for name in self._space.names if name not in self._dtypes]
+        self._seen = 0  # how many of the trials have been looked at
+        self.causes: list[Cause] = []
+
+    def explain(self, first: Point | None = None) -> bool:
+        """Give every finding so far a cause, starting with those of `first`. True if that took a new one."""
+        before = len(self.causes)
+        while pending := list(self._trials.done.values())[self._seen :]:
+            self._seen += len(pending)
+            for point, verdict in sorted(pending, key=lambda trial: not first or trial[0].key != first.key):
+                for finding in verdict.findings.values() if verdict else ():
+                    cause = self.cause_of(point, finding) or self._new_cause(point, finding)
+                    cause.findings.append((point, finding))
+        return len(self.causes) > before
+
+    def cause_of(self, point: Point, finding: Finding) -> Cause | None:
+        symptom, dtypes = symptom_of(finding), self._dtype_classes(point)
+        alike = (cause for cause in self.causes if cause.symptom == symptom)
+        return next((c for c in alike if c.matches(point) and dtypes not in c.passing_dtypes), None)
+
+    def when(self, cause: Cause) -> When:
+        """The classes that fail, for each factor but the dtypes that has some that do not."""
+        planned = [point for point, _ in cause.findings if DRAWN not in point.classes.values()]
+        when = {}
+        for name in sorted(cause.failing, key=self._space.names.index):
+            failing = cause.failing[name] | {point.classes[name] for point in planned}
+            when[name] = [each for each in self._space.classes[name] if each in failing] or [DRAWN]
+        return when
+
+    def condition(self, cause: Cause) -> Condition:
+        """What a plan has to keep out of, to go around the cause."""
+        avoided = {name: set(self._space.classes[name]) - cause.passing[name] for name in cause.passing}
+        for name in self._dtypes if cause.passing_dtypes else ():
+            avoided[name] = {point.classes[name] for point, _ in cause.findings}
+        return avoided
+
+    def _dtype_classes(self, point: Point) -> tuple[str, ...]:
+        return tuple([point.classes[name] for name in self._dtypes])
+
+    def _shows(self, point: Point | None, symptom: Symptom) -> Finding | bool | None:
+        """The finding if the point has the symptom, False if it does not, and None if that cannot be told."""
+        return point and _shown(self._trials.verdict(point, symptom[0]), symptom)
+
+    def _new_cause(self, first: Point, finding: Finding) -> Cause:
+        cause = Cause(symptom_of(finding))
+        point, needed = self._simplified(first, cause.symptom)
+        self._try(point, cause)
+        if sum(other.symptom == cause.symptom for other in self.causes) >= _MOST_CAUSES:
+            for name in needed:
+                cause.failing[name] = {point.classes[name]}
+                cause.passing[name] = set(self._space.classes[name]) - cause.failing[name]
+        else:
+            self._find_condition(point, needed, cause)
+            self._find_dtypes(point, cause)
+        if not cause.matches(first):  # it fails by a route that no single change from the simplest case takes
+            for name, classes in cause.passing.items():
+                classes.discard(first.classes[name])
+        self.causes.append(cause)
+        return cause
+
+    def _simplified(self, point: Point, symptom: Symptom) -> tuple[Point, list[str]]:
+        """The point with each factor as plain as the failure allows, and the factors that are not plain."""
+        needed = []
+        for name in reversed(self._others):
+            plainer = next(self._variations(point, name), None)
+            if plainer and self._is_plainer(plainer, point, name) and self._shows(plainer, symptom):
+                point = plainer
+            if point.classes[name] != self._space.classes[name][0]:
+                needed.append(name)
+        return point, needed[::-1]
+
+    def _is_plainer(self, one: Point, other: Point, name: str) -> bool:
+        order = [*self._space.classes[name], DRAWN]
+        return order.index(one.classes[name]) < order.index(other.classes[name])
+
+    def _variations(self, point: Point, name: str) -> Iterator[Point]:
+        """The point in each class of a factor that fits the rest and is worth its cost."""
+        factor, own = self._space.factors[name], point.classes[name]
+        for each in self._space.classes[name]:
+            too_costly = factor.costly.get(each, -1) > factor.costly.get(own, -1)
+            spared = too_costly or (each in factor.minor and each != own and not self._budget.minor)
+            if not spared and (varied := self._space.varied(point, {name: each})):
+                yield varied
+
+    def _try(self, point: Point | None, cause: Cause) -> bool | None:
+        found = self._shows(point, cause.symptom)
+        if isinstance(found, Finding):
+            cause.owners[found.clause] = None
+            return True
+        return found
+
+    def _find_condition(self, point: Point, needed: list[str], cause: Cause) -> None:
+        """Vary the factors until no point that passed, in a dtype that fails, meets the condition."""
+        done = list(self._trials.done.values())
+        failing = {self._dtype_classes(p) for p, verdict in done if _shown(verdict, cause.symptom)}
+        passing = [
+            p for p, v in done if _shown(v, cause.symptom) is False and self._dtype_classes(p) in failing
+        ]
+        for name in [*needed, *(other for other in self._others if other not in needed)]:
+            if name not in needed and not any(cause.matches(other) for other in passing):
+                break
+            found = {
+                varied.classes[name]: self._try(varied, cause) for varied in self._variations(point, name)
+            }
+            found[point.classes[name]] = True
+            if False in found.values():
+                cause.passing[name] = {each for each, fails in found.items() if fails is False}
+                cause.failing[name] = {each for each, fails in found.items() if fails}
+
+    def _find_dtypes(self, point: Point, cause: Cause) -> None:
+        known = set()
+        if self._budget.frugal or is_costly(self._space, point):
+            done = self._trials.done.values()
+            known = {self._dtype_classes(p) for p, v in done if _shown(v, cause.symptom) and cause.matches(p)}
+        if not self._budget.frugal:
+            self._try_smaller(point, cause.symptom)
+        for opening in openings(self._space):
+            if (dtypes := self._dtype_classes(opening)) not in known:
+                varied = self._space.varied(point, dict(zip(self._dtypes, dtypes, strict=True)))
+                if self._try(varied, cause) is False:
+                    cause.passing_dtypes.add(dtypes)
+
+    def _try_smaller(self, point: Point, symptom: Symptom) -> None:
+        """The plainest shape is not the smallest, and the next one makes a shorter reproducer."""
+        for name in self._space.having("shape")[:1]:
+            classes = self._space.classes[name]
+            if point.classes[name] == classes[0] and len(classes) > 1:
+                for opening in openings(self._space):
+                    changes = {each: opening.classes[each] for each in self._dtypes} | {name: classes[1]}
+                    if self._shows(self._space.varied(point, changes), symptom) is False:
+                        break
+
+
+def _shown(verdict: Verdict | None, symptom: Symptom) -> Finding | bool | None:
+    if verdict is None:
+        return None
+    for finding in verdict.findings.values():
+        if symptom_of(finding) == symptom:
+            return finding
+    hidden = symptom[0] in verdict.undecided or any(finding.raised for finding in verdict.findings.values())
+    return None if hidden else False

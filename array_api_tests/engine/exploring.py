@@ -1,0 +1,120 @@
+"""Runs one property: its plan, more plans around what fails, Hypothesis's draws, and the other devices."""
+
+from collections.abc import Callable, Collection
+from functools import lru_cache
+
+from ..errors import Blocked
+from ..spaces import planner
+from ..spaces.factors import Point, Space
+from ..spaces.planner import Budget
+from ..target.library import Place
+from .drawing import smallest_failing
+from .explaining import Cause, Explainer, Symptom, symptom_of
+from .findings import Finding
+from .judge import Judge
+from .trials import Trials
+
+_DETOURS = 3
+# Given a call that raised, and the keyword that it was refused for if any: the clause that is to blame.
+Blame = Callable[[Finding, str | None], Blocked | None]
+
+
+@lru_cache(maxsize=256)
+def _drawn_points(space: Space, budget: Budget, seed: int) -> list[Point]:
+    """Drawing costs more than most calls, so APIs that share a space share its draws too."""
+    points: list[Point] = []
+    smallest_failing(planner.strategy(space, budget), lambda p: bool(points.append(p)), budget.examples, seed)
+    return points
+
+
+class Exploration:
+    def __init__(self, trials: Trials, judge: Judge, budget: Budget) -> None:
+        self._trials, self._space, self._judge, self._budget = trials, trials.space, judge, budget
+        self._explainer = Explainer(trials, budget)
+
+    def follow_plan(self, clauses: Collection[str]) -> None:
+        trials = self._trials
+        for point in planner.plan(self._space, self._budget):
+            trials.verdict(point)
+        for clause in clauses:
+            for point in () if clause in trials.reached else planner.fallback_plan(self._space):
+                trials.verdict(point, clause)
+                if clause in trials.reached:
+                    break
+        for _ in range(_DETOURS):
+            if not self._explainer.explain():
+                break
+            self._go_around()
+        self._explainer.explain()
+
+    def _go_around(self) -> None:
+        """Cover again what was only met in failing calls, so that one fault hides no other."""
+        conditions = [(cause, self._explainer.condition(cause)) for cause in self._explainer.causes]
+        if any(cause.symptom[0] is None and not condition for cause, condition in conditions):
+            return  # every call raises
+        spoilt = {point.key for cause, condition in conditions if condition for point, _ in cause.findings}
+        done = [point for key, (point, _) in self._trials.done.items() if key not in spoilt]
+        avoided = [condition for _, condition in conditions if condition]
+        for point in planner.plan_around(self._space, self._budget, avoided, done) if avoided else ():
+            self._trials.verdict(point)
+
+    def draw(self, seed: int) -> None:
+        if not planner.is_worth_drawing(self._space, self._budget):
+            return
+        for point in _drawn_points(self._space, self._budget, seed):
+            if new := self._unexplained(point):
+                self._shrink(new, seed)
+            self._explainer.explain()
+
+    def _unexplained(self, point: Point) -> set[Symptom]:
+        verdict = self._trials.verdict(point)
+        findings = verdict.findings.values() if verdict else ()
+        return {symptom_of(each) for each in findings if not self._explainer.cause_of(point, each)}
+
+    def _shrink(self, symptoms: set[Symptom], seed: int) -> None:
+        """The same seed leads Hypothesis to the same point, and the calls on the way there are not repeated."""
+        strategy = planner.strategy(self._space, self._budget)
+        found = smallest_failing(
+            strategy, lambda p: bool(symptoms & self._unexplained(p)), self._budget.examples, seed
+        )
+        if found:
+            self._explainer.explain(first=found)
+
+    def file_findings(self, blame: Blame) -> None:
+        for cause in self._explainer.causes:
+            when, refused = self._explainer.when(cause), self._refused_keyword(cause)
+            # The simplest first: of findings of one size, the first is kept.
+            for _, finding in sorted(cause.findings, key=lambda pair: self._complexity(pair[0])):
+                tally, reason = self._judge.tallies[finding.clause], None
+                if finding.raised:
+                    reason = blame(finding, refused)
+                if finding.raised and not reason and finding.clause not in cause.owners:
+                    owner = self._judge.tallies[next(iter(cause.owners))].clause.id
+                    reason = Blocked(owner, "fails because the call raises")
+                if reason:
+                    tally.excuse(reason)
+                else:
+                    tally.file(finding, when)
+
+    def _complexity(self, point: Point) -> int:
+        plainest, free = self._space.classes, self._space.having("dtype", "shape")
+        return sum(each != plainest[name][0] for name, each in point.classes.items() if name not in free)
+
+    def _refused_keyword(self, cause: Cause) -> str | None:
+        """The keyword, if the cause is that the call raises a TypeError whenever that one is given."""
+        if cause.symptom[1] != "raises TypeError" or len(cause.passing) != 1:
+            return None
+        ((name, passing),) = cause.passing.items()
+        keyword = self._space.factors[name].keyword
+        return (name if keyword is True else keyword) if keyword and passing == {"omitted"} else None
+
+    def visit(self, place: Place) -> None:
+        """A few points on another device, and all the dtypes if any of those fails."""
+        points, most = planner.visits(self._space, self._budget, place.holds_data)
+        for point in points:
+            if verdict := self._trials.visit(point, place):
+                for finding in verdict.findings.values():
+                    self._judge.tallies[finding.clause].file(finding, {"device": ["another"]})
+                most += -1 if not verdict.findings else len(points) * place.holds_data
+                if most <= 0:
+                    return

@@ -1,0 +1,75 @@
+"""The cases of one property, each built and run at most once."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from ..errors import Blocked, Inapplicable
+from ..spaces.declaring import Declaration
+from ..spaces.factors import Point, Space, parameters
+from ..spaces.keywords import OMITTED
+from ..spec import IMPLICIT
+from ..target.library import Place
+from .case import Case
+from .findings import Dtypes
+from .judge import Judge, Verdict
+
+Body = Callable[..., Case | None]
+
+
+@cache
+def _takes_options(body: Body) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(body).parameters.values())
+
+
+class Trials:
+    def __init__(self, run: Any, judge: Judge, declaration: Declaration, body: Body) -> None:
+        self._run, self._judge, self._declaration, self._body = run, judge, declaration, body
+        self.space: Space = declaration.space(run)
+        self._asked = parameters(body)[1:]
+        self._options = {
+            name: name if factor.keyword is True else factor.keyword
+            for name, factor in self.space.factors.items()
+            if factor.keyword and name not in self._asked and _takes_options(body)
+        }
+        self._dtypes = self.space.having("dtype")
+        self.done: dict[tuple[str, ...], tuple[Point, Verdict | None]] = {}
+        self.reached: set[str] = set()  # the clauses that some case was for
+
+    def case(self, point: Point) -> Case | None:
+        values = point.values
+        arguments = [self._declaration.argument(name, values) for name in self._asked]
+        options = {key: values[name] for name, key in self._options.items() if values[name] is not OMITTED}
+        try:
+            return self._body(self._run, *arguments, **options)
+        except (Blocked, Inapplicable) as reason:
+            self._judge.excuse(reason)
+            return None
+
+    def verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
+        """None if the case does not apply. One that is not for `clause` is not run, and nothing fails it."""
+        if point.key in self.done:
+            return self.done[point.key][1]
+        case = self.case(point)
+        if case and clause and clause not in case.expect and clause not in IMPLICIT:
+            return Verdict()
+        self.reached.update(case.expect if case else ())
+        verdict = case and self._judge.judge_case(case, self.dtypes(point), self._run.place)
+        self.done[point.key] = point, verdict
+        return verdict
+
+    def visit(self, point: Point, place: Place) -> Verdict | None:
+        """Run a point on another device than the run's."""
+        home, self._run.place = self._run.place, place
+        try:
+            case = self.case(point)
+        finally:
+            self._run.place = home
+        return case and self._judge.judge_case(case, self.dtypes(point), place, visiting=True)
+
+    def dtypes(self, point: Point) -> Dtypes:
+        """What a failure here is filed under. A factor of dtypes may hold several, or a keyword's `DType`."""
+        values = (point.values[name] for name in self._dtypes)
+        listed = (each for value in values for each in (value if isinstance(value, tuple) else (value,)))
+        return tuple(getattr(each, "name", each) for each in listed if each not in (OMITTED, None))

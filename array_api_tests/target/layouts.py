@@ -1,0 +1,75 @@
+"""Which layouts and representations really arrive in a library."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Array, Shape
+from ..cases.data import positions
+from ..cases.layouts import BASE_MAKERS, LAYOUTS
+from ..errors import LIBRARY_ERRORS
+from .capsule import read_capsule
+from .transfer import Transfer
+
+CONFIRMED, UNCONFIRMED, IMPOSSIBLE = "confirmed", "unconfirmed", "cannot be made"
+_PROBE = (4, 6)  # a row is no whole number of 16 bytes
+
+
+def probe_layouts(transfer: Transfer, device: str | None, dtypes: list[str]) -> dict[str, str]:
+    """For each layout and representation, one of the three words above."""
+    found = {}
+    for name in [*list(LAYOUTS)[1:] * transfer.adapter.has_views, *transfer.adapter.representations]:
+        found[name] = IMPOSSIBLE
+        kinds = LAYOUTS[name].kinds if name in LAYOUTS else "fi"
+        dtype = next((d for d in ("float32", "complex64", "int32") if d in dtypes and d[0] in kinds), None)
+        if dtype is None:
+            continue
+        with suppress(*LIBRARY_ERRORS):
+            array = Array(positions(dtype, _PROBE)).viewed(name)
+            made = transfer.put(array, device)
+            if made.layout == name and transfer.holds(made.value, array):
+                found[name] = _arrival(transfer, name, array, made.value)
+    return found
+
+
+def fitting(transfer: Transfer, name: str) -> Callable[[Shape], bool]:
+    return (LAYOUTS.get(name) or transfer.adapter.representations[name]).fits
+
+
+def _arrival(transfer: Transfer, name: str, array: Array, value: Any) -> str:
+    if name not in LAYOUTS:
+        return CONFIRMED if transfer.adapter.representations[name].arrived(value) else IMPOSSIBLE
+    seen = _memory(value) if transfer.adapter.has_buffers else None
+    if seen is None or "conjugate" in LAYOUTS[name].view:  # a flag shows in no stride
+        return UNCONFIRMED
+    source = LAYOUTS[name].source("{data}", array.shape, "{}").replace("{data}", "data")
+    scope = {"np": np, "xp": _HostViews, "data": array.data.copy()} | {f.__name__: f for f in BASE_MAKERS}
+    return CONFIRMED if seen == _host_memory(eval(source, scope)) else IMPOSSIBLE
+
+
+class _HostViews:
+    """The views that the layouts take, by other names, since NumPy may be the library under test."""
+
+    permute_dims = staticmethod(np.ndarray.transpose)
+
+    @staticmethod
+    def broadcast_to(base: Any, shape: Shape) -> Any:
+        strides = (0, base.itemsize * (base.ndim == 2))
+        return np.lib.stride_tricks.as_strided(base, shape, strides)
+
+
+def _memory(value: Any) -> tuple[Shape, int] | None:
+    """The strides in elements, and how far the first element is past a 16-byte boundary."""
+    with suppress(*LIBRARY_ERRORS):
+        found = read_capsule(value.__dlpack__())
+        return found["strides"] or (_PROBE[1], 1), found["address"] % 16
+    with suppress(*LIBRARY_ERRORS):
+        if (view := np.asarray(value)).dtype.kind != "O":
+            return _host_memory(view)
+    return None
+
+
+def _host_memory(view: Any) -> tuple[Shape, int]:
+    return tuple(stride // view.itemsize for stride in view.strides), view.ctypes.data % 16
