@@ -20,12 +20,13 @@ ROOT = Path(__file__).parent.parent
 REFERENCE = "tests.libraries.reference"
 
 
-def results_of(apis, module=REFERENCE, version=None, **options):
-    """The results for some APIs (None for all), by id."""
+def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
+    """The results for some APIs (None for all), by id. With `clause`, only of the checks that judge it."""
     with warnings.catch_warnings(action="ignore"):
         target = Target(load_namespace(module))
     context = Context(load_spec(version or releases()[-1]), target, target.default_place, **options)
-    done = [run_job(job, context) for job in jobs(context.spec, built_in_checks(), apis)]
+    chosen = jobs(context.spec, built_in_checks(), apis)
+    done = [run_job(job, context) for job in chosen if clause in (None, *(each.name for each in job.clauses))]
     return {result.id: result for result in combine(result for job in done for result in job.results)}
 
 

@@ -16,8 +16,8 @@ FREEDOMS = {name: plant for name, plant in plants().items() if not plant.clause}
 
 
 @cache
-def sound_failures(api, version):
-    return failures(results_of([api], version=version))
+def sound_failures(api, version, clause=None):
+    return failures(results_of([api], version=version, clause=clause))
 
 
 def failures(results):
@@ -27,11 +27,11 @@ def failures(results):
 @pytest.mark.parametrize("name", FAULTS)
 def test_fault_is_caught_and_reproduced(name):
     plant = FAULTS[name]
-    known = sound_failures(plant.api, plant.version)
+    known = sound_failures(plant.api, plant.version, plant.clause)
     with planted(plant):
         new = {
             k: f
-            for k, f in failures(results_of([plant.api], version=plant.version)).items()
+            for k, f in failures(results_of([plant.api], version=plant.version, clause=plant.clause)).items()
             if k not in known
         }
         assert f"{plant.api}/{plant.clause}" in {result_id for result_id, _ in new}

@@ -42,7 +42,7 @@ from ..api import (
 from ..oracle.casts import cast_bounds, castable, is_a_neighbour
 
 TARGETS = partner_dtypes(lambda run, a, b: castable(a, b))
-CAST_VALUES = ANY_VALUES.only("extremes", "distinct", "small").plus({"thresholds": THRESHOLDS})
+CAST_VALUES = ANY_VALUES.plus({"thresholds": THRESHOLDS}).only("thresholds", "distinct", "small")
 METHOD = "{0}.astype({rest})"
 
 
@@ -80,7 +80,7 @@ def _is_promised(run: Run, options: dict[str, Any]) -> bool:
 
 def _cast(x: Array, target: str, options: dict[str, Any]) -> Case:
     def elements(clause: str, outcome: object) -> Any:
-        return (_cast(Array(x.data.flat[i : i + 1]), target, options) for i in range(min(x.data.size, 64)))
+        return (_cast(Array(x.data.flat[i : i + 1]), target, options) for i in range(x.data.size))
 
     values = "complex-to-bool" if dt.is_complex(x.dtype) and target == "bool" else "values"
     expect = {values: _cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
@@ -94,7 +94,7 @@ def test_cast(run: Run, x: Array, target: str, **options: Any) -> Case | None:
 
 
 @check("astype", clauses=["no-op-identity", "forced-copy", "default-copy"])
-@over(x=arrays(shape=ELEMENT_SHAPES, values=ANY_VALUES.only("extremes")), copy=flag())
+@over(x=arrays(shape=ELEMENT_SHAPES, values=ANY_VALUES.only("distinct")), copy=flag())
 def test_same_dtype(run: Run, x: Array, **options: Any) -> Case:
     expect = {
         clause: AllOf(Equals(x.data), each) for clause, each in _allocation(x.dtype, x.dtype, options).items()

@@ -72,7 +72,7 @@ class Exploration:
         return {symptom_of(each) for each in findings if not self._explainer.cause_of(point, each)}
 
     def _shrink(self, symptoms: set[Symptom], seed: int) -> None:
-        """The same seed leads Hypothesis to the same point, and the calls on the way there are not repeated."""
+        """The same seed leads Hypothesis to the same point, with no call on the way repeated."""
         strategy = planner.strategy(self._space, self._budget)
         found = smallest_failing(
             strategy, lambda p: bool(symptoms & self._unexplained(p)), self._budget.examples, seed

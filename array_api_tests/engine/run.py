@@ -126,7 +126,7 @@ class Run:
         *,
         every: bool = False,
     ) -> None:
-        """Judge `build(dtype, **parameters)` over a space of two factors: the dtypes, and the sweep's rows."""
+        """Judge `build(dtype, **parameters)` over a space of two factors: the dtypes, and the rows."""
         self.cover(swept(dtypes, sweep, draw), lambda run, dtype, row: build(dtype, **row))
 
     @property

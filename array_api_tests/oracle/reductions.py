@@ -122,7 +122,8 @@ def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) 
     whole = data.astype("int64") if dt.is_floating(x.dtype) else data
     if most < dt.bounds(dtype_name(whole))[1]:
         whole = np.fmod(whole, most + 1)
-    if any(least == 0 for least, _ in rooms):
+    # With one sign, a long sum soon overflows a narrow accumulator.
+    if any(least == 0 for least, _ in rooms) or length > 256:
         whole, sign = abs(whole + (whole < 0)), abs(sign)
     return np.asarray(
         np.where(kept & ((whole != 0) | (data == 0)), whole, sign) if product else whole

@@ -156,7 +156,7 @@ _MATRIX = replace(SHAPES.only("matrix"), draw=None)
 def filled(
     dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0
 ) -> Array:
-    """An array of a pattern. It is for a check whose arrays have shapes or dtypes that it works out itself."""
+    """An array of a pattern, for a check that works out a shape or a dtype itself."""
     build = _filled if lanes_shape(shape, None)[1] <= 2048 else _filled.__wrapped__
     return build(dtype, shape, values, layout, axis, seed)
 

@@ -24,7 +24,7 @@ OMITTED = Omitted.OMITTED
 def keyword(
     classes: Factor | Classes | Callable[..., Classes] | Iterable[Any], draw: Any = None, name: str = ""
 ) -> Factor:
-    """A keyword argument: omitted, or in one of these classes. `name` is for one that a factor cannot have."""
+    """A keyword argument: omitted, or in one of these classes. It is passed as `name`, if given."""
     factor = classes if isinstance(classes, Factor) else choice(classes, draw)
     return replace(factor.changed(lambda given: {"omitted": OMITTED, **given}), keyword=name or True)
 
@@ -45,6 +45,7 @@ def _axes(rank: int, tuples: bool) -> dict[str, Any]:
         axes |= {"unordered tuple": (-1, 0)} if rank > 1 else {}
         axes |= {"tuple of all": tuple(range(rank))} if rank > 1 else {}
         axes |= {"adjacent tuple": (-2, -1)} if rank > 2 else {}
+        axes |= {"split tuple of three": (-1, 0, 2)} if rank > 3 else {}
         axes |= {"empty tuple": ()}
     return axes
 
@@ -67,7 +68,9 @@ def axes(*, tuples: bool = False, none: bool = False, added: int = 0) -> Factor:
             return _drawn_axes(rank, tuples)
         return st.sampled_from([*classes(shape).values()]) if tuples or none else st.nothing()
 
-    minor = frozenset(["last", "negative first", "tuple of one", "tuple of all", "adjacent tuple"])
+    minor = frozenset(
+        ["last", "negative first", "tuple of one", "tuple of all", "adjacent tuple", "split tuple of three"]
+    )
     return Factor(classes, draw, minor=minor, masking=frozenset(["empty tuple"]))
 
 

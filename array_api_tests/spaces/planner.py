@@ -35,7 +35,7 @@ class Budget:
     @property
     def reductions(self) -> int:
         """How many smaller forms of a failing case are tried for its reproducer."""
-        return 4 if self.frugal else 100
+        return 4 if self.frugal else 200
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ def _openings(space: Space, constraints: Sequence[Constraint]) -> list[Row]:
 def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
     left_out = ["costly", *["minor"] * (not budget.minor)]
     rows: list[Row] = []
-    # A class that is met only once must not be hidden by an empty shape.
-    for hidden in [["masking"], []] if budget.strength == 1 else [[]]:
+    # Classes that met only beside an empty shape, say, have not really met.
+    for hidden in [["masking"], []]:
         rotate = budget.strength > 1 or budget.minor
         search = Search(_domains(space, *left_out, *hidden), constraints, _groups(space, budget), rotate)
         for row in [*done, *rows]:

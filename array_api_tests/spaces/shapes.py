@@ -13,7 +13,7 @@ _SMALL: dict[str, Shape] = {
     "vector": (5,),
     "0-d": (),
     "rank 3": (2, 3, 4),
-    "rank 5": (2, 1, 3, 3, 2),
+    "rank 5": (2, 3, 2, 1, 3),
     "empty inner axis": (2, 0, 3),
     "empty leading axis": (0, 2),
     "long": (1031,),  # prime, and past a vector's width and most block sizes
@@ -22,7 +22,7 @@ _SMALL: dict[str, Shape] = {
     "axis of one": (3, 1),
     "2x2": (2, 2),
     "equal sides": (3, 3, 3),
-    "rank 7": (2, 1, 2, 1, 2, 2, 3),
+    "rank 7": (2, 1, 2, 2, 1, 2, 3),
     "long rank 3": (4, 2, 128),
 }
 _LARGE: dict[str, Shape] = {
@@ -47,10 +47,11 @@ SHAPES = Factor(
     minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
     masking=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
 )
-# For a function that treats every element alike, so that no axis is the working one.
-ELEMENT_SHAPES = SHAPES.without(
-    *(name for name in _LARGE if name.startswith(("rows", "columns"))), "2x2", "equal sides", "empty vector"
-)
+# For a function that treats every element alike. Its plainest shape has room for many values.
+ELEMENT_SHAPES = SHAPES.only(
+    "long", "vector", "matrix", "0-d", "rank 5", "empty inner axis", "one element", "axis of one",
+    "long rank 3", "past 2**12", "past 2**16", "square past 2**16", "past 2**18",
+)  # fmt: skip
 SMALL_SHAPES = SHAPES.without(*_LARGE)
 # For a clause that has little to do with the shape.
 FEW_SHAPES = SHAPES.only("matrix", "0-d", "empty inner axis", "long")

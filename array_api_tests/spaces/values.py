@@ -114,7 +114,7 @@ def _extremes(dtype: str, domain: Domain) -> Data:
     pool = landmarks(dtype)
     if domain == "any":
         return pool
-    return np.asarray(pool[(pool == pool) & (pool != 0)].tolist() + [0], dtype)
+    return np.array([*pool[(pool == pool) & (pool != 0)].tolist(), 0], dtype)
 
 
 def _extreme(domain: Domain) -> Pattern:
@@ -125,6 +125,12 @@ def _extreme(domain: Domain) -> Pattern:
         return cycled(pool[(order if math.prod(size) < PERIOD else np.arange(PERIOD)) % len(pool)], size)
 
     return Pattern(fill, "iufc")
+
+
+def _thresholds(dtype: str, size: Size, seed: int) -> Data:
+    """The extremes, then values of every size: where a narrower dtype, a word or a fraction runs out."""
+    sizes = [] if dtype == "bool" else thresholds(dt.real_of(dtype)).tolist()
+    return cycled(cycled(np.array([*landmarks(dtype).tolist(), *sizes], dtype), (3 * PERIOD,)), size)
 
 
 def _special(*marks: tuple[float, Callable[[int], int]]) -> Pattern:
@@ -238,8 +244,7 @@ SUMMAND_VALUES = MODERATE_VALUES.plus(
         ),
     }
 )
-# Values of every size: where a narrower dtype, a word or a fraction runs out.
-THRESHOLDS = Pattern(lambda dtype, size, seed: cycled(cycled(thresholds(dtype), (3 * PERIOD,)), size), "iuf")
+THRESHOLDS = Pattern(_thresholds)
 # For a function that moves elements without reading them.
 MOVED_VALUES = ANY_VALUES.only("distinct", "extremes", "constant", "mostly zero")
 NON_FINITE_VALUES = patterns({**_NAN, "infinities": _INFINITIES})
