@@ -30,6 +30,14 @@ def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
     return {result.id: result for result in combine(result for job in done for result in job.results)}
 
 
+def run_one(a_check, **options):
+    """The results of a check of one API on the reference library, by id."""
+    target = Target(load_namespace(REFERENCE))
+    context = Context(load_spec(releases()[-1]), target, target.default_place, **options)
+    (job,) = jobs(context.spec, [a_check])
+    return {result.id: result for result in run_job(job, context).results}
+
+
 def reproduces(script):
     """Whether a reproducer fails in this process. One that is itself broken raises."""
     try:

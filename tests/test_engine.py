@@ -4,12 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from array_api_tests.api import Blueprint, Call, Case, Equals, check, grid
-from array_api_tests.cases import strategies
-from array_api_tests.cases.literals import array_literal
+from array_api_tests.api import (
+    ANY_VALUES,
+    SHAPES,
+    SUMMAND_VALUES,
+    THRESHOLDS,
+    Blueprint,
+    Call,
+    Case,
+    Equals,
+    check,
+    filled,
+    grid,
+)
+from array_api_tests.cases.layouts import LAYOUTS
+from array_api_tests.cases.literals import array_literal, with_marks
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.drawing import SHRINK_STEPS, smallest_failing
@@ -23,23 +35,25 @@ from array_api_tests.target.library import DTYPES, Target
 from array_api_tests.target.loading import load_namespace
 
 from .faults import Plant
-from .harness import REFERENCE
+from .harness import REFERENCE, run_one
 from .libraries.reference import planted
 
 
-def run_one(a_check):
-    target = Target(load_namespace(REFERENCE))
-    context = Context(load_spec("2025.12"), target, target.default_place)
-    (job,) = jobs(context.spec, [a_check])
-    return {result.id: result for result in run_job(job, context).results}
-
-
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
-@given(st.sampled_from(DTYPES), strategies.arrays(fills=("positions", "anything", "edges", "scattered")))
-def test_an_array_literal_gives_the_same_bits(dtype, blueprint):
-    data = blueprint.of(dtype).data
-    again = eval(array_literal(data), {"np": np})
+@given(
+    st.sampled_from(DTYPES),
+    st.sampled_from(list(SHAPES.classes.values())),
+    st.sampled_from([*ANY_VALUES.classes.values(), *SUMMAND_VALUES.classes.values(), THRESHOLDS]),
+    st.sampled_from(list(LAYOUTS)),
+    st.sampled_from([None, 0, -1]),
+)
+def test_an_array_literal_is_short_and_gives_the_same_bits(dtype, shape, pattern, layout, axis):
+    assume(pattern.suits(dtype) and (shape or axis is None))
+    data = filled(dtype, shape, pattern, layout, axis).data
+    literal = array_literal(data)
+    again = eval(literal, {"np": np, "with_marks": with_marks})
     assert (again.dtype, again.shape, again.tobytes()) == (data.dtype, data.shape, data.tobytes())
+    assert len(literal) < (12_000 if pattern is THRESHOLDS else 7000)
 
 
 def test_a_check_that_compares_nothing_is_an_error():

@@ -58,7 +58,7 @@ def negated_imaginary(data: Any) -> Any:
     return base
 
 
-BASE_MAKERS = (unaligned, padded, negated_imaginary)
+BASE_MAKERS: tuple[Callable[..., Any], ...] = (unaligned, padded, negated_imaginary)
 _BROADCAST = "xp.broadcast_to({base}, {shape})"
 LAYOUTS = {
     "plain": Layout(0, "{data}", "{base}"),

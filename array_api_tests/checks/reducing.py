@@ -3,7 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..api import OMITTED, Array, Data, Shape, axes, flag, from_lanes, keyword, reduced_shape, with_side
+from ..api import (
+    OMITTED,
+    Array,
+    Data,
+    Shape,
+    axes,
+    flag,
+    from_lanes,
+    keyword,
+    lanes_shape,
+    reduced_shape,
+    with_side,
+)
 from ..oracle.reductions import STEPS
 
 USUAL = ["values", "dtype", "shape", "empty"]
@@ -14,6 +26,11 @@ CUMULATION = {"axis": keyword(axes(none=True)), "include_initial": flag()}
 def needs_no_axis(shape: Shape, axis: Any) -> bool:
     """A rule for the functions that work along one axis, which only a vector may leave unnamed."""
     return len(shape) == 1 or axis not in (OMITTED, None)
+
+
+def has_an_answer(shape: Shape, axis: Any) -> bool:
+    """A rule for the functions that the standard does not define for no elements."""
+    return lanes_shape(shape, None if axis is OMITTED else axis)[1] > 0
 
 
 def special_clause(x: Array, options: Mapping[str, Any]) -> str | None:

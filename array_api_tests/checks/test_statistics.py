@@ -7,6 +7,7 @@ from ..api import (
     FEW_SHAPES,
     NON_FINITE_VALUES,
     ORDERED_VALUES,
+    SHAPES,
     SUMMAND_VALUES,
     AllOf,
     Array,
@@ -32,10 +33,11 @@ from ..api import (
     to_lanes,
 )
 from ..oracle import reductions as oracle
-from .reducing import CUMULATION, REDUCTION, USUAL, arranged, needs_no_axis, special_clause
+from .reducing import CUMULATION, REDUCTION, USUAL, arranged, has_an_answer, needs_no_axis, special_clause
 
 SUMMANDS = arrays(values=SUMMAND_VALUES, along=None)
-NON_FINITE = arrays(dtypes("real floating"), values=NON_FINITE_VALUES, along=None)
+NAN_SHAPES = SHAPES.only("matrix", "0-d", "rank 3", "long", "columns past 2**12", "past 2**16")
+NON_FINITE = arrays(dtypes("real floating"), NAN_SHAPES, NON_FINITE_VALUES, along=None)
 # Casting a complex number to a real dtype is not defined.
 RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_complex(a))
 CORRECTIONS = {"one": 1, "zero": 0, "one as a float": 1.0, "two": 2, "half": 0.5, "two and a half": 2.5}
@@ -43,13 +45,10 @@ NO_WIDER = {"cast-first": "the library has no floating dtype wider than another"
 
 
 @check(["max", "min"], clauses=[*USUAL, "no-axes"])
-@over(x=arrays(values=ORDERED_VALUES, along=None), **REDUCTION)
-def test_extreme(run: Run, x: Array, **options: Any) -> Case | None:
+@over(has_an_answer, x=arrays(values=ORDERED_VALUES, along=None), **REDUCTION)
+def test_extreme(run: Run, x: Array, **options: Any) -> Case:
     """Each result is the greatest, or least, element along the axes."""
-    lanes = to_lanes(x.data, options.get("axis"))
-    if not lanes.shape[1]:
-        return None  # the standard has no answer
-    want = arranged(oracle.results(run.api.name, lanes), x, options)
+    want = arranged(oracle.results(run.api.name, to_lanes(x.data, options.get("axis"))), x, options)
     expect = exactly(want) | {"values": Equals(want, signed_zeros=False)}
     return Case(Call(run.api.name, x, **options), file_under(special_clause(x, options), expect))
 
@@ -148,12 +147,8 @@ def is_not_finite(got: Any, positions: Any) -> str | None:
     return f"element {finite[0]} is {got.flat[finite[0]]}, though x holds an infinity" if finite else None
 
 
-def _has_elements(shape: tuple[int, ...], axis: Any) -> bool:
-    return 0 not in shape and axis != ()
-
-
 @check(["max", "mean", "min", "prod", "std", "sum", "var"], clauses=["nan", "infinite-input"])
-@over(_has_elements, x=NON_FINITE, **REDUCTION)
+@over(lambda axis: axis != (), x=NON_FINITE, **REDUCTION)
 def test_nan_propagates(run: Run, x: Array, **options: Any) -> Case | None:
     name, lanes = run.api.name, to_lanes(x.data, options.get("axis"))
     call, has_nan = Call(name, x, **options), bool((lanes != lanes).any())
@@ -168,6 +163,6 @@ def test_nan_propagates(run: Run, x: Array, **options: Any) -> Case | None:
 
 
 @check(oracle.STEPS, clauses=["nan"])
-@over(needs_no_axis, _has_elements, x=NON_FINITE, **CUMULATION)
+@over(needs_no_axis, x=NON_FINITE, **CUMULATION)
 def test_nan_persists(run: Run, x: Array, **options: Any) -> Case | None:
     return _combination(run, x, options, "nan")

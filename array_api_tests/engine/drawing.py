@@ -41,7 +41,7 @@ def _without_local_constants() -> Iterator[None]:
 
 
 def smallest_failing(
-    strategy: st.SearchStrategy[T], fails: Callable[[T], bool], examples: int, seed_value: int
+    strategy: st.SearchStrategy[T], fails: Callable[[T], bool | None], examples: int, seed_value: int
 ) -> T | None:
     """Draw up to `examples` values. If one fails, return the simplest failing one that shrinking reaches."""
     failing: list[T] = []

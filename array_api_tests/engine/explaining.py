@@ -79,7 +79,7 @@ class Explainer:
 
     def _shows(self, point: Point | None, symptom: Symptom) -> Finding | bool | None:
         """The finding if the point has the symptom, False if it does not, and None if that cannot be told."""
-        return point and _shown(self._trials.verdict(point, symptom[0]), symptom)
+        return _shown(self._trials.verdict(point, symptom[0]), symptom) if point else None
 
     def _new_cause(self, first: Point, finding: Finding) -> Cause:
         cause = Cause(symptom_of(finding))
@@ -139,13 +139,19 @@ class Explainer:
         for name in [*needed, *(other for other in self._others if other not in needed)]:
             if name not in needed and not any(cause.matches(other) for other in passing):
                 break
-            found = {
-                varied.classes[name]: self._try(varied, cause) for varied in self._variations(point, name)
+            varied = {each.classes[name]: each for each in self._variations(point, name)}
+            found = {key: self._try(each, cause) for key, each in varied.items()} | {
+                point.classes[name]: True
             }
-            found[point.classes[name]] = True
-            if False in found.values():
-                cause.passing[name] = {each for each, fails in found.items() if fails is False}
-                cause.failing[name] = {each for each, fails in found.items() if fails}
+            if passes := {key for key, fails in found.items() if fails is False}:
+                cause.passing[name] = passes
+                # That other classes belong to other clauses is no news.
+                if any(self._is_for(varied[key], cause.symptom[0]) for key in passes):
+                    cause.failing[name] = {key for key, fails in found.items() if fails}
+
+    def _is_for(self, point: Point, clause: str | None) -> bool:
+        verdict = self._trials.verdict(point, clause)
+        return verdict is not None and clause in (None, *verdict.clauses)
 
     def _find_dtypes(self, point: Point, cause: Cause) -> None:
         known = set()

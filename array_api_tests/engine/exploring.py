@@ -23,7 +23,7 @@ Blame = Callable[[Finding, str | None], Blocked | None]
 def _drawn_points(space: Space, budget: Budget, seed: int) -> list[Point]:
     """Drawing costs more than most calls, so APIs that share a space share its draws too."""
     points: list[Point] = []
-    smallest_failing(planner.strategy(space, budget), lambda p: bool(points.append(p)), budget.examples, seed)
+    smallest_failing(planner.strategy(space, budget), points.append, budget.examples, seed)
     return points
 
 
@@ -102,11 +102,15 @@ class Exploration:
 
     def _refused_keyword(self, cause: Cause) -> str | None:
         """The keyword, if the cause is that the call raises a TypeError whenever that one is given."""
-        if cause.symptom[1] != "raises TypeError" or len(cause.passing) != 1:
+        passing = dict(cause.passing)
+        for index, name in enumerate(self._space.having("dtype")):
+            if cause.passing_dtypes and self._space.factors[name].keyword:
+                passing[name] = {dtypes[index] for dtypes in cause.passing_dtypes}
+        if cause.symptom[1] != "raises TypeError" or list(passing.values()) != [{"omitted"}]:
             return None
-        ((name, passing),) = cause.passing.items()
+        (name,) = passing
         keyword = self._space.factors[name].keyword
-        return (name if keyword is True else keyword) if keyword and passing == {"omitted"} else None
+        return name if keyword is True else keyword or None
 
     def visit(self, place: Place) -> None:
         """A few points on another device, and all the dtypes if any of those fails."""

@@ -1,6 +1,6 @@
 """Runs a case and judges it, clause by clause."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -9,6 +9,7 @@ from ..cases.calls import Call, Program
 from ..cases.dtypes import HALF_PRECISION
 from ..errors import Blocked, Inapplicable, describe, plain
 from ..results.model import Result
+from ..spaces.planner import Budget
 from ..spec.model import ELSEWHERE, STAYS, UNALTERED
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
@@ -25,18 +26,16 @@ Faults = dict[str, Fault | Blocked | Inapplicable | None]
 
 @dataclass(frozen=True)
 class Verdict:
+    clauses: Collection[str] = ()  # those that the case is for
     findings: Mapping[str, Finding] = field(default_factory=dict)  # by clause
-    undecided: frozenset[str] = frozenset()  # the clauses that could not be judged
-
-
-_ALL_HOLD = Verdict()
+    undecided: Collection[str] = ()  # the clauses that could not be judged
 
 
 class Judge:
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
-        self.budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
+        self.budget: Budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
         self._in_hand: tuple[Sequence[str], Sequence[str]] = (), ()  # the case's clauses and dtypes
 
     def excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
@@ -94,7 +93,7 @@ class Judge:
             else:
                 tally.has_faults |= not visiting
                 findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
-        return Verdict(findings, frozenset(undecided)) if findings or undecided else _ALL_HOLD
+        return Verdict(tuple(expect), findings, undecided)
 
     def _tally_of_visit(self, name: str) -> Tally | None:
         """A fault that only another device shows has a clause of its own, so that it hides none at home."""

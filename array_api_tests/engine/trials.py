@@ -55,7 +55,7 @@ class Trials:
         if case and clause and clause not in case.expect and clause not in IMPLICIT:
             return Verdict()
         self.reached.update(case.expect if case else ())
-        verdict = case and self._judge.judge_case(case, self.dtypes(point), self._run.place)
+        verdict = self._judge.judge_case(case, self.dtypes(point), self._run.place) if case else None
         self.done[point.key] = point, verdict
         return verdict
 
@@ -66,7 +66,7 @@ class Trials:
             case = self.case(point)
         finally:
             self._run.place = home
-        return case and self._judge.judge_case(case, self.dtypes(point), place, visiting=True)
+        return self._judge.judge_case(case, self.dtypes(point), place, visiting=True) if case else None
 
     def dtypes(self, point: Point) -> Dtypes:
         """What a failure here is filed under. A factor of dtypes may hold several, or a keyword's `DType`."""

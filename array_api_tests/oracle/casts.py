@@ -30,12 +30,20 @@ def cast_bounds(data: Data, target: str) -> tuple[Data, Data, Data]:
             return either, either, np.asarray(real[2] & imag[2])
         low, high = (complex_from(real[i], imag[i], target) for i in (0, 1))
         return low, high, np.asarray(real[2] & imag[2])
-    tiny = dt.smallest_normal(source) if dt.is_floating(source) else 0.0
     values, places = without_repeats(data.reshape(-1))
-    rows = [_neighbours(value, math.copysign(1, value), target, tiny) for value in values.tolist()]
+    low, high, defined = (
+        each.take(places).reshape(data.shape) for each in _real_bounds(values.tobytes(), source, target)
+    )
+    return low, high, defined
+
+
+@lru_cache(maxsize=1024)
+def _real_bounds(raw: bytes, source: str, target: str) -> tuple[Data, Data, Data]:
+    tiny = dt.smallest_normal(source) if dt.is_floating(source) else 0.0
+    values = np.frombuffer(raw, source).tolist()
+    rows = [_neighbours(value, math.copysign(1, value), target, tiny) for value in values]
     low, high = (np.array([row[i] if row else 0 for row in rows], target) for i in (0, 1))
-    defined = np.array([row is not None for row in rows], bool)
-    return tuple(each.take(places).reshape(data.shape) for each in (low, high, defined))  # type: ignore[return-value]
+    return low, high, np.array([row is not None for row in rows], bool)
 
 
 def is_a_neighbour(got: Any, below: Any, above: Any) -> str | None:

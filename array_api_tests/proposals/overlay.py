@@ -148,7 +148,9 @@ def _own_checks(proposal: Proposal, apis: dict[str, Api], today: Spec) -> list[C
         # On an API of today, the implicit clauses are today's, and a proposed call must not decide them.
         narrowed += [
             _OwnCheck(
-                check.function, frozenset([api]), frozenset(names), check.implicit and api not in today.apis
+                **vars(check)
+                | {"apis": frozenset([api]), "clauses": frozenset(names)}
+                | {"implicit": check.implicit and api not in today.apis}
             )
             for api, names in own.items()
             if names

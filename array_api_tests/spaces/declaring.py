@@ -60,7 +60,9 @@ def _partner_factor(pairs: tuple[tuple[str, str], ...], name: str | None) -> Fac
     partners = {a: dtype_factor(*(b for first, b in pairs if first == a)).fitting({}) for a, _ in pairs}
     if name is None:
         return Factor(lambda dtype: partners.get(dtype, {}), role="dtype")
-    given = {a: {**{b: DType(b) for b in found}, "None": None} for a, found in partners.items()}
+    given = {
+        a: {"omitted": OMITTED, **{b: DType(b) for b in found}, "None": None} for a, found in partners.items()
+    }
     return Factor(lambda dtype: given.get(dtype, {}), role="dtype", keyword=name)
 
 
@@ -75,7 +77,7 @@ def partner_dtypes(test: Test, keyword: str | None = None) -> Declared:
 
 
 def dtype_keyword(test: Test) -> Declared:
-    """`dtype=`, as None or any dtype that the API accepts and that passes `test(run, dtype, given)`."""
+    """`dtype=`: omitted, None, or any dtype that the API accepts and that passes `test(run, dtype, given)`."""
     return partner_dtypes(lambda run, a, b: b in run.dtypes() and test(run, a, b), "dtype")
 
 

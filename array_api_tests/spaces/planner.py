@@ -102,13 +102,16 @@ def _numbers(space: Space, names: Iterable[str]) -> Group:
 def _groups(space: Space, budget: Budget) -> list[Group]:
     apart = space.having("values") * budget.pours + space.having("dtype") * (not budget.crosses_dtypes)
     crossed = _numbers(space, (name for name in space.names if name not in apart))
-    return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1))]
+    singles = [(number,) for number in _numbers(space, space.having("dtype")) if number not in crossed]
+    return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1)), *singles]
 
 
-def _openings(space: Space, constraints: Sequence[Constraint]) -> list[Row]:
-    dtypes = _numbers(space, space.having("dtype"))
-    search = Search(_domains(space, "costly"), constraints, [dtypes] if dtypes else [], rotate=False)
-    return list(search.rows()) if dtypes else search.row([None] * len(space.names))
+def _openings(space: Space, keywords: bool) -> list[Row]:
+    names = [name for name in space.having("dtype") if keywords or not space.factors[name].keyword]
+    search = Search(
+        _domains(space, "costly"), space.constraints, [_numbers(space, names)] * bool(names), False
+    )
+    return list(search.rows()) if names else search.row([None] * len(space.names))
 
 
 def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
@@ -160,8 +163,8 @@ def _points(space: Space, budget: Budget, rows: Iterable[Row]) -> list[Point]:
 
 @lru_cache(maxsize=512)
 def openings(space: Space) -> list[Point]:
-    """The plainest point in every dtype, or combination of dtypes. Every plan starts with these."""
-    return [space.point(row) for row in _openings(space, space.constraints)]
+    """The plainest point in every dtype, or combination of dtypes."""
+    return [space.point(row) for row in _openings(space, keywords=True)]
 
 
 def plan(space: Space, budget: Budget) -> list[Point]:
@@ -170,7 +173,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
-    rows = [space.row(point) for point in openings(space)]
+    rows = _openings(space, keywords=False)
     rows += _covering(space, budget, space.constraints, rows)
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
 
@@ -216,17 +219,20 @@ def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
         for name, factor in space.factors.items():
             fitting = factor.fitting(values)
             names = [each for each in fitting if each not in factor.costly]
+            own = factor.draw
             if fixed and factor.role != "values":
-                names = [each for each in fitting if each == fixed.classes[name]]
-            elif factor.draw is not None and draw(_index(3)):
-                classes[name] = DRAWN
-                values[name] = draw(apply(factor.draw, values) if callable(factor.draw) else factor.draw)
-                if space.permits(name, values):
-                    continue
+                names, own = [each for each in fitting if each == fixed.classes[name]], None
             names = [each for each in names if space.permits(name, {**values, name: fitting[each]})]
             if not names:
                 reject()
-            classes[name] = names[draw(_index(len(names))) if len(names) > 1 else 0]
+            # One choice settles the class, or twice as often that the factor's own strategy is asked.
+            choices = len(names) * (1 if own is None else 3)
+            index = draw(_index(choices)) if choices > 1 else 0
+            if own is not None and index >= len(names):
+                classes[name], values[name] = DRAWN, draw(apply(own, values) if callable(own) else own)
+                if space.permits(name, values):
+                    continue
+            classes[name] = names[index % len(names)]
             values[name] = fitting[classes[name]]
         return Point(classes, values)
 

@@ -48,7 +48,8 @@ def spread(pool: Data, size: Size, seed: int) -> Data:
 def _distinct_pool(dtype: str, seed: int) -> Data:
     """Below 100 in size, of both signs where the dtype has them, and using the whole significand."""
     if dt.is_complex(dtype):
-        return complex_from(*(_distinct_pool(dt.real_of(dtype), seed + part) for part in (0, 99)), dtype)
+        real, imag = (_distinct_pool(dt.real_of(dtype), seed + part) for part in (0, 99))
+        return complex_from(real, imag, dtype)
     words = noise(99, seed).tolist()
     ranks = np.array(sorted(range(99), key=words.__getitem__)[:PERIOD])
     if dtype == "bool":
@@ -174,7 +175,8 @@ class Palette:
 
     def __call__(self, dtype: str, size: Size, seed: int) -> Data:
         if dt.is_complex(dtype):
-            return complex_from(*(self(dt.real_of(dtype), size, seed + part) for part in (0, 1)), dtype)
+            real, imag = (self(dt.real_of(dtype), size, seed + part) for part in (0, 1))
+            return complex_from(real, imag, dtype)
         pool = np.array([self._fitted(value, dtype) for value in self.elements], dtype)
         return spread(pool, size, seed + self.shuffle)
 

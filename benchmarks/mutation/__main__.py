@@ -6,6 +6,9 @@ from dataclasses import astuple
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
+from typing import get_args
+
+from array_api_tests.spaces.planner import Cost
 
 from .mutants import Mutant
 from .official import caught_by_official
@@ -34,7 +37,10 @@ def main() -> None:
     parser.add_argument(
         "--survivors", type=Path, help="write the survivors here; if it exists, run only those"
     )
-    parser.add_argument("--lean", action="store_true", help="with the thinner sweep that JAX and Dask get")
+    parser.add_argument(
+        "--triggers", type=int, default=1, help="how many conditions each fault needs at once"
+    )
+    parser.add_argument("--cost", choices=get_args(Cost), default="cheap", help="plan as for such a library")
     parser.add_argument("--processes", type=int, default=2)
     options = parser.parse_args()
     with Pool(options.processes) as pool:
@@ -42,13 +48,17 @@ def main() -> None:
             mutants = [Mutant(*row) for row in json.loads(options.survivors.read_text())]
         else:
             apis = options.function.split(",") if options.function else list(SPEC.apis)
-            mutants = [mutant for found in pool.map(all_mutants, apis, 1) for mutant in found]
+            mutants = [
+                mutant
+                for found in pool.map(partial(all_mutants, triggers=options.triggers), apis, 1)
+                for mutant in found
+            ]
         print(
             f"{len(mutants)} witnessed mutants of {len({mutant.api for mutant in mutants})} APIs", flush=True
         )
         if options.sample:
             mutants = sorted(random.Random(options.seed).sample(mutants, options.sample), key=astuple)
-        caught = dict(zip(mutants, pool.map(partial(is_caught, lean=options.lean), mutants, 20), strict=True))
+        caught = dict(zip(mutants, pool.map(partial(is_caught, cost=options.cost), mutants, 20), strict=True))
     survivors = [mutant for mutant, hit in caught.items() if not hit]
     print(*(f"survived: {mutant}" for mutant in survivors), sep="\n")
     table("This suite", caught)

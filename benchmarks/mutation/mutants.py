@@ -3,7 +3,8 @@
 import random
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -176,29 +177,35 @@ BY_VALUE = {
 }
 
 
+AND = " and "
+
+
+def _fires(trigger: str, seen: Seen) -> bool:
+    word, _, rest = trigger.partition(" ")
+    if word in ("dtype", "pair"):
+        return seen.dtypes[: len(rest.split())] == tuple(rest.split())
+    return rest in seen.kwargs if word == "keyword" else TRIGGERS.get(trigger, TRIGGERS["always"])(seen)
+
+
 @dataclass(frozen=True)
 class Mutant:
     api: str
     kind: str
-    trigger: str
+    trigger: str  # one, or several joined by AND
 
     def __str__(self) -> str:
         return f"{self.api}: {self.kind}, when {self.trigger}"
 
     def _applies(self, seen: Seen) -> bool:
-        word, _, rest = self.trigger.partition(" ")
-        if word in ("dtype", "pair"):
-            return seen.dtypes[: len(rest.split())] == tuple(rest.split())
-        return (
-            rest in seen.kwargs if word == "keyword" else TRIGGERS.get(self.trigger, TRIGGERS["always"])(seen)
-        )
+        return all(_fires(trigger, seen) for trigger in self.trigger.split(AND))
 
     def __call__(self, real: Any, *args: Any, **kwargs: Any) -> Any:
         if not self._applies(Seen(args, kwargs, arrays_in(args) or arrays_in(real(*args, **kwargs)))):
             return real(*args, **kwargs)
         if self.kind.startswith("ignored "):
             return _ignoring(self.kind.removeprefix("ignored "))(real, *args, **kwargs)
-        fault = last_of_ties if self.trigger == "ties" else BY_VALUE.get(self.trigger) or GENERAL[self.kind]
+        first = self.trigger.partition(AND)[0]
+        fault = last_of_ties if first == "ties" else BY_VALUE.get(first) or GENERAL[self.kind]
         return fault(real, *args, **kwargs)
 
     def plant(self) -> Plant:
@@ -284,8 +291,29 @@ def _candidates(api: Api, seen: list[Seen]) -> Iterator[Mutant]:
     yield from (Mutant(api.name, "wrong value", trigger) for trigger in [*BY_VALUE, *ties])
 
 
-def mutants_of(api: Api, spec: Spec) -> list[Mutant]:
-    """Those that a witness shows to break a `must`."""
+def _composed(api: Api, singles: list[Mutant], seen: list[Seen], count: int) -> list[Mutant]:
+    """Each mutant with more triggers, chosen at random so that each narrows the calls that it applies to."""
+    chance = random.Random(f"{api.name} {count}")
+    names = sorted({mutant.trigger for mutant in singles} - {"always", "ties", *BY_VALUE})
+    calls = {name: {i for i, one in enumerate(seen) if _fires(name, one)} for name in names}
+    everything, composed = set(range(len(seen))), []
+    for mutant in singles:
+        others = [name for name in names if name != mutant.trigger]
+        groups = [(mutant.trigger, *more) for more in combinations(others, count - 1)]
+        for group in chance.sample(groups, len(groups)) if mutant.trigger != "always" else ():
+            sets = [calls.get(name, everything) for name in group]
+            common = set.intersection(*sets)
+            without = (everything.intersection(*sets[:i], *sets[i + 1 :]) for i in range(count))
+            if common and all(
+                rest != common or name not in calls for name, rest in zip(group, without, strict=True)
+            ):
+                composed.append(replace(mutant, trigger=AND.join(group)))
+                break
+    return composed
+
+
+def mutants_of(api: Api, spec: Spec, triggers: int = 1) -> list[Mutant]:
+    """Those that a witness shows to break a `must`. With more than one trigger, all must fire together."""
     if api.kind not in ("function", "method", "attribute"):
         return []
     with warnings.catch_warnings(action="ignore"):
@@ -296,7 +324,10 @@ def mutants_of(api: Api, spec: Spec) -> list[Mutant]:
             except (TypeError, ValueError, IndexError, OverflowError):
                 continue  # not a valid call after all
             calls.append((witness, Seen(*witness, arrays_in(witness[0]) or arrays_in(answer[0])), answer))
-        found = [m for m in _candidates(api, [seen for _, seen, _ in calls]) if _is_witnessed(api, m, calls)]
+        seen = [one for _, one, _ in calls]
+        found = [mutant for mutant in _candidates(api, seen) if _is_witnessed(api, mutant, calls)]
+        if triggers > 1:
+            return [m for m in _composed(api, found, seen, triggers) if _is_witnessed(api, m, calls)]
     # An input or a `device=` on the second device is the witness, where the text says "must".
     placed = api.name in ("astype", "asarray", "from_dlpack", "to_device") or api.name.endswith("_like")
     return found + [Mutant(api.name, "wrong device", "always")] * placed

@@ -1,4 +1,4 @@
-"""Runs this suite on mutants."""
+"""Runs this suite on planted faults."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,9 +6,11 @@ from functools import cache
 from array_api_tests.engine.check import Job, built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import run_job
+from array_api_tests.spaces.planner import Cost
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
+from tests.faults import Plant
 from tests.harness import REFERENCE
 from tests.libraries.reference import planted
 
@@ -17,31 +19,34 @@ from .mutants import Mutant, mutants_of
 SPEC = load_spec(releases()[-1])
 
 
-def _target(lean: bool) -> Target:
+def _context(cost: Cost) -> Context:
     target = Target(load_namespace(REFERENCE))
-    target.adapter = replace(target.adapter, slow_calls=lean)
-    return target
+    target.adapter = replace(target.adapter, cost=cost)
+    return Context(SPEC, target, target.default_place)
 
 
-def _must_failures(job: Job, target: Target) -> set[tuple[str, ...]]:
-    results = run_job(job, Context(SPEC, target, target.default_place)).results
-    return {(r.id, *failure.dtypes) for r in results if r.level == "must" for failure in r.failures}
+def _fails_a_must(job: Job, context: Context) -> bool:
+    return any(result.is_failure and result.level == "must" for result in run_job(job, context).results)
 
 
 @cache
-def _jobs(api: str, lean: bool) -> list[tuple[Job, set[tuple[str, ...]]]]:
-    """An API's jobs, with what fails on the sound library."""
-    target = _target(lean)
-    return [(job, _must_failures(job, target)) for job in jobs(SPEC, built_in_checks(), [api])]
+def _jobs(api: str, cost: Cost) -> list[Job]:
+    found = list(jobs(SPEC, built_in_checks(), [api]))
+    assert not any(_fails_a_must(job, _context(cost)) for job in found), f"the sound {api} fails"
+    return found
 
 
-def is_caught(mutant: Mutant, lean: bool = False) -> bool:
-    """Whether the default profile fails a `must` of the mutant's own API."""
-    known = _jobs(mutant.api, lean)
-    with planted(mutant.plant()):
-        target = _target(lean)
-        return any(_must_failures(job, target) - sound for job, sound in known)
+def catches(plant: Plant, cost: Cost = "cheap") -> bool:
+    """Whether the default profile fails a `must` of the fault's own API, given what a call costs."""
+    found = _jobs(plant.api, cost)
+    with planted(plant):
+        context = _context(cost)
+        return any(_fails_a_must(job, context) for job in found)
 
 
-def all_mutants(api: str) -> list[Mutant]:
-    return mutants_of(SPEC.apis[api], SPEC)
+def is_caught(mutant: Mutant, cost: Cost = "cheap") -> bool:
+    return catches(mutant.plant(), cost)
+
+
+def all_mutants(api: str, triggers: int = 1) -> list[Mutant]:
+    return mutants_of(SPEC.apis[api], SPEC, triggers)
