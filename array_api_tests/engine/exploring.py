@@ -1,6 +1,6 @@
 """Runs one property: its plan, more plans around what fails, Hypothesis's draws, and the other devices."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import lru_cache
 
 from ..errors import Blocked
@@ -8,15 +8,13 @@ from ..spaces import planner
 from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
 from ..target.library import Place
+from .blaming import RAISES, Blame
 from .drawing import smallest_failing
 from .explaining import Cause, Explainer, Symptom, symptom_of
-from .findings import Finding
 from .judge import Judge
 from .trials import Trials
 
 _DETOURS = 3
-# Given a call that raised, and the keyword that it was refused for if any: the clause that is to blame.
-Blame = Callable[[Finding, str | None], Blocked | None]
 
 
 @lru_cache(maxsize=256)
@@ -80,21 +78,23 @@ class Exploration:
         if found:
             self._explainer.explain(first=found)
 
-    def file_findings(self, blame: Blame) -> None:
+    def file_findings(self, blame: Blame | None) -> None:
         for cause in self._explainer.causes:
             when, refused = self._explainer.when(cause), self._refused_keyword(cause)
+            met = {finding.clause for _, finding in cause.findings}
             # The simplest first: of findings of one size, the first is kept.
             for _, finding in sorted(cause.findings, key=lambda pair: self._complexity(pair[0])):
-                tally, reason = self._judge.tallies[finding.clause], None
-                if finding.raised:
-                    reason = blame(finding, refused)
-                if finding.raised and not reason and finding.clause not in cause.owners:
-                    owner = self._judge.tallies[next(iter(cause.owners))].clause.id
-                    reason = Blocked(owner, "fails because the call raises")
+                reason = None
+                if finding.raised and blame:
+                    reason = (
+                        blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
+                    )
+                if finding.raised and not (reason or refused) and finding.clause not in cause.owners:
+                    reason = Blocked(self._judge.tallies[next(iter(cause.owners))].clause.id, RAISES)
                 if reason:
-                    tally.excuse(reason)
+                    self._judge.tallies[finding.clause].excuse(reason)
                 else:
-                    tally.file(finding, when)
+                    self._judge.tallies[finding.clause].file(finding, when)
 
     def _complexity(self, point: Point) -> int:
         plainest, free = self._space.classes, self._space.having("dtype", "shape")

@@ -4,7 +4,6 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,22 +18,24 @@ from ..spaces.planner import openings
 from ..spaces.sweeps import Parameters, swept
 from ..target.library import Place
 from ..target.outcome import Outcome
+from .blaming import Blame
 from .case import Case
-from .check import Job, built_in_checks, jobs
+from .check import Job
 from .context import Context
 from .exploring import Exploration
-from .findings import Finding, blank_result
+from .findings import blank_result
 from .judge import Judge
 from .trials import Body, Trials
 
 
 class Run:
-    def __init__(self, job: Job, context: Context) -> None:
+    def __init__(self, job: Job, context: Context, blames: bool = True) -> None:
         self.api, self.spec, self.target = job.api, context.spec, context.target
         self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
         self._job, self._context, self._judge = job, context, Judge(job, context)
         self._properties = 0
+        self._blame = Blame(job, context.spec, self._results_of, self._trials_of) if blames else None
         self._dtypes: dict[tuple[Place, tuple[str, ...]], list[str]] = {}
 
     # Questions
@@ -145,45 +146,12 @@ class Run:
     def failures(self) -> int:
         return sum(len(tally.findings) for tally in self._judge.tallies.values())
 
-    # Blame
+    def _results_of(self, job: Job) -> list[Result]:
+        return run_job(job, self._context, blames=False).results
 
-    def _blame(self, finding: Finding, refused: str | None) -> Blocked | None:
-        """A call that raises may only repeat the failure of another clause, even of another check's."""
-        if refused:
-            own = [c for c in self.api.clauses.values() if c.facts.get("keyword", c.name) == refused]
-            if own or self._signature_fails:
-                clause = own[0] if own else self.api.clauses["signature"]
-                return None if clause.name == finding.clause else Blocked(clause.id, f"refuses {refused}=")
-        if self._main and self._main.space.names[:1] == self._main.space.having("dtype")[:1]:
-            for point in openings(self._main.space):
-                if set(self._main.dtypes(point)) <= set(finding.dtypes) and (
-                    verdict := self._main.verdict(point)
-                ):
-                    for other in verdict.findings.values():
-                        if (
-                            other.raised
-                            and other.fault.kind == finding.fault.kind
-                            and other.clause != finding.clause
-                        ):
-                            return Blocked(self.api.clauses[other.clause].id, "fails because the call raises")
-        return None
-
-    def _first_job_for(self, clause: str) -> Job | None:
-        siblings = jobs(self.spec, built_in_checks(), [self.api.name])
-        return next((job for job in siblings if any(each.name == clause for each in job.declared)), None)
-
-    @cached_property
-    def _signature_fails(self) -> bool:
-        job = self._first_job_for("signature")
-        return bool(job) and any(r.is_failure for r in run_job(job or self._job, self._context).results)
-
-    @cached_property
-    def _main(self) -> Trials | None:
-        """The trials of the check of this API's values, unless this is that check."""
-        job = self._first_job_for("values")
-        if job is None or job.check is self._job.check or job.check.space is None:
-            return None
-        run = Run(job, self._context)
+    def _trials_of(self, job: Job) -> Trials:
+        run = Run(job, self._context, blames=False)
+        assert job.check.space
         return Trials(run, run._judge, job.check.space, job.check.function)
 
     def _require_api(self) -> None:
@@ -210,12 +178,12 @@ class JobResult:
     observations: list[Observation] = field(default_factory=list)
 
 
-def run_job(job: Job, context: Context) -> JobResult:
-    """Raises only if the suite itself is at fault."""
+def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
+    """Raises only if the suite itself is at fault. Without `blames`, no other job is consulted."""
     # Warnings never decide a verdict, whatever filters the caller has set.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         context.target.bound_memory(job.family, context.profile.families_kept)
-        run = Run(job, context)
+        run = Run(job, context, blames)
         try:
             run._require_api()
             if job.check.space:

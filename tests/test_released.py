@@ -1,0 +1,75 @@
+"""What was written against the first release, or saved with it, still works. tests/released/ never changes."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+
+from array_api_tests import api
+from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.results.report import read_report
+from array_api_tests.spec import load_spec
+from array_api_tests.target.adapters import Adapter
+
+from .harness import command, run_one, suite
+
+RELEASED = Path(__file__).parent / "released"
+NAMES = """ARRAYS AllOf Array Blueprint Call Case Code DType Equals HasDtype HasShape Holds HostArray Independent
+Near Obeys OnDevice Raises Run Shares check exactly grid"""
+ADAPTER_FIELDS = """name to_host put address use_device release devices streams autodiff conjugate has_buffers
+has_views slow_calls setup notes"""
+
+
+def test_every_result_id_is_still_judged():
+    judged = {clause.id for job in jobs(load_spec("2025.12"), built_in_checks()) for clause in job.clauses}
+    lines = map(str.split, (RELEASED / "ids.txt").read_text().splitlines())
+    ids = {f"{name}/{clause}" for name, *clauses in lines for clause in clauses}
+    assert len(ids) > 4000
+    assert ids - judged == set()
+
+
+def test_the_names_of_the_api_and_the_fields_of_an_adapter_remain():
+    assert [name for name in NAMES.split() if not hasattr(api, name)] == []
+    assert [field.name for field in fields(Adapter)][:15] == ADAPTER_FIELDS.split()
+    assert Adapter("slow", slow_calls=True).call_cost == "compiles"
+
+
+def test_a_check_that_lists_its_cases_meets_them_all():
+    seen = set()
+
+    @api.check("positive", clauses=["values"])
+    def listed(run):
+        def case(dtype, array):
+            seen.add((dtype, array))
+            return api.Case(
+                api.Call("positive", array.of(dtype)), {"values": api.Equals(array.of(dtype).data)}
+            )
+
+        assert (run.lean, run.thorough, run.profile.name, run.failures) == (False, False, "default", 0)
+        run.explore(case, run.dtypes("int8", "float32"), api.grid(array=api.ARRAYS), every=True)
+
+    assert run_one(listed)["positive/values"].outcome == "passed"
+    assert len(seen) == 2 * len(api.ARRAYS)
+
+
+def test_a_report_opens_whole():
+    saved, report = json.loads((RELEASED / "report.json").read_text()), read_report(RELEASED / "report.json")
+    assert [[f.message for f in result.failures] for result in report.results] == [
+        [failure["message"] for failure in result["failures"]] for result in saved["results"]
+    ]
+    shown = command("show", RELEASED / "report.json", "sort")
+    assert shown.code == 0 and "unexpected keyword argument 'descending'" in shown.output
+
+
+def test_a_baseline_still_covers_its_failures():
+    chosen = ["--array-api-function=sort", "--array-api-version=2025.12"]
+    assert suite("numpy", *chosen).code == 1
+    assert suite("numpy", *chosen, f"--array-api-baseline={RELEASED / 'baseline.toml'}").code == 0
+
+
+def test_a_proposal_gives_its_verdicts():
+    modules = [
+        "--module=tests.libraries.adopting:top_k",
+        "--module=tests.libraries.adopting:top_k_with_wrong_values",
+    ]
+    done = command("proposal", "try", RELEASED / "proposal", *modules)
+    assert "| **Verdict** | **already conforms** | **would have to change** |" in done.output
