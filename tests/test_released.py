@@ -1,4 +1,4 @@
-"""What was written against the first release, or saved with it, still works. tests/released/ never changes."""
+"""What was written for the first release, or saved with it, still works. tests/released/ never changes."""
 
 import json
 from dataclasses import fields
@@ -13,8 +13,8 @@ from array_api_tests.target.adapters import Adapter
 from .harness import command, run_one, suite
 
 RELEASED = Path(__file__).parent / "released"
-NAMES = """ARRAYS AllOf Array Blueprint Call Case Code DType Equals HasDtype HasShape Holds HostArray Independent
-Near Obeys OnDevice Raises Run Shares check exactly grid"""
+NAMES = """ARRAYS AllOf Array Blueprint Call Case Code DType Equals HasDtype HasShape Holds HostArray
+Independent Near Obeys OnDevice Raises Run Shares check exactly grid"""
 ADAPTER_FIELDS = """name to_host put address use_device release devices streams autodiff conjugate has_buffers
 has_views slow_calls setup notes"""
 

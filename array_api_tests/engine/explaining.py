@@ -145,13 +145,15 @@ class Explainer:
             }
             if passes := {key for key, fails in found.items() if fails is False}:
                 cause.passing[name] = passes
-                # That other classes belong to other clauses is no news.
-                if any(self._is_for(varied[key], cause.symptom[0]) for key in passes):
+                if any(self._is_telling(varied[key], cause.symptom) for key in passes):
                     cause.failing[name] = {key for key, fails in found.items() if fails}
 
-    def _is_for(self, point: Point, clause: str | None) -> bool:
-        verdict = self._trials.verdict(point, clause)
-        return verdict is not None and clause in (None, *verdict.clauses)
+    def _is_telling(self, passing: Point, symptom: Symptom) -> bool:
+        """It is no news that a class belongs to another clause, or that an empty array has no wrong value."""
+        verdict, shapes = self._trials.verdict(passing, symptom[0]), self._space.having("shape")
+        is_empty = any(isinstance(shape := passing.values[name], tuple) and 0 in shape for name in shapes)
+        is_for_clause = verdict is not None and symptom[0] in (None, *verdict.clauses)
+        return is_for_clause and not (is_empty and symptom[1] == "wrong value")
 
     def _find_dtypes(self, point: Point, cause: Cause) -> None:
         known = set()

@@ -77,7 +77,7 @@ def partner_dtypes(test: Test, keyword: str | None = None) -> Declared:
 
 
 def dtype_keyword(test: Test) -> Declared:
-    """`dtype=`: omitted, None, or any dtype that the API accepts and that passes `test(run, dtype, given)`."""
+    """`dtype=`: omitted, None, or any accepted dtype that passes `test(run, dtype, given)`."""
     return partner_dtypes(lambda run, a, b: b in run.dtypes() and test(run, a, b), "dtype")
 
 
