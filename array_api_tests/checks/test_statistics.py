@@ -41,7 +41,6 @@ NON_FINITE = arrays(dtypes("real floating"), NAN_SHAPES, NON_FINITE_VALUES, alon
 # Casting a complex number to a real dtype is not defined.
 RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_complex(a))
 CORRECTIONS = {"one": 1, "zero": 0, "one as a float": 1.0, "two": 2, "half": 0.5, "two and a half": 2.5}
-NO_WIDER = {"cast-first": "the library has no floating dtype wider than another"}
 
 
 @check(["max", "min"], clauses=[*USUAL, "no-axes"])
@@ -95,15 +94,13 @@ def test_cumulation(run: Run, x: Array, **options: Any) -> Case | None:
     return _combination(run, x, options)
 
 
-@check(
-    ["prod", "sum"], clauses=["dtype-keyword", "cast-first", *USUAL, "no-axes", "accuracy"], skips=NO_WIDER
-)
+@check(["prod", "sum"], clauses=["dtype-keyword", "cast-first", *USUAL, "no-axes", "accuracy"])
 @over(x=arrays(shape=FEW_SHAPES, values=SUMMAND_VALUES, along=None), result=RESULT_DTYPES, **REDUCTION)
 def test_combination_in_a_dtype(run: Run, x: Array, **options: Any) -> Case | None:
     return _combination(run, x, options)
 
 
-@check(oracle.STEPS, clauses=["dtype-keyword", "cast-first", *USUAL, "accuracy"], skips=NO_WIDER)
+@check(oracle.STEPS, clauses=["dtype-keyword", "cast-first", *USUAL, "accuracy"])
 @over(
     needs_no_axis,
     x=arrays(shape=FEW_SHAPES, values=SUMMAND_VALUES, along=None),

@@ -35,15 +35,20 @@ class Exploration:
         for point in planner.plan(self._space, self._budget):
             trials.verdict(point)
         for clause in clauses:
-            for point in () if clause in trials.reached else planner.fallback_plan(self._space):
+            for point in planner.fallback_plan(self._space, self._budget) if self._is_missed(clause) else ():
                 trials.verdict(point, clause)
-                if clause in trials.reached:
+                if not self._is_missed(clause):
                     break
         for _ in range(_DETOURS):
             if not self._explainer.explain():
                 break
             self._go_around()
         self._explainer.explain()
+
+    def _is_missed(self, clause: str) -> bool:
+        """No case was for it, and the check has not said why none might be."""
+        excused = self._judge.tallies[clause].skipped or clause in self._judge.job.check.skips
+        return clause not in self._trials.reached and not excused
 
     def _go_around(self) -> None:
         """Cover again what was only met in failing calls, so that one fault hides no other."""

@@ -106,11 +106,9 @@ def _groups(space: Space, budget: Budget) -> list[Group]:
     return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1)), *singles]
 
 
-def _openings(space: Space, keywords: bool) -> list[Row]:
-    names = [name for name in space.having("dtype") if keywords or not space.factors[name].keyword]
-    search = Search(
-        _domains(space, "costly"), space.constraints, [_numbers(space, names)] * bool(names), False
-    )
+def _openings(space: Space, names: Sequence[str], *left_out: str) -> list[Row]:
+    groups = [_numbers(space, names)] if names else []
+    search = Search(_domains(space, "costly", *left_out), space.constraints, groups, rotate=False)
     return list(search.rows()) if names else search.row([None] * len(space.names))
 
 
@@ -164,7 +162,7 @@ def _points(space: Space, budget: Budget, rows: Iterable[Row]) -> list[Point]:
 @lru_cache(maxsize=512)
 def openings(space: Space) -> list[Point]:
     """The plainest point in every dtype, or combination of dtypes."""
-    return [space.point(row) for row in _openings(space, keywords=True)]
+    return [space.point(row) for row in _openings(space, space.having("dtype"))]
 
 
 def plan(space: Space, budget: Budget) -> list[Point]:
@@ -173,7 +171,8 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
-    rows = _openings(space, keywords=False)
+    of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
+    rows = _openings(space, of_arrays, *["minor"] * (not budget.minor))
     rows += _covering(space, budget, space.constraints, rows)
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
 
@@ -188,9 +187,9 @@ def plan_around(
     return _points(space, budget, rows)
 
 
-def fallback_plan(space: Space) -> list[Point]:
+def fallback_plan(space: Space, budget: Budget) -> list[Point]:
     """Where to look for a clause that a small budget's plan did not reach."""
-    return plan(space, Budget(2, (1, 0, 0)))
+    return plan(space, Budget(2, (1, 0, 0))) if budget.strength == 1 or not budget.minor else []
 
 
 def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:
@@ -203,9 +202,9 @@ def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point],
 
 def is_worth_drawing(space: Space, budget: Budget) -> bool:
     """Whether a draw can be anything that the plan lacks."""
-    free = [f for f in space.factors.values() if f.role == "values" or not budget.frugal]
-    unplanned = any(factor.draw is not None for factor in free) or len(free) > budget.strength
-    return bool(budget.examples) and unplanned
+    free = space.having("values") if budget.frugal else space.names
+    has_more = sum(len(space.classes[name]) > 1 for name in free) > budget.strength
+    return bool(budget.examples) and (has_more or any(space.factors[n].draw is not None for n in free))
 
 
 def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
