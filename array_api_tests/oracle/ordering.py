@@ -1,42 +1,101 @@
-"""Rules for sorted and unique elements, where several answers are right.
+"""The answers of sorting and searching, and rules for the cases in which several answers are right.
 
-Reproducers carry these functions, so they use only plain Python and the methods of NumPy arrays.
+Reproducers carry the rules, so those use only plain Python, NumPy and each other.
 """
 
 from typing import Any
 
+import numpy as np
+
+from ..cases.arrays import Data, dtype_name
+from ..cases.data import without_repeats
+from ..cases.lanes import for_each_lane
+from .reductions import results
+
+_LONG_LANE = 1000
+
+
+def first_extremes(name: str, lanes: Data) -> Data:
+    """Where each lane first has its "max" or its "min"."""
+    length = lanes.shape[1]
+    return results("min", np.where(lanes == results(name, lanes)[:, None], np.arange(length), length))
+
+
+def nonzero_coordinates(x: Data) -> list[Data]:
+    rest, coordinates = np.arange(x.size)[x.reshape(-1) != 0], []
+    for side in x.shape[:0:-1]:
+        rest, last = divmod(rest, side or 1)
+        coordinates.append(last)
+    return [rest, *coordinates[::-1]]
+
+
+def chosen(condition: Data, x1: Data, x2: Data, dtype: str) -> Data:
+    out = np.empty(np.broadcast_shapes(condition.shape, x1.shape, x2.shape), dtype)
+    out[...] = x2
+    np.copyto(out, x1, where=condition)
+    return out
+
+
+def sorted_lanes(lanes: Data) -> Data:
+    """Each lane in ascending order. A long one is sorted by counting the repeats of its few values."""
+    if lanes.shape[1] < _LONG_LANE:
+        return for_each_lane(sorted, lanes, dtype_name(lanes)).reshape(lanes.shape)
+    found = np.empty_like(lanes)
+    for index, lane in enumerate(lanes):
+        if not (lane[1:] < lane[:-1]).any() or not (lane[1:] > lane[:-1]).any():
+            found[index] = lane if lane[0] <= lane[-1] else lane[::-1]
+            continue
+        few, places = without_repeats(lane)
+        order = np.array(sorted(range(len(few)), key=few.tolist().__getitem__))
+        found[index] = few[order].repeat(np.bincount(places, minlength=len(few))[order])
+    return found
+
+
+def insertion_points(table: Data, queries: Data, side: str = "left") -> Data:
+    """Bisection for all the queries at once. The dtypes must have a promoted dtype, or be equal."""
+    few, places = without_repeats(queries.reshape(-1))
+    passed = np.zeros(len(few), "int64")
+    for bit in reversed(range(len(table).bit_length())):
+        further = passed + 2**bit
+        element = table.take(further - 1, mode="clip")
+        passed += 2**bit * ((further <= len(table)) & (element < few if side == "left" else element <= few))
+    return passed[places].reshape(queries.shape)
+
+
+def are_members(queries: Data, table: Data) -> Data:
+    table = distinct_numbers(table)
+    if not len(table):
+        return np.zeros(queries.shape, bool)
+    return np.asarray(table.take(table.searchsorted(queries), mode="clip") == queries)
+
 
 def lanes_along(x: Any, axis: int) -> Any:
-    return x.swapaxes(axis, -1).reshape(-1, x.shape[axis]).tolist() if x.size else []
+    return x.swapaxes(axis, -1).reshape(-1, x.shape[axis]) if x.size else x.reshape(0, 0)
 
 
-def out_of_order(lane: Any, descending: bool) -> str | None:
+def out_of_order(lanes: Any, descending: bool) -> str | None:
     """Only neighbours are compared, and NaN is in order beside anything."""
-    for i in range(len(lane) - 1):
-        a, b = lane[i : i + 2]
-        if a < b if descending else a > b:
-            return f"{a} comes before {b}"
-    return None
+    a, b = lanes[..., :-1], lanes[..., 1:]
+    wrong = a < b if descending else a > b
+    return f"{a[wrong][0]} comes before {b[wrong][0]}" if wrong.any() else None
 
 
-def is_ordered_across_nan(got: Any, descending: bool, x: Any) -> str | None:
+def is_ordered_across_nan(got: Any, x: Any, axis: int, descending: bool) -> str | None:
     """`got` holds sorted values or, if `x` is given, indices into its lanes."""
-    lanes = lanes_along(got, -1)
-    if x is not None:
-        lanes = [[lane[int(i)] for i in order] for order, lane in zip(lanes, lanes_along(x, -1), strict=True)]
-    faults = (out_of_order([value for value in lane if value == value], descending) for lane in lanes)
-    return next(filter(None, faults), None)
+    lanes = lanes_along(got if x is None else np.take_along_axis(x, got.astype("int64"), axis), axis)
+    return next(filter(None, (out_of_order(lane[lane == lane], descending) for lane in lanes)), None)
 
 
-def zeros_of(lane: Any) -> list[str]:
-    return [repr(value) for value in lane if value == 0]
+def zeros_of(lane: Any) -> str:
+    return np.where(np.signbit(lane[lane == 0]), b"-", b"+").tobytes().decode()
 
 
-def keeps_zeros_in_order(got: Any, x: Any, descending: bool) -> str | None:
-    for after, before in zip(lanes_along(got, -1), lanes_along(x, -1), strict=True):
-        # As text, "-0.0" sorts before "0.0".
-        if zeros_of(after) not in (zeros_of(before), sorted(zeros_of(before), reverse=descending)):
-            return f"the zeros {zeros_of(before)} came out as {zeros_of(after)}"
+def keeps_zeros_in_order(got: Any, x: Any, axis: int, descending: bool) -> str | None:
+    for after, before in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
+        # As text, "+" sorts before "-".
+        by_sign = "".join(sorted(zeros_of(before), reverse=not descending))
+        if zeros_of(after) not in (zeros_of(before), by_sign):
+            return f"zeros with the signs {zeros_of(before)[:40]} came out as {zeros_of(after)[:40]}"
     return None
 
 
@@ -45,30 +104,33 @@ def sorts_values(got: Any, x: Any, axis: int, descending: bool, stable: bool) ->
     if got.shape != x.shape:
         return f"out has shape {got.shape}, not {x.shape}"
     for after, before in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
-        if sorted(v for v in after if v == v) != sorted(v for v in before if v == v):
+        if sorted(after[after == after].tolist()) != sorted(before[before == before].tolist()):
             return f"a lane of x has lost or gained elements: it became {after}"
-        if stable and sorted(zeros_of(after)) != sorted(zeros_of(before)):
-            return f"the zeros {zeros_of(before)} came out as {zeros_of(after)}"
-        if fault := out_of_order(after, descending):
-            return fault
-    return None
+        if stable and zeros_of(after).count("-") != zeros_of(before).count("-"):
+            return f"zeros with the signs {zeros_of(before)[:40]} came out as {zeros_of(after)[:40]}"
+    return out_of_order(lanes_along(got, axis), descending)
 
 
 def sorts_indices(got: Any, x: Any, axis: int, descending: bool, stable: bool) -> str | None:
     """NaN may be anywhere, and zeros of different signs in either order."""
     if got.shape != x.shape:
         return f"out has shape {got.shape}, not {x.shape}"
-    for indices, lane in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
-        if sorted(indices) != list(range(len(lane))):
-            return f"the indices of a lane are not a permutation: {indices}"
-        if fault := out_of_order([lane[int(i)] for i in indices], descending):
-            return f"in the order of the indices, {fault}"
-        latest: dict[str, int] = {}
-        for i in indices if stable else ():
-            value = repr(lane[int(i)])
-            if value != "nan" and latest.get(value, -1) > i:
-                return f"index {latest[value]} comes before {i}, though both hold {value}"
-            latest[value] = i
+    indices, lanes = lanes_along(got, axis), lanes_along(x, axis)
+    count, length = lanes.shape
+    places, seen = indices.astype("int64") + length * np.arange(count)[:, None], np.zeros(x.size, bool)
+    seen[places[(indices >= 0) & (indices < length)]] = True
+    if not seen.all():
+        return f"a lane lacks the index {seen.argmin() % length}"
+    values = lanes.reshape(-1)[places]
+    if fault := out_of_order(values, descending):
+        return f"in the order of the indices, {fault}"
+    if stable:
+        minus_zero = (values == 0) & np.signbit(values)
+        for kept in (minus_zero, ~minus_zero & (values == values)):
+            v, i = values[kept], places[kept]
+            if (wrong := (v[:-1] == v[1:]) & (i[:-1] > i[1:])).any():
+                k = wrong.argmax()
+                return f"index {i[k] % length} comes before {i[k + 1] % length}, though both hold {v[k]}"
     return None
 
 
@@ -78,52 +140,57 @@ def lies_between(got: Any, low: Any, high: Any) -> str | None:
     return f"out is {got.tolist()}, not between {low.tolist()} and {high.tolist()}"
 
 
+def distinct_numbers(x: Any) -> Any:
+    """Ascending, and without NaN."""
+    numbers = np.sort(x[x == x])
+    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])
+
+
 def describes_set(*parts: Any, names: Any, x: Any, excused: str = "", paired: bool = True) -> str | None:
     """`parts` are the arrays that `names` lists. Elements may come in any order.
 
     How NaNs are grouped is not judged if "nan" is `excused`, nor how zeros are if "zero" is.
     Unless `paired`, the counts need not be in the order of the values.
     """
-
-    def judged(v: Any) -> bool:
-        return "nan" not in excused if v != v else not ("zero" in excused and v == 0)
-
-    found = {name: part.reshape(-1).tolist() for name, part in zip(names, parts, strict=True)}
-    values, flat = found["values"], x.reshape(-1).tolist()
-    places: dict[Any, list[int]] = {}
-    for index, v in enumerate(flat):
-        places.setdefault(v if v == v else ("NaN", index), []).append(index)
-    numbers, nans = [v for v in values if v == v and judged(v)], sum(v != v for v in values)
-    if odd := {v for v in values if v == v} ^ {v for v in flat if v == v}:
+    found = {name: part.reshape(-1) for name, part in zip(names, parts, strict=True)}
+    values, flat = found["values"], x.reshape(-1)
+    nan, numbers = values != values, np.sort(flat[flat == flat])
+    judged = ~(nan if excused == "nan" else (values == 0) & (excused == "zero"))
+    ours, theirs = distinct_numbers(numbers), distinct_numbers(values)
+    if len(ours) != len(theirs) or (ours != theirs).any():
+        odd = set(ours.tolist()) ^ set(theirs.tolist())
         return f"{min(odd, key=repr)} is in only one of x and the unique values"
-    if len(set(numbers)) != len(numbers):
+    if (judged & ~nan).sum() > len(ours) - (excused == "zero" and 0 in ours):
         return f"the unique values repeat: {values}"
-    wanted = sum(v != v for v in flat)
-    if nans > wanted or nans < (min(wanted, 1) if "nan" in excused else wanted):
-        return f"the unique values hold {nans} NaNs, and x holds {wanted}"
+    wanted = len(flat) - len(numbers)
+    if not (min(wanted, 1) if excused == "nan" else wanted) <= nan.sum() <= wanted:
+        return f"the unique values hold {nan.sum()} NaNs, and x holds {wanted}"
     for name, entries in found.items():
         if len(entries) != len(flat if name == "inverse_indices" else values):
             return f"{name} has {len(entries)} entries for {len(values)} unique values of {len(flat)}"
-    return misplaced(found, flat, places, [judged(v) for v in values], paired)
-
-
-def misplaced(found: Any, flat: Any, places: Any, judged: Any, paired: bool) -> str | None:
-    """What is wrong with the indices and counts, given that the unique values are right."""
-    values, counts = found["values"], found.get("counts")
-    for index, which in enumerate(found.get("inverse_indices", ())):
-        v = values[int(which)] if which in range(len(values)) else None
-        if v != flat[index] and (v == v or flat[index] == flat[index]):
-            return f"inverse index {index} is {which}, which does not lead to {flat[index]}"
-    for v, first, exact in zip(values, found.get("indices", ()), judged, strict=False):
-        allowed = places[v][: 1 if exact else None] if v == v else [i for i, u in enumerate(flat) if u != u]
-        if first not in allowed:
-            return f"the index for {v} is {first}, not {allowed[0]}"
-    if counts is None:
-        return None
-    due = [len(places[v]) if v == v else 1 for v in values]
-    if all(judged) and sorted(counts) != sorted(due):
-        return f"the counts are {counts}, not {due}"
-    for v, count, right, exact in zip(values, counts, due, judged, strict=True):
-        if paired and exact and count != right:
-            return f"the count for {v} is {count}, not {right}"
+    for name, start, end in [("inverse_indices", values, flat), ("indices", flat, values)]:
+        if name in found and (fault := misleads(found[name], start, end)):
+            return f"{name}{fault}"
+    if "indices" in found:
+        places, first = np.arange(len(flat))[flat == flat], np.full(len(ours), len(flat))
+        np.minimum.at(first, ours.searchsorted(flat[places]), places)
+        v, indices = values[judged & ~nan], found["indices"][judged & ~nan]
+        if (wrong := indices != first[ours.searchsorted(v)]).any():
+            return f"the index for {v[wrong][0]} is {indices[wrong][0]}, which is not its first"
+    if "counts" in found:
+        counts = found["counts"]
+        due = np.where(nan, 1, numbers.searchsorted(values, "right") - numbers.searchsorted(values))
+        if paired and (wrong := judged & (counts != due)).any():
+            return f"the count for {values[wrong][0]} is {counts[wrong][0]}, not {due[wrong][0]}"
+        if judged.all() and (np.sort(counts) != np.sort(due)).any():
+            return f"the counts are {counts}, not {due}"
     return None
+
+
+def misleads(indices: Any, start: Any, end: Any) -> str | None:
+    """`start[indices]` is to be `end`."""
+    led = start.take(indices.astype("int64"), mode="clip")
+    wrong = (indices < 0) | (indices >= len(start)) | (led != end) & ((led == led) | (end == end))
+    if not wrong.any():
+        return None
+    return f"[{wrong.argmax()}] is {indices[wrong][0]}, which does not lead to {end[wrong][0]}"
