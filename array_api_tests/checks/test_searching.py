@@ -10,7 +10,6 @@ from ..api import (
     ELEMENT_SHAPES,
     FEW_SHAPES,
     MOVED_VALUES,
-    OMITTED,
     PARTNER_SHAPES,
     PROMOTING,
     AllOf,
@@ -25,7 +24,6 @@ from ..api import (
     Obeys,
     Raises,
     Run,
-    Shape,
     arrays,
     axes,
     check,
@@ -44,16 +42,12 @@ from ..oracle import ordering as oracle
 from ..oracle.reductions import results
 from ..spaces import orders
 from ..target.outcome import Unreadable
-from .reducing import REDUCTION, USUAL, arranged, special_clause
-
-
-def _has_an_extreme(shape: Shape, axis: Any) -> bool:
-    return 0 not in shape if axis in (OMITTED, None) else shape[axis] > 0
+from .reducing import REDUCTION, USUAL, arranged, has_an_answer, special_clause
 
 
 @check(["argmax", "argmin"], clauses=USUAL)
 @over(
-    _has_an_extreme,
+    has_an_answer,
     x=arrays(values=orders.COMPARED_VALUES, along=None),
     axis=keyword(axes(none=True)),
     keepdims=flag(),
@@ -91,9 +85,9 @@ def test_nonzero(run: Run, x: Array) -> Case:
 CONDITIONS = orders.TRUTH_VALUES.only("mixed", "all true", "all false", "true last", "false last")
 CHOICES = orders.starting_with(MOVED_VALUES, "extremes").without("mostly zero")
 PLACES = choice({"x2": 1, "x1": -1})  # of the other operand
-SAME_OR_0D = replace(PARTNER_SHAPES.only("same", "0-d"), draw=None)
-FEW_CHOICES = arrays(shape=FEW_SHAPES, values=CHOICES.only("extremes", "constant"), layouts=["plain"])
-FEW_CONDITIONS = arrays(orders.BOOLEAN, SAME_OR_0D, CONDITIONS.without("true last", "false last"), ["plain"])
+MATRIX, MATRIX_OR_0D = (replace(FEW_SHAPES.only("matrix", *more), draw=None) for more in ([], ["0-d"]))
+EDGES = arrays(shape=MATRIX_OR_0D, values=CHOICES.only("extremes"), layouts=["plain"])
+MASKS = arrays(orders.BOOLEAN, MATRIX, CONDITIONS.only("mixed", "all true", "all false"), ["plain"])
 
 
 def _where(condition: Array, operands: list[Any], dtype: str, clause: str | None) -> Case:
@@ -116,12 +110,7 @@ def test_where(run: Run, condition: Array, x: Array, other: Array, place: int) -
 
 
 @check("where", clauses=["promotion"])
-@over(
-    x=FEW_CHOICES,
-    other=arrays(PROMOTING, SAME_OR_0D, "values", ["plain"]),
-    condition=FEW_CONDITIONS,
-    place=PLACES,
-)
+@over(x=EDGES, other=replace(EDGES, dtype=PROMOTING), condition=MASKS, place=PLACES)
 def test_where_promotes(run: Run, condition: Array, x: Array, other: Array, place: int) -> Case:
     """An operand that is 0-d, or never chosen, still has a say in the dtype."""
     case = _where(condition, [x, other][::place], run.spec.promote(x.dtype, other.dtype), "promotion")
@@ -129,7 +118,12 @@ def test_where_promotes(run: Run, condition: Array, x: Array, other: Array, plac
 
 
 @check("where", clauses=["scalars", "complex-scalar"])
-@over(x=FEW_CHOICES, condition=FEW_CONDITIONS, scalar=orders.WIDER_SCALARS, place=PLACES)
+@over(
+    x=replace(EDGES, shape=FEW_SHAPES),
+    condition=replace(MASKS, shape=PARTNER_SHAPES.only("same", "0-d", "crossed")),
+    scalar=orders.WIDER_SCALARS,
+    place=PLACES,
+)
 def test_where_with_a_scalar(run: Run, condition: Array, x: Array, scalar: Any, place: int) -> Case:
     dtype = dt.complex_of(x.dtype) if isinstance(scalar, complex) else x.dtype
     return _where(condition, [x, scalar][::place], dtype, "scalars" if dtype == x.dtype else "complex-scalar")
