@@ -37,12 +37,15 @@ class Trials:
         self.done: dict[tuple[str, ...], tuple[Point, Verdict | None]] = {}
         self.reached: set[str] = set()  # the clauses that some case was for
 
-    def case(self, point: Point) -> Case | None:
+    def _case(self, point: Point) -> Case | None:
         values = point.values
         arguments = [self._declaration.argument(name, values) for name in self._asked]
         options = {key: values[name] for name, key in self._options.items() if values[name] is not OMITTED}
+        return self._body(self._run, *arguments, **options)
+
+    def case(self, point: Point) -> Case | None:
         try:
-            return self._body(self._run, *arguments, **options)
+            return self._case(point)
         except (Blocked, Inapplicable) as reason:
             self._judge.excuse(reason)
             return None
@@ -63,7 +66,9 @@ class Trials:
         """Run a point on another device than the run's."""
         home, self._run.place = self._run.place, place
         try:
-            case = self.case(point)
+            case = self._case(point)
+        except (Blocked, Inapplicable):
+            return None  # which says nothing about the run's own device
         finally:
             self._run.place = home
         return self._judge.judge_case(case, self.dtypes(point), place, visiting=True) if case else None

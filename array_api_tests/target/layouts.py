@@ -15,6 +15,8 @@ from .transfer import Transfer
 
 CONFIRMED, UNCONFIRMED, IMPOSSIBLE = "confirmed", "unconfirmed", "cannot be made"
 _PROBE = (4, 6)  # a row is no whole number of 16 bytes
+# The strides in elements, and how far the first element is past a 16-byte boundary.
+Memory = tuple[Shape, int]
 
 
 def probe_layouts(transfer: Transfer, device: str | None, dtypes: list[str]) -> dict[str, str]:
@@ -41,12 +43,14 @@ def fitting(transfer: Transfer, name: str) -> Callable[[Shape], bool]:
 def _arrival(transfer: Transfer, name: str, array: Array, value: Any) -> str:
     if name not in LAYOUTS:
         return CONFIRMED if transfer.adapter.representations[name].arrived(value) else IMPOSSIBLE
-    seen = _memory(value) if transfer.adapter.has_buffers else None
-    if seen is None or "conjugate" in LAYOUTS[name].view:  # a flag shows in no stride
+    if not transfer.adapter.has_buffers or "conjugate" in LAYOUTS[name].view:  # a flag shows in no stride
         return UNCONFIRMED
     source = LAYOUTS[name].source("{data}", array.shape, "{}").replace("{data}", "data")
     scope = {"np": np, "xp": _HostViews, "data": array.data.copy()} | {f.__name__: f for f in BASE_MAKERS}
-    return CONFIRMED if seen == _host_memory(eval(source, scope)) else IMPOSSIBLE
+    wanted, seen = _host_memory(eval(source, scope)), _buffer_memory(value)
+    if wanted in (seen, _capsule_memory(value)):
+        return CONFIRMED
+    return IMPOSSIBLE if seen else UNCONFIRMED  # a capsule alone may be the one that is wrong
 
 
 class _HostViews:
@@ -60,16 +64,19 @@ class _HostViews:
         return np.lib.stride_tricks.as_strided(base, shape, strides)
 
 
-def _memory(value: Any) -> tuple[Shape, int] | None:
-    """The strides in elements, and how far the first element is past a 16-byte boundary."""
+def _capsule_memory(value: Any) -> Memory | None:
     with suppress(*LIBRARY_ERRORS):
         found = read_capsule(value.__dlpack__())
         return found["strides"] or (_PROBE[1], 1), found["address"] % 16
+    return None
+
+
+def _buffer_memory(value: Any) -> Memory | None:
     with suppress(*LIBRARY_ERRORS):
         if (view := np.asarray(value)).dtype.kind != "O":
             return _host_memory(view)
     return None
 
 
-def _host_memory(view: Any) -> tuple[Shape, int]:
+def _host_memory(view: Any) -> Memory:
     return tuple(stride // view.itemsize for stride in view.strides), view.ctypes.data % 16
