@@ -1,7 +1,8 @@
 """Matrices made from chosen factors, so that their condition and their answers are known."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +13,40 @@ from .data import scattered, uniform
 
 CONDITION = 4  # of the "spread" and "tied" spectra
 _REFLECTIONS = 8
+_PERIOD = 5  # of a long stack, whose last matrix is like no other
+_SPARSE = ("diagonal", "nearly diagonal", "identity", "permutation")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of matrix. In a stack it takes turns with `others`, and each matrix has values of its own.
+
+    The singular values are "spread" evenly, "tied" in pairs, "equal", "ill" conditioned, "zero", "deficient"
+    (each matrix has another rank) or "marginal" (one lies above max(M, N) * eps and one below, by a factor
+    of 4). Or they are "graded" over nearly all the precision. The last two only suit a sparse structure.
+    """
+
+    structure: str = "dense"
+    spectrum: str = "spread"
+    size: float = 1.0  # the greatest singular value is from 1 to 2.5 times this
+    seed: int = 0
+    others: tuple["Kind", ...] = ()
+
+    @property
+    def members(self) -> tuple["Kind", ...]:
+        return (self, *self.others)
+
+    @property
+    def is_singular(self) -> bool:
+        return any(each.spectrum in ("deficient", "zero") for each in self.members)
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether a product of many of its singular values may overflow or underflow."""
+        return any(each.size != 1 or each.spectrum in ("ill", "graded") for each in self.members)
+
+    def condition(self, dtype: str) -> float:
+        return 2.0 ** (dt.precision(dtype) // 3) if self.spectrum == "ill" else CONDITION
 
 
 def _times(a: Data, b: Data) -> Data:
@@ -25,23 +60,153 @@ def _square(a: Data) -> Data:
 
 def _compose(left: Data, middle: Data, right: Data) -> Data:
     """left diag(middle) right^H."""
-    return np.array(
-        _times(_times(left, middle[..., None, :])[..., None, :], right.conj()[..., None, :, :]).sum(-1)
-    )
+    return np.array(_times(_times(left, middle)[:, None], right.conj()).sum(-1))
 
 
-@lru_cache(maxsize=512)
-def _orthonormal(shape: Shape, dtype: str, seed: int, shift: int, dense: bool) -> tuple[Data, Data]:
-    """Orthonormal columns and, if they are square, their determinant: a shifted identity, reflected."""
-    *stack, rows, columns = shape
-    phases = scattered(dtype, (*stack, 1, columns), seed)
+def _reflected(q: Data, normal: Data) -> Data:
+    normal = normal[:, None] * (2 / _square(normal).sum()) ** 0.5
+    return np.array(q - _times(normal, _times(q, normal.conj()).sum(0)))
+
+
+def _wide(dtype: str) -> str:
+    return "complex128" if dt.is_complex(dtype) else "float64"
+
+
+@lru_cache(maxsize=1024)
+def _orthonormal(rows: int, k: int, dtype: str, seed: int, shift: int, mixed: int) -> tuple[Data, complex]:
+    """k orthonormal columns and, if that is all, their determinant.
+
+    They are a shifted identity with phases, of which the last `mixed` rows are reflected.
+    """
+    phases = scattered(dtype, (k,), seed)
     phases = phases * (1 / _square(phases) ** 0.5)
-    q = (np.arange(rows)[:, None] == (np.arange(columns) + shift) % max(rows, 1)) * phases
-    count = min(rows, _REFLECTIONS) if dense else 0
-    normals = scattered(dtype, (count, *stack, rows, 1), seed + 1)
-    for normal in normals * (2 / _square(normals).sum(-2, keepdims=True)) ** 0.5:
-        q = q - _times(normal, _times(q, normal.conj()).sum(-2, keepdims=True))
-    return q, phases.prod((-2, -1)) * (-1) ** (count + shift * max(rows - 1, 0))
+    q = (np.arange(rows)[:, None] == (np.arange(k) + shift) % max(k, 1)) * phases
+    count = min(mixed, rows, _REFLECTIONS)
+    for normal in scattered(dtype, (count, rows), seed + 1):
+        q = _reflected(q, normal * (np.arange(rows) >= rows - mixed))
+    return q, phases.prod() * (-1) ** (count + shift * max(k - 1, 0))
+
+
+def _singular_values(kind: Kind, shape: Shape, dtype: str, number: int) -> Data:
+    k = min(shape)
+    place, last = np.arange(k), max(k - 1, 1)
+    values = 1 - (place - place % 2 * (kind.spectrum == "tied")) / last * (1 - 1 / CONDITION)
+    if kind.spectrum in ("equal", "zero"):
+        return np.ones(k) * (kind.spectrum == "equal")
+    if kind.spectrum in ("ill", "graded"):
+        bits = dt.precision(dtype) // 3 if kind.spectrum == "ill" else dt.precision(dtype) - 6
+        values = 1 / (1 << place * bits // last)
+    elif kind.spectrum == "marginal":
+        values[-2:] = [factor * max(shape) * dt.eps(dtype) for factor in (4, 1 / 4)]
+    elif kind.spectrum == "deficient":
+        values = values * (place < (k - 1 - number) % (k + 1))
+    return np.array(values * kind.size * (1 + 1.5 * uniform(1, kind.seed + number + 4)))
+
+
+def _alternating(values: Data) -> Data:
+    return np.array(values * (1 - 2 * (np.arange(len(values)) % 3 == 1)))
+
+
+def _cleared(both: Data, column: int, kept: int, rows: slice) -> Data:
+    """Reflected so that, of these rows, only the kept one has anything in this column."""
+    normal = np.zeros(len(both), both.dtype)
+    normal[rows] = both[rows, column]
+    normal[kept] *= 1 + (_square(normal).sum() / _square(normal[kept])) ** 0.5
+    return _reflected(both, normal)
+
+
+@lru_cache(maxsize=4096)
+def _general(kind: Kind, shape: Shape, dtype: str, number: int) -> tuple[Data, ...]:
+    """One matrix, then the fields of `Known`."""
+    (rows, columns), k, structure, seed = shape, min(shape), kind.structure, kind.seed + 7 * number
+    if structure == "lower":
+        data, right, values, left, phase = _general(
+            replace(kind, structure="upper"), shape[::-1], dtype, number
+        )
+        return data.T.conj(), left, values, right, phase.conj()
+    values, dense = _singular_values(kind, shape, dtype, number), structure not in _SPARSE
+    mixed = rows if dense else 2 * (structure == "nearly diagonal")
+    left, phase = _orthonormal(rows, k, _wide(dtype), seed, 1, mixed)
+    right, turn = _orthonormal(
+        columns, k, _wide(dtype), seed + 2, structure != "permutation", columns * dense
+    )
+    if structure == "identity":
+        left, right, phase, turn = left * 0 + (left != 0), right * 0 + (right != 0), 1, 1
+    if symmetric := structure in ("hermitian", "symmetric") and rows == columns:
+        signs = _alternating(np.ones(k))
+        right, turn = (left, phase) if structure == "hermitian" else (left.conj(), phase.conjugate())
+        right, turn = right * signs, turn * signs.prod()
+    data, phase = _compose(left, values, right) + 0, phase * turn.conjugate()
+    if symmetric:
+        data = (data + (data.T.conj() if structure == "hermitian" else data.T)) * 0.5
+    elif structure in ("upper", "small pivot") and rows > 1:
+        steps = [(j, j, slice(j, None)) for j in range(min(rows - 1, columns))]
+        both = np.concatenate([data, left], 1)
+        for step in steps if structure == "upper" else [(0, 1, slice(2))]:
+            both, phase = _cleared(both, *step), -phase
+        data, left = both[:, :columns], both[:, columns:]
+        if structure == "upper":
+            data[np.arange(rows)[:, None] > np.arange(columns)] = 0
+        else:
+            data[0, 0] = values[0] * 2.0**-55
+    return data, left, values, right, np.array(phase, _wide(dtype))
+
+
+@lru_cache(maxsize=1024)
+def _hermitian(kind: Kind, shape: Shape, dtype: str, number: int, definite: bool) -> tuple[Data, Data]:
+    _, vectors, values, *_ = _general(kind, shape, dtype, number)
+    values = values if definite or kind.structure == "identity" else _alternating(values)
+    data = _compose(vectors, values, vectors)
+    return (data + data.T.conj()) * 0.5 + 0, values
+
+
+@lru_cache(maxsize=1024)
+def _diagonalisable(kind: Kind, shape: Shape, dtype: str, number: int) -> tuple[Data, Data]:
+    structure, place, n = kind.structure, np.arange(shape[0]), shape[0]
+    if structure == "permutation":
+        roots = [complex(math.cos(math.tau * k / n), math.sin(math.tau * k / n)) for k in range(n)]
+        return 1.0 * (place[:, None] == (place + 1) % n), np.array(roots)
+    if structure in ("hermitian", "identity"):
+        return _hermitian(kind, shape, dtype, number, False)
+    values = _alternating(_singular_values(kind, shape, dtype, number)).astype("complex128")
+    # The eigenvectors have the matrix's structure, and are well-conditioned.
+    basis = Kind(structure, "equal" if structure == "normal" else "spread", seed=kind.seed)
+    vectors, left, stretch, right, _ = _general(basis, shape, dtype, number)
+    duals = _compose(left, 1 / stretch, right)
+    if structure != "real eigenvalues" and dt.is_complex(dtype):
+        values = _times(values, np.array(0.6 + 0.8j))
+    elif structure in ("dense", "normal") and n > 1:
+        values[:2] = values[0] + values[1] * np.array([1j, -1j])
+        vectors, duals = _conjugate_pair(vectors), _conjugate_pair(duals)
+    data = _compose(vectors, values, duals) + 0
+    return structured(data, structure) if structure in ("upper", "lower") else data, values
+
+
+def _conjugate_pair(vectors: Data) -> Data:
+    """Turn the first two real columns, u and v, into (u + iv) / sqrt(2) and its conjugate."""
+    paired = vectors.astype("complex128")
+    paired[:, :2] = (vectors[:, :1] + vectors[:, 1:2] * np.array([1j, -1j])) * math.sqrt(0.5)
+    return paired
+
+
+def _stacked(make: Callable[..., tuple[Data, ...]], kind: Kind, x: Array, *more: bool) -> list[Data]:
+    """What `make` gives for each matrix of x."""
+    count = math.prod(x.shape[:-2])
+    numbers = np.arange(count) % _PERIOD
+    numbers[-1:] = min(count - 1, _PERIOD)
+    numbers = numbers.reshape(x.shape[:-2])
+    if x.layout == "broadcast":
+        numbers[:] = numbers[0]
+    kinds = [kind.members[number % len(kind.members)] for number in range(numbers.max(initial=0) + 1)]
+    made = [
+        make(Kind(each.structure, each.spectrum, each.size, kind.seed), x.shape[-2:], x.dtype, number, *more)
+        for number, each in enumerate(kinds)
+    ]
+    return [np.asarray(np.array(parts)[numbers]) for parts in zip(*made, strict=True)]
+
+
+def _rounded(data: Data, x: Array) -> Array:
+    return x.holding((data if dt.is_complex(x.dtype) else data.real).astype(x.dtype, order="C"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,118 +221,37 @@ class Known:
 
     def inverse(self, kept: Data | bool = True) -> Data:
         """The pseudo-inverse, from the singular values that are `kept`."""
-        return _compose(self.right, kept / (self.spectrum + (self.spectrum == 0)), self.left)
+        scaled = self.right * (kept / (self.spectrum + (self.spectrum == 0)))[..., None, :]
+        return np.array(np.einsum("...ik,...jk->...ij", scaled, self.left.conj()))
 
 
-@dataclass(frozen=True)
-class Matrices:
-    """A stack of matrices that still lacks its dtype. Each has a size of its own, from 1 to 4 times `size`.
-
-    The singular values are "spread" evenly, "tied" in pairs, "ill" conditioned, "deficient" (each matrix has
-    another rank) or "marginal" (one lies above max(M, N) * eps and one below, by a factor of 4).
-    Or they are "graded" over nearly all the precision, which only suits a matrix that is not `dense`.
-    Each matrix of the stack is `step` times the size of the one before.
-    A matrix that is not `dense` has one element in each row and column, off the diagonal where it can be.
-    """
-
-    shape: Shape
-    spectrum: str = "spread"
-    layout: str = "plain"
-    seed: int = 0
-    dense: bool = True
-    size: float = 1.0
-    step: float = 1.0
-    symmetry: str | None = None  # "hermitian" or "symmetric", and then not definite
-
-    @property
-    def side(self) -> int:
-        return max(self.shape[-2:])
-
-    def condition(self, dtype: str) -> float:
-        return 2.0 ** (dt.precision(dtype) // 3) if self.spectrum == "ill" else CONDITION
-
-    def _singular_values(self, dtype: str) -> Data:
-        stack, k = self.shape[:-2], min(self.shape[-2:])
-        count, place, last = math.prod(stack), np.arange(k), max(k - 1, 1)
-        values = 1 - (place - place % 2 * (self.spectrum == "tied")) / last * (1 - 1 / CONDITION)
-        if self.spectrum == "ill":
-            values = 1 / (1 << place * (dt.precision(dtype) // 3) // last)
-        elif self.spectrum == "graded":
-            values = 1 / (1 << place * (dt.precision(dtype) - 6) // last)
-        elif self.spectrum == "marginal":
-            values[-2:] = [factor * self.side * dt.eps(dtype) for factor in (4, 1 / 4)]
-        elif self.spectrum == "deficient":
-            values = values * (place < (k - 1 - np.arange(count)[:, None]) % (k + 1))
-        sizes = self.size * (1 + 3 * uniform(count, self.seed + 4)) * self.step ** np.arange(count)
-        return np.array(values * sizes[:, None]).reshape(*stack, k)
-
-    def _factors(self, dtype: str) -> list[Data]:
-        *stack, rows, columns = self.shape
-        wide, k = "complex128" if dt.is_complex(dtype) else "float64", min(rows, columns)
-        left, left_phase = _orthonormal((*stack, rows, k), wide, self.seed, 1, self.dense)
-        right, right_phase = _orthonormal((*stack, columns, k), wide, self.seed + 2, 0, self.dense)
-        if self.symmetry:
-            signs = _alternating(np.ones(k))
-            right, right_phase = (self._mirrored(part).conj() for part in (left, left_phase))
-            right, right_phase = right * signs, right_phase * signs.prod()
-        factors = [left, self._singular_values(dtype), right, np.array(left_phase * right_phase.conj())]
-        return [f[:1].repeat(len(f), 0) for f in factors] if self.layout == "broadcast" else factors
-
-    def _mirrored(self, data: Data) -> Data:
-        """What the symmetry puts opposite these elements."""
-        return data.conj() if self.symmetry == "hermitian" else data
-
-    def _rounded(self, data: Data, dtype: str) -> Array:
-        return Array((data if dt.is_complex(dtype) else data.real).astype(dtype, order="C")).viewed(
-            self.layout
-        )
+def general(kind: Kind, x: Array) -> Known:
+    """Matrices of a kind, in the dtype, shape and layout of x."""
+    data, *factors = _stacked(_general, kind, x)
+    return Known(_rounded(data, x), *factors)
 
 
-@lru_cache(maxsize=1024)
-def general(matrices: Matrices, dtype: str) -> Known:
-    left, spectrum, right, phase = matrices._factors(dtype)
-    data = _compose(left, spectrum, right)
-    if matrices.symmetry:
-        data = (data + matrices._mirrored(data.swapaxes(-1, -2))) * 0.5
-    return Known(matrices._rounded(data, dtype), left, spectrum, right, phase)
-
-
-def _alternating(values: Data) -> Data:
-    return np.array(values * (1 - 2 * (np.arange(values.shape[-1]) % 3 == 1)))
-
-
-@lru_cache(maxsize=512)
-def hermitian(matrices: Matrices, dtype: str, definite: bool = False) -> tuple[Array, Data]:
+def hermitian(kind: Kind, x: Array, definite: bool = False) -> tuple[Array, Data]:
     """Exactly Hermitian matrices, and their eigenvalues."""
-    known = general(matrices, dtype)
-    values = known.spectrum if definite else _alternating(known.spectrum)
-    data = _compose(known.left, values, known.left)
-    return matrices._rounded((data + data.conj().swapaxes(-1, -2)) * 0.5, dtype), values
+    data, values = _stacked(_hermitian, kind, x, definite)
+    return _rounded(data, x), values
 
 
-@lru_cache(maxsize=512)
-def diagonalisable(matrices: Matrices, dtype: str, kind: str) -> tuple[Array, Data]:
-    """Matrices that are not Hermitian, and their eigenvalues.
-
-    Those of `kind` "real" are all real. The others include a complex pair, and "normal" ones have
-    orthogonal eigenvectors.
-    """
-    known = general(matrices, dtype)
-    values, vectors = _alternating(known.spectrum).astype("complex128"), known.left
-    duals = vectors
-    if kind != "normal":
-        stretch = 1 + np.arange(matrices.side) % 3
-        vectors, duals = (_compose(known.left, scale, known.right) for scale in (stretch * 1.0, 1 / stretch))
-    if kind != "real" and dt.is_complex(dtype):
-        values = _times(values, np.array(0.6 + 0.8j))
-    elif kind != "real" and matrices.side > 1:
-        values[..., :2] = values[..., :1] + values[..., 1:2] * np.array([1j, -1j])
-        vectors, duals = _conjugate_pair(vectors), _conjugate_pair(duals)
-    return matrices._rounded(_compose(vectors, values, duals), dtype), values
+def diagonalisable(kind: Kind, x: Array) -> tuple[Array, Data]:
+    """Matrices and their eigenvalues. Those of "dense" and "normal" ones include a complex pair."""
+    data, values = _stacked(_diagonalisable, kind, x)
+    return _rounded(data, x), values
 
 
-def _conjugate_pair(vectors: Data) -> Data:
-    """Turn the first two real columns, u and v, into (u + iv) / sqrt(2) and its conjugate."""
-    paired = vectors.astype("complex128")
-    paired[..., :2] = (vectors[..., :1] + vectors[..., 1:2] * np.array([1j, -1j])) * math.sqrt(0.5)
-    return paired
+def structured(data: Data, structure: str) -> Data:
+    """Any matrices, given a structure by clearing or mirroring some of their elements."""
+    if structure == "dense" or data.ndim < 2:
+        return data
+    offsets, changed = np.arange(data.shape[-1]) - np.arange(data.shape[-2])[:, None], data.copy()
+    if structure == "identity":
+        changed[...] = offsets == 0
+    elif structure != "symmetric":
+        changed[..., {"upper": offsets < 0, "lower": offsets > 0, "diagonal": offsets != 0}[structure]] = 0
+    elif data.shape[-1] == data.shape[-2]:
+        changed[..., offsets < 0] = data.swapaxes(-1, -2)[..., offsets < 0]
+    return changed

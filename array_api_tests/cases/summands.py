@@ -1,39 +1,32 @@
 """Operands for sums of products: integers as large as can be without overflow, and non-finite values."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from . import dtypes as dt
-from .arrays import Data, Shape
-from .data import noise, scattered
+from .arrays import Data
 
 
-def integers_up_to(limit: int, dtype: str, shape: Shape, seed: int) -> Data:
-    """Integers of either sign, if the dtype has both, and of no greater magnitude than `limit`."""
-    least, greatest = dt.bounds(dtype)
-    least, greatest = max(least, -limit), min(greatest, limit)
-    offsets = noise(math.prod(shape), seed) % np.uint64(min(greatest - least + 1, 2**64 - 1))
-    return (offsets + np.uint64(least % 2**64)).astype(dtype).reshape(shape)
+def _magnitude(data: Data) -> int:
+    return max(int(data.max(initial=0)), -int(data.min(initial=0)))
 
 
-@lru_cache(maxsize=1024)
-def factors(
-    dtypes: tuple[str, str], shapes: tuple[Shape, Shape], result: str, terms: int, seed: int
-) -> list[Data] | None:
-    """Two arrays such that `result` holds any sum of `terms` of their products. None if it is too narrow.
+def at_most(data: Data, limit: int) -> Data:
+    """Integers, scaled down until none has a greater magnitude than `limit`."""
+    divisor = -(-_magnitude(data) // limit) if limit else 0
+    return np.array(widened(data) // max(divisor, 1) * bool(limit)).astype(data.dtype)
 
-    One integer operand takes most of the range: the first if `seed` is even.
-    """
+
+def factors(a: Data, b: Data, result: str, terms: int) -> tuple[Data, Data]:
+    """The arrays, scaled so that `result` holds any sum of `terms` products. The larger keeps most range."""
     if dt.is_floating(result):
-        return [scattered(dtypes[i], shapes[i], seed + i) for i in (0, 1)]
+        return a, b
+    if _magnitude(a) < _magnitude(b):
+        return factors(b, a, result, terms)[::-1]
     room = dt.bounds(result)[1] // max(terms, 1)
-    if not room:
-        return None
-    small = min(5, math.isqrt(room))
-    limits = [small, room // small] if seed % 2 else [room // small, small]
-    return [integers_up_to(limits[i], dtypes[i], shapes[i], seed + i) for i in (0, 1)]
+    small = at_most(b, math.isqrt(room) if a is b else min(100, math.isqrt(room)))
+    return small if a is b else at_most(a, room // max(_magnitude(small), 1)), small
 
 
 def with_non_finite(data: Data, infinity: bool = True) -> Data:
@@ -44,11 +37,6 @@ def with_non_finite(data: Data, infinity: bool = True) -> Data:
     else:
         spoilt.flat[0], spoilt.flat[-1] = math.inf if infinity else data.flat[0], math.nan
     return spoilt
-
-
-def with_zeros(data: Data) -> Data:
-    """A copy in which about a third of the elements are zeros, of either sign."""
-    return np.array(data * (noise(data.size, 7).reshape(data.shape) % np.uint64(3) != 0))
 
 
 def widened(data: Data) -> Data:

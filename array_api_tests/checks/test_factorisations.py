@@ -1,121 +1,98 @@
 """Cholesky, QR, singular value and eigenvalue decompositions, judged by the identities that define them."""
 
-from dataclasses import replace
+from typing import Any
 
-from ..api import Call, Case, Obeys, Run, check
-from ..cases import dtypes as dt
-from ..cases.matrices import CONDITION, Matrices, diagonalisable, general, hermitian
+from ..api import Array, Call, Case, Data, Obeys, Run, check, dt, flag, keyword, over
+from ..cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
 from ..oracle import residuals
-from .matrix_sweeps import (
-    MATRIX_CLAUSES,
-    RECTANGLES,
-    SQUARE,
-    SQUARES,
-    TALLS,
-    WIDE,
-    entry,
-    limits_for,
-    named_tuple,
-    survey_matrices,
-)
-from .numerics import Expect, Options, near, obeying, together, typed
+from ..spaces.matrices import DIAGONALISABLE_KINDS, HERMITIAN_KINDS, RECTANGLES, SQUARES, can_be, matrices
+from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
+from .numerics import Expect, near, obeying, together, typed
 
 FIRST, SECOND, THIRD = "out[0]", "out[1]", "out[2]"
 
 
 @check("linalg.cholesky", clauses=[*MATRIX_CLAUSES, "positive-diagonal"])
-def test_cholesky(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        x, _ = hermitian(matrices, dtype, definite=True)
-        upper = options.get("upper", False)
-        expect = obeying(residuals.is_cholesky, ["out"], limits_for(matrices, dtype), a=x.data, upper=upper)
-        expect["positive-diagonal"] = Obeys(residuals.has_positive_diagonal)
-        return Case(Call(run.api.name, x, **options), expect | typed(dtype, x.shape))
-
-    survey_matrices(run, case, SQUARES, [{}, {"upper": True}, {"upper": False}])
+@over(can_be, **matrices(SQUARES, HERMITIAN_KINDS), upper=flag())
+def test_cholesky(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    x, upper = hermitian(kind, x, definite=True)[0], options.get("upper", False)
+    expect = obeying(residuals.is_cholesky, ["out"], limits_for(x, kind), a=x.data, upper=upper)
+    expect["positive-diagonal"] = Obeys(residuals.has_positive_diagonal)
+    return matrix_case(run, Call(run.api.name, x, **options), kind, expect | typed(x.dtype, x.shape))
 
 
 @check("linalg.qr", clauses=[*MATRIX_CLAUSES, "real-diagonal", "wide"])
-def test_qr(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        x, grades = general(matrices, dtype).x, limits_for(matrices, dtype)
-        *stack, rows, columns = x.shape
-        inner = rows if options.get("mode") == "complete" else min(rows, columns)
-        expect = together(
-            obeying(residuals.is_qr, [FIRST, SECOND], grades, a=x.data),
-            typed(dtype, (*stack, rows, inner), FIRST),
-            typed(dtype, (*stack, inner, columns), SECOND),
-        )
-        expect["real-diagonal"] = Obeys(residuals.has_real_diagonal, SECOND, limit=grades["values"])
-        return Case(Call(run.api.name, x, **options), expect | named_tuple(run))
-
-    modes: list[Options] = [{}, {"mode": "complete"}, {"mode": "reduced"}]
-    more = [entry(WIDE, "wide", options=mode) for mode in modes[:2]]
-    more += [] if run.lean else [entry((19, 3), options=modes[1])]
-    survey_matrices(run, case, TALLS, modes, more)
+@over(can_be, **matrices(RECTANGLES.without("no rows")), mode=keyword(["complete", "reduced"]))
+def test_qr(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    x, grades, (*stack, rows, columns) = general(kind, x).x, limits_for(x, kind), x.shape
+    inner = rows if options.get("mode") == "complete" else min(rows, columns)
+    expect = named_tuple(run) | {
+        "real-diagonal": Obeys(residuals.has_real_diagonal, SECOND, limit=grades["values"])
+    }
+    factors = together(
+        obeying(residuals.is_qr, [FIRST, SECOND], grades, a=x.data),
+        typed(x.dtype, (*stack, rows, inner), FIRST),
+        typed(x.dtype, (*stack, inner, columns), SECOND),
+    )
+    return matrix_case(
+        run, Call(run.api.name, x, **options), kind, factors | expect, "wide" if rows < columns else None
+    )
 
 
-def _singular_values(matrices: Matrices, dtype: str, of: str) -> list[Expect]:
-    want = general(matrices, dtype).spectrum
-    return [
-        near(want, want[..., :1], limits_for(matrices, dtype), of),
+def _singular_values(known: Known, kind: Kind, of: str) -> Expect:
+    return together(
+        near(known.spectrum, known.spectrum[..., :1], limits_for(known.x, kind), of),
         {"values": Obeys(residuals.descends, of)},
-        typed(dt.real_of(dtype), want.shape, of),
-    ]
+        typed(dt.real_of(known.x.dtype), known.spectrum.shape, of),
+    )
 
 
 @check("linalg.svd", clauses=MATRIX_CLAUSES)
-def test_svd(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        x = general(matrices, dtype).x
-        *stack, rows, columns = x.shape
-        left, right = (rows, columns) if options.get("full_matrices", True) else (min(rows, columns),) * 2
-        expect = together(
-            *_singular_values(matrices, dtype, SECOND),
-            obeying(residuals.is_svd, [FIRST, SECOND, THIRD], limits_for(matrices, dtype), a=x.data),
-            typed(dtype, (*stack, rows, left), FIRST),
-            typed(dtype, (*stack, right, columns), THIRD),
-        )
-        return Case(Call(run.api.name, x, **options), expect | named_tuple(run))
-
-    modes: list[Options] = [{}, {"full_matrices": False}, {"full_matrices": True}]
-    survey_matrices(run, case, RECTANGLES, modes, [entry(WIDE, options=mode) for mode in modes[:2]])
+@over(can_be, **matrices(RECTANGLES), full_matrices=flag())
+def test_svd(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    known, (*stack, rows, columns) = general(kind, x), x.shape
+    left, right = (rows, columns) if options.get("full_matrices", True) else (min(rows, columns),) * 2
+    expect = together(
+        _singular_values(known, kind, SECOND),
+        obeying(residuals.is_svd, [FIRST, SECOND, THIRD], limits_for(x, kind), a=known.x.data),
+        typed(x.dtype, (*stack, rows, left), FIRST),
+        typed(x.dtype, (*stack, right, columns), THIRD),
+    )
+    return matrix_case(run, Call(run.api.name, known.x, **options), kind, expect | named_tuple(run))
 
 
 @check("linalg.svdvals", clauses=MATRIX_CLAUSES)
-def test_svdvals(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        call = Call(run.api.name, general(matrices, dtype).x)
-        return Case(call, together(*_singular_values(matrices, dtype, "out")))
-
-    survey_matrices(run, case, RECTANGLES)
+@over(can_be, **matrices(RECTANGLES))
+def test_svdvals(run: Run, x: Array, kind: Kind) -> Case:
+    known = general(kind, x)
+    return matrix_case(run, Call(run.api.name, known.x), kind, _singular_values(known, kind, "out"))
 
 
-@check(
-    ["linalg.eigh", "linalg.eigvalsh", "linalg.eig", "linalg.eigvals"],
-    clauses=[*MATRIX_CLAUSES, "orthogonal"],
-)
-def test_eigenvalues(run: Run) -> None:
-    is_hermitian, has_vectors = run.api.name.endswith("h"), run.has("fields")
-
-    def case(dtype: str, matrices: Matrices, options: Options, kind: str = "complex") -> Case:
-        x, want = hermitian(matrices, dtype) if is_hermitian else diagonalisable(matrices, dtype, kind)
-        grades = limits_for(matrices, dtype, 1 if is_hermitian else CONDITION)
-        of = FIRST if has_vectors else "out"
-        parts = [
-            obeying(residuals.are_eigenvalues, [of], grades, want=want),
-            typed(dt.real_of(dtype) if is_hermitian else dt.complex_of(dtype), want.shape, of),
+def _eigen(run: Run, x: Array, want: Data, kind: Kind, is_hermitian: bool) -> Case:
+    grades, of = limits_for(x, kind, 1 if is_hermitian else CONDITION), FIRST if run.has("fields") else "out"
+    dtypes = (dt.real_of(x.dtype), x.dtype) if is_hermitian else (dt.complex_of(x.dtype),) * 2
+    parts = [obeying(residuals.are_eigenvalues, [of], grades, want=want), typed(dtypes[0], want.shape, of)]
+    if run.has("fields"):
+        unitary = obeying(residuals.is_unitary, [SECOND], grades)
+        parts += [
+            obeying(residuals.are_eigenvectors, [FIRST, SECOND], grades, a=x.data),
+            unitary
+            if is_hermitian
+            else {"orthogonal": unitary["values"]}
+            if kind.structure == "normal"
+            else {},
+            typed(dtypes[1], x.shape, SECOND) | named_tuple(run),
         ]
-        if has_vectors:
-            unitary = obeying(residuals.is_unitary, [SECOND], grades)
-            parts += [
-                obeying(residuals.are_eigenvectors, [FIRST, SECOND], grades, a=x.data),
-                unitary if is_hermitian else {"orthogonal": unitary["values"]} if kind == "normal" else {},
-                typed(dtype if is_hermitian else dt.complex_of(dtype), x.shape, SECOND),
-                named_tuple(run),
-            ]
-        return Case(Call(run.api.name, x), together(*parts))
+    return matrix_case(run, Call(run.api.name, x), kind, together(*parts))
 
-    kinds = [entry(SQUARE, kind="real"), entry(replace(SQUARE, seed=1), kind="normal")]
-    # Twice each, so that they meet both precisions.
-    survey_matrices(run, case, SQUARES, more=[] if is_hermitian else [k for k in kinds for _ in range(2)])
+
+@check(["linalg.eig", "linalg.eigvals"], clauses=[*MATRIX_CLAUSES, "orthogonal"])
+@over(can_be, **matrices(SQUARES, DIAGONALISABLE_KINDS))
+def test_eigenvalues(run: Run, x: Array, kind: Kind) -> Case:
+    return _eigen(run, *diagonalisable(kind, x), kind, is_hermitian=False)
+
+
+@check(["linalg.eigh", "linalg.eigvalsh"], clauses=MATRIX_CLAUSES)
+@over(can_be, **matrices(SQUARES, HERMITIAN_KINDS))
+def test_hermitian_eigenvalues(run: Run, x: Array, kind: Kind) -> Case:
+    return _eigen(run, *hermitian(kind, x), kind, is_hermitian=True)

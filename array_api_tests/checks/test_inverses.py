@@ -5,145 +5,140 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from hypothesis import strategies as st
 
-from ..api import AllOf, Array, Call, Case, Equals, HasDtype, HasShape, Near, Obeys, Run, check, grid
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, Shape
-from ..cases.data import cycled, scattered
-from ..cases.matrices import Known, Matrices, general
+from ..api import (
+    MODERATE_VALUES,
+    AllOf,
+    Array,
+    Call,
+    Case,
+    Data,
+    Equals,
+    HasDtype,
+    HasShape,
+    Near,
+    Obeys,
+    Run,
+    Shape,
+    arrays,
+    check,
+    choice,
+    cycled,
+    dt,
+    filled,
+    keyword,
+    over,
+)
+from ..cases.matrices import Kind, Known, general
 from ..oracle import residuals
 from ..oracle.products import identity, largest, product
-from ..spaces.sweeps import Parameters
-from .matrix_sweeps import (
-    MATRIX_CLAUSES,
-    RECTANGLES,
-    SQUARE,
-    SQUARES,
-    TALL,
-    entry,
-    limits_for,
-    named_tuple,
-    survey_matrices,
-)
-from .numerics import Expect, Options, near, obeying, survey, together, typed
-from .sparing import leading, spread
+from ..spaces import matrices as space
+from ..spaces.contractions import pairs_of_dtypes
+from ..spaces.matrices import KINDS, RECTANGLES, SQUARES, UNLIKE, can_be, matrices
+from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
+from .numerics import GRADED, Expect, near, obeying, together, typed
 
-# No threshold, whether fixed or taken from the whole stack, suits all of these.
-UNLIKE = Matrices((3, 4, 4), step=2.0**-28)
+DROPPING = ["linalg.pinv", "linalg.matrix_rank"]
+ORDINATES = arrays("dtype", space.ORDINATE_SHAPES, MODERATE_VALUES.only("distinct", "mostly zero", "small"))
+POWERS = choice([3, -1, 0, 1, -2, 2, 6, 4, -5, 8, 11], st.integers(-8, 12))
+# Between the singular values of a matrix that has four: 1, 3/4, 1/2 and 1/4 of the largest.
+CUTS = np.array([0.625, 0.125, 0.875, 0.375, 0.625])
 
 
-def _near_matrices(want: Data, matrices: Matrices, dtype: str, steps: int = 1) -> Expect:
-    grades = limits_for(matrices, dtype, steps * matrices.condition(dtype))
-    return near(want if dt.is_complex(dtype) else want.real, largest(want), grades) | typed(dtype, want.shape)
+def _near_matrices(want: Data, x: Array, kind: Kind, steps: int = 1, least: Any = 0) -> Expect:
+    grades = limits_for(x, kind, steps * kind.condition(x.dtype))
+    want = want if dt.is_complex(x.dtype) else want.real
+    return near(want, largest(want) + least, grades) | typed(x.dtype, want.shape)
 
 
 @check("linalg.inv", clauses=MATRIX_CLAUSES)
-def test_inv(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        known = general(matrices, dtype)
-        return Case(Call(run.api.name, known.x), _near_matrices(known.inverse(), matrices, dtype))
+@over(can_be, **matrices(SQUARES, KINDS | {"unlike sizes": UNLIKE, "graded": Kind("permutation", "graded")}))
+def test_inv(run: Run, x: Array, kind: Kind) -> Case:
+    known = general(kind, x)
+    return matrix_case(run, Call(run.api.name, known.x), kind, _near_matrices(known.inverse(), x, kind))
 
-    scaled = [entry(UNLIKE), entry(replace(SQUARE, spectrum="graded", dense=False))]
-    # Twice each, so that they meet every dtype.
-    survey_matrices(run, case, SQUARES, more=[] if run.lean else [e for e in scaled for _ in range(2)])
+
+def _solution(a: Array, b: Array, like: Array, kind: Kind) -> Expect:
+    stack = (np.zeros(a.shape[:-2]) + np.zeros(b.shape[:-2])).shape
+    expect = obeying(residuals.solves, ["out"], limits_for(like, kind), a=a.data, b=b.data)
+    return expect | typed(like.dtype, (*stack, *b.shape[-2:]))
 
 
 @check("linalg.solve", clauses=[*MATRIX_CLAUSES, "broadcasting"])
-def test_solve(run: Run) -> None:
-    def mixed(
-        pair: tuple[str, str], matrices: Matrices, options: Options, ordinate: Shape | None = None
-    ) -> Case:
-        a, dtype = general(matrices, pair[0]).x, run.spec.promote(*pair)
-        assert dtype
-        ordinate = (*a.shape[:-1], options["columns"]) if ordinate is None else ordinate
-        b = Array(scattered(pair[1], ordinate, matrices.seed)).viewed(matrices.layout)
-        stack = (np.zeros(a.shape[:-2]) + np.zeros(ordinate[:-2])).shape
-        expect = obeying(residuals.solves, ["out"], limits_for(matrices, dtype), a=a.data, b=b.data)
-        return Case(Call(run.api.name, a, b), expect | typed(dtype, (*stack, *ordinate[-2:])), pair)
+@over(can_be, **matrices(SQUARES), x2=ORDINATES)
+def test_solve(run: Run, x: Array, kind: Kind, x2: Array) -> Case:
+    x, broadcasts = general(kind, x).x, "broadcasting" if x.shape[:-2] != x2.shape[:-2] else None
+    clause = "empty-matrices" if 0 in x2.shape else broadcasts
+    case = matrix_case(run, Call(run.api.name, x, x2), kind, _solution(x, x2, x, kind), clause)
+    return replace(case, dtypes=(x.dtype, x.dtype))
 
-    def case(dtype: str, **parameters: Any) -> Case:
-        return mixed((dtype, dtype), **parameters)
 
-    # The second could be misread as a stack of vectors.
-    broadcast = [((3, 3, 3), (3,)), ((3, 3, 3), (3, 3)), ((3, 3), (2, 3, 2)), ((2, 1, 3, 3), (4, 3, 1))]
-    more = [
-        entry((3, 3), ordinate=(3,)),
-        entry((3, 3), "empty-matrices", ordinate=(3, 0)),
-        *(entry(a, "broadcasting", ordinate=b) for a, b in broadcast),
-    ]
-    survey_matrices(run, case, SQUARES, [{"columns": columns} for columns in (2, 1, 4)], more)
-    if pairs := [(a, b) for a, b in run.dtype_pairs() if a != b]:
-        survey(run, mixed, spread(run, pairs, 2), [entry(SQUARE, options={"columns": 2})])
+@check("linalg.solve", clauses=GRADED)
+@over(pair=pairs_of_dtypes(lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()))
+def test_solve_with_two_dtypes(run: Run, pair: tuple[str, str]) -> Case:
+    a, b, like = (filled(str(d), (4, 4), space.PLAINEST) for d in (*pair, run.spec.promote(*pair)))
+    a = general(Kind(), a).x
+    return Case(Call(run.api.name, a, b), _solution(a, b, like, Kind()), pair)
+
+
+def _has_power(kind: Kind, n: int) -> bool:
+    return 0 <= n <= 2 or not (kind.is_singular or kind.is_scaled)
 
 
 @check("linalg.matrix_power", clauses=MATRIX_CLAUSES)
-def test_matrix_power(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        n = options["n"]
-        if matrices.spectrum in ("deficient", "ill") or matrices.size != 1:
-            n = min(abs(n), 2)  # no inverse is needed, and nothing overflows
-        known = general(matrices, dtype)
-        base = known.inverse() if n < 0 else known.x.data
-        want = np.zeros(base.shape) + identity(*base.shape[-2:])
-        for _ in range(abs(n)):
-            want = product(want, base)
-        return Case(Call(run.api.name, known.x, n), _near_matrices(want, matrices, dtype, abs(n) or 1))
-
-    powers = leading(run, (3, -1, 0, 1, -2, 6, 2, 4, -5, 11), 6)
-    singular = entry(replace(SQUARE, spectrum="deficient"), "rank-deficient", options={"n": 0})
-    survey_matrices(run, case, SQUARES, [{"n": n} for n in powers], [singular])
-
-
-# Between the singular values of TALL, which are 1, 3/4, 1/2 and 1/4 of the largest.
-CUTS = np.array([0.625, 0.125, 0.875, 0.375, 0.625])
-MARGINAL = [Matrices(shape, "marginal", dense=False) for shape in [(2, 40, 3), (3, 40)]]
-TOLERANCES: list[Parameters] = [
-    *(entry(TALL, "rtol", options={"rtol": rtol}) for rtol in (0.625, 0.375)),
-    entry(MARGINAL[0], "rtol", options={"rtol": 0.0}),
-    entry(TALL, "rtol-array", options={"rtol": (2, 3)}),
-    entry(MARGINAL[0], "default-rtol", options={}),
-    # A lean run stops here.
-    *(entry(UNLIKE, "default-rtol", options=options) for options in ({}, {"rtol": None})),
-    entry(UNLIKE, "rtol", options={"rtol": 0.625}),
-    *(entry(TALL, "rtol-array", options={"rtol": shape}) for shape in [(), (2, 1), (3,)]),
-    *(entry(MARGINAL[1], "default-rtol", options=options) for options in ({}, {"rtol": None})),
-]
-
-
-def _rank_expected(run: Run, known: Known, kept: Data) -> Expect:
-    dtypes = (run.default_dtype("integral"), *[known.x.dtype] * run.api.facts["may_be_floating"])
-    return {"values": Equals(kept.sum(-1)), "dtype": HasDtype(dtypes), "shape": HasShape(kept.shape[:-1])}
-
-
-@check(["linalg.pinv", "linalg.matrix_rank"], clauses=[*MATRIX_CLAUSES, "rtol", "rtol-array", "default-rtol"])
-def test_small_singular_values_are_dropped(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        known, rtol = general(matrices, dtype), options.get("rtol")
-        if matrices.spectrum == "deficient" and matrices.dense:
-            rtol = 0.01  # rounding leaves "zero" singular values too near the default
-            options = {"rtol": rtol}
-        elif isinstance(rtol, tuple):
-            rtol = cycled(CUTS, rtol)
-            options = {"rtol": Array(rtol.astype(dt.real_of(dtype)))}
-        cut = np.array(matrices.side * dt.eps(dtype) if rtol is None else rtol)[..., None]
-        kept = known.spectrum > cut * known.spectrum[..., :1]
-        call = Call(run.api.name, known.x, **options)
-        if run.api.name == "linalg.matrix_rank":
-            return Case(call, _rank_expected(run, known, kept))
-        want = known.inverse(kept)
-        expect = _near_matrices(want, matrices, dtype)
-        if matrices.spectrum == "marginal":  # ill-conditioned, so only what was dropped is judged
-            expect["values"] = Near(want, largest(want) / 4)
-        return Case(call, expect)
-
-    exact = entry(replace(TALL, spectrum="deficient", dense=False), "rank-deficient")
-    survey_matrices(
-        run,
-        case,
-        RECTANGLES,
-        [{}, {"rtol": None}, {"rtol": 2.0**-20}],
-        [exact, *leading(run, TOLERANCES, 5)],
+@over(can_be, _has_power, **matrices(SQUARES), n=replace(POWERS, minor=frozenset(["4", "-5", "8", "11"])))
+def test_matrix_power(run: Run, x: Array, kind: Kind, n: int) -> Case:
+    known, want = general(kind, x), np.zeros(x.shape) + identity(*x.shape[-2:])
+    base = known.inverse() if n < 0 else known.x.data
+    for _ in range(abs(n)):
+        want = product(want, base)
+    least = largest(base) ** n if n == 2 else 0  # the square of a nearly singular matrix may cancel
+    return matrix_case(
+        run, Call(run.api.name, known.x, n), kind, _near_matrices(want, x, kind, abs(n) or 1, least)
     )
+
+
+def _dropping(run: Run, x: Array, kind: Kind, options: dict[str, Any], clause: str | None = None) -> Case:
+    known, rtol = general(kind, x), options.get("rtol")
+    cut = (
+        max(x.shape[-2:]) * dt.eps(x.dtype)
+        if rtol is None
+        else rtol.data
+        if isinstance(rtol, Array)
+        else rtol
+    )
+    kept = known.spectrum > np.array(cut)[..., None] * known.spectrum[..., :1]
+    if run.api.name == "linalg.matrix_rank":
+        dtypes = (run.default_dtype("integral"), *[x.dtype] * run.api.facts["may_be_floating"])
+        expect = {"values": Equals(kept.sum(-1)), "dtype": HasDtype(dtypes), "shape": HasShape(x.shape[:-2])}
+    else:
+        expect = _near_matrices(want := known.inverse(kept), x, kind)
+        if kind.spectrum == "marginal":  # ill-conditioned, so only what was dropped is judged
+            expect["values"] = Near(want, largest(want) / 4)
+    return matrix_case(run, Call(run.api.name, known.x, **options), kind, expect, clause)
+
+
+@check(DROPPING, clauses=MATRIX_CLAUSES)
+@over(
+    can_be,
+    **matrices(lambda run: RECTANGLES if run.has("empty-matrices") else space.RECTANGLES_WITH_SIDES),
+    rtol=keyword({"None": None, "small": 2.0**-20}),
+)
+def test_small_singular_values_are_dropped(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    # In a dense matrix, rounding leaves "zero" singular values too near the default.
+    return _dropping(
+        run, x, kind, {"rtol": 0.01} if kind == replace(KINDS["singular"], seed=kind.seed) else options
+    )
+
+
+@check(DROPPING, clauses=["rtol", "rtol-array", "default-rtol", "dtype"])
+@over(can_be, space.has_margin, **space.FOUR_SINGULAR_VALUES, rtol=space.TOLERANCES)
+def test_tolerance(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    if isinstance(rtol := options.get("rtol"), tuple):
+        cuts = Array(cycled(CUTS, rtol).astype(dt.real_of(x.dtype)))
+        return _dropping(run, x, kind, {"rtol": cuts}, "rtol-array")
+    return _dropping(run, x, kind, options, "default-rtol" if rtol is None else "rtol")
 
 
 def _determinant(known: Known) -> tuple[Data, Data]:
@@ -153,53 +148,53 @@ def _determinant(known: Known) -> tuple[Data, Data]:
     return np.array(known.phase * size), np.array(size + (size == 0) * bound)
 
 
-@check("linalg.det", clauses=MATRIX_CLAUSES)
-def test_det(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        known = general(matrices, dtype)
-        want, scale = _determinant(known)
-        grades = limits_for(matrices, dtype, matrices.condition(dtype))
-        return Case(Call(run.api.name, known.x), near(want, scale, grades) | typed(dtype, want.shape))
+def _stays_in_range(shape: Shape, kind: Kind) -> bool:
+    return shape[-1] <= 4 or not kind.is_scaled
 
-    survey_matrices(run, case, SQUARES, more=[entry((2, 3, 2, 2))])
+
+@check("linalg.det", clauses=MATRIX_CLAUSES)
+@over(can_be, _stays_in_range, **matrices(SQUARES))
+def test_det(run: Run, x: Array, kind: Kind) -> Case:
+    known, grades = general(kind, x), limits_for(x, kind, kind.condition(x.dtype))
+    expect = near(*_determinant(known), grades) | typed(x.dtype, x.shape[:-2])
+    return matrix_case(run, Call(run.api.name, known.x), kind, expect)
 
 
 @check("linalg.slogdet", clauses=[*MATRIX_CLAUSES, "no-overflow"])
-def test_slogdet(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options) -> Case:
-        known, stack = general(matrices, dtype), matrices.shape[:-2]
-        logs = np.array([math.log(value) for value in known.spectrum.flat]).reshape(known.spectrum.shape)
-        want, grades = np.array(logs.sum(-1)), limits_for(matrices, dtype, matrices.condition(dtype))
+@over(can_be, **matrices(SQUARES, KINDS | {"small": Kind(size=2.0**-40), "large": Kind(size=2.0**40)}))
+def test_slogdet(run: Run, x: Array, kind: Kind) -> Case:
+    known, grades = general(kind, x), limits_for(x, kind, kind.condition(x.dtype))
+    logs = np.array([math.log(value) for value in known.spectrum.flat]).reshape(known.spectrum.shape)
+    want, is_complex = np.array(logs.sum(-1)), dt.is_complex(x.dtype)
+    expect = together(
         # The sign of a real determinant is exactly 1 or -1.
-        sign = known.phase if dt.is_complex(dtype) else known.phase.round()
-        expect = together(
-            near(sign, dt.is_complex(dtype), grades, "out[0]"),
-            near(want, abs(want).clip(1), grades, "out[1]"),
-            typed(dtype, stack, "out[0]"),
-            typed(dt.real_of(dtype), stack, "out[1]"),
+        near(known.phase if is_complex else known.phase.round(), is_complex, grades, "out[0]"),
+        near(want, abs(want).clip(1), grades, "out[1]"),
+        typed(x.dtype, want.shape, "out[0]") | named_tuple(run),
+        typed(dt.real_of(x.dtype), want.shape, "out[1]"),
+    )
+    extreme = (abs(logs).sum(-1) > dt.max_exponent(x.dtype) / 2).any()
+    return matrix_case(run, Call(run.api.name, known.x), kind, expect, "no-overflow" if extreme else None)
+
+
+@check(
+    "linalg.slogdet",
+    clauses=["zero-real", "zero-complex", "gives-determinant"],
+    skips={"zero-complex": "the library has no complex dtypes"},
+)
+@over(x=space.FEW_SQUARES, structure=choice(["permutation", "dense", "diagonal"], role="values"))
+def test_slogdet_of_singular_matrices(run: Run, x: Array, structure: str) -> Case:
+    known = general(kind := Kind(structure, "deficient"), x)
+    want, scale = _determinant(known)
+    limit = scale * limits_for(x, kind)["values"]
+    expect: Expect = {
+        "gives-determinant": Obeys(residuals.is_determinant, ["out[0]", "out[1]"], want=want, limit=limit)
+    }
+    if (
+        structure != "dense"
+    ):  # with a row and a column of zeros, no rounding can hide that the determinant is zero
+        expect["zero-complex" if dt.is_complex(x.dtype) else "zero-real"] = AllOf(
+            Equals(np.zeros(want.shape, x.dtype), "out[0]", where=want == 0, signed_zeros=False),
+            Equals(np.zeros(want.shape) - math.inf, "out[1]", where=want == 0),
         )
-        return Case(Call(run.api.name, known.x), expect | named_tuple(run))
-
-    extreme = [entry(Matrices((33, 33), size=size), "no-overflow") for size in (2.0**40, 2.0**-40)]
-    survey_matrices(run, case, SQUARES, more=extreme)
-
-
-@check("linalg.slogdet", clauses=["zero-real", "zero-complex", "gives-determinant"])
-def test_slogdet_of_singular_matrices(run: Run) -> None:
-    def case(dtype: str, dense: bool) -> Case:
-        matrices = replace(SQUARE, spectrum="deficient", dense=dense)
-        known = general(matrices, dtype)
-        want, scale = _determinant(known)
-        limit = scale * limits_for(matrices, dtype)["values"]
-        expect: Expect = {
-            "gives-determinant": Obeys(residuals.is_determinant, ["out[0]", "out[1]"], want=want, limit=limit)
-        }
-        if not dense:  # with a row and a column of zeros, no rounding can hide that the determinant is zero
-            expect["zero-complex" if dt.is_complex(dtype) else "zero-real"] = AllOf(
-                Equals(np.zeros(want.shape, dtype), "out[0]", where=want == 0, signed_zeros=False),
-                Equals(np.zeros(want.shape) - math.inf, "out[1]", where=want == 0),
-            )
-        return Case(Call(run.api.name, known.x), expect)
-
-    run.skip("the library has no complex dtypes", "zero-complex")
-    run.explore(case, run.dtypes(), grid(dense=[False, True]))
+    return Case(Call(run.api.name, known.x), expect)

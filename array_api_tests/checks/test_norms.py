@@ -1,136 +1,110 @@
 """`vector_norm` and `matrix_norm`, of every order."""
 
-import math
+from dataclasses import replace
+from math import inf
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from ..api import Array, Call, Case, Run, check
-from ..cases import dtypes as dt
-from ..cases import strategies
-from ..cases.arrays import VIEWS, Data, Shape
-from ..cases.data import scattered
-from ..cases.matrices import Matrices, general
-from ..cases.summands import widened, with_non_finite, with_zeros
-from ..oracle.products import to_end
-from ..spaces.sweeps import Parameters
-from .matrix_sweeps import MATRIX_CLAUSES, RECTANGLES, TALL, WIDE, entry, limits_for, survey_matrices
-from .numerics import GRADED, Options, limits, near, survey, typed
+from ..api import (
+    MODERATE_VALUES,
+    OMITTED,
+    SHAPES,
+    Array,
+    Call,
+    Case,
+    Data,
+    Pattern,
+    Run,
+    Shape,
+    arrays,
+    check,
+    dt,
+    flag,
+    keyword,
+    over,
+    to_lanes,
+)
+from ..cases.matrices import Kind, general
+from ..cases.summands import widened, with_non_finite
+from ..spaces.matrices import DISTINCT, RECTANGLES, can_be, matrices
+from ..spaces.values import small
+from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case
+from .numerics import GRADED, limits, near, typed, under
+from .reducing import REDUCTION, arranged, special_clause
 
-INF = math.inf
+# ord=0 must count what has no real part.
+VALUES = MODERATE_VALUES.plus({"imaginary": Pattern(lambda *where: small(*where) * 1j, "c")})
+ORDERS = keyword(
+    [1, inf, -1, 0, 3, -inf, 0.5, 2, -2, 2.5, -1.5, 1.0], st.floats(0.5, 6) | st.floats(-4, -0.5)
+)
+MATRIX_ORDERS = keyword([1, 2, inf, "nuc", -1, -2, -inf, "fro", 1.0, -2.0])
 
 
 def _norm(sizes: Data, order: float) -> Data:
     """The norm of magnitudes along the last axis."""
-    if abs(order) == INF:
+    if abs(order) == inf:
         return np.array(sizes.max(-1) if order > 0 else sizes.min(-1))
     return np.array((sizes**order).sum(-1) ** (1 / order) if order else 1.0 * (sizes != 0).sum(-1))
 
 
-def _vectors(shape: Shape, clause: str = "values", layout: str = "plain", **options: Any) -> Parameters:
-    return {"shape": shape, "clause": clause, "layout": layout, "options": options}
+def _vector_norm(run: Run, x: Array, options: dict[str, Any], clause: str | None) -> Case:
+    sizes = abs(to_lanes(widened(x.data), options.get("axis")))
+    want = arranged(_norm(sizes, options.get("ord", 2)), x, options)
+    expect = near(want, want, limits(x.dtype, sizes.shape[-1])) | typed(dt.real_of(x.dtype), want.shape)
+    return Case(Call(run.api.name, x, **options), under(run, clause, expect))
 
 
-BLOCK = (3, 4, 5)
-ORDERS = [1, INF, -1, 0, 3, -INF, 0.5, 2, -2, 2.5, -1.5, 1.0]
-VECTORS_CORE = [
-    _vectors(BLOCK, axis=1),
-    _vectors(BLOCK),
-    *(_vectors(BLOCK, axis=-1, ord=order) for order in ORDERS[:4]),
-    _vectors(BLOCK, keepdims=True),
-    # Two axes still make vectors, not matrices.
-    _vectors(BLOCK, axis=(2, 0), ord=1, keepdims=True),
-    _vectors((3, 0), "empty", axis=1),
-    _vectors((3, 4), "no-axes", axis=()),
-    {**_vectors(BLOCK, "non-finite", axis=1), "finite": False},
-]
-VECTORS_WIDER = [
-    *(_vectors(BLOCK, axis=0, ord=order, keepdims=False) for order in ORDERS[4:]),
-    *(_vectors((4, 5), ord=order) for order in ORDERS[:6]),
-    *(_vectors(BLOCK, axis=(1, 2), ord=order) for order in ORDERS[:9]),
-    *({**_vectors(BLOCK, axis=0, ord=order), "zeros": True} for order in ORDERS if order < 0),
-    _vectors((4, 5), axis=None),
-    _vectors((4, 5), axis=(0, 1)),
-    _vectors((5,)),
-    _vectors((1,), axis=0),
-    _vectors(()),
-    _vectors((), ord=1, keepdims=True),
-    _vectors(BLOCK, axis=-2, keepdims=True, ord=INF),
-    _vectors(BLOCK, axis=(-3,)),
-    _vectors(BLOCK, axis=(-1, -2), ord=-INF),
-    _vectors(BLOCK, axis=(1, -1, 0), keepdims=True),
-    _vectors((2, 1, 3, 2, 2), axis=(-1, 0, 2), ord=3),
-    _vectors((1031,)),
-    _vectors((1031, 2), axis=1, ord=1),
-    _vectors((0, 3), "empty", axis=-1, keepdims=True),
-    _vectors((0,), "empty", ord=1),
-    *(_vectors(BLOCK, layout=layout, axis=(0, 2)) for layout in (*VIEWS, "conjugated")),
-    *({**_vectors(BLOCK, "non-finite", axis=1, ord=order), "finite": False} for order in (1, INF, -INF)),
-]
+@check("linalg.vector_norm", clauses=[*GRADED, "empty", "no-axes"])
+@over(
+    lambda shape, ord: 0 not in shape or ord in (OMITTED, 1, 2),  # nothing has no greatest or least element
+    x=arrays(shape=SHAPES.without("past 2**18", "columns past 2**18"), values=VALUES, along=None),
+    ord=replace(ORDERS, minor=frozenset(["2", "-2", "2.5", "-1.5", "1.0"])),
+    **REDUCTION,
+)
+def test_vector_norm(run: Run, x: Array, **options: Any) -> Case:
+    return _vector_norm(run, x, options, special_clause(x, options))
 
 
-@check("linalg.vector_norm", clauses=[*GRADED, "empty", "no-axes", "non-finite"])
-def test_vector_norm(run: Run) -> None:
-    def case(
-        dtype: str,
-        shape: Shape,
-        options: Options,
-        layout: str = "plain",
-        seed: int = 0,
-        finite: bool = True,
-        zeros: bool = False,
-    ) -> Case:
-        order, axis = options.get("ord", 2), options.get("axis")
-        data = scattered(dtype, shape, seed)
-        if zeros or (order >= 0 and len(shape) > 1):
-            data = with_zeros(data)  # which ord=0 must not count
-        if order == 0 and dt.is_complex(dtype):
-            data = data - data.real * (data.real > 0)  # but it must count what is purely imaginary
-        x = Array(data if finite else with_non_finite(data)).viewed(layout)
-        axes = range(len(shape)) if axis is None else [axis] if isinstance(axis, int) else axis
-        sizes = abs(to_end(widened(x.data), axes))
-        want = _norm(sizes, order)
-        if options.get("keepdims"):
-            want = want.reshape([1 if {i, i - len(shape)} & set(axes) else n for i, n in enumerate(shape)])
-        expect = near(want, want, limits(dtype, sizes.shape[-1])) | typed(dt.real_of(dtype), want.shape)
-        return Case(Call(run.api.name, x, **options), expect)
-
-    axes = st.sampled_from([None, 0, -1, 2, (0, 1), (-1, 0), (1, 2, 0)])
-    options = st.fixed_dictionaries({"axis": axes, "ord": st.sampled_from(ORDERS), "keepdims": st.booleans()})
-    shapes = st.sampled_from([BLOCK, (1, 6, 2), (2, 3, 1, 4)])
-    draw = st.fixed_dictionaries({"shape": shapes, "options": options, "seed": strategies.seeds})
-    survey(run, case, run.dtypes(), VECTORS_CORE, VECTORS_WIDER, draw)
-
-
-def _matrix_norm(sizes: Data, singular_values: Data, order: float | str) -> Data:
+def _matrix_norm(
+    run: Run, x: Array, spectrum: Data, kind: Kind, options: dict[str, Any], clause: str | None = None
+) -> Case:
+    sizes, order = abs(widened(x.data)), options.get("ord", "fro")
     if isinstance(order, str):
-        return _norm(to_end(sizes, [-2, -1]), 2) if order == "fro" else _norm(singular_values, 1)
-    candidates = singular_values if abs(order) == 2 else sizes.sum(-2 if abs(order) == 1 else -1)
-    return _norm(candidates, order * INF)
+        want = _norm(_norm(sizes, 2), 2) if order == "fro" else _norm(spectrum, 1)
+    else:
+        want = _norm(spectrum if abs(order) == 2 else sizes.sum(-2 if abs(order) == 1 else -1), order * inf)
+    want = want[..., None, None] if options.get("keepdims") else want
+    scale = spectrum[..., 0].reshape(want.shape) if order == -2 else want
+    expect = near(want, scale, limits_for(x, kind)) | typed(dt.real_of(x.dtype), want.shape)
+    return matrix_case(run, Call(run.api.name, x, **options), kind, expect, clause)
 
 
-@check("linalg.matrix_norm", clauses=[*MATRIX_CLAUSES, "non-finite"])
-def test_matrix_norm(run: Run) -> None:
-    def case(dtype: str, matrices: Matrices, options: Options, finite: bool = True) -> Case:
-        if 0 in matrices.shape[-2:]:
-            options = {**options, "ord": "fro"}  # nothing has no greatest or least element
-        known, order = general(matrices, dtype), options.get("ord", "fro")
-        x = known.x if finite else Array(with_non_finite(known.x.data))
-        want = _matrix_norm(abs(widened(x.data)), known.spectrum, order)
-        want = want[..., None, None] if options.get("keepdims") else want
-        well_conditioned = order != -2 or matrices.spectrum in ("spread", "tied")
-        scale = want if well_conditioned else known.spectrum[..., 0].reshape(want.shape)
-        grades = limits_for(matrices, dtype, 4 if order == -2 else 1)
-        expect = near(want, scale, grades) | typed(dt.real_of(dtype), want.shape)
-        return Case(Call(run.api.name, x, **options), expect)
+def _has_norm(shape: Shape, ord: Any) -> bool:
+    return 0 not in shape[-2:] or ord in (OMITTED, "fro")
 
-    orders = [1, 2, INF, "nuc", -1, -2, -INF, "fro"]
-    options: list[Options] = [{}, {"keepdims": True}, *({"ord": order} for order in orders)]
-    more = [entry(TALL, "non-finite", options={}, finite=False)]
-    if not run.lean:
-        options.append({"keepdims": False})
-        more += [entry(WIDE, options={"ord": order, "keepdims": True}) for order in [*orders, 1.0, -2.0]]
-        more += [entry((3, 3), options={"ord": order}) for order in orders[:4]]
-        more += [entry(TALL, "non-finite", options={"ord": order}, finite=False) for order in (1, INF)]
-    survey_matrices(run, case, RECTANGLES, options, more)
+
+@check("linalg.matrix_norm", clauses=MATRIX_CLAUSES)
+@over(
+    can_be,
+    _has_norm,
+    **matrices(RECTANGLES),
+    ord=replace(MATRIX_ORDERS, minor=frozenset(["1.0", "-2.0"])),
+    keepdims=flag(),
+)
+def test_matrix_norm(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
+    known = general(kind, x)
+    return _matrix_norm(run, known.x, known.spectrum, kind, options)
+
+
+@check(["linalg.vector_norm", "linalg.matrix_norm"], clauses=["non-finite", "dtype"])
+@over(
+    x=arrays(shape=replace(RECTANGLES.only("stack"), draw=None), values=DISTINCT, layouts=["plain"]),
+    ord=replace(keyword([1, inf, -inf]), minor=frozenset(["1", "inf", "-inf"])),
+)
+def test_norm_of_non_finite_values(run: Run, x: Array, **options: Any) -> Case | None:
+    x = x.holding(with_non_finite(x.data))
+    if run.api.name == "linalg.vector_norm":
+        return _vector_norm(run, x, options | {"axis": 1}, "non-finite")
+    return _matrix_norm(run, x, np.zeros(0), Kind(), options, "non-finite")

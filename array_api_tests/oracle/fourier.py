@@ -12,15 +12,29 @@ Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the 
 
 
 @lru_cache(maxsize=64)
+def _circle(n: int) -> Data:
+    """exp(-2 pi i k / n), each the product of two entries of short tables."""
+    coarse, fine = (
+        np.array([complex(math.cos(math.tau * k / n), -math.sin(math.tau * k / n)) for k in steps])
+        for steps in (range(0, n, 256), range(min(n, 256)))
+    )
+    return np.array(coarse[:, None] * fine).reshape(-1)[:n]
+
+
+@lru_cache(maxsize=64)
 def _roots(n: int) -> tuple[Data, Data]:
     """exp(-2 pi i j k / n) for j = 32 a + b, as a factor for (k, a) and one for (k, b), to save memory."""
-    circle = np.array([complex(math.cos(math.tau * k / n), -math.sin(math.tau * k / n)) for k in range(n)])
     k = np.arange(n)[:, None]
-    return circle[k * np.arange(0, n, 32) % n], circle[k * np.arange(min(n, 32)) % n]
+    return _circle(n)[k * np.arange(0, n, 32) % n], _circle(n)[k * np.arange(min(n, 32)) % n]
 
 
 def _along_last_axis(x: Data) -> Data:
-    coarse, fine = _roots(x.shape[-1])
+    n, used = x.shape[-1], (x != 0).any(tuple(range(x.ndim - 1))).nonzero()[0]
+    if len(used) <= 32:
+        return np.array(
+            np.einsum("...j,jk->...k", x[..., used], _circle(n)[used[:, None] * np.arange(n) % n])
+        )
+    coarse, fine = _roots(n)
     blocks = (coarse.shape[1], fine.shape[1])
     x = resized(x, {x.ndim - 1: math.prod(blocks)}).reshape(*x.shape[:-1], *blocks)
     return np.array((np.einsum("...ab,kb->...ka", x, fine) * coarse).sum(-1))

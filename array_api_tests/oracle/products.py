@@ -1,6 +1,5 @@
-"""Sums of products, from broadcasting alone. Each `*_terms` lays what is to be added along the last axis."""
+"""Sums of products, by `einsum`, which shares no code with NumPy's products unless it is told to optimise."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from ..cases.arrays import Data
 
 def product(a: Any, b: Any) -> Any:
     """The matrix product, in double precision."""
-    return (a.astype("complex128")[..., None] * b[..., None, :, :]).sum(-2)
+    return np.einsum("...ik,...kj->...ij", a + np.zeros(1), b + np.zeros(1))
 
 
 def adjoint(a: Any) -> Any:
@@ -27,41 +26,28 @@ def largest(a: Any) -> Any:
     return abs(a).max((-2, -1), keepdims=True, initial=0)
 
 
-def to_end(a: Data, axes: Sequence[int]) -> Data:
-    """Move some axes, in the order given, into one last axis."""
-    moved = [axis % a.ndim for axis in axes]
-    kept = [axis for axis in range(a.ndim) if axis not in moved]
-    shape = (*(a.shape[axis] for axis in kept), math.prod(a.shape[axis] for axis in moved))
-    return a.transpose(kept + moved).reshape(shape)
-
-
 def diagonal_of(a: Data, offset: int = 0) -> Data:
+    offset = min(max(offset, -a.shape[-2]), a.shape[-1])
     rows = np.arange(max(0, -offset), max(0, -offset, min(a.shape[-2], a.shape[-1] - offset)))
     return a[..., rows, rows + offset]
 
 
-def matmul_terms(a: Data, b: Data) -> Data:
-    if b.ndim == 1:
-        return a * b
-    columns = b.swapaxes(-1, -2)
-    return a * columns if a.ndim == 1 else a[..., None, :] * columns[..., None, :, :]
+def contracted(a: Data, b: Data, subscripts: Sequence[str]) -> tuple[Data, Data]:
+    """The sums of products, and the sums of their magnitudes."""
+    formula = "{},{}->{}".format(*subscripts)
+    return np.array(np.einsum(formula, a, b)), np.array(np.einsum(formula, abs(a), abs(b)))
 
 
-def tensordot_terms(a: Data, b: Data, axes: int | Sequence[Sequence[int]] = 2) -> Data:
-    first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
-    a, b = to_end(a, first), to_end(b, second)
-    return a.reshape(a.shape[:-1] + (1,) * (b.ndim - 1) + a.shape[-1:]) * b
-
-
-def vecdot_terms(a: Data, b: Data, axis: int = -1) -> Data:
-    return to_end(a.conj() * b, [axis])
-
-
-def outer_terms(a: Data, b: Data) -> Data:
-    return tensordot_terms(a, b, 0)
-
-
-def cross_terms(a: Data, b: Data, axis: int = -1) -> Data:
+def crossed(a: Data, b: Data, subscripts: Sequence[str]) -> tuple[Data, Data]:
+    """The same for cross products along the axis j."""
+    first, second = (each.index("j") for each in subscripts[:2])
     ahead, behind = [1, 2, 0], [2, 0, 1]
-    both = [a.take(ahead, axis) * b.take(behind, axis), -(a.take(behind, axis) * b.take(ahead, axis))]
-    return to_end(np.array(both), [0])
+    plus, size = contracted(a.take(ahead, first), b.take(behind, second), subscripts)
+    minus, more = contracted(a.take(behind, first), b.take(ahead, second), subscripts)
+    return plus - minus, size + more
+
+
+def right_handed(a: Data, b: Data, subscripts: Sequence[str], turn: int) -> tuple[Data, Data]:
+    """Keep such components that no cross product is negative, which an unsigned dtype could not hold."""
+    first, second = (np.arange(3).reshape([3 if at == "j" else 1 for at in each]) for each in subscripts[:2])
+    return a * (first == turn % 3), b * (second != (turn + 2) % 3)

@@ -1,0 +1,203 @@
+"""The shapes and kinds of matrix that factorisations, inverses and norms meet."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from hypothesis import strategies as st
+
+from ..cases.arrays import Shape
+from ..cases.matrices import Kind
+from .declaring import Declared, arrays
+from .factors import Classes, Factor, choice
+from .keywords import keyword
+from .shapes import SHAPES
+from .values import Pattern, distinct, patterns
+
+_SQUARE: dict[str, Shape] = {
+    "matrix": (4, 4),
+    "2x2": (2, 2),
+    "stack": (3, 4, 4),
+    "past 32": (33, 33),
+    "empty stack": (0, 4, 4),
+    "empty matrices": (2, 0, 0),
+    "1x1": (2, 1, 1),
+    "3x3": (3, 3),
+    "equal sides": (3, 3, 3),
+    "rank 5": (2, 1, 3, 2, 2),
+    "past 64": (67, 67),
+    "long stack": (263, 3, 3),
+    "stack past 2**12": (4099, 2, 2),
+}
+_RECTANGULAR: dict[str, Shape] = {
+    **_SQUARE,
+    "matrix": (5, 4),
+    "stack": (3, 5, 4),
+    "past 32": (37, 33),
+    "empty matrices": (2, 3, 0),
+    "wide": (2, 4, 6),
+    "column": (4, 1),
+    "row": (1, 4),
+    "no rows": (0, 3),
+    "very tall": (131, 3),
+    "very wide": (3, 131),
+}
+
+
+def _shapes(classes: Mapping[str, Shape], sides: st.SearchStrategy[Shape]) -> Factor:
+    stacks = st.sampled_from([(), (1,), (2,), (3, 2)])
+    return Factor(
+        classes,
+        st.tuples(stacks, sides).map(lambda drawn: (*drawn[0], *drawn[1])),
+        "shape",
+        costly={"past 64": 0, "long stack": 0, "very tall": 0, "very wide": 0, "stack past 2**12": 2},
+        minor=frozenset(classes) - {*list(_SQUARE)[:6], "wide"},
+        masking=frozenset(name for name, shape in classes.items() if 0 in shape or shape[-2:] == (1, 1)),
+    )
+
+
+_SIDE = st.integers(1, 7)
+SQUARES = _shapes(_SQUARE, _SIDE.map(lambda side: (side, side)))
+RECTANGLES = _shapes(_RECTANGULAR, st.tuples(_SIDE, _SIDE))
+RECTANGLES_WITH_SIDES = RECTANGLES.without("empty matrices", "no rows")
+
+# Libraries look for most of these, and then choose another method.
+KINDS = {
+    "dense": Kind(),
+    "diagonal": Kind("diagonal"),
+    "nearly diagonal": Kind("nearly diagonal"),
+    "identity": Kind("identity", "equal"),
+    "upper triangular": Kind("upper"),
+    "lower triangular": Kind("lower"),
+    "hermitian indefinite": Kind("hermitian"),
+    "symmetric indefinite": Kind("symmetric"),
+    "permutation": Kind("permutation"),
+    "small pivot": Kind("small pivot"),
+    "tied": Kind(spectrum="tied"),
+    "ill-conditioned": Kind(spectrum="ill"),
+    "small": Kind(size=2.0**-16),
+    "large": Kind(size=2.0**16, others=(Kind(size=2.0**-16),)),
+    "mixed": Kind("diagonal", others=(Kind("upper"), Kind(), Kind("hermitian"), Kind("permutation"))),
+    "singular": Kind(spectrum="deficient"),
+    "mixed with singular": Kind(others=(Kind(spectrum="zero"), Kind("permutation", "deficient"))),
+    "singular permutation": Kind("permutation", "deficient"),
+}
+_PIVOTED = ("symmetric indefinite", "small pivot", "singular permutation")
+_ASYMMETRIC = (*_PIVOTED, "upper triangular", "lower triangular", "hermitian indefinite", "permutation")
+HERMITIAN_KINDS = {name: kind for name, kind in KINDS.items() if name not in _ASYMMETRIC}
+DIAGONALISABLE_KINDS = {name: kind for name, kind in KINDS.items() if name not in _PIVOTED} | {
+    name: Kind(name) for name in ("real eigenvalues", "normal")
+}
+# No threshold, whether fixed or taken from the whole stack, suits all of these.
+UNLIKE = Kind(others=(Kind(size=2.0**-28), Kind(size=2.0**-56)))
+# For `structured`, which suits any values.
+STRUCTURES = Factor(
+    {name: name for name in ("dense", "diagonal", "upper", "lower", "symmetric", "identity")}, role="values"
+)
+
+
+def kinds(classes: Mapping[str, Kind]) -> Declared:
+    """These kinds, less those whose clause the API lacks."""
+
+    @cache
+    def factor(singular: bool, ill: bool) -> Factor:
+        kept = {
+            name: kind
+            for name, kind in classes.items()
+            if (singular or not kind.is_singular) and (ill or kind.spectrum != "ill")
+        }
+        draw = st.builds(replace, st.sampled_from(list(kept.values())), seed=st.integers(0, 999))
+        return Factor(kept, draw, "values")
+
+    return lambda run: factor(run.has("rank-deficient"), run.has("accuracy"))
+
+
+def can_be(shape: Shape, kind: Kind, layout: str) -> bool:
+    """A rule: matrices of this shape and layout have room for what makes the kind."""
+    if layout == "all broadcast" or (layout == "broadcast" and len(shape) == 2):
+        return False
+    if kind.others and kind.size == 1 and (math.prod(shape[:-2]) < 2 or layout == "broadcast"):
+        return False
+    if 0 in shape or min(shape[-2:]) == 1:
+        return kind.structure == "dense" and kind.spectrum in ("spread", "deficient")[: 1 + (0 not in shape)]
+    return shape[-1] == shape[-2] or kind.structure not in ("hermitian", "symmetric")
+
+
+PLAINEST = Pattern(distinct)
+DISTINCT = patterns({"distinct": PLAINEST})
+
+
+def matrices(shapes: Declared, classes: Mapping[str, Kind] = KINDS, **options: Any) -> dict[str, Any]:
+    """The parts of a space: `kind`, and `x`, which has the dtype, shape and layout to make that kind in."""
+    return {"x": arrays(shape=shapes, values=DISTINCT, **options), "kind": kinds(classes)}
+
+
+FEW_SQUARES = arrays(
+    shape=replace(SQUARES.only("stack", "2x2", "3x3"), draw=None), values=DISTINCT, layouts=["plain"]
+)
+
+
+def _ordinates(shape: Shape) -> Classes:
+    *stack, _, side = shape
+    shapes = {"two columns": (*stack, side, 2), "vector": (side,), "one column": (*stack, side, 1)}
+    # The first, beside a stack of equal sides, could be misread as a stack of vectors.
+    shapes |= {"one square": (side, side), "no columns": (*stack, side, 0)}
+    if math.prod(shape) < 1000:
+        shapes |= {"many columns": (*stack, side, 19), "crossed stack": (2, *[1] * len(stack), side, 2)}
+    return shapes
+
+
+# The right-hand sides of a system of equations.
+ORDINATE_SHAPES = Factor(_ordinates, role="shape", minor=frozenset(["one column", "many columns"]))
+
+_FOUR = {"stack": (2, 3, 5, 4), "tall stack": (3, 40, 4), "wide": (4, 40)}
+FOUR_SINGULAR_VALUES = matrices(
+    choice(_FOUR, role="shape"),
+    {"dense": Kind(), "unlike sizes": UNLIKE, "marginal": Kind("permutation", "marginal")},
+    layouts=["plain"],
+)
+
+
+def has_margin(shape: Shape, kind: Kind) -> bool:
+    """A rule: only where one side is much the longer does it show which the default tolerance is from."""
+    return (kind.spectrum == "marginal") == (max(shape) == 40)
+
+
+def _tolerances(shape: Shape) -> Classes:
+    """A tuple stands for an array of that shape."""
+    stack = shape[:-2]
+    arrays = {"array": stack, "0-d array": (), "row": stack[1:], "column": (*stack[:1], 1)[: len(stack)]}
+    return {"high": 0.625, "low": 0.375, "zero": 0.0, "None": None, **arrays}
+
+
+TOLERANCES = replace(keyword(_tolerances), minor=frozenset(["low", "0-d array", "row", "column"]))
+
+# For functions that only pick elements.
+ANY_MATRICES = replace(
+    SHAPES.such_that(lambda shape: len(shape) > 1)
+    .without("columns past 2**18", "rows past 2**16", "columns past 2**16", "rank 7")
+    .plus({"empty stack": (0, 3, 4), "past 32": (35, 33), "long stack": (1031, 2, 2)}),
+    costly={**SHAPES.costly, "long stack": 0},
+    minor=SHAPES.minor | {"past 32", "empty leading axis"},
+    masking=SHAPES.masking | {"empty stack"},
+)
+
+
+def _offsets(shape: Shape) -> Classes:
+    rows, columns = shape[-2:]
+    within = {"above": 1, "below": -1, "zero": 0, "top corner": columns - 1, "bottom corner": 1 - rows}
+    return within | {
+        "just above": columns,
+        "just below": -rows,
+        "far above": columns + 5,
+        "far below": -rows - 5,
+    }
+
+
+OFFSETS = replace(
+    keyword(_offsets, st.integers(-6, 6)),
+    minor=frozenset(["zero", "top corner", "bottom corner", "just below", "far above", "far below"]),
+    masking=frozenset(["just above", "just below", "far above", "far below"]),
+)
