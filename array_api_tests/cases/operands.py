@@ -5,7 +5,7 @@ None is subnormal, since a library may read a subnormal as zero.
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -162,7 +162,7 @@ def _floating_pairs(left: str, right: str, seed: int) -> list[tuple[Any, Any]]:
     ]
 
 
-@lru_cache(maxsize=512)
+@cache
 def spanning(dtypes: tuple[str, ...], seed: int = 0) -> Columns:
     """Rows of operands from the whole range of the dtypes. Mixed dtypes get fewer rows."""
     first, last = dtypes[0], dtypes[-1]
@@ -199,13 +199,22 @@ def dense(dtypes: tuple[str, ...], counts: bool) -> Columns:
 def everyday(dtype: str, operand: int) -> Data:
     """A few harmless values. The lists of two operands overlap, so that comparisons come out both ways."""
     if dtype == "bool":
-        return np.array([[True, False, False], [True, True, False]][operand % 2])
+        return np.array([[True, False, False, True], [True, False, False]][operand % 2])
     if dt.is_integer(dtype):
         values = [[5, 2, -3, 4, 3, 1, 0], [2, 3, -2, 1], [4, 3, 5]][operand]
         return np.array([x for x in values if x >= dt.bounds(dtype)[0]], dtype)
     sizes = [[0.7, 2.3, -1.4, 1.6, -0.4, math.nan, math.inf], [1.3, -0.6, 0.7], [1.9, 1.45]][operand]
     real = np.array(sizes)
     return complex_from(real, 0.9 - real / 1.1, dtype) if dt.is_complex(dtype) else real.astype(dtype)
+
+
+@cache
+def small(dtype: str, operand: int) -> Data:
+    """Whole numbers, halves and powers of two, for which libraries have short cuts."""
+    values = [[4, 2, -2, 0.5, 8, 1, -0.5, 3, 0], [2, 1, 0.5, -1, 4], [4, 8]][operand]
+    if not dt.is_floating(dtype):
+        values = [x for x in values if x % 1 == 0 and x >= dt.bounds(dtype)[0]]
+    return np.array(values, dtype)
 
 
 @cache

@@ -1,34 +1,52 @@
-"""How a row of operands becomes a case, for an element-wise function or any form of its operator."""
+"""How rows of operands become a case, for an element-wise function or any form of its operator."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Near, Run
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, Shape
+from ..api import (
+    Array,
+    Call,
+    Case,
+    Data,
+    Equals,
+    Expectation,
+    Factor,
+    HasDtype,
+    HasShape,
+    Inapplicable,
+    Outcome,
+    Pattern,
+    Run,
+    cycled,
+    dt,
+    file_under,
+)
 from ..cases.literals import preview
-from ..engine.expectations import Equals, Expectation
+from ..engine.expectations import Fault, wrong_values
 from ..engine.script import Script
-from ..errors import Inapplicable, plain
-from ..oracle.answers import Answers, parts_of, rejected
+from ..oracle import tables
+from ..oracle.answers import Answers, rejected
 from ..oracle.elementwise import Function, function_of
-from ..oracle.tables import Table
+from ..spaces import operands as op
+from ..spaces.operands import Arrangement, Operands
 from ..spec import Api
-from ..target.outcome import Outcome, Unreadable, is_array
+from ..target.outcome import Unreadable, is_array
 
-# One length for each purpose, because some libraries compile for each. 1031 is prime and past most blocks.
-LONG, SHORT = 1031, 37
-LONGER = 4111  # in place of LONG where calls are cheap
-Operand = Array | complex
-Dtypes = tuple[str, ...]
+LONG, LONGER = 1031, 4111
+Tabled = tuple[tables.Table, Operands]
 
 
 def is_elementwise(api: Api) -> bool:
     return "operands" in api.facts
+
+
+@lru_cache(maxsize=1)  # the clauses of a case share it
+def _sample(operands: Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
+    return operands.sample(outcome.host())
 
 
 @dataclass
@@ -36,243 +54,148 @@ class Within(Expectation):
     """The result at each position is one of the answers of its row."""
 
     answers: Answers
-    rows: Data  # has the shape of the result
-    columns: Sequence[Data]  # the operands, for the message
-    # If only some elements are judged: their positions, and which answer each has.
-    only: tuple[Data, Data] | None = None
+    operands: Operands
+    places: Data | None = None  # if only some rows are judged: the number of each one's answer, or -1
+    kind = "wrong value"
 
-    def _judged(self, got: Data) -> tuple[Data, Data]:
-        flat = got.reshape(-1)
-        return (flat, self.rows.reshape(-1)) if self.only is None else (flat[self.only[0]], self.only[1])
-
-    def _misfit(self, got: Data) -> str | None:
-        if got.shape != self.rows.shape:
-            return f"out has shape {got.shape}, not {self.rows.shape}"
+    def _misfit(self, got: Data) -> Fault | None:
+        if got.shape != self.operands.rows.shape:
+            return Fault(f"out has shape {got.shape}, not {self.operands.rows.shape}", "wrong shape")
         if got.dtype.kind not in ("c" if self.answers.want.shape[1] == 2 else "biuf"):
-            return f"out holds values of type {plain(str(got.dtype))}"
+            return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype")
         return None
 
-    def wrong(self, got: Data) -> list[tuple[int, int]]:
-        """The position and the answer of each wrong element."""
-        values, chosen = self._judged(got)
-        if values.real.dtype == self.answers.want.dtype and self._passes_quickly(values, chosen):
-            return []
-        found = self.answers[chosen].rejects(values).nonzero()[0]
-        positions = found if self.only is None else self.only[0][found]
-        return list(zip(positions.tolist(), chosen[found].tolist(), strict=True))
-
-    def _passes_quickly(self, values: Data, chosen: Data) -> bool:
-        want, raw = self.answers.want, values.tobytes()
-        if raw == want.take(chosen, axis=0).tobytes():
-            return True
-        if len(chosen) < LONG:
-            return False
-        # A long array repeats its rows. If it repeats their results too, one of each is enough.
-        once = want.copy()
-        once[chosen] = parts_of(values)
-        same = raw == once.take(chosen, axis=0).tobytes()
-        return same and not self.answers.rejects(once.view(values.dtype)).any()
-
-    def culprit(self, outcome: Outcome) -> tuple[int, int]:
-        """The position and the answer of the first wrong element, or else of the first."""
-        with suppress(Unreadable, Inapplicable):
-            if (
-                outcome.error is None
-                and not self._misfit(got := outcome.host())
-                and (wrong := self.wrong(got))
-            ):
-                return wrong[0]
-        return (
-            (0, int(self.rows.flat[0])) if self.only is None else (int(self.only[0][0]), int(self.only[1][0]))
-        )
+    def wrong(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
+        """The positions of the first few wrong elements, and their answers."""
+        positions, rows, got = _sample(self.operands, outcome)
+        if self.places is not None:
+            judged = (rows := self.places[rows]) >= 0
+            positions, rows, got = positions[judged], rows[judged], got[judged]
+        want = self.answers.want
+        if got.real.dtype == want.dtype and got.tobytes() == want.take(rows, axis=0).tobytes():
+            return None
+        found = self.answers[rows].rejects(got).nonzero()[0][:4]
+        return (positions[found].tolist(), self.answers[rows[found]]) if len(found) else None
 
     def fault(self, outcome: Outcome) -> str | None:
         got = outcome.host()
-        if misfit := self._misfit(got):
+        if (misfit := self._misfit(got)) or not (wrong := self.wrong(outcome)):
             return misfit
-        if not (wrong := self.wrong(got)):
-            return None
-        position, answer = wrong[0]
-        index = [int(i) for i in np.unravel_index(position, got.shape)] if got.size > 1 else ""
-        operands = " and ".join(preview(x[self.rows.flat[position]]) for x in self.columns)
-        count = f" ({len(wrong)} elements are wrong)" if len(wrong) > 1 else ""
-        return f"out{index} is {preview(got.flat[position])} for {operands}, not {self._due(answer)}{count}"
+        (first, *_), answers = wrong
+        index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
+        given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
+        text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
+        return wrong_values(text, got.flat[wrong[0]], answers.values)
 
-    def _due(self, row: int) -> str:
-        want, other, tolerance = (
-            self.answers.want[row],
-            self.answers.other[row],
-            self.answers.tolerance[row].max(),
-        )
-        if tolerance == float("inf"):
-            return "positive" if want[0] > 0 else "negative"
-        if want.dtype.kind == "f" and not self.answers.signed[row][want != want].any():
-            want, other = (np.array([abs(x) if x != x else x for x in parts]) for parts in (want, other))
-        parts = [" or ".join(dict.fromkeys(map(preview, pair))) for pair in zip(want, other, strict=True)]
-        value = parts[0] if len(parts) == 1 else f"complex({', '.join(parts)})"
-        return f"within {tolerance:.2g} of {value}" if tolerance else value
+    def culprits(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
+        with suppress(Unreadable, Inapplicable):
+            return None if outcome.error or self._misfit(outcome.host()) else self.wrong(outcome)
+        return None
 
     def assertion(self, script: Script) -> str:
-        chosen = self.answers[self.rows.reshape(-1) if self.only is None else self.only[1]]
-        want = chosen.want
-        if self.only is None and (simpler := _in_plain_terms(chosen, self.rows.shape)):
-            return simpler.assertion(script)
-        part = "" if self.only is None else f".reshape(-1)[{script.literal(self.only[0])}]"
-        arguments = "".join(f"    {name}={script.literal(x)},\n" for name, x in vars(chosen).items())
-        test = f"{script.use(rejected)}(\n    got{part},\n{arguments})"
-        if want.dtype.kind != "f":
-            test = f"got{part} != {script.literal(want[:, 0])}"
-        return (
-            f"got = {script.host('out')}\nwrong = {test}\n"
-            f"assert got.shape == {self.rows.shape} and not wrong.any(), got"
-        )
-
-
-def _in_plain_terms(answers: Answers, shape: Shape) -> Expectation | None:
-    """The same test as one of the engine's own, which read better in a reproducer."""
-    want, signed = answers.want, answers.signed
-    if want.dtype.kind != "f":
-        return Equals(want.reshape(shape))
-    if want.tobytes() != answers.other.tobytes() or signed[want != want].any():
-        return None
-    if answers.tolerance.any():
-        simple = want.shape[1] == 1 and not signed.any()
-        return Near(want.reshape(shape), answers.tolerance.reshape(shape)) if simple else None
-    joined = want.view(dt.complex_of(want.dtype.name)) if want.shape[1] == 2 else want
-    return Equals(joined.reshape(shape)) if signed[want == 0].all() else None
-
-
-@dataclass
-class Measured(Within):
-    """Also notes the errors of the first result that it sees for a dtype."""
-
-    table: Table | None = None
-    dtype: str = ""
-    figures: dict[str, Any] = field(default_factory=dict)
-
-    def fault(self, outcome: Outcome) -> str | None:
-        got = outcome.host()
-        if self.table and self.dtype not in self.figures and not self._misfit(got):
-            count = int(self.table.reference.defined.sum())  # after these, the rows repeat
-            errors = self.table.reference.errors(got[:count], self.rows[:count])
-            rows, errors = self.rows[:count][errors == errors], errors[errors == errors]
-            self.figures[self.dtype] = {
-                "max_ulp": float(f"{errors.max():.3g}"),
-                "mean_ulp": float(f"{errors.mean():.3g}"),
-                "worst_input": ", ".join(preview(x[rows[errors.argmax()]]) for x in self.columns),
-                "count": len(errors),
-            }
-        return super().fault(outcome)
-
-
-@dataclass(frozen=True)
-class Form:
-    """One way to reach a function: by its name, by an operator, or with some arguments fixed."""
-
-    api: Api
-    function: Function
-    spell: Callable[..., Call]
-    dtype_apart: bool = False  # only the clause `dtype` judges the dtype, since it may be a mere `should`
-
-    @classmethod
-    def of(cls, api: Api) -> "Form":
-        def reflected(x1: Operand, x2: Array) -> Call:
-            call = Call(api.name, x2, x1)
-            # Python itself reflects only when the left operand is no array.
-            return call.written("{api}({rest})") if isinstance(x1, Array) else call
-
-        plainly = lambda *operands: Call(api.name, *operands)  # noqa: E731
-        return cls(api, function_of(api), reflected if api.facts.get("form") == "reflected" else plainly)
-
-    @property
-    def scalar_positions(self) -> tuple[int, ...]:
-        if self.api.facts.get("form") == "reflected":
-            return (0,)
-        return (1,) if self.api.on_array else (0, 1)
-
-    def takes_arrays(self, run: Run) -> bool:
-        """A reflected method is never given an array by Python, so it may decline one."""
-        if self.api.facts.get("form") != "reflected" or not run.dtypes():
-            return True
-        x1, x2 = (Array(np.ones(LONG, run.dtypes()[-1])) for _ in range(2))
-        outcome = run.peek(self.spell(x1, x2))
-        return outcome.error is None and is_array(outcome.value())
-
-    def result_dtype(self, table: Table, left: Operand) -> HasDtype | None:
-        if self.api.facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
-            return None
-        if (
-            self.api.facts.get("may_keep_left_dtype")
-            and isinstance(left, Array)
-            and left.dtype != table.dtype
-        ):
-            return HasDtype((table.dtype, left.dtype))
-        return HasDtype(table.dtype)
-
-    def case(
-        self,
-        table: Table,
-        rows: Data,
-        operands: Sequence[Operand] | None = None,
-        *,
-        clause: str | None = None,
-        accuracy: Within | None = None,
-    ) -> Case:
-        """A case for the usual clauses, or for one `clause` that covers values, dtype and shape together."""
-        operands = operands or arrays_of(table.columns, rows)
-        answers, dtype = table.reference, self.result_dtype(table, operands[0])
-        compared = {"values": Within(answers.required, rows, table.columns)}
-        if answers.recommended and not clause:
-            compared["accuracy"] = accuracy or Within(answers.recommended, rows, table.columns)
-        expect: dict[str, Expectation] = {**compared, "shape": HasShape(rows.shape)}
-        expect |= {"dtype": dtype} if dtype else {}
-        if clause:
-            apart = {"dtype": expect.pop("dtype")} if self.dtype_apart else {}
-            expect = {clause: AllOf(*reversed(expect.values())), **apart}
-            compared = {clause: compared["values"]}
-
-        def again(_: str, row: int, answer: int, length: int) -> Case:
-            repeated = np.array(row).repeat(length)
-            return self.case(table, repeated, arrays_of(table.columns, repeated, operands), clause=clause)
-
-        return Case(self.spell(*operands), expect, smaller=reducer(compared, again))
-
-
-def arrays_of(columns: Sequence[Data], rows: Data, like: Sequence[Operand | None] = ()) -> list[Operand]:
-    """The operands of some rows. Where `like` has a Python scalar, that is used."""
-    scalars = {i: x for i, x in enumerate(like) if x is not None and not isinstance(x, Array)}
-    return [scalars[i] if i in scalars else Array(np.asarray(x[rows])) for i, x in enumerate(columns)]
+        lines = f"got = {script.host('out')}\nassert got.shape == {self.operands.rows.shape}, got.shape\n"
+        if not (wrong := self.culprits(script.outcome)):
+            return f"{lines}assert got.dtype.kind in {'c' if self.answers.want.shape[1] == 2 else 'biuf'!r}"
+        positions, answers = wrong
+        lines += f"got, want = got.flat[{positions}], {script.literal(answers.values)}\n"
+        if answers.are_exact:
+            return f"{lines}assert not {Equals(answers.values).wrong_source(script)}.any(), got"
+        limits = "".join(f"    {name}={script.literal(x)},\n" for name, x in [*vars(answers).items()][1:])
+        return f"{lines}assert not {script.use(rejected)}(\n    got,\n    want,\n{limits}).any(), got"
 
 
 def reducer(
-    compared: Mapping[str, Within], again: Callable[[str, int, int, int], Case]
+    compared: Mapping[str, Within], again: Callable[[Operands], Case]
 ) -> Callable[[str, Outcome], Iterator[Case]]:
-    """For `Case.smaller`: a wrong element alone, then repeated, since vector code may need a full load.
-
-    `again` makes a case from a clause, a row of operands, the number of its answer and a length.
-    """
+    """For `Case.smaller`: cases of the first wrong element, or else of the first."""
 
     def smaller(clause: str, outcome: Outcome) -> Iterator[Case]:
-        name = clause if clause in compared else next(iter(compared))
-        within = compared[name]
-        if within.rows.size > 1 and (clause in compared or within.only is None):
-            position, answer = within.culprit(outcome)
-            for length in sorted({1, min(SHORT, within.rows.size), within.rows.size}):
-                yield again(name, int(within.rows.flat[position]), answer, length)
+        within = compared.get(clause) or next(iter(compared.values()))
+        if within.operands.rows.size > 1:
+            wrong = within.culprits(outcome)
+            yield from map(again, within.operands.reduced(wrong[0][0] if wrong else 0))
 
     return smaller
 
 
-def same_dtypes(run: Run, form: Form, *categories: str) -> list[Dtypes]:
-    """For each dtype that the API accepts, in any of these categories: that dtype for every operand."""
-    chosen = run.dtypes(*categories) if categories else run.dtypes()
-    return [(dtype,) * form.function.operands for dtype in run.dtypes() if dtype in chosen]
+@dataclass(frozen=True)
+class Spelling:
+    """One way to reach a function: by its name, by an operator, or with some arguments fixed."""
+
+    function: Function
+    call: Callable[..., Call]
 
 
-def by_kind(run: Run, dtypes: Sequence[Dtypes]) -> list[list[Dtypes]]:
-    """Floating dtypes, then the others, so that each swept case meets both kinds."""
-    floating = [d for d in dtypes if dt.is_floating(d[0])]
-    # A case meets dtypes half the list apart: this makes them a real and a complex one, of both precisions.
-    floating.sort(key=lambda d: d[0] == "float64")
-    groups = [group for group in (floating, [d for d in dtypes if d not in floating]) if group]
-    return [list(dtypes)] if run.lean or not groups else groups
+@lru_cache(maxsize=4)
+def spelling(run: Run) -> Spelling:
+    def reflected(x1: Array | complex, x2: Array) -> Call:
+        call = Call(run.api.name, x2, x1)
+        # Python itself reflects only when the left operand is no array.
+        return call.written("{api}({rest})") if isinstance(x1, Array) else call
+
+    plainly = lambda *operands: Call(run.api.name, *operands)  # noqa: E731
+    return Spelling(function_of(run.api), reflected if run.api.facts.get("form") == "reflected" else plainly)
+
+
+def forms(*names: str) -> Callable[[Run], Factor]:
+    """Those of these forms that the API takes. Python gives a reflected method no array, so it may refuse."""
+
+    def factor(run: Run) -> Factor:
+        chosen = op.forms_of(run, names)
+        if run.api.facts.get("form") == "reflected" and run.dtypes():
+            ones = np.ones(LONG, run.dtypes()[-1])
+            outcome = run.peek(spelling(run).call(Array(ones), Array(ones)))
+            if outcome.error is not None or not is_array(outcome.value()):
+                run.skip("the reflected method takes only Python scalars, which have their own clauses")
+                chosen = [name for name in chosen if name in op.SCALAR_FORMS]
+        return op.form_factor(*chosen)
+
+    return factor
+
+
+def arranged(
+    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: Arrangement
+) -> Tabled | None:
+    """Operands of these values for which the standard gives a result. None if there are none."""
+    if values is op.WHOLE_RANGE:
+        table, offsets = tables.dense(function, dtypes), []
+    elif block := tables.block(function, dtypes, promoted, values.fill):
+        table, offsets = block.table, block.offsets
+    else:
+        return None
+    if how.form == op.SAME:
+        offsets = [tables.alike(table.columns, table.binding)[:30]]
+        if not len(offsets[0]):
+            return None
+    offsets = [each[:2] for each in offsets] if values is op.CONSTANT else offsets
+    shapes = [how.varying(operand) for operand in range(len(offsets))]
+    rows = tables.combined(offsets, shapes, how.shape) if offsets else table.every_row(how.shape)
+    return table, Operands(table.columns, rows, how, sum(each[0] for each in offsets))
+
+
+def cycling(table: tables.Table, rows: Data, how: Arrangement) -> Tabled | None:
+    return (table, Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
+
+
+def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | None = None) -> Case | None:
+    """A case for the usual clauses, or for one `clause` that covers values, dtype and shape together."""
+    if tabled is None:
+        return None
+    (table, whole), facts = tabled, run.api.facts
+    left = whole.given[0].dtype if facts.get("may_keep_left_dtype") and not whole.how.scalars else table.dtype
+    dtype = {"dtype": HasDtype(table.dtype if left == table.dtype else (table.dtype, left))}
+    if facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
+        dtype = {}
+
+    def case(operands: Operands) -> Case:
+        compared = {clause or "values": Within(table.reference.required, operands)}
+        if table.reference.recommended and not clause:
+            compared["accuracy"] = Within(table.reference.recommended, operands)
+        expect: dict[str, Expectation] = {"shape": HasShape(operands.how.shape), **compared}
+        if whole.how.shape == (LONG,) and not (clause or whole.how.form.broadcasts):
+            expect = {**compared, **expect}  # if such a call raises, the shapes are not to blame
+        # `clip` has spellings, and its dtype is a mere `should`.
+        expect = {**file_under(clause, expect), **dtype} if by else file_under(clause, {**expect, **dtype})
+        return Case((by or spelling(run)).call(*operands.given), expect, smaller=reducer(compared, case))
+
+    return case(whole)

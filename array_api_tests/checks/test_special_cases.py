@@ -1,133 +1,109 @@
 """The special cases of element-wise functions and operators, on many members of each class."""
 
-import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from ..api import Case, HasDtype, Run, check, grid
-from ..cases import dtypes as dt
-from ..cases.arrays import Data
-from ..cases.data import cycled
-from ..oracle.answers import sign_bits
+from ..api import Case, Factor, HasDtype, Inapplicable, Outcome, Run, Shape, check, choice, cycled, dt, over
+from ..cases.arrays import dtype_name
+from ..oracle import tables
 from ..oracle.conditions import Rule
+from ..oracle.elementwise import Function
 from ..oracle.special import Members, SpecialTable, special_table
-from .elementwise_cases import (
-    LONG,
-    SHORT,
-    Dtypes,
-    Form,
-    Operand,
-    Within,
-    arrays_of,
-    reducer,
-    same_dtypes,
-)
+from ..spaces import operands as op
+from .elementwise_cases import LONG, Within, forms, reducer, spelling
 
-SCALARS = [math.nan, 0.0, -0.0, math.inf, -math.inf, 1.0, -1.0, 0.5, -0.5, 2.0, 3.0]
+_FORMS = ("distinct arrays", "same object", "column and row", *op.SINGLE_FORMS)
 
 
-def _chosen(
-    form: Form,
-    table: SpecialTable,
-    clause: str,
-    members: Members,
-    which: Data,
-    scalar: int | None = None,
-    kind: type[int] | None = None,
-) -> Case:
-    """A case of some members, in the shape of `which`. The operand at `scalar` is a Python scalar."""
-    rows = np.asarray(members.rows[which])
-    like: list[Operand | None] = [
-        x[rows.flat[0]].item() if i == scalar else None for i, x in enumerate(table.columns)
-    ]
-    if kind and scalar is not None:  # an int in place of a float
-        like[scalar] = kind(table.columns[scalar][rows.flat[0]])
-    compared = {clause: Within(members.answers, which, [x[members.rows] for x in table.columns])}
+class AmongOthers(Within):
+    """If an array of many special values is refused, the single members show which case is to blame."""
 
-    def again(_: str, row: int, answer: int, length: int) -> Case:
-        return _chosen(form, table, clause, members, np.array(answer).repeat(length), scalar, kind)
+    judges_errors = True
 
-    call = form.spell(*arrays_of(table.columns, rows, like))
-    return Case(call, compared, smaller=reducer(compared, again))
+    def fault(self, outcome: Outcome) -> str | None:
+        if outcome.error is not None:
+            raise Inapplicable("an array of special values is refused")
+        return super().fault(outcome)
+
+
+def _case(run: Run, operands: op.Operands, members: Mapping[str, Members], judge: type = Within) -> Case:
+    """A case for each of these clauses that has a member among the operands."""
+    dtype, count = dtype_name(operands.columns[0]), len(operands.columns[0])
+    met = {name: each for name, each in members.items() if operands.present[each.rows].any()}
+    compared = {name: judge(each.answers, operands, each.places(count)) for name, each in met.items()}
+    typed = {"dtype": HasDtype(spelling(run).function.result_dtype(dtype))} if judge is AmongOthers else {}
+    filed = (dtype,) * len(operands.columns)
+    smaller = reducer(compared, lambda fewer: _case(run, fewer, members, judge))
+    return Case(spelling(run).call(*operands.given), compared | typed, filed, smaller)
+
+
+def _operands(table: SpecialTable, how: op.Arrangement, value: str) -> op.Operands | None:
+    rows = table.merged.rows if how.scalars else table.covered
+    if value:
+        rows = table.having(rows, how.form.single or 0, float(value))
+    elif how.form == op.SAME:  # this tempts a library to skip the work
+        rows = tables.alike(table.columns, rows)
+    elif how.form.broadcasts:
+        rows = tables.combined(table.offsets, [how.varying(0), how.varying(1)], how.shape).reshape(-1)
+    return op.Operands(table.columns, cycled(rows, how.shape), how) if len(rows) else None
+
+
+def _dtypes(run: Run) -> Factor:
+    kinds = {"complex floating" if rule.complex else "real floating" for rule in spelling(run).function.rules}
+    return op.dtype_factor(*(dtype for dtype in run.dtypes(*sorted(kinds)) if dtype in run.dtypes()))
 
 
 @check(lambda api: "has_cases" in api.facts, clauses=lambda c: "rule" in c.facts or c.name == "dtype")
-def test_special_cases(run: Run) -> None:
-    form = Form.of(run.api)
-    takes_arrays = form.takes_arrays(run)
+@over(
+    *op.LAYOUT_RULES,
+    lambda dtype, form: not (dt.is_complex(dtype) and form.broadcasts),
+    dtype=_dtypes,
+    shape=op.ROOMY_SHAPES,
+    form=lambda run: forms(*_FORMS[: 2 if run.api.facts["operands"] == 3 else None])(run),
+    value=op.SPECIAL_OPERANDS,
+    layout=op.layouts(few=True),
+)
+def test_special_cases(
+    run: Run, dtype: str, shape: Shape, form: op.Form, value: str, layout: str
+) -> Case | None:
+    table = special_table(spelling(run).function, dtype)
+    operands = _operands(table, op.Arrangement(shape, form, (layout,)).within(run.layouts), value)
+    return operands and _case(run, operands, {r.name: m for r, m in table.members.items()}, AmongOthers)
 
-    def together(dtypes: Dtypes, twice: bool = False) -> Case | None:
-        table = special_table(form.function, dtypes[0])
-        rows = cycled(table.covered, (LONG,))
-        if twice:  # one array as both operands, which tempts a library to skip the work
-            x1, x2 = (x[table.covered] for x in table.columns)
-            same = ((x1 == x2) | (x1 != x1) & (x2 != x2)) & (sign_bits(x1) == sign_bits(x2))
-            if not same.any():
-                return None
-            rows = cycled(table.covered[same], (SHORT,))
-        operands = arrays_of(table.columns, rows)
-        call = form.spell(*(operands[:1] * 2 if twice else operands))
-        if not takes_arrays or run.peek(call).error is not None:
-            return None  # the single members show which case is to blame
-        rules, compared = {rule.name: rule for rule in table.members}, {}
-        for rule, members in table.members.items():
-            slots = np.zeros(len(table.columns[0]), int)
-            slots[members.rows] = np.arange(1, len(members.rows) + 1)
-            at = slots[rows].nonzero()[0]
-            if len(at) or not twice:
-                compared[rule.name] = Within(members.answers, rows, table.columns, (at, slots[rows[at]] - 1))
 
-        def again(clause: str, row: int, answer: int, length: int) -> Case:
-            return _chosen(form, table, clause, table.members[rules[clause]], np.array(answer).repeat(length))
+@cache
+def _rules(function: Function) -> Factor:
+    by_kind = {kind: {r.name: r for r in function.rules if r.complex == kind} for kind in (False, True)}
+    return choice(lambda dtype: by_kind[dt.is_complex(dtype)], role="values")
 
-        expect = {**compared, "dtype": HasDtype(form.function.result_dtype(dtypes[0]))}
-        return Case(call, expect, smaller=reducer(compared, again))
 
-    def alone(dtypes: Dtypes, rule: Rule) -> Case:
-        table = special_table(form.function, dtypes[0])
-        members = table.members[rule]
-        # The plainest member in single precision, and the most remote in double.
-        which = np.array(0 if dt.real_of(dtypes[0]) == "float32" else len(members.rows) - 1)
-        return _chosen(form, table, rule.name, members, which, 0 if form.scalar_positions == (0,) else None)
-
-    for category in ("real floating", "complex floating"):
-        rules = [rule for rule in form.function.rules if rule.complex == (category == "complex floating")]
-        dtypes = same_dtypes(run, form, category)
-        if rules:
-            run.explore(together, dtypes)
-            if category == "real floating" and form.function.operands == 2 and dtypes and not run.lean:
-                run.explore(together, dtypes[-1:], [{"twice": True}])
-            run.explore(alone, dtypes[:1] if run.lean else dtypes, grid(rule=rules), every=True)
-    run.skip("no array of special values could be tried", "dtype")
+@check(lambda api: "has_cases" in api.facts, clauses=lambda clause: "rule" in clause.facts, implicit=False)
+@over(dtype=_dtypes, rule=lambda run: _rules(spelling(run).function))
+def test_special_cases_alone(run: Run, dtype: str, rule: Rule) -> Case:
+    """As 0-d arrays: the plainest member in single precision, and the most remote in double."""
+    table = special_table(spelling(run).function, dtype)
+    row = table.members[rule].rows[0 if dt.real_of(dtype) == "float32" else -1]
+    scalars = (table.columns[0][row].item(), None) if run.api.facts.get("form") == "reflected" else ()
+    operands = op.Operands(table.columns, np.array(row), op.Arrangement((), scalars=scalars))
+    return _case(run, operands, {rule.name: table.members[rule]})
 
 
 @check(clauses=["complex-mirrored-zeros"])
-def test_mirrored_zeros(run: Run) -> None:
-    form = Form.of(run.api)
-
-    def case(dtype: str) -> Case:
-        table = special_table(form.function, dtype)
-        which = cycled(np.arange(len(table.mirrored_zeros.rows)), (LONG,))
-        return _chosen(form, table, "complex-mirrored-zeros", table.mirrored_zeros, which)
-
-    run.explore(case, run.dtypes("complex floating"))
+@over(dtype=op.some_dtypes("complex floating"))
+def test_mirrored_zeros(run: Run, dtype: str) -> Case:
+    table = special_table(spelling(run).function, dtype)
+    operands = op.Operands(table.columns, cycled(table.mirrored_zeros.rows, (LONG,)), op.Arrangement((LONG,)))
+    return _case(run, operands, {"complex-mirrored-zeros": table.mirrored_zeros})
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
-def test_special_cases_with_scalars(run: Run) -> None:
-    form = Form.of(run.api)
-
-    def case(dtype: str, scalar: float, position: int) -> Case | None:
-        table = special_table(form.function, dtype)
-        column = table.columns[position][table.merged.rows]
-        same = (column == scalar) | (column != column) & math.isnan(scalar)
-        which = (same & (sign_bits(column) == (math.copysign(1, scalar) < 0))).nonzero()[0]
-        if not len(which):
-            return None
-        which, kind = cycled(which, (SHORT,)), int if isinstance(scalar, int) else None
-        return _chosen(form, table, "scalars-special-cases", table.merged, which, position, kind)
-
-    dtypes = run.dtypes("real floating")[: 1 if run.lean else 2]
-    run.explore(case, dtypes, grid(scalar=SCALARS, position=form.scalar_positions), every=True)
-    if not run.lean:  # a short cut for a whole number may forget NaN, infinity and the sign of zero
-        run.explore(case, dtypes[-1:], grid(scalar=[0, 1], position=form.scalar_positions))
+@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=op.SPECIAL_OPERANDS)
+def test_special_cases_with_scalars(run: Run, dtype: str, form: op.Form, value: str) -> Case | None:
+    scalar = int(value) if value.isdigit() else float(value)
+    table = special_table(spelling(run).function, dtype)
+    operands = _operands(table, op.Arrangement((74,), form, scalars=form.placed(scalar)), value)
+    case = operands and _case(run, operands, {"scalars-special-cases": table.merged})
+    return case and replace(case, dtypes=(dtype,))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..cases.arrays import Data
+from ..cases.literals import preview
 
 
 def sign_bits(x: Any) -> Any:
@@ -22,6 +23,7 @@ def parts_of(x: Any) -> Any:
 
 def rejected(got: Any, want: Any, other: Any, tolerance: Any, signed: Any) -> Any:
     """The elements with a part that is near neither `want` nor `other`, or that lacks a required sign."""
+    want = want if want.ndim == 2 else parts_of(want)
     got = parts_of(got).astype(want.dtype)
     near = (got == want) | (got == other) | (abs(got - want) <= tolerance) | (abs(got - other) <= tolerance)
     near |= (got != got) & ((want != want) | (other != other))
@@ -48,6 +50,28 @@ class Answers:
 
     def __getitem__(self, rows: Data) -> "Answers":
         return Answers(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    @property
+    def values(self) -> Data:
+        """`want`, with its parts joined."""
+        return (self.want.view(f"c{2 * self.want.itemsize}") if self.want.shape[1] == 2 else self.want)[:, 0]
+
+    @property
+    def are_exact(self) -> bool:
+        """Whether they ask just what `Equals` does: one value, signed zeros, and any NaN."""
+        if self.want.tobytes() != self.other.tobytes() or self.tolerance.any():
+            return False
+        return bool(self.signed[self.want == 0].all() and not self.signed[self.want != self.want].any())
+
+    def in_words(self, row: int) -> str:
+        want, other, tolerance = self.want[row], self.other[row], self.tolerance[row].max()
+        if tolerance == float("inf"):
+            return "positive" if want[0] > 0 else "negative"
+        if want.dtype.kind == "f" and not self.signed[row][want != want].any():
+            want, other = (np.array([abs(x) if x != x else x for x in parts]) for parts in (want, other))
+        parts = [" or ".join(dict.fromkeys(map(preview, pair))) for pair in zip(want, other, strict=True)]
+        value = parts[0] if len(parts) == 1 else f"complex({', '.join(parts)})"
+        return f"within {tolerance:.2g} of {value}" if tolerance else value
 
     def with_either_zero(self) -> "Answers":
         return Answers(self.want, self.other, self.tolerance, self.signed & (self.want != 0))

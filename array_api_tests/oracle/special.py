@@ -40,6 +40,12 @@ class Members:
     rows: Data
     answers: Answers
 
+    def places(self, count: int) -> Data:
+        """For each of a table's rows, the number of its answer here, or -1."""
+        places = np.full(count, -1)
+        places[self.rows] = np.arange(len(self.rows))
+        return places
+
     @classmethod
     def joined(cls, pieces: Sequence["Members"]) -> "Members":
         """A row that is in several pieces keeps its answer from the last."""
@@ -95,6 +101,18 @@ class SpecialTable:
     @cached_property
     def covered(self) -> Data:
         return np.array(sorted({row for found in self.members.values() for row in found.rows.tolist()}))
+
+    @cached_property
+    def offsets(self) -> list[Data]:
+        """For two real operands, whose values are crossed: one from each adds up to a row."""
+        steps = np.arange(math.isqrt(len(self.columns[0])))
+        return [steps * len(steps), steps]
+
+    def having(self, rows: Data, operand: int, value: float) -> Data:
+        """Those of these rows in which a real operand is this value."""
+        column = self.columns[operand][rows]
+        same = (column == value) | (column != column) & (value != value)
+        return rows[same & (sign_bits(column) == (math.copysign(1, value) < 0))]
 
     @cached_property
     def merged(self) -> Members:

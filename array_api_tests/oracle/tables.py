@@ -1,15 +1,22 @@
 """Operands together with their acceptable results, worked out once for a function and its operators."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import compress, product
+from typing import Any
 
 import numpy as np
 
 from ..cases import dtypes as dt
 from ..cases import operands
 from ..cases.arrays import Data, Shape
-from ..cases.data import cycled
+from ..cases.data import PERIOD, cycled
+from ..cases.lanes import Fill
+from ..cases.literals import preview
+from .answers import parts_of
 from .conditions import Parts
 from .elementwise import Function, Reference, reference
 
@@ -28,11 +35,39 @@ class Table:
     def binding(self) -> Data:
         return self.reference.binding.nonzero()[0]
 
-    def every_row(self, length: int) -> Data:
+    def every_row(self, shape: Shape) -> Data:
         """The defined rows over and over, and binding ones at the end, where vector loops have their tail."""
-        body = cycled(self.reference.defined.nonzero()[0], (length,))
-        body[-_TAIL:] = cycled(self.binding, (_TAIL,))
-        return body
+        body = cycled(self.reference.defined.nonzero()[0], (math.prod(shape),))
+        body[-_TAIL:] = cycled(self.binding, body[-_TAIL:].shape)
+        return body.reshape(shape)
+
+    @cached_property
+    def unpromoted_shifts(self) -> Data:
+        """The binding rows of a shift that mean the same whether or not the left operand is promoted."""
+        least, greatest = dt.bounds(self.columns[0].dtype.name)
+        results, counts = (
+            x[self.binding].tolist() for x in (self.reference.required.values, self.columns[1])
+        )
+        pairs = zip(results, counts, strict=True)
+        return self.binding[[least <= y <= greatest and n < greatest.bit_length() for y, n in pairs]]
+
+    def accuracy(self, got: Data) -> dict[str, Any]:
+        """The figures for a result that starts with the defined rows."""
+        rows = self.reference.defined.nonzero()[0]
+        errors = self.reference.errors(got[: len(rows)], rows)
+        rows, errors = rows[errors == errors], errors[errors == errors]
+        return {
+            "max_ulp": float(f"{errors.max():.3g}"),
+            "mean_ulp": float(f"{errors.mean():.3g}"),
+            "worst_input": ", ".join(preview(x[rows[errors.argmax()]]) for x in self.columns),
+            "count": len(errors),
+        }
+
+
+def alike(columns: Sequence[Data], rows: Data) -> Data:
+    """Those of these rows in which all the operands are the same, bit for bit."""
+    first, *others = (parts_of(x[rows]).view("uint8") for x in columns)
+    return rows[np.array([first == other for other in others]).all(axis=(0, 2))]
 
 
 def tabulate(function: Function, columns: Sequence[Data], promoted: str) -> Table:
@@ -46,8 +81,8 @@ def tabulate(function: Function, columns: Sequence[Data], promoted: str) -> Tabl
 
 
 @lru_cache(maxsize=4096)
-def spanning(function: Function, dtypes: tuple[str, ...], promoted: str, seed: int = 0) -> Table:
-    return tabulate(function, operands.spanning(dtypes, seed), promoted)
+def spanning(function: Function, dtypes: tuple[str, ...], promoted: str) -> Table:
+    return tabulate(function, operands.spanning(dtypes), promoted)
 
 
 @cache
@@ -60,9 +95,14 @@ def dense(function: Function, dtypes: tuple[str, ...]) -> Table:
     return tabulate(function, operands.dense(dtypes, counts), dtype)
 
 
-@lru_cache(maxsize=4096, typed=True)
 def with_scalars(function: Function, dtype: str, *scalars: complex | None) -> Table:
     """None stands for an array of `dtype`."""
+    return _with_scalars(function, dtype, scalars, repr(scalars))
+
+
+@lru_cache(maxsize=1024)
+def _with_scalars(function: Function, dtype: str, scalars: tuple[complex | None, ...], text: str) -> Table:
+    """`text` tells apart scalars that are equal, such as the two zeros."""
     promoted = dt.complex_of(dtype) if any(isinstance(s, complex) for s in scalars) else dtype
     array = operands.beside_a_scalar(dtype)
     columns = [array if s is None else np.array([s], promoted).repeat(len(array)) for s in scalars]
@@ -76,30 +116,43 @@ class Block:
     table: Table
     offsets: list[Data]  # for each operand; one from each adds up to a row of the table
 
-    def offsets_for(self, operand: int, shape: Shape, start: int) -> Data:
-        choices = self.offsets[operand]
-        return np.asarray(choices[_pattern(len(choices), shape, start)])
 
-
-@lru_cache(maxsize=512)
-def _pattern(count: int, shape: Shape, start: int) -> Data:
-    """Numbers below `count`, with a period longer than any short side, so that a misplaced element shows."""
-    steps = np.arange(start, start + count * count + 1)
-    return cycled((steps + steps // count) % count, shape)
+def combined(offsets: Sequence[Data], shapes: Sequence[Shape], result: Shape) -> Data:
+    """The row of each element, when operands of these shapes go through their values."""
+    rows = np.zeros(result, int)
+    for operand, (choices, shape) in enumerate(zip(offsets, shapes, strict=True)):
+        # A long array keeps one value for its last element.
+        marked = math.prod(shape) > PERIOD and len(choices) > 1
+        own = cycled(choices[_order(len(choices) - marked, operand)], shape)
+        if marked:
+            own.flat[-1] = choices[-1]
+        rows += own
+    return rows
 
 
 @cache
-def block(function: Function, dtypes: tuple[str, ...], promoted: str) -> Block:
-    axes = [operands.everyday(dtype, operand) for operand, dtype in enumerate(dtypes)]
+def _order(count: int, operand: int) -> Data:
+    """Numbers below `count`, with a period longer than any short side, so that a misplaced element shows."""
+    steps = np.arange(PERIOD)
+    return (steps + (operand + 1) * (steps // count) + operand) % count
+
+
+@lru_cache(maxsize=1024)
+def block(function: Function, dtypes: tuple[str, ...], promoted: str, fill: Fill) -> Block | None:
+    """`fill` gives each operand's candidates. None if no combination of them is binding."""
+    axes = [fill(dtype, (1, 3 if i else 6), i).reshape(-1) for i, dtype in enumerate(dtypes)]
     table = tabulate(function, operands.crossed(axes), promoted)
+    if not len(table.binding):
+        return None
     sizes = [len(axis) for axis in axes]
-    open_rows = ~table.reference.binding.reshape(sizes)
-    kept = [np.arange(size) for size in sizes]
-    while open_rows.any():
-        others = [tuple(k for k in range(len(sizes)) if k != axis) for axis in range(len(sizes))]
-        shares = [open_rows.mean(axis=rest) * (len(kept[axis]) > 1) for axis, rest in enumerate(others)]
-        axis = max(range(len(sizes)), key=lambda k: shares[k].max())
-        staying = np.arange(len(kept[axis])) != shares[axis].argmax()
-        kept[axis], open_rows = kept[axis][staying], open_rows.compress(staying, axis)
-    strides = [int(np.array(sizes[axis + 1 :]).prod()) for axis in range(len(sizes))]
-    return Block(table, [indices * stride for indices, stride in zip(kept, strides, strict=True)])
+    kept = [list(range(size)) for size in sizes]
+    is_open = (~table.reference.binding).tolist()
+    open_rows = list(compress(product(*kept), is_open))
+    while open_rows:  # drop the value that has the greatest share of open combinations
+        counts = Counter((k, i) for row in open_rows for k, i in enumerate(row) if len(kept[k]) > 1)
+        if not counts:
+            return None
+        axis, index = max(counts, key=lambda value: counts[value] * len(kept[value[0]]))
+        kept[axis].remove(index)
+        open_rows = [row for row in open_rows if row[axis] != index]
+    return Block(table, [np.array(each) * math.prod(sizes[k + 1 :]) for k, each in enumerate(kept)])

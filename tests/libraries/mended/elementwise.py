@@ -33,3 +33,4 @@ def _ipow(x1, x2):
 
 
 MENDED = {"clip": _clip, "expm1": _expm1, "sign": _sign, "pow": _pow, "__pow__": _pow, "__ipow__": _ipow}
+MENDED["__rpow__"] = lambda x2, x1: _pow(x1, x2)

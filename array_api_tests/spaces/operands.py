@@ -1,0 +1,367 @@
+"""How the operands of an element-wise call are given: their forms, layouts and values."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ..cases import dtypes as dt
+from ..cases import operands
+from ..cases.arrays import Array, Data, Shape
+from ..cases.data import landmarks
+from ..cases.layouts import LAYOUTS
+from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
+from .factors import Classes, Factor, choice
+from .keywords import SCALARS, scalar_classes
+from .shapes import ELEMENT_SHAPES, SHAPES
+from .values import ANY_VALUES, MODERATE_VALUES, Pattern
+
+Scalars = tuple[complex | None, ...]  # None stands for an array
+_ONE_VALUE = ("scalar", "0-d", "one element", "constant")
+
+
+@dataclass(frozen=True)
+class Form:
+    """How the first operand is given, and how the others are. A "whole" one has the shape of the result."""
+
+    first: str = "whole"
+    others: str = "whole"
+
+    @property
+    def single(self) -> int | None:
+        """The position of the operand that has only one value, if one does."""
+        return 0 if self.first in _ONE_VALUE else 1 if self.others in _ONE_VALUE else None
+
+    @property
+    def has_scalar(self) -> bool:
+        return "scalar" in (self.first, self.others)
+
+    @property
+    def broadcasts(self) -> bool:
+        return self not in (DISTINCT, SAME)
+
+    def placed(self, value: complex) -> Scalars:
+        return (value, None) if self.single == 0 else (None, value)
+
+    def shape_of(self, operand: int, shape: Shape) -> Shape:
+        part = self.others if operand else self.first
+        if part in ("scalar", "0-d", "one element"):
+            return (1,) * len(shape) if part == "one element" else ()
+        return shape[-1:] if part == "row" else (*shape[:-1], 1) if part == "column" else shape
+
+
+DISTINCT, SAME = Form(), Form(others="same")
+_FORMS = {
+    "distinct arrays": DISTINCT,
+    "same object": SAME,
+    **{f"{part} second": Form(others=part) for part in (*_ONE_VALUE, "row", "column")},
+    **{f"{part} first": Form(first=part) for part in (*_ONE_VALUE, "row")},
+    "column and row": Form("column", "row"),
+}
+ARRAY_FORMS = (
+    "distinct arrays", "same object", "0-d second", "0-d first", "one element second", "one element first",
+    "row second", "row first", "column second", "column and row",
+)  # fmt: skip
+SCALAR_FORMS = ("scalar second", "scalar first")
+# The arrays that a library may treat as it does a scalar.
+SINGLE_FORMS = ("0-d second", "0-d first", "one element second", "constant second")
+_MINOR_FORMS = frozenset(_FORMS) - {*SCALAR_FORMS, "distinct arrays", "same object", "column and row"}
+
+
+@cache
+def form_factor(*names: str) -> Factor:
+    return Factor({name: _FORMS[name] for name in names}, role="shape", minor=_MINOR_FORMS)
+
+
+def forms_of(run: Any, names: Sequence[str]) -> list[str]:
+    """Those of these forms that an API takes. Operators share the loops of functions, so they get fewer."""
+    facts, kind = run.api.facts, run.api.facts.get("form")
+
+    def fits(name: str, form: Form) -> bool:
+        if facts["operands"] == 1 or form == DISTINCT:
+            return form == DISTINCT
+        if form.has_scalar:  # an operator is a method of its array
+            on_its_side = not run.api.on_array or (form.first == "scalar") == (kind == "reflected")
+            return bool(on_its_side and run.has("scalars"))
+        if kind == "in-place":
+            return name in ("same object", "0-d second", "row second")
+        if kind == "reflected":
+            return name == "0-d first"
+        return not run.api.on_array or name in ("same object", "0-d second", "0-d first", "column and row")
+
+    return [name for name in names if fits(name, _FORMS[name])]
+
+
+def layouts(operand: int = 0, *, few: bool = False) -> Declared:
+    """An operand's layouts, fewer for an operator. The few are all writable."""
+
+    def factor(run: Any) -> Factor:
+        if operand >= run.api.facts["operands"] or run.api.facts.get("form") == "reflected":
+            return _layout_factor("plain")
+        rare = (
+            set(LAYOUTS) - {"plain", "strided", "transposed", "conjugated"} if few or run.api.on_array else ()
+        )
+        return _layout_factor(*(name for name in run.layouts if name not in rare))
+
+    return factor
+
+
+def _repeats(layout: str) -> bool:
+    return layout in LAYOUTS and LAYOUTS[layout].repeated is not None
+
+
+def _fits(layout: str, shape: Shape) -> bool:
+    return layout not in LAYOUTS or LAYOUTS[layout].fits(shape)
+
+
+def _suits(layout: str, dtype: str) -> bool:
+    return layout not in LAYOUTS or dtype[0] in LAYOUTS[layout].kinds
+
+
+def has_room(shape: Shape, form: Form) -> bool:
+    """A rule: the shape has the axes that set the form apart."""
+    parts = {form.first, form.others}
+    return len(shape) >= (2 if parts & {"row", "column"} else form.broadcasts and not form.has_scalar)
+
+
+# Each pattern gives the few values that an operand is made of.
+def _pool(values: Callable[[str, int], Data]) -> Pattern:
+    return Pattern(lambda dtype, size, operand: values(dtype, operand))
+
+
+EVERYDAY = _pool(operands.everyday)
+# These two are told from it by identity. Sharing its fill, they share its table.
+WHOLE_RANGE, CONSTANT = replace(EVERYDAY), replace(EVERYDAY)
+OPERAND_VALUES = Factor(
+    {
+        "whole range": WHOLE_RANGE,  # whole rows of operands, which cannot be broadcast
+        "everyday": EVERYDAY,
+        "small": _pool(operands.small),
+        "constant": CONSTANT,  # but for the last element
+        "extremes": _pool(lambda dtype, operand: landmarks(dtype)[: 5 if operand else 11]),
+    },
+    st.one_of(each.draw for each in (MODERATE_VALUES, ANY_VALUES)),  # type: ignore[misc]
+    "values",
+)
+# For a space with one layout for all the operands.
+LAYOUT_RULES = (
+    has_room,
+    lambda shape, layout: _fits(layout, shape),
+    lambda dtype, layout: _suits(layout, dtype),
+)
+# For a space of `OPERAND_VALUES`, with `layout` for the first operand and `x2_layout` for the others.
+OPERAND_RULES = (
+    *LAYOUT_RULES,
+    lambda dtype, x2_layout: _suits(x2_layout, dtype),
+    lambda shape, x2_layout: _fits(x2_layout, shape),
+    lambda form, layout: form.single != 0 or layout == "plain",
+    lambda form, x2_layout: (form.single != 1 and form != SAME) or x2_layout == "plain",
+    lambda form, values: values is not WHOLE_RANGE or not form.broadcasts,
+    lambda layout, values: values is not WHOLE_RANGE or not _repeats(layout),
+    lambda x2_layout, values: values is not WHOLE_RANGE or not _repeats(x2_layout),
+)
+
+
+def element_shapes(run: Any) -> Factor:
+    """Python gives a reflected method no array, so few libraries have code of their own for one."""
+    if run.api.facts.get("form") == "reflected":
+        return _REFLECTED_SHAPES
+    return OPERATOR_SHAPES if run.api.on_array else _FUNCTION_SHAPES
+
+
+# Element-wise calls are so cheap that the first large size can meet every class.
+_FUNCTION_SHAPES = replace(
+    ELEMENT_SHAPES,
+    minor=ELEMENT_SHAPES.minor | {"vector", "rank 5", "past 2**12"},
+    costly={name: size for name, size in ELEMENT_SHAPES.costly.items() if name != "past 2**12"},
+)
+OPERATOR_SHAPES = _FUNCTION_SHAPES.only("long", "matrix", "0-d", "empty inner axis", "past 2**16")
+_REFLECTED_SHAPES = replace(OPERATOR_SHAPES.without("matrix", "past 2**16"), draw=None)
+_SHAPES = replace(
+    SHAPES.plus({"short": (74,), "square": (33, 33)}),
+    draw=None,
+    minor=frozenset([*SHAPES.fitting({}), "square"]) - {"0-d"},
+)
+# Each has room for every special case.
+ROOMY_SHAPES = replace(_SHAPES.only("long", "square", "past 2**16"), minor=_SHAPES.minor - {"long"})
+PROMOTION_SHAPES = _SHAPES.only("short", "0-d", "past 2**16")
+SCALAR_SHAPES = _SHAPES.only("short", "long", "0-d", "empty inner axis", "past 2**12")
+INCOMPATIBLE_SHAPES = Factor(
+    {
+        "leading axes agree": ((3, 4), (3,)),
+        "a multiple": ((4,), (2,)),
+        "equal sizes": ((2, 3), (3, 2)),
+        "one is empty": ((2,), (0,)),
+    },
+    role="shape",
+    minor=frozenset(["equal sizes", "one is empty"]),
+)
+
+
+def _scalar_operands(dtype: str) -> Classes:
+    """Special values are left to the special cases. A tenth rounds up in float32, and 0.7 down."""
+    classes = dict(scalar_classes(dtype))
+    if dt.is_complex(dtype):
+        return {name: classes[name] for name in ("ordinary", "real", "two", "half", "minus one")}
+    if dt.is_floating(dtype):
+        special = ("minus zero", "minus infinity", "nan", "greatest")
+        return {**{name: x for name, x in classes.items() if name not in special}, "tenth": 0.1}
+    return classes
+
+
+SCALAR_OPERANDS = replace(SCALARS, classes=_scalar_operands)
+
+
+def _scalar_bounds(dtype: str) -> Classes:
+    """A kind, and two bounds. Zero is false in Python, and a float cannot hold an odd number past 2**53."""
+    plain: dict[str, Any] = {"whole": (1, 3), "from zero": (0, 2), "up to zero": (-2, 0), "equal": (2, 2)}
+    if dt.is_floating(dtype):
+        plain = {"fractions": (-0.7, 1.1), **plain, "zeros": (-0.0, 0.0), "infinite": (-math.inf, math.inf)}
+        nan = {"nan min": (math.nan, 1.0), "nan max": (0.0, math.nan), "nan in x": (0.0, 1.0)}
+        rare = {name: ("special-cases", *bounds) for name, bounds in nan.items()}
+    else:
+        least, greatest = dt.bounds(dtype)
+        plain["past 2**53"] = 2**53 + 1, 2**53 + 3
+        plain = {name: (low, high) for name, (low, high) in plain.items() if least <= low <= high <= greatest}
+        rare = {"extreme": ("extreme", least + 1, greatest - 1)}
+    return {name: ("", *bounds) for name, bounds in plain.items()} | rare
+
+
+SCALAR_BOUNDS = choice(_scalar_bounds, role="values")
+_SPECIAL = ("0.5", "nan", "0.0", "-0.0", "inf", "-inf", "1.0", "-1.0", "-0.5", "2.0", "3.0")
+# The value of the operand that has only one, as text. A short cut for an int may forget the special values.
+SPECIAL_OPERANDS = choice(
+    lambda form: (
+        {"every": ""}
+        if form.single is None
+        else {text: text for text in (*_SPECIAL, *("0", "1", "2") * form.has_scalar)}
+    ),
+    role="values",
+)
+
+
+@cache
+def _thinned(factor: Factor) -> Factor:
+    return replace(factor, minor=frozenset(["int64", "int16", "uint16", "uint32", "complex128"]))
+
+
+def some_dtypes(*categories: str) -> Declared:
+    """As `dtypes`, for a clause in which the smallest budgets can do without some."""
+    return lambda run: _thinned(dtype_factor(*run.dtypes(*categories)))
+
+
+def last_dtype(run: Any) -> Factor:
+    return dtype_factor(*run.dtypes()[-1:])
+
+
+def _promotes(run: Any, first: str, second: str) -> bool:
+    promoted = run.spec.promote(first, second) if first != second and second in run.dtypes() else None
+    return promoted == first if run.api.mutates else promoted in run.dtypes("all")
+
+
+def promoting_dtypes(run: Any) -> Factor:
+    """The other dtypes that promote with `dtype`, and in an assignment to it."""
+    return _thinned(partner_dtypes(_promotes)(run))  # type: ignore[operator]
+
+
+def widens(dtype: str, x2_dtype: str, form: Form) -> bool:
+    """A rule: only a 0-d operand that widens the result can show that it was ignored."""
+    whole, single = (x2_dtype, dtype) if form.single == 0 else (dtype, x2_dtype)
+    return form.single is None or not np.can_cast(single, whole)
+
+
+def widening_pairs(run: Any) -> Factor:
+    """The last dtype with itself, and the first and last pair whose result is wider than the first dtype."""
+    wider = [pair for pair in run.dtype_pairs() if run.spec.promote(*pair) != pair[0]]
+    pairs = [(dtype, dtype) for dtype in run.dtypes()[-1:]] + wider[:1] + wider[-1:]
+    return Factor({" and ".join(pair): pair for pair in pairs}, role="dtype")
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """All about a call's operands but their values. The last layout is that of any further operands."""
+
+    shape: Shape  # of the result
+    form: Form = DISTINCT
+    layouts: tuple[str, ...] = ("plain",)
+    scalars: Scalars = ()
+
+    def layout_of(self, operand: int) -> str:
+        return self.layouts[min(operand, len(self.layouts) - 1)]
+
+    def varying(self, operand: int) -> Shape:
+        """The part of an operand in which values are free to differ."""
+        shape, how = self.form.shape_of(operand, self.shape), LAYOUTS.get(self.layout_of(operand))
+        return (
+            how.repeated(np.empty(shape, bool)).shape if how and how.repeated and how.fits(shape) else shape
+        )
+
+    def within(self, fits: Any) -> "Arrangement":
+        """With the plain layout wherever the library cannot give an operand its own."""
+        names = [self.layout_of(i) for i in range(2)]
+        kept = [n if fits[n](self.form.shape_of(i, self.shape)) else "plain" for i, n in enumerate(names)]
+        return Arrangement(self.shape, self.form, tuple(kept[: 1 + (self.form != SAME)]), self.scalars)
+
+
+@dataclass(frozen=True, eq=False)
+class Operands:
+    """The operands of a call, as rows of a table: `rows` says which each element of the result comes from."""
+
+    columns: Sequence[Data]
+    rows: Data
+    how: Arrangement
+    spare: int = 0  # the row for operands that have elements when the result has none
+
+    @cached_property
+    def given(self) -> list[Any]:
+        if self.how.form == SAME:
+            return [self._array(0)] * len(self.columns)
+        scalars = self.how.scalars or (None,) * len(self.columns)
+        return [self._array(i) if scalar is None else scalar for i, scalar in enumerate(scalars)]
+
+    def _array(self, operand: int) -> Array:
+        shape, rows = self.how.form.shape_of(operand, self.rows.shape), self.rows
+        if not rows.size:
+            rows = np.full(shape, self.spare)
+        elif shape != rows.shape:
+            rows = rows[tuple(map(slice, (1,) * (rows.ndim - len(shape)) + shape))].reshape(shape)
+        return Array(np.asarray(self.columns[operand].take(rows))).viewed(self.how.layout_of(operand))
+
+    @cached_property
+    def models(self) -> Data:
+        """For each row of the table, a position that has it, or -1."""
+        positions = np.full(len(self.columns[0]), -1)
+        positions[self.rows.reshape(-1)[::-1]] = np.arange(self.rows.size)[::-1]
+        return positions
+
+    @cached_property
+    def present(self) -> Data:
+        """For each row of the table, whether it occurs."""
+        return np.asarray(self.models >= 0)
+
+    def sample(self, result: Data) -> tuple[Data, Data, Data]:
+        """Positions, rows and elements: one for each row, and any that differs from the model of its row."""
+        flat, rows = result.reshape(-1), self.rows.reshape(-1)
+        if len(rows) < 100:
+            return np.arange(len(rows)), rows, flat
+        positions, echo = self.models[self.present], flat.take(self.models).take(rows)
+        if echo.tobytes() != flat.tobytes():
+            ours, theirs = (np.ascontiguousarray(x).view("uint8").reshape(len(x), -1) for x in (echo, flat))
+            positions = np.hstack([positions, (ours != theirs).any(axis=1).nonzero()[0]])
+        return positions, rows[positions], flat[positions]
+
+    def reduced(self, position: int) -> list["Operands"]:
+        """One element alone, repeated (vector code may need a full load), and then in its old setting."""
+        flat, how = self.rows.reshape(-1), self.how
+        shapes = [(n,) for n in (1, 37) if n < flat.size]
+        settings = [*(replace(how, shape=shape, layouts=("plain",)) for shape in shapes), how]
+        found = [Operands(self.columns, np.full(each.shape, flat[position]), each) for each in settings]
+        if not how.form.broadcasts and not any(map(_repeats, how.layouts)):
+            few = flat.take(range(position, position + 7), mode="wrap")
+            rows = few[(np.arange(flat.size) - position) % 7].reshape(how.shape)
+            found.append(Operands(self.columns, rows, how))
+        return found
