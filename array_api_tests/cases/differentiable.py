@@ -62,17 +62,17 @@ _SHAPES: dict[str, tuple[Shape, ...]] = {
 }
 
 
-def forms(api: Api, real_dtypes: list[str], index_dtype: str) -> list[Form]:
-    """The first form is the one to try in every dtype."""
+def forms(api: Api, real_dtypes: list[str], index_dtype: str) -> dict[str, Form]:
+    """The plainest first. Reports hold the names."""
     name, parameters = api.name, api.parameters
     if name in ("concat", "stack"):
-        return [Form(lambda a, b: Call(name, [a, b]), (SQUARE, SQUARE))]
+        return {"arrays": Form(lambda a, b: Call(name, [a, b]), (SQUARE, SQUARE))}
     if name == "where":
-        return [Form(lambda a, b: Call(name, Array(_MATRIX > 0.3), a, b), (SQUARE, SQUARE))]
+        return {"arrays": Form(lambda a, b: Call(name, Array(_MATRIX > 0.3), a, b), (SQUARE, SQUARE))}
     if name == "squeeze":
-        return [Form(lambda a: Call(name, a, axis=0), ((1, 3),))]
+        return {"arrays": Form(lambda a: Call(name, a, axis=0), ((1, 3),))}
     if name == "take_along_axis":
-        return [Form(lambda a: Call(name, a, Array(_INDICES.data.astype(index_dtype))), (VECTOR,))]
+        return {"arrays": Form(lambda a: Call(name, a, Array(_INDICES.data.astype(index_dtype))), (VECTOR,))}
     binary = "x2" in parameters or "other" in parameters
     shapes = _SHAPES.get(name, (SQUARE,) * (1 + binary))
     args, kwargs = _ARGUMENTS.get(name, ((), {}))
@@ -81,17 +81,21 @@ def forms(api: Api, real_dtypes: list[str], index_dtype: str) -> list[Form]:
         return Call(name, *arrays, *args, **kwargs, **more)
 
     if name in _PARTS:
-        return [Form(plain, shapes, f"[{part}]") for part in range(_PARTS[name])]
-    found = [Form(plain, shapes)]
+        return {f"result {part}": Form(plain, shapes, f"[{part}]") for part in range(_PARTS[name])}
+    found = {"arrays": Form(plain, shapes)}
     if api.chapter in ("elementwise", "operators"):
-        found.append(Form(plain, (SCALAR,) * len(shapes)))
-        found += [Form(plain, (SQUARE, SCALAR)), Form(plain, (SCALAR, SQUARE))] if binary else []
-        for shape in (SCALAR, VECTOR) if binary else ():
-            found += [Form(lambda a: plain(a, 2.0), (shape,)), Form(lambda a: plain(a, 2), (shape,))]
-            found += [] if api.on_array else [Form(lambda a: plain(2.0, a), (shape,))]
-    if "dtype" in parameters:
-        for dtype in real_dtypes:
-            found.append(
-                Form(lambda a, d=dtype: plain(a, dtype=DType(a.dtype if is_complex(a.dtype) else d)), shapes)
-            )
+        found["0-d"] = Form(plain, (SCALAR,) * len(shapes))
+        if binary:
+            found |= {
+                "array and 0-d": Form(plain, (SQUARE, SCALAR)),
+                "0-d and array": Form(plain, (SCALAR, SQUARE)),
+            }
+        for word, shape in (("0-d", SCALAR), ("array", VECTOR)) if binary else ():
+            found[f"{word} and float"] = Form(lambda a: plain(a, 2.0), (shape,))
+            found[f"{word} and int"] = Form(lambda a: plain(a, 2), (shape,))
+            found |= {} if api.on_array else {f"float and {word}": Form(lambda a: plain(2.0, a), (shape,))}
+    for dtype in real_dtypes if "dtype" in parameters else ():
+        found[f"dtype={dtype}"] = Form(
+            lambda a, d=dtype: plain(a, dtype=DType(a.dtype if is_complex(a.dtype) else d)), shapes
+        )
     return found

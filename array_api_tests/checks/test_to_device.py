@@ -3,34 +3,34 @@
 from importlib.util import find_spec
 from typing import Any
 
-from hypothesis import strategies as st
-
 from ..api import (
-    ARRAYS,
+    FEW_SHAPES,
+    LIBRARY_ERRORS,
     AllOf,
-    Blueprint,
+    Array,
     Call,
     Case,
     Code,
+    Declaration,
     Equals,
+    MayDecline,
     Obeys,
     OnDevice,
+    Place,
     Run,
+    arrays,
     check,
+    choice,
+    devices,
     exactly,
-    grid,
+    keyword,
+    one_array,
+    over,
 )
-from ..cases import strategies
 from ..cases.dlpack import NUMPY_HAS_DLPACK_1
-from ..engine.expectations import MayDecline
-from ..errors import LIBRARY_ERRORS
-from ..target.library import Place
+from ..spaces.memory import ANY_DEVICE, EXACT, MOVED, matrix
 from ..target.transfer import same_data
-from .elementwise_cases import LONGER
-from .sparing import explore_precision
 
-MOVED = [*ARRAYS, Blueprint((8, 8), fill="anything")]
-LAZY = [Blueprint((3, 4), "conjugated"), Blueprint((3, 4), "negated")]
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
 if find_spec("array_api_compat"):
     CPU_ROUTES['array_api_compat.to_device(x, "cpu")'] = (
@@ -41,42 +41,32 @@ if NUMPY_HAS_DLPACK_1:
     NUMPY_ROUTES['numpy.from_dlpack(x, device="cpu")'] = "np.from_dlpack({0}, device='cpu')"
 
 
+def _arrives(call: Call, x: Array, end: Place) -> Case:
+    expect = {**exactly(x.data), "device": OnDevice(end)}
+    return Case(call, {name: each for name, each in expect.items() if end.holds_data or name != "values"})
+
+
 @check("to_device", clauses=["values", "dtype", "shape", "device"])
-def test_to_device(run: Run) -> None:
-    def case(dtype: str, array: Blueprint, start: Place, end: Place, **keywords: Any) -> Case | None:
-        if dtype not in end.dtypes:
-            return None
-        x = array.of(dtype).on(start)
-        expect = {**exactly(x.data), "device": OnDevice(end)}
-        if not end.holds_data:
-            del expect["values"]
-        call = Call("to_device", x, end.argument, **keywords)
-        if keywords.get("stream"):  # a library need not take streams
-            return Case(call, {"values": MayDecline(Exception, Equals(x.data))})
-        return Case(call, expect)
+@over(lambda dtype, end: dtype in end.dtypes, x=MOVED, end=ANY_DEVICE, stream=keyword([None]))
+def test_to_device(run: Run, x: Array, end: Place, **stream: Any) -> Case | None:
+    return _arrives(Call("to_device", x, end.argument, **stream), x, end) if run.place.holds_data else None
 
-    def round_trip(dtype: str, start: Place, end: Place) -> Case | None:
-        x = MOVED[0].of(dtype).on(start)
-        call = Call("to_device", Call("to_device", x, end.argument), start.argument)
-        return (
-            Case(call, {"values": Equals(x.data), "device": OnDevice(start)}) if dtype in end.dtypes else None
-        )
 
-    places = run.target.places
-    holding = [place for place in places if place.holds_data]
-    first, last = {"start": holding[:1], "end": holding[-1:]}, holding[1:2] or holding[:1]
-    draw = st.fixed_dictionaries(
-        {"array": strategies.arrays(), "start": st.just(holding[0]), "end": st.just(last[0])}
-    )
-    run.explore(case, run.dtypes(), grid(array=MOVED, start=holding[:1], end=last), draw)
-    if not run.lean:
-        run.explore(case, run.dtypes(), grid(array=[Blueprint((LONGER,))], start=holding[:1], end=last))
-    explore_precision(run, case, grid(array=ARRAYS, start=holding[:1], end=last))
-    run.explore(case, run.dtypes("floating"), grid(array=LAZY, start=holding[:1], end=last), every=True)
-    run.explore(case, run.dtypes(), grid(array=MOVED[:1], start=holding, end=places))
-    streams = [None, *map(Code, run.target.adapter.streams)]
-    run.explore(case, run.dtypes("float32"), grid(array=MOVED[:1], **first, stream=streams))
-    run.explore(round_trip, run.dtypes(), grid(start=holding, end=holding))
+@check("to_device", clauses=["values", "dtype", "shape", "device"])
+@over(x=one_array(), start=devices(), end=ANY_DEVICE, back=choice([False, True]))
+def test_between_devices(run: Run, x: Array, start: Place, end: Place, back: bool) -> Case | None:
+    if x.dtype not in end.dtypes or (back and not end.holds_data):
+        return None
+    call = Call("to_device", x.on(start), end.argument)
+    return _arrives(Call("to_device", call, start.argument) if back else call, x, start if back else end)
+
+
+@check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})
+def test_streams(run: Run) -> None:
+    x, holding = matrix(), [place for place in run.target.places if place.holds_data]
+    for stream in run.target.adapter.streams if holding else ():
+        call = Call("to_device", x.on(holding[0]), holding[-1].argument, stream=Code(stream))
+        run.verify(Case(call, {"values": MayDecline(Exception, Equals(x.data))}, ["float32"]))
 
 
 def is_on_the_host(out: Any) -> str | None:
@@ -87,29 +77,26 @@ def is_on_the_host(out: Any) -> str | None:
     return None if device[0] in (1, 3, 13) else f"the result is still on DLPack device {tuple(device)}"
 
 
+def _reaches_the_host(run: Run, x: Array, start: Place, route: str) -> Case:
+    arrived = MayDecline(Exception, AllOf(Obeys(is_on_the_host, raw=True), Equals(x.data)))
+    return Case(Call("to_device", x.on(start), "cpu").written(route), {"cpu-string": arrived})
+
+
+TO_THE_HOST = Declaration(x=arrays(shape=FEW_SHAPES, values=EXACT), start=devices(), route=choice(CPU_ROUTES))
+
+
 @check("to_device", clauses=["cpu-string"], implicit=False)
 def test_cpu_string(run: Run) -> None:
-    def case(dtype: str, array: Blueprint, place: Place, route: str) -> Case:
-        x = array.of(dtype).on(place)
-        arrived = AllOf(Obeys(is_on_the_host, raw=True), Equals(x.data))
-        return Case(
-            Call("to_device", x, "cpu").written(route), {"cpu-string": MayDecline(Exception, arrived)}
-        )
-
-    holding = [place for place in run.target.places if place.holds_data]
     run.skip('no route accepts "cpu"')
-    for route in CPU_ROUTES.values():
-        run.explore(case, run.dtypes(), grid(array=[*MOVED, *LAZY], place=holding[:2], route=[route]))
+    run.cover(TO_THE_HOST, _reaches_the_host)
     for name, route in (CPU_ROUTES | NUMPY_ROUTES).items():
-        seen = {place.label: _try_route(run, route, place) for place in holding}
-        same = len(set(seen.values())) == 1
-        run.observe(
-            name, next(iter(seen.values())) if same else "; ".join(f"{k}: {v}" for k, v in seen.items())
-        )
+        seen = {place.label: _try_route(run, route, place) for place in run.target.places if place.holds_data}
+        each = "; ".join(f"{label}: {word}" for label, word in seen.items())
+        run.observe(name, next(iter(seen.values())) if len(set(seen.values())) == 1 else each)
 
 
 def _try_route(run: Run, route: str, place: Place) -> str:
-    x = Blueprint((3, 4)).of("float32").on(place)
+    x = matrix().on(place)
     outcome = run.peek(Call("to_device", x, "cpu").written(route))
     if outcome.error is not None:
         return f"raises {type(outcome.error).__name__}"

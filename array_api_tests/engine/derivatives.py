@@ -6,11 +6,11 @@ import numpy as np
 
 from ..cases.calls import Call
 from ..errors import Inapplicable, describe
-from ..target.adapters.base import Autodiff
 from ..target.outcome import Outcome
 from .expectations import Obeys
+from .run import Run
 
-REVERSE, FORWARD = ("vjp", "grad", "jacrev"), ("jvp", "jacfwd")
+FORWARD = ("jvp", "jacfwd")
 
 
 def derivatives_fit(derivatives: Any, y: Any, inputs: Any, mode: str) -> str | None:
@@ -40,9 +40,10 @@ class DerivativesFit(Obeys):
 
 
 def differentiated(
-    call: Call, engine: Autodiff, mode: str, *, compute: bool = False, suffix: str = ""
+    run: Run, call: Call, name: str, mode: str, *, compute: bool = False, suffix: str = ""
 ) -> Call:
     """`call` as a function `f` of its floating arrays. Leaves `inputs`, the output `y` and derivatives."""
+    engine = next(each for each in run.target.adapter.autodiff if each.name == name)
     way = engine.jacobian if mode == "jacobian" else engine.modes[mode]
     assert way is not None
     lines = [f"f = lambda {{floating}}: {call.form or '{call}'}{suffix}", "inputs = [{floating}]"]

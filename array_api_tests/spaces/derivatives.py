@@ -1,0 +1,115 @@
+"""Factors for differentiating a call. They are few and finite, because the values do not matter."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+from typing import Any
+
+from hypothesis import strategies as st
+
+from ..cases.differentiable import SCALAR, VECTOR, Form, forms
+from ..cases.dtypes import is_complex
+from ..errors import Inapplicable
+from .declaring import dtype_factor
+from .factors import Factor
+
+Dtypes = tuple[str, ...]
+Way = tuple[str, str]  # the name of one of the adapter's engines, and a mode of it
+Step = tuple[str, str]  # an operation, and the dtype of its target or other operand
+
+SHAPES = Factor({"0-d": SCALAR, "vector": VECTOR}, role="shape")  # `grad` takes only the first
+# The dtypes most often widened or narrowed by mistake.
+_MIXED = [
+    ("float32", "float64"), ("float64", "float32"), ("float16", "float32"), ("float32", "bfloat16"),
+    ("float32", "complex64"), ("complex64", "float64"),
+]  # fmt: skip
+_LIKELIEST = [("float32",), ("bfloat16",), ("complex64",), ("float32", "float32"), *_MIXED[1::2]]
+
+
+@cache
+def _ways(*found: Way) -> Factor:
+    # As values, so that even a small budget tries each on every call.
+    return Factor({" ".join(way): way for way in found}, role="values")
+
+
+def ways(*modes: str) -> Callable[[Any], Factor]:
+    """These modes, by default all, in each of the library's engines."""
+
+    def factor(run: Any) -> Factor:
+        if not (engines := run.target.adapter.autodiff):
+            raise Inapplicable("the library has no automatic differentiation that this suite knows")
+        return _ways(*((e.name, mode) for e in engines for mode in e.modes if mode in (modes or e.modes)))
+
+    return factor
+
+
+def _floating(run: Any) -> Dtypes:
+    accepted = [dtype for dtype in run.dtypes() if dtype in run.dtypes("floating")]
+    return (*accepted, *(run.target.half_precision_dtypes if "float32" in accepted else ()))
+
+
+def real(run: Any) -> Factor:
+    return dtype_factor(*(dtype for dtype in _floating(run) if not is_complex(dtype)))
+
+
+@cache
+def _listed(*choices: Dtypes) -> Factor:
+    return Factor({" & ".join(each): each for each in choices}, role="dtype")
+
+
+def casts(run: Any) -> Factor:
+    return _listed(
+        *((a, b) for a, b in product(_floating(run), repeat=2) if is_complex(b) or not is_complex(a))
+    )
+
+
+def mixed(run: Any) -> Factor:
+    """Two different dtypes, or one that meets a Python scalar."""
+    floating = _floating(run)
+    return _listed(*(pair for pair in _MIXED if set(pair) <= set(floating)), *product(floating))
+
+
+def forms_of(run: Any) -> dict[str, Form]:
+    return forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))
+
+
+@cache
+def _operands(*counted: tuple[str, int]) -> Factor:
+    return Factor({each[0]: each for each in counted})
+
+
+def operands(run: Any) -> Factor:
+    """The name of each of the API's forms, and how many arrays it takes. Only so can APIs share a plan."""
+    return _operands(*((name, len(form.shapes)) for name, form in forms_of(run).items()))
+
+
+@cache
+def _operand_dtypes(floating: Dtypes) -> Factor:
+    by_count = {count: _listed(*product(floating, repeat=count)).fitting({}) for count in (1, 2)}
+    minor = frozenset(name for found in by_count.values() for name in found if found[name] not in _LIKELIEST)
+    return Factor(lambda operands: by_count[operands[1]], role="dtype", minor=minor)
+
+
+def operand_dtypes(run: Any) -> Factor:
+    return _operand_dtypes(_floating(run))
+
+
+@cache
+def _chains(floating: Dtypes) -> Factor:
+    if not (reals := [dtype for dtype in floating if not is_complex(dtype)]):
+        return Factor({})
+    first, last = reals[0], reals[-1]
+    classes = {
+        "cast and multiply": [("astype", last), ("multiply", first), ("astype", first)],
+        "add and scale": [("add", last), ("scale", first), ("astype", first)],
+    }
+    step = st.tuples(
+        st.sampled_from(["astype", "multiply", "add", "divide", "scale"]), st.sampled_from(reals)
+    )
+    drawn = st.tuples(st.lists(step, min_size=1, max_size=3), st.sampled_from(floating))
+    return Factor(classes, drawn.map(lambda each: [*each[0], ("astype", each[1])]))
+
+
+def chains(run: Any) -> Factor:
+    """Casts and arithmetic, ending in a cast."""
+    return _chains(_floating(run))

@@ -1,0 +1,42 @@
+"""Factors for calls that copy, borrow or move an array's memory without reading it."""
+
+from dataclasses import replace
+
+from ..cases.arrays import Array
+from ..cases.calls import DType
+from .declaring import arrays, devices, filled, partner_dtypes
+from .factors import Factor
+from .keywords import keyword
+from .shapes import SHAPES
+from .values import ANY_VALUES, Pattern, distinct, patterns
+
+# An axis of one may have any stride, so libraries disagree on whether such arrays are contiguous.
+MEMORY_SHAPES = SHAPES.only(
+    "matrix", "0-d", "empty inner axis", "long", "empty leading axis", "axis of one",
+    "past 2**12", "square past 2**16", "past 2**18",
+)  # fmt: skip
+DISTINCT = patterns({"distinct": distinct})
+COPIED = arrays(shape=MEMORY_SHAPES, values=DISTINCT)
+EXACT = ANY_VALUES.only("extremes", "distinct")  # they show a lost range, sign or bit
+MOVED = arrays(shape=MEMORY_SHAPES, values=EXACT)
+ANY_DEVICE = devices(with_data=False)
+
+# No library compiles anew for it, so even a small budget tries each value on every call.
+COPY = replace(keyword([True, False, None]), role="values")
+SAME_DTYPE = keyword(lambda dtype: {"same": DType(dtype), "None": None}, name="dtype")
+WIDER = partner_dtypes(lambda run, a, b: a != b == run.spec.promote(a, b))
+# Some libraries only borrow memory that starts on a 64-byte boundary.
+OFFSETS = Factor({"aligned": 0, "unaligned": 16}, role="values")
+
+
+def matrix(dtype: str = "float32") -> Array:
+    """For a call in which the array does not matter."""
+    return filled(dtype, (4, 6), Pattern(distinct))
+
+
+def is_importable(layout: str, foreign: bool) -> bool:
+    """NumPy's arrays stay contiguous: a reversed one has aborted a consumer's process.
+
+    An export that forgets a lazy conjugate or sign is the producer's fault, and is found there.
+    """
+    return layout == "plain" if foreign else layout not in ("conjugated", "negated")
