@@ -26,8 +26,9 @@ from ..api import (
     one_array,
     over,
 )
-from ..spaces.memory import ANY_DEVICE, EXACT, MOVED, SAME_DTYPE, WIDER
+from ..spaces.memory import EXACT, MOVED, SAME_DTYPE, WIDER, Route, is_open, routes
 
+DEVICES = devices(with_data=False)
 BUFFERS = {
     "numpy": "{0}",
     "memoryview": "memoryview({0})",
@@ -78,7 +79,7 @@ def test_from_buffer(run: Run, x: Array, buffer: str, **options: Any) -> Case:
 
 
 @check("asarray", clauses=["buffer-to-device", "device"], implicit=False)
-@over(_is_a_buffer, x=one_array(), buffer=choice(["memoryview", "numpy"]), end=ANY_DEVICE)
+@over(_is_a_buffer, x=one_array(), buffer=choice(["memoryview", "numpy"]), end=DEVICES)
 def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Place) -> Case | None:
     run.skip("the library lists no other device")
     call = _from_buffer(x, buffer, device=end.argument)
@@ -98,14 +99,13 @@ def test_conversion(run: Run, x: Array, target: str) -> Case:
 
 
 @check("asarray", clauses=["device"], implicit=False)
-@over(x=one_array(), start=devices(), end=ANY_DEVICE, given=SAME_DTYPE)
-def test_array_changes_device(run: Run, x: Array, start: Place, end: Place, **options: Any) -> Case | None:
-    arrives = AllOf(*[OnDevice(end)] * bool(end.reported), _same_as(x.data, end))
-    call = Call("asarray", x.on(start), **options, device=end.argument)
-    return Case(call, {"device": arrives}) if x.dtype in end.dtypes else None
+@over(is_open, x=one_array(), route=routes, given=SAME_DTYPE)
+def test_array_changes_device(run: Run, x: Array, route: Route, **options: Any) -> Case:
+    arrives = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), _same_as(x.data, route.end))
+    return Case(Call("asarray", x.on(route.start), **options, device=route.end.argument), {"device": arrives})
 
 
 @check("asarray", clauses=["device-inferred"], implicit=False)
-@over(x=one_array(), start=ANY_DEVICE, device=keyword([None]), given=SAME_DTYPE)
+@over(x=one_array(), start=DEVICES, device=keyword([None]), given=SAME_DTYPE)
 def test_array_keeps_its_device(run: Run, x: Array, start: Place, **options: Any) -> Case:
     return Case(Call("asarray", x.on(start), **options), {"device-inferred": OnDevice("x")})

@@ -1,9 +1,10 @@
 """Exchange through DLPack, with NumPy as the other party."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..api import (
-    FEW_SHAPES,
     LIBRARY_ERRORS,
     AllOf,
     Array,
@@ -12,7 +13,6 @@ from ..api import (
     Code,
     Equals,
     Expectation,
-    Factor,
     Holds,
     HostArray,
     Inapplicable,
@@ -22,7 +22,6 @@ from ..api import (
     Place,
     Raises,
     Run,
-    arrays,
     check,
     choice,
     devices,
@@ -32,11 +31,11 @@ from ..api import (
     over,
 )
 from ..cases.dlpack import CPU, NUMPY_HAS_DLPACK_1, consume, failing_producer
-from ..spaces.memory import COPIED, COPY, DISTINCT, MOVED, is_importable, matrix
+from ..spaces.memory import COPIED, COPY, MOVED, SOME, Route, is_importable, is_open, matrix, routes
 from ..target.capsule import read_capsule
 
 VERSIONED = {"max_version": (1, 0)}
-VERSIONS, NO_VERSION = keyword([(1, 0)]), keyword([])
+VERSIONS = {True: keyword([(1, 0)] * NUMPY_HAS_DLPACK_1), False: keyword([])}
 FOREIGN = choice([False, True], role="values")
 
 
@@ -71,21 +70,16 @@ def is_capsule(capsule: Any, device_type: int | None = None, versioned: bool | N
     return f"the capsule has version {found['version']}" if versioned is False and found["version"] else None
 
 
-def _versions(run: Run) -> Factor:
-    return VERSIONS if NUMPY_HAS_DLPACK_1 and run.has("max-version") else NO_VERSION
-
-
 @check("__dlpack__", clauses=["values", "export-error"])
-@over(x=MOVED, stream=keyword([None]), max_version=_versions)
+@over(x=MOVED, stream=keyword([None]), max_version=lambda run: VERSIONS[run.has("max-version")])
 def test_export(run: Run, x: Array, **options: Any) -> Case:
     run.skip("the library exported every array", "export-error")
     found, (call, right) = _capsule(run, x, **options), _consumed(x, **options)
     if found and found["device"][0] != CPU[0]:  # NumPy cannot read it; `host-export` judges its values
         call, right = Call("__dlpack__", x, **options), Obeys(is_capsule, raw=True)
-    expect = {"values": MayDecline(_excuse(x) if run.has("export-error") else Exception, right)}
-    return Case(
-        call, expect if found else {**expect, "export-error": Raises(BufferError, unless=Holds("True"))}
-    )
+    values = MayDecline(_excuse(x) if run.has("export-error") else Exception, right)
+    declined = {} if found else {"export-error": Raises(BufferError, unless=Holds("True"))}
+    return Case(call, {"values": values, **declined})
 
 
 @check("__dlpack__", clauses=["host-export"])
@@ -127,36 +121,31 @@ def is_flagged_if_copied(capsule: Any, x: Any, address: Any) -> str | None:
     return "the capsule describes a copy without IS_COPIED" if unflagged else None
 
 
-def _is_own(run: Run, x: Array, **keywords: Any) -> bool | None:
-    """Whether an export describes the array's own memory. None if there is no export."""
-    outcome = run.peek(Call("__dlpack__", x, **VERSIONED, **keywords))
-    try:
-        return not describes_memory(outcome.value(), outcome.value("x"), run.target.address, True)
-    except LIBRARY_ERRORS:
-        return None
-
-
 @check("__dlpack__", clauses=["forced-copy", "no-copy", "reuses-memory", "copied-flag"])
 @over(lambda shape: 0 not in shape, x=COPIED, start=devices(), copy=COPY, dl_device=keyword({"CPU": CPU}))
 def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
     x, copy, address = x.on(start), options.get("copy"), run.target.address
-    to = {name: value for name, value in options.items() if name != "copy"}
     if address is None:
         raise Inapplicable("the library's arrays have no address to compare")
-    if (by_default := _is_own(run, x, **to)) is None:
+
+    def is_own(**copy: Any) -> bool | None:
+        to = {name: value for name, value in options.items() if name != "copy"}
+        outcome = run.peek(Call("__dlpack__", x, **VERSIONED, **to, **copy))
+        with suppress(*LIBRARY_ERRORS):
+            return not describes_memory(outcome.value(), outcome.value("x"), address, True)
+        return None
+
+    if (borrows := is_own()) is None:
         raise Inapplicable("the library declines the export whatever copy is")
     right = Obeys(describes_memory, ["out", "x"], raw=True, address=address, own=not copy)
-    expect: dict[str, Expectation] = {}
-    if copy:
-        expect["forced-copy"] = right
-    elif copy is False:
-        expect["no-copy"] = right if by_default else Raises(BufferError, unless=right)
-    elif _is_own(run, x, **to, copy=False):
+    expect: dict[str, Expectation] = {"forced-copy": right} if copy else {}
+    if copy is False:
+        expect["no-copy"] = right if borrows else Raises(BufferError, unless=right)
+    elif copy is None and (borrows or is_own(copy=False)):
         expect["reuses-memory"] = right
     run.skip("the library gave no versioned capsule for a copy", "copied-flag")
-    if _is_own(run, x, **options) is False and (_capsule(run, x, **VERSIONED, **options) or {}).get(
-        "version"
-    ):
+    copies = (copy or not borrows) and is_own(copy=copy) is False
+    if copies and (_capsule(run, x, **VERSIONED, **options) or {}).get("version"):
         expect["copied-flag"] = Obeys(is_flagged_if_copied, ["out", "x"], raw=True, address=address)
     return Case(Call("__dlpack__", x, **VERSIONED, **options), expect)
 
@@ -173,7 +162,7 @@ def is_dlpack_device(device: Any, device_type: int | None) -> str | None:
 
 
 @check("__dlpack_device__", clauses=["values"])
-@over(x=arrays(shape=FEW_SHAPES, values=DISTINCT, layouts=["plain", "strided", "broadcast"]))
+@over(x=replace(SOME, layouts=["plain", "strided", "broadcast"]))
 def test_dlpack_device(run: Run, x: Array) -> Case:
     found = _capsule(run, x) if run.place.holds_data else None
     rule = Obeys(is_dlpack_device, raw=True, device_type=found and found["device"][0])
@@ -197,20 +186,18 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
     # The result has to stay on the producer's device. No error is named for a library that lacks it.
     has_host = (_is_host(run, matrix(), place) for place in run.target.places if place.holds_data)
     # Until the text named errors, it did not say how another library's array is declined.
-    excuse = (
-        Exception if foreign and not (run.has("export-errors-propagate") and any(has_host)) else BufferError
-    )
-    call = Call("from_dlpack", HostArray(x.data) if foreign else x)
-    return Case(call, {"values": MayDecline(excuse, AllOf(*exactly(x.data).values()))})
+    excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
+    right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
+    return Case(Call("from_dlpack", HostArray(x.data) if foreign else x), {"values": right})
 
 
 @check("from_dlpack", clauses=["device"], implicit=False)
-@over(dtype=dtypes("int32", "float32"), foreign=FOREIGN, start=devices(), end=devices())
-def test_import_device(run: Run, dtype: str, foreign: bool, start: Place, end: Place) -> Case | None:
-    if dtype not in end.dtypes or (foreign and not (NUMPY_HAS_DLPACK_1 and start is end)):
+@over(is_open, dtype=dtypes("int32", "float32"), route=routes, foreign=FOREIGN)
+def test_import_device(run: Run, dtype: str, route: Route, foreign: bool) -> Case | None:
+    x, end = matrix(dtype), route.end
+    if not end.holds_data or (foreign and not NUMPY_HAS_DLPACK_1):
         return None
-    x = matrix(dtype)
-    call = Call("from_dlpack", HostArray(x.data) if foreign else x.on(start), device=end.argument)
+    call = Call("from_dlpack", HostArray(x.data) if foreign else x.on(route.start), device=end.argument)
     excuse = BufferError if _is_host(run, x, end) else Exception  # the text covers no other device
     return Case(call, {"device": MayDecline(excuse, AllOf(Equals(x.data), OnDevice(end)))})
 

@@ -4,7 +4,6 @@ from importlib.util import find_spec
 from typing import Any
 
 from ..api import (
-    FEW_SHAPES,
     LIBRARY_ERRORS,
     AllOf,
     Array,
@@ -18,17 +17,16 @@ from ..api import (
     OnDevice,
     Place,
     Run,
-    arrays,
+    Shape,
     check,
     choice,
     devices,
     exactly,
     keyword,
-    one_array,
     over,
 )
 from ..cases.dlpack import NUMPY_HAS_DLPACK_1
-from ..spaces.memory import ANY_DEVICE, EXACT, MOVED, matrix
+from ..spaces.memory import MOVED, SOME, Route, is_open, matrix, routes
 from ..target.transfer import same_data
 
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
@@ -41,24 +39,18 @@ if NUMPY_HAS_DLPACK_1:
     NUMPY_ROUTES['numpy.from_dlpack(x, device="cpu")'] = "np.from_dlpack({0}, device='cpu')"
 
 
-def _arrives(call: Call, x: Array, end: Place) -> Case:
+def _is_worth_moving(shape: Shape, layout: str, route: Route) -> bool:
+    return route.is_first or (shape, layout) == (matrix().shape, "plain")
+
+
+@check("to_device", clauses=["values", "dtype", "shape", "device"])
+@over(is_open, _is_worth_moving, x=MOVED, route=routes, stream=keyword([None]), back=choice([False, True]))
+def test_to_device(run: Run, x: Array, route: Route, back: bool, **stream: Any) -> Case:
+    call, end = Call("to_device", x.on(route.start), route.end.argument, **stream), route.end
+    if back and end.holds_data:
+        call, end = Call("to_device", call, route.start.argument), route.start
     expect = {**exactly(x.data), "device": OnDevice(end)}
     return Case(call, {name: each for name, each in expect.items() if end.holds_data or name != "values"})
-
-
-@check("to_device", clauses=["values", "dtype", "shape", "device"])
-@over(lambda dtype, end: dtype in end.dtypes, x=MOVED, end=ANY_DEVICE, stream=keyword([None]))
-def test_to_device(run: Run, x: Array, end: Place, **stream: Any) -> Case | None:
-    return _arrives(Call("to_device", x, end.argument, **stream), x, end) if run.place.holds_data else None
-
-
-@check("to_device", clauses=["values", "dtype", "shape", "device"])
-@over(x=one_array(), start=devices(), end=ANY_DEVICE, back=choice([False, True]))
-def test_between_devices(run: Run, x: Array, start: Place, end: Place, back: bool) -> Case | None:
-    if x.dtype not in end.dtypes or (back and not end.holds_data):
-        return None
-    call = Call("to_device", x.on(start), end.argument)
-    return _arrives(Call("to_device", call, start.argument) if back else call, x, start if back else end)
 
 
 @check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})
@@ -77,18 +69,15 @@ def is_on_the_host(out: Any) -> str | None:
     return None if device[0] in (1, 3, 13) else f"the result is still on DLPack device {tuple(device)}"
 
 
-def _reaches_the_host(run: Run, x: Array, start: Place, route: str) -> Case:
+def _reaches_the_host(run: Run, x: Array, start: Place, form: str) -> Case:
     arrived = MayDecline(Exception, AllOf(Obeys(is_on_the_host, raw=True), Equals(x.data)))
-    return Case(Call("to_device", x.on(start), "cpu").written(route), {"cpu-string": arrived})
-
-
-TO_THE_HOST = Declaration(x=arrays(shape=FEW_SHAPES, values=EXACT), start=devices(), route=choice(CPU_ROUTES))
+    return Case(Call("to_device", x.on(start), "cpu").written(form), {"cpu-string": arrived})
 
 
 @check("to_device", clauses=["cpu-string"], implicit=False)
 def test_cpu_string(run: Run) -> None:
     run.skip('no route accepts "cpu"')
-    run.cover(TO_THE_HOST, _reaches_the_host)
+    run.cover(Declaration(x=SOME, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
     for name, route in (CPU_ROUTES | NUMPY_ROUTES).items():
         seen = {place.label: _try_route(run, route, place) for place in run.target.places if place.holds_data}
         each = "; ".join(f"{label}: {word}" for label, word in seen.items())

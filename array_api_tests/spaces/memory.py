@@ -1,10 +1,12 @@
 """Factors for calls that copy, borrow or move an array's memory without reading it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
 
 from ..cases.arrays import Array
 from ..cases.calls import DType
-from .declaring import arrays, devices, filled, partner_dtypes
+from .declaring import arrays, filled, partner_dtypes
 from .factors import Factor
 from .keywords import keyword
 from .shapes import SHAPES
@@ -19,7 +21,8 @@ DISTINCT = patterns({"distinct": distinct})
 COPIED = arrays(shape=MEMORY_SHAPES, values=DISTINCT)
 EXACT = ANY_VALUES.only("extremes", "distinct")  # they show a lost range, sign or bit
 MOVED = arrays(shape=MEMORY_SHAPES, values=EXACT)
-ANY_DEVICE = devices(with_data=False)
+# For a clause that has little to do with the array.
+SOME = arrays(shape=replace(SHAPES.only("matrix", "0-d", "empty inner axis"), draw=None), values=DISTINCT)
 
 # No library compiles anew for it, so even a small budget tries each value on every call.
 COPY = replace(keyword([True, False, None]), role="values")
@@ -27,6 +30,30 @@ SAME_DTYPE = keyword(lambda dtype: {"same": DType(dtype), "None": None}, name="d
 WIDER = partner_dtypes(lambda run, a, b: a != b == run.spec.promote(a, b))
 # Some libraries only borrow memory that starts on a 64-byte boundary.
 OFFSETS = Factor({"aligned": 0, "unaligned": 16}, role="values")
+
+
+@dataclass(frozen=True)
+class Route:
+    start: Any  # a device that holds data
+    end: Any
+    is_first: bool
+
+
+@cache
+def _routes(*places: Any) -> Factor:
+    numbers = range(len(places))
+    pairs = [(a, b) for a in numbers for b in numbers if places[a].holds_data]
+    # A real move comes first, because only the first class meets every dtype on a small budget.
+    pairs.sort(key=lambda pair: (not places[pair[1]].holds_data, pair[0] == pair[1]))
+    return Factor({f"device {a} to {b}": Route(places[a], places[b], (a, b) == pairs[0]) for a, b in pairs})
+
+
+def routes(run: Any) -> Factor:
+    return _routes(*run.target.places)
+
+
+def is_open(dtype: str, route: Route) -> bool:
+    return dtype in route.start.dtypes and dtype in route.end.dtypes
 
 
 def matrix(dtype: str = "float32") -> Array:

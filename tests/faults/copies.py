@@ -54,3 +54,8 @@ def never_reshapes_in_place(real, x, shape, copy=None):
 @fault("asarray", "sequence-copy-error")
 def copies_a_list_regardless(real, obj, copy=None, **kwargs):
     return real(obj, copy=None if isinstance(obj, list) else copy, **kwargs)
+
+
+@fault("asarray", "device-inferred", raw=True)
+def naming_the_dtype_moves_the_array(real, obj, dtype=None, device=None, **kwargs):
+    return real(obj, dtype=dtype, device=device or (None if dtype is None else "first"), **kwargs)
