@@ -17,7 +17,6 @@ from ..api import (
     OnDevice,
     Place,
     Run,
-    Shape,
     check,
     choice,
     devices,
@@ -26,7 +25,7 @@ from ..api import (
     over,
 )
 from ..cases.dlpack import NUMPY_HAS_DLPACK_1
-from ..spaces.memory import MOVED, SOME, Route, is_open, matrix, routes
+from ..spaces.memory import MOVED, SOME, Route, is_open, is_worth_moving, matrix, routes
 from ..target.transfer import same_data
 
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
@@ -39,12 +38,8 @@ if NUMPY_HAS_DLPACK_1:
     NUMPY_ROUTES['numpy.from_dlpack(x, device="cpu")'] = "np.from_dlpack({0}, device='cpu')"
 
 
-def _is_worth_moving(shape: Shape, layout: str, route: Route) -> bool:
-    return route.is_first or (shape, layout) == (matrix().shape, "plain")
-
-
 @check("to_device", clauses=["values", "dtype", "shape", "device"])
-@over(is_open, _is_worth_moving, x=MOVED, route=routes, stream=keyword([None]), back=choice([False, True]))
+@over(is_open, is_worth_moving, x=MOVED, route=routes, stream=keyword([None]), back=choice([False, True]))
 def test_to_device(run: Run, x: Array, route: Route, back: bool, **stream: Any) -> Case:
     call, end = Call("to_device", x.on(route.start), route.end.argument, **stream), route.end
     if back and end.holds_data:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ..cases.arrays import Array
+from ..cases.arrays import Array, Shape
 from ..cases.calls import DType
 from .declaring import arrays, filled, partner_dtypes
-from .factors import Factor
+from .factors import Factor, Rule
 from .keywords import keyword
 from .shapes import SHAPES
 from .values import ANY_VALUES, Pattern, distinct, patterns
@@ -17,12 +17,29 @@ MEMORY_SHAPES = SHAPES.only(
     "matrix", "0-d", "empty inner axis", "long", "empty leading axis", "axis of one",
     "past 2**12", "square past 2**16", "past 2**18",
 )  # fmt: skip
+_MATRIX = (4, 6)
+_LAZY = ("conjugated", "negated")
+_USUAL_VIEWS = ("strided", "reversed", "transposed", "broadcast", *_LAZY)
+
+
+def _is_telling(dtype: str, shape: Shape, layout: str) -> bool:
+    usual = layout == "plain" or (shape == _MATRIX and layout in _USUAL_VIEWS)
+    return usual or dtype in ("uint8", "float32", "complex128")
+
+
+class _views(arrays):
+    """These checks meet every triple of classes, so the rarer views are left to three widths of element."""
+
+    def rules(self, prefix: str, fits: Any) -> list[Rule]:
+        return [*super().rules(prefix, fits), _is_telling]
+
+
 DISTINCT = patterns({"distinct": distinct})
-COPIED = arrays(shape=MEMORY_SHAPES, values=DISTINCT)
+COPIED = _views(shape=MEMORY_SHAPES, values=DISTINCT)
 EXACT = ANY_VALUES.only("extremes", "distinct")  # they show a lost range, sign or bit
-MOVED = arrays(shape=MEMORY_SHAPES, values=EXACT)
+MOVED = _views(shape=MEMORY_SHAPES, values=EXACT)
 # For a clause that has little to do with the array.
-SOME = arrays(shape=replace(SHAPES.only("matrix", "0-d", "empty inner axis"), draw=None), values=DISTINCT)
+SOME = _views(shape=replace(SHAPES.only("matrix", "0-d", "empty inner axis"), draw=None), values=DISTINCT)
 
 # No library compiles anew for it, so even a small budget tries each value on every call.
 COPY = replace(keyword([True, False, None]), role="values")
@@ -56,9 +73,14 @@ def is_open(dtype: str, route: Route) -> bool:
     return dtype in route.start.dtypes and dtype in route.end.dtypes
 
 
+def is_worth_moving(shape: Shape, layout: str, route: Route) -> bool:
+    """Every kind of array takes the first route, and a plain matrix takes them all."""
+    return route.is_first or (shape, layout) == (_MATRIX, "plain")
+
+
 def matrix(dtype: str = "float32") -> Array:
     """For a call in which the array does not matter."""
-    return filled(dtype, (4, 6), Pattern(distinct))
+    return filled(dtype, _MATRIX, Pattern(distinct))
 
 
 def is_importable(layout: str, foreign: bool) -> bool:
@@ -66,4 +88,4 @@ def is_importable(layout: str, foreign: bool) -> bool:
 
     An export that forgets a lazy conjugate or sign is the producer's fault, and is found there.
     """
-    return layout == "plain" if foreign else layout not in ("conjugated", "negated")
+    return layout == "plain" if foreign else layout not in _LAZY
