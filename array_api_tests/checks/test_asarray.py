@@ -8,6 +8,7 @@ from ..api import (
     Call,
     Case,
     Data,
+    Declaration,
     DType,
     Expectation,
     Holds,
@@ -71,11 +72,16 @@ def _from_buffer(x: Array, buffer: str, **options: Any) -> Call:
     return Call("asarray", HostArray(x.data), **options).written(form, *helpers)
 
 
-@check("asarray", clauses=["from-numpy", "from-buffer"], implicit=False)
-@over(_is_a_buffer, x=arrays(values=EXACT, layouts=["plain"]), buffer=choice([*BUFFERS]), given=SAME_DTYPE)
-def test_from_buffer(run: Run, x: Array, buffer: str, **options: Any) -> Case:
+def _arrives(run: Run, x: Array, buffer: str, **options: Any) -> Case:
     call = _from_buffer(x, buffer, **options, **run.target.keywords_for(run.place))
     return Case(call, {"from-numpy" if "numpy" in buffer else "from-buffer": _same_as(x.data, run.place)})
+
+
+@check("asarray", clauses=["from-numpy", "from-buffer"], implicit=False)
+def test_from_buffer(run: Run) -> None:
+    for is_numpy in (True, False):  # apart, so that one clause's failures do not blur the other's condition
+        x, forms = arrays(values=EXACT, layouts=["plain"]), [b for b in BUFFERS if ("numpy" in b) == is_numpy]
+        run.cover(Declaration(_is_a_buffer, x=x, buffer=choice(forms), given=SAME_DTYPE), _arrives)
 
 
 @check("asarray", clauses=["buffer-to-device", "device"], implicit=False)

@@ -98,7 +98,10 @@ def _targets(shape: Shape) -> dict[str, Shape]:
 @check("reshape", clauses=[*CLAUSES, "copy-error"])
 @over(x=COPIED, target=choice(_targets, role="shape"), copy=COPY)
 def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
-    return _three_valued(run, Call("reshape", x, target, **copy), x.data.reshape(target), ValueError)
+    call, want = Call("reshape", x, target, **copy), x.data.reshape(target)
+    if copy.get("copy") is False and not want.size and run.peek(call).error is not None:
+        return Case(call, {"copy-error": Equals(want)})  # with no elements, no copy can be needed
+    return _three_valued(run, call, want, ValueError)
 
 
 PRODUCERS = OFFSETS.changed(lambda offsets: {"own": None, **(offsets if NUMPY_HAS_DLPACK_1 else {})})
