@@ -16,6 +16,7 @@ from .script import Script
 
 Dtypes = tuple[str, ...]
 When = Mapping[str, Sequence[str]]
+WHEN_READ = " when read"
 
 
 @dataclass
@@ -32,8 +33,9 @@ class Finding:
 
     @property
     def raised(self) -> bool:
-        """Whether the call raised where it should have given a result."""
-        return self.outcome.error is not None and not self.expectation.judges_errors
+        """Whether the call, or the computing of its result, raised where it should not."""
+        at_once = self.outcome.error is not None and not self.expectation.judges_errors
+        return at_once or self.fault.kind.endswith(WHEN_READ)
 
     @property
     def size(self) -> int:

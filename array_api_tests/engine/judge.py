@@ -17,7 +17,7 @@ from .case import Case
 from .check import Job
 from .context import Context
 from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault
-from .findings import Dtypes, Finding, Tally, blank_result, failure_of
+from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
 
 _HIGHEST_RANK = 32  # no case comes near it
 # By clause: what is wrong, why it could not be judged, or None.
@@ -182,8 +182,12 @@ class Judge:
                 else:
                     faults[name] = Inapplicable("the call raises, as it may")
             except Unreadable as error:
-                kind = _raises(error.__cause__) + " when read" if error.__cause__ else "wrong result"
+                # A lazy library raises only now, and again for each clause that reads the result.
+                earlier = next((each for each, fault in faults.items() if fault == str(error)), None)
+                kind = _raises(error.__cause__) + WHEN_READ if error.__cause__ else "wrong result"
                 faults[name] = Fault(str(error), kind)
+                if earlier and error.__cause__:
+                    faults[name] = Blocked(self.tallies[earlier].clause.id, "fails because the call raises")
             except (Blocked, Inapplicable) as reason:
                 faults[name] = reason
         return faults
