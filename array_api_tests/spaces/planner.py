@@ -53,6 +53,8 @@ class Profile:
         budget = self.budgets[cost]
         if subject == "copies" and budget.strength == 2 and not budget.frugal:
             budget = replace(budget, strength=3)
+        elif subject == "copies" and budget.strength == 1:
+            budget = replace(budget, pours=True)  # `copy` counts among the values
         return replace(budget, examples=self.examples if subject == "other" else self.central_examples)
 
 
