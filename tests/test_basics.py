@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
-from array_api_tests.cases import keys
 from array_api_tests.oracle.indexing import along_axis, picked
+from array_api_tests.spaces import keys
+from array_api_tests.spaces.factors import Space
+from array_api_tests.spaces.planner import Budget, plan
+from array_api_tests.spaces.shapes import SMALL_SHAPES
 
 from .faults import Plant
 from .harness import results_of
@@ -12,15 +15,22 @@ from .libraries.reference import planted
 
 
 def test_oracle_agrees_with_numpy():
-    sweeps = [*keys.keys_by_clause().values(), keys.every_slice(4, (None, 1, 2, 3, -1, -2, -5))]
-    for each in (each for sweep in sweeps for each in sweep):
-        shape = each["array"].shape
-        numbered = np.arange(np.prod(shape, dtype=int)).reshape(shape)
-        np.testing.assert_array_equal(picked(shape, each["key"]), numbered[each["key"]], strict=True)
+    space = Space({"shape": SMALL_SHAPES, "axis": keys.KEY_AXES, "part": keys.PARTS, "others": keys.OTHERS})
+    for point in plan(space, Budget(3, (0, 0, 0))):
+        shape, numbered = point.values["shape"], np.arange(np.prod(point.values["shape"], dtype=int))
+        for key in (keys.basic_key(**point.values, new=new) for new in [(), (1,)]):
+            np.testing.assert_array_equal(picked(shape, key), numbered.reshape(shape)[key], strict=True)
+
+
+def test_oracle_agrees_with_numpy_on_arrays():
+    numbered, order = np.arange(24).reshape(2, 3, 4), keys.INDEX_ORDERS.classes["both signs"]
+    masks = [numbered % 5 == 0, numbered[..., 0] % 3 > 0, np.array(True), np.zeros((2, 0), bool)]
+    for key in [*masks, (keys.indices(order, (2, 1), 2), -1, keys.indices(order, (5,), 4))]:
+        np.testing.assert_array_equal(picked(numbered.shape, key), numbered[key], strict=True)
 
 
 def test_along_axis_agrees_with_numpy():
-    numbered, indices = np.arange(8).reshape(2, 1, 4), keys.indices((1, 3, 5), 4, negative=True)
+    numbered, indices = np.arange(8).reshape(2, 1, 4), keys.indices(keys.scattered, (1, 3, 5), 8) - 4
     want = np.take_along_axis(numbered, indices, -1)
     np.testing.assert_array_equal(along_axis(numbered.shape, indices, -1), want, strict=True)
 

@@ -1,373 +1,262 @@
 """The functions that move, join and split elements without computing anything."""
 
-from collections.abc import Callable
-from itertools import permutations
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, check, exactly, grid
-from ..cases.arrays import VIEWS, Data, Shape
-from ..cases.fills import numbered, varied
-from ..cases.lanes import Sample, lanes_shape, with_side
+from .. import api
+from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, Shape, axes, check, choice, keyword, over
 from ..oracle import movement
-from ..spaces.sweeps import Parameters
-from .survey import (
-    CUBE,
-    LONG,
-    MATRIX,
-    RICH,
-    USUAL,
-    VECTOR,
-    Calls,
-    Given,
-    Options,
-    axis_tuples,
-    each_exactly,
-    explore_unless_lean,
-    filed,
-    given,
-    in_container,
-    inner_axis,
-    mixed_pairs,
-    row,
-    single_axes,
-    special_clause,
-    survey,
+from ..spaces import keys, moving
+from ..spaces.moving import DISTINCT, MOVED, VIEWED, few_arrays, first_float
+from .reducing import USUAL
+
+# How many of the arguments after the array are passed by position.
+POSITIONAL = choice({"by position": 1, "by name": 0})
+
+
+def _empty(*parts: Array | api.Data) -> str | None:
+    return "empty" if any(0 in each.shape for each in parts) else None
+
+
+def _moved(run: Run, x: Array, positional: int, clause: str | None = None, **arguments: Any) -> Case:
+    on_host = {name: each.data if isinstance(each, Array) else each for name, each in arguments.items()}
+    want = getattr(movement, run.api.name)(x.data, **on_host)
+    no_axes = "no-axes" if () in (arguments.get("axis"), arguments.get("source")) else None
+    args = [arguments.pop(name) for name in list(arguments)[:positional]]
+    expect = api.file_under(clause or no_axes or _empty(x, want), api.exactly(want))
+    return Case(Call(run.api.name, x, *args, **arguments), expect)
+
+
+@check("broadcast_to", clauses=USUAL)
+@over(x=VIEWED, target=moving.BROADCAST_TARGETS, passed=POSITIONAL)
+def test_broadcast_to(run: Run, x: Array, target: Shape, passed: int) -> Case:
+    return _moved(run, x, passed, shape=target)
+
+
+@check("expand_dims", clauses=[*USUAL, "several-axes", "positional-axis"])
+@over(x=VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL.only("by name", "by position"))
+def test_expand_dims(run: Run, x: Array, axis: api.Axis, passed: int) -> Case:
+    clause = "several-axes" if isinstance(axis, tuple) else "positional-axis" if passed else None
+    return _moved(run, x, passed, clause, axis=axis)
+
+
+@check("squeeze", clauses=[*USUAL, "no-axes"])
+@over(x=VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL)
+def test_squeeze(run: Run, x: Array, axis: int | Shape, passed: int) -> Case:
+    return _moved(run, x.holding(movement.expand_dims(x.data, axis)), passed, axis=axis)
+
+
+@check("flip", clauses=[*USUAL, "no-axes"])
+@over(x=MOVED, axis=keyword(axes(tuples=True, none=True)))
+def test_flip(run: Run, x: Array, **options: Any) -> Case:
+    return _moved(run, x, 0, **options)
+
+
+@check("moveaxis", clauses=[*USUAL, "no-axes"])
+@over(x=VIEWED, move=moving.MOVES)
+def test_moveaxis(run: Run, x: Array, move: tuple[Any, Any]) -> Case:
+    return _moved(run, x, 2, source=move[0], destination=move[1])
+
+
+@check("permute_dims", clauses=[*USUAL, "negative-axes"])
+@over(x=MOVED, order=moving.PERMUTATIONS, passed=POSITIONAL)
+def test_permute_dims(run: Run, x: Array, order: Shape, passed: int) -> Case:
+    return _moved(run, x, passed, "negative-axes" if min(order, default=0) < 0 else None, axes=order)
+
+
+@check("reshape", clauses=USUAL)
+@over(x=MOVED, target=moving.RESHAPES, passed=POSITIONAL)
+def test_reshape(run: Run, x: Array, target: Shape, passed: int) -> Case:
+    return _moved(run, x, passed, shape=target)
+
+
+@check("roll", clauses=[*USUAL, "shared-shift"])
+@over(
+    x=MOVED,
+    axis=keyword(axes(tuples=True, none=True).such_that(lambda axis: axis != ())),
+    shift=moving.SHIFTS,
+    shared=choice(lambda axis: {"no": False, "yes": True} if isinstance(axis, tuple) else {"no": False}),
+    passed=POSITIONAL,
 )
-
-Args = tuple[Any, ...]
-FIRST = Sample(RICH, fill=varied)
-
-
-def _broadcasts(shape: Shape) -> list[Given]:
-    wider = tuple(3 if side == 1 else side for side in shape)
-    emptied = tuple(0 if side == 1 else side for side in shape)
-    return [given((2, *wider)), given(shape=wider), *map(given, [shape, (2, 1, *wider), (0, *emptied)])]
+def test_roll(run: Run, x: Array, shift: Any, shared: bool, passed: int, **options: Any) -> Case:
+    if isinstance(options.get("axis"), tuple) and not shared:
+        shift = (shift, -1, 0, 2, -7, 1, 13)[: len(options["axis"])]
+    return _moved(run, x, passed, "shared-shift" if shared else None, shift=shift, **options)
 
 
-def _expansions(shape: Shape) -> list[Given]:
-    rank = len(shape)
-    return [
-        given(axis=-min(rank + 1, 2)),
-        given(axis=(-1, 0)),
-        *(given(axis=axis) for axis in single_axes(rank + 1)),
-        *(given(axis=axis) for axis in [(rank,), (0, 1), (-2, -1), (rank + 2, -rank - 3, 1), ()]),
-        *map(given, [0, -1, (rank + 1, 0)]),
-    ]
+@check("tile", clauses=USUAL)
+@over(x=MOVED, repetitions=moving.TILINGS)
+def test_tile(run: Run, x: Array, repetitions: Shape) -> Case:
+    return _moved(run, x, 1, repetitions=repetitions)
 
 
-def _flips(shape: Shape) -> list[Given]:
-    axes = [None, *single_axes(len(shape)), *axis_tuples(len(shape))]
-    return [*([given(axis=inner_axis(shape))] if shape else []), given(), *(given(axis=a) for a in axes)]
-
-
-def _moves(shape: Shape) -> list[Given]:
-    rank = len(shape)
-    if rank < 2:
-        return [given(-1, 0), given((0,), (-1,)), given((), ())] if rank else [given((), ())]
-    return [
-        given(-1, 0),
-        given((0, 1), (-1, 0)),
-        *(given(axis, (2 * axis + 1) % rank - rank * (axis % 2)) for axis in single_axes(rank)),
-        given(0, rank - 1),
-        given((-1,), (1,)),
-        given((-1, 0), (0, 1)),
-        given((0, 1), (1, 0)),
-        given(tuple(range(rank)), (*range(1, rank), 0)),
-        given((), ()),
-    ]
-
-
-def _permutations(shape: Shape) -> list[Given]:
-    rank = len(shape)
-    axes = tuple(range(rank))
-    turned = axes[1:] + axes[:1]
-    orders = [(*order, *axes[3:]) for order in permutations(axes[:3])]
-    negative = [tuple(a - rank for a in turned), tuple(a - rank * (a % 2) for a in axes[::-1])]
-    return [given(turned), given(axes=axes[::-1]), *map(given, negative + orders)]
-
-
-def _repeats(shape: Shape) -> list[Given]:
-    along = [given(2, axis=inner_axis(shape))] if shape else []
-    axes = [None, *single_axes(len(shape))]
-    return [*along, given(3), *(given(2, axis=a) for a in axes), given(1), given(0), given(0, axis=axes[-1])]
-
-
-def _reshapes(shape: Shape) -> list[Given]:
-    size = lanes_shape(shape, None)[1]
-    targets = [shape, (size,), (1, size, 1), *([()] if size == 1 else [])]
-    if size:  # with no elements, the other sides may not settle the unknown one
-        targets += [with_side(shape[::-1], axis, -1) for axis in range(len(shape))]
-    return [given((*shape[::-1], 1)), given(shape=(-1,)), *map(given, targets), given((1, -1))]
-
-
-def _rolls(shape: Shape) -> list[Given]:
-    rank = len(shape)
-    shifts = [1, -1, 2, -7, 13, -2]
-    calls = [given(1, axis=inner_axis(shape))] if rank else []
-    calls += [given(shift=-2), given(0), given(29, axis=None), given(-53)]
-    calls += [given(shifts[axis % 6], axis=axis) for axis in single_axes(rank)]
-    for axes in axis_tuples(rank)[:-1]:
-        calls += [given(tuple(shifts[: len(axes)]), axis=axes), given(shift=-1, axis=axes)]
-    return calls + ([given(0, axis=0), given(shape[-1], axis=-1)] if rank else [])
-
-
-def _squeezes(shape: Shape) -> list[Given]:
-    """The axes are those of an input that has `shape` once it is squeezed."""
-    return [*_expansions(shape), given(())]
-
-
-def _tilings(shape: Shape) -> list[Given]:
-    ones = (1,) * len(shape)
-    tilings = [(2, *ones[2:], 3), (2,), (), ones, (2, 1, *ones[1:], 2), (3, 1), (0,), (2, 0, *ones)]
-    return [given(repetitions) for repetitions in tilings]
-
-
-CALLS: dict[str, Calls] = {
-    "broadcast_to": _broadcasts,
-    "expand_dims": _expansions,
-    "flip": _flips,
-    "moveaxis": _moves,
-    "permute_dims": _permutations,
-    "repeat": _repeats,
-    "reshape": _reshapes,
-    "roll": _rolls,
-    "squeeze": _squeezes,
-    "tile": _tilings,
-}
-EXTRA: dict[str, list[Parameters]] = {
-    "broadcast_to": [
-        row((3, 1), MATRIX),
-        row((2, 1, 4), CUBE),
-        row((1, 1), (3, 0)),
-        row((), LONG),
-        row((1,), (2, 0)),
-    ],
-    "flip": [row((), axis=())],
-    "reshape": [row((1, 1), ()), row(CUBE, (4, 6)), row(CUBE, (2, -1, 2, 3)), row((2, 0, 3), (3, -1))],
-    "repeat": [row((2,), 257)],
-    "roll": [row(CUBE, shifts, axis=(2, 1)) for shifts in [(9, -7), (0, 1)]],
-    "tile": [row((2,), (67,)), row((2, 3), (2, 3, 2))],
-    "squeeze": [row((), axis=()), row((1, 3, 1), axis=0), row((1, 1), axis=-1)],
-}
-
-
-def _form_clause(name: str, args: Args, options: Options) -> str | None:
-    """The clause of a form of call that older versions, or many libraries, lack."""
-    first, second, *_ = *args, *options.values(), None, None
-    if name == "expand_dims":
-        return "several-axes" if isinstance(first, tuple) else "positional-axis" if args else None
-    if name == "permute_dims" and min(first, default=0) < 0:
-        return "negative-axes"
-    if name == "roll" and isinstance(first, int) and isinstance(second, tuple):
-        return "shared-shift"
-    return None
-
-
-@check(CALLS, clauses=[*USUAL, "no-axes", "several-axes", "positional-axis", "negative-axes", "shared-shift"])
-def test_rearrangement(run: Run) -> None:
-    name = run.api.name
-    answer: Callable[..., Data] = getattr(movement, name)
-
-    def case(dtype: str, array: Sample, args: Args, options: Options) -> Case:
-        x = array.of(dtype, numbered)
-        if name == "squeeze":
-            x = Array(movement.expand_dims(x.data, *args, **options)).viewed(x.layout)
-        want = answer(x.data, *args, **options)
-        axes = {"axis": args[0]} if args and name in ("moveaxis", "squeeze") else options
-        clause = _form_clause(name, args, options) or special_clause(axes, x, want)
-        return filed(Call(name, x, *args, **options), exactly(want), clause)
-
-    survey(run, case, CALLS[name], FIRST, EXTRA.get(name, ()))
+@check("repeat", clauses=USUAL)
+@over(x=MOVED, repeats=moving.REPEATS, axis=keyword(axes(none=True)))
+def test_repeat(run: Run, x: Array, repeats: int, **options: Any) -> Case:
+    return _moved(run, x, 1, repeats=repeats, **options)
 
 
 @check("repeat", clauses=["array-repeats"])
-def test_repeats_from_an_array(run: Run) -> None:
-    if not run.claims("data-dependent shapes"):
-        run.skip("the library does not claim data-dependent shapes")
-        return
-
-    def case(pair: tuple[str, str], array: Sample, args: Args, options: Options) -> Case:
-        x, (each,) = array.of(pair[0], numbered), args
-        length = lanes_shape(x.shape, options.get("axis"))[1]
-        counts = (np.arange(length) + 2) % 4 if each else np.array([2])
-        repeats = Array(counts.astype(pair[1])).viewed("strided" if x.layout != "plain" else "plain")
-        want = movement.repeat(x.data, counts, **options)
-        return filed(Call("repeat", x, repeats, **options), exactly(want), "array-repeats")
-
-    sweep = [row(FIRST, True, axis=-2), row(MATRIX, True), row(MATRIX, False, axis=1), row((), True)]
-    if not run.lean:
-        sweep += [row(shape, True, axis=0) for shape in [LONG, (0,), (2, 0, 3), (2, 1, 2, 3, 2)]]
-        sweep += [row(Sample(MATRIX, "transposed"), True, axis=None), row(CUBE, False)]
-        sweep += [row(CUBE, False, axis=-2), row(CUBE, True, axis=-1)]
-    dtypes, counters = run.dtypes(), run.dtypes("integral")
-    pairs = [(dtype, counters[turn % len(counters)]) for turn, dtype in enumerate(dtypes) if counters]
-    run.explore(case, pairs[: len(counters)] if run.lean else pairs, sweep)
+@over(
+    x=few_arrays("matrix", "0-d", "rank 3", "empty inner axis", "long", "past 2**16", views=True),
+    counter=moving.if_claimed("data-dependent shapes", moving.COUNT_DTYPES),
+    axis=keyword(axes(none=True)),
+    counts=moving.REPEAT_COUNTS,
+    view=keys.operand_layouts,
+)
+def test_repeats_from_an_array(
+    run: Run, x: Array, counter: str, counts: Any, view: str, **options: Any
+) -> Case:
+    length = api.lanes_shape(x.shape, options.get("axis"))[1] if counts[1:] else 1
+    repeats = Array(api.cycled(np.array(counts, counter), (length,))).viewed(view)
+    return _moved(run, x, 1, "array-repeats", repeats=repeats, **options)
 
 
-def _joins(shape: Shape) -> list[Given]:
-    """The arguments are the kind of sequence, and how long each later array is along the axis."""
-    flattened = [given(list, [2, 1], axis=None), given(tuple, [], axis=None)]
-    if not shape:
-        return flattened
-    return [
-        given(list, [2, 1], axis=-1),
-        given(tuple, [3]),
-        *flattened,
-        *(given([list, tuple][axis % 2], [2], axis=axis) for axis in single_axes(len(shape))),
-        given(list, []),
-        given(list, [0, 2]),
-        given(tuple, [1] * 9, axis=-1),
-    ]
+def _joined(run: Run, parts: list[Array], sequence: type = list, **options: Any) -> Case:
+    names, axis, rank = dict.fromkeys(x.dtype for x in parts), options.get("axis", 0), len(parts[0].shape)
+    dtype = run.spec.promote(*names)
+    expect = api.exactly(getattr(movement, run.api.name)([x.data.astype(dtype) for x in parts], **options))
+    call = Call(run.api.name, sequence(parts), **options)
+    if run.api.name == "stack" and not -rank <= axis < rank:
+        return Case(call, {"outermost-axis": Raises(unless=AllOf(*expect.values()))})
+    clause = "promotion" if len(names) > 1 else "flattened" if axis is None else _empty(*parts)
+    return Case(call, api.file_under(clause, expect))
 
 
-def _stacks(shape: Shape) -> list[Given]:
-    """Likewise, though only the number of the later arrays matters."""
-    return [
-        given(list, [1, 1], axis=-1),
-        given(tuple, [1]),
-        *(given([list, tuple][axis % 2], [1], axis=axis) for axis in single_axes(len(shape) + 1)),
-        given(list, []),
-        given(tuple, [1] * 9, axis=-1),
-    ]
+def _operands(x: Array, values: api.Pattern, shapes: list[Shape], places: Shape) -> list[Array]:
+    """x, and at the other places arrays of these shapes, of which the second is contiguous."""
+    layouts = [x.layout, "plain", x.layout]
+    made = {p: api.filled(x.dtype, shapes[p - 1], values, layouts[p - 1], seed=p) for p in set(places) - {0}}
+    return [made.get(place, x) for place in places]
 
 
-@check(["concat", "stack"], clauses=[*USUAL, "flattened", "outermost-axis", "promotion"])
-def test_joining(run: Run) -> None:
-    name = run.api.name
+@check("concat", clauses=[*USUAL, "flattened"])
+@over(
+    lambda shape, axis: bool(shape) or axis is None,
+    x=MOVED,
+    operands=moving.OPERANDS,
+    kind=moving.SEQUENCES,
+    axis=keyword(axes(none=True)),
+    sides=choice({"uneven": (2, 1, 3), "equal": (), "some empty": (0, 2, 0)}),
+)
+def test_concat(
+    run: Run, x: Array, values: api.Pattern, operands: Shape, kind: type, sides: Shape, **options: Any
+) -> Case:
+    shapes = [api.with_side(x.shape, options.get("axis") or 0, side) for side in sides if x.shape]
+    return _joined(run, _operands(x, values, shapes or [x.shape] * 3, operands), kind, **options)
 
-    def case(dtypes: str | tuple[str, ...], array: Sample, args: Args, options: Options) -> Case:
-        (sequence, sides), axis, rank = args, options.get("axis", 0), len(array.shape)
-        grows = name == "concat" and rank > 0
-        shapes = [
-            array.shape,
-            *(with_side(array.shape, axis or 0, n) if grows else array.shape for n in sides),
-        ]
-        names = [dtypes] if isinstance(dtypes, str) else dtypes
-        arrays = [array.sibling(s, i).of(names[i % len(names)], numbered) for i, s in enumerate(shapes)]
-        want = getattr(movement, name)([x.data.astype(run.spec.promote(*names)) for x in arrays], **options)
-        call = Call(name, sequence(arrays), **options)
-        if name == "stack" and not -rank <= axis < rank:
-            return Case(call, {"outermost-axis": Raises(unless=AllOf(*exactly(want).values()))})
-        clause = "promotion" if len(names) > 1 else "flattened" if axis is None else None
-        return filed(call, exactly(want), clause or special_clause({}, *arrays))
 
-    survey(run, case, _joins if name == "concat" else _stacks, FIRST)
-    mixed = [row(Sample((8, 12), fill=varied), list, [8]), row(MATRIX, tuple, [1, 2], axis=-1)]
-    if name == "concat":  # the dtype of an empty array counts, and so does that of a 0-d one
-        mixed += [row(VECTOR, list, [0]), row((0,), list, [2]), row((), list, [1], axis=None)]
-    run.explore(case, mixed_pairs(run), mixed)
-    triples = [("int8", "int8", "int32"), ("uint8", "int8", "uint16"), ("float32", "float32", "complex64")]
-    usable = [triple for triple in triples if set(triple) <= set(run.dtypes())]
-    run.explore(case, usable, mixed[1:2])
-    rare = [row((2,), list, [1] * 66)]
-    rare += [row(Sample(MATRIX, view), list, [2], axis=None) for view in VIEWS if name == "concat"]
-    explore_unless_lean(run, case, run.dtypes("real floating")[:1], *rare)
+@check("stack", clauses=[*USUAL, "outermost-axis"])
+@over(x=MOVED, operands=moving.OPERANDS, kind=moving.SEQUENCES, axis=keyword(axes(added=1)))
+def test_stack(run: Run, x: Array, values: api.Pattern, operands: Shape, kind: type, **options: Any) -> Case:
+    return _joined(run, _operands(x, values, [x.shape] * 3, operands), kind, **options)
+
+
+@check(["concat", "stack"], clauses=["promotion"])
+@over(x=few_arrays("matrix", "0-d", "long"), other=api.PROMOTING, emptied=choice([None, 0, 1]))
+def test_joining_promotes(run: Run, dtype: str, other: str, shape: Shape, emptied: int | None) -> Case | None:
+    """The dtype of an empty array counts, and so does that of a 0-d one."""
+    parts = [api.filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate([dtype, other])]
+    if run.api.name == "stack":
+        return _joined(run, parts) if shape else None
+    if shape and emptied is not None:
+        parts[emptied] = Array(parts[emptied].data[:0])
+    return _joined(run, parts) if shape else _joined(run, parts, axis=None)
+
+
+@check(["concat", "stack"], clauses=["promotion"])
+@over(group=moving.dtype_groups("int8 int8 int32", "uint8 int8 uint16", "float32 float32 complex64"))
+def test_third_array_promotes(run: Run, group: tuple[str, ...]) -> Case:
+    return _joined(run, [api.filled(name, (4, 6), DISTINCT, seed=i) for i, name in enumerate(group)], axis=-1)
+
+
+def _in_sequence(run: Run, call: Call, parts: list[api.Data], clause: str | None) -> Case:
+    each = [(f"out[{index}]", part) for index, part in enumerate(parts)]
+    count = Holds(f"len(out) == {len(parts)}", "len(out)")
+    expect = {
+        "values": AllOf(count, *(api.Equals(part, of) for of, part in each)),
+        "dtype": AllOf(*(api.HasDtype(api.dtype_name(part), of) for of, part in each)),
+        "shape": AllOf(count, *(api.HasShape(part.shape, of) for of, part in each)),
+        "container": Holds(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
+    }
+    # A wrong container is one fault, which other clauses do not repeat.
+    if run.api.name == "broadcast_arrays" and (clause or len({part.dtype for part in parts}) > 1):
+        del expect["container"]
+    return Case(call, api.file_under(clause, expect))
+
+
+def _gives_few_slices(shape: Shape, axis: Any) -> bool:
+    return bool(shape) and shape[0 if axis is api.OMITTED else axis] <= 128
 
 
 @check("unstack", clauses=[*USUAL, "container"])
-def test_unstack(run: Run) -> None:
-    def calls(shape: Shape) -> list[Given]:
-        chosen = [given(axis=-1), given(), *(given(axis=a) for a in single_axes(len(shape)))] if shape else []
-        return [call for call in chosen if shape[call.options.get("axis", 0)] < 100]
-
-    def case(dtype: str, array: Sample, args: Args, options: Options) -> Case:
-        x = array.of(dtype, numbered)
-        expect = each_exactly(movement.unstack(x.data, **options)) | in_container(run)
-        return filed(Call("unstack", x, **options), expect, special_clause({}, x))
-
-    survey(run, case, calls, Sample((8, 6, 2), fill=varied), [row((2, 1031)), row((67,))])
+@over(_gives_few_slices, x=VIEWED, axis=keyword(axes()))
+def test_unstack(run: Run, x: Array, **options: Any) -> Case:
+    return _in_sequence(run, Call("unstack", x, **options), movement.unstack(x.data, **options), _empty(x))
 
 
-def _partners(shape: Shape) -> list[Given]:
-    """The shapes that an array of this shape is broadcast with."""
-    crossed = tuple(3 if side == 1 else 1 for side in shape)
-    return [
-        given((2, *crossed)),
-        given(shape[1:], ()),
-        given(),
-        given(shape),
-        given(crossed[-1:], (2, 1, *crossed), (3, *crossed), shape),
-        given((0, *crossed)),
-    ]
+def _broadcast(run: Run, parts: list[Array]) -> Case:
+    shape = movement.broadcast_shapes(*(x.shape for x in parts))
+    want = [movement.broadcast_to(x.data, shape) for x in parts]
+    return _in_sequence(run, Call("broadcast_arrays", *parts), want, _empty(*want))
+
+
+def _others(shape: Shape, partner: Shape) -> list[Shape]:
+    return [partner, (2, *[1] * max(len(shape), len(partner))), ()]
 
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
-def test_broadcast_arrays(run: Run) -> None:
-    def case(dtypes: str | tuple[str, ...], array: Sample, args: Args, options: Options) -> Case:
-        shapes, names = [array.shape, *args], [dtypes] if isinstance(dtypes, str) else dtypes
-        arrays = [array.sibling(s, i).of(names[i % len(names)], numbered) for i, s in enumerate(shapes)]
-        want = [movement.broadcast_to(x.data, movement.broadcast_shapes(*shapes)) for x in arrays]
-        clause = special_clause({}, *want)
-        expect = each_exactly(want) | (in_container(run) if isinstance(dtypes, str) and not clause else {})
-        return filed(Call("broadcast_arrays", *arrays), expect, clause)
+@over(x=VIEWED, partner=api.PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
+def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shape, operands: Shape) -> Case:
+    return _broadcast(run, _operands(x, values, _others(x.shape, partner), operands))
 
-    survey(run, case, _partners, FIRST, [row((3, 1), (4,)), row((1,), (0,)), row((4,), MATRIX)])
-    unrelated = [("bool", "float32"), ("int32", "float64"), ("complex64", "uint8")]
-    usable = [pair for pair in unrelated if set(pair) <= set(run.dtypes())]
-    run.explore(case, mixed_pairs(run) + usable, [row((3, 1), (4,))])
-    explore_unless_lean(run, case, [tuple(run.dtypes())], row((3, 1), *[(4,), (), MATRIX] * 4))
+
+@check("broadcast_arrays", clauses=["values", "dtype", "shape"])
+@over(group=moving.dtype_groups("bool float32", "int32 float64", "complex64 uint8", "float32 float64", "all"))
+def test_broadcast_arrays_keep_their_dtypes(run: Run, group: tuple[str, ...]) -> Case:
+    shapes = [(3, 1), (4,), ()]
+    return _broadcast(run, [api.filled(name, shapes[i % 3], DISTINCT) for i, name in enumerate(group)])
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])
-def test_broadcast_shapes(run: Run) -> None:
-    small: list[Shape] = [(), (1,), (0,), (4,), (3, 1), (1, 4), MATRIX, (2, 1, 1), (2, 1, 0), (1,) * 6]
-    groups: list[tuple[Shape, ...]] = [(a, b) for a in small for b in small if _compatible(a, b)]
-    groups += [(), *((shape,) for shape in small), ((1031, 1), (70001,)), ((2, 1, 2, 3, 2), (5, 1, 1, 1))]
-    groups += permutations([(5,), (4, 1), (3, 1, 1), (2, 1, 1, 1, 5)])
-    groups += [] if run.lean else permutations([(1,), (0,), (3, 1)])
-    for shapes in groups:
-        right = Holds(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
-        run.verify(Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right}))
+@over(shape=moving.VIEW_SHAPES, partner=api.PARTNER_SHAPES, operands=moving.OPERANDS.plus({"none": ()}))
+def test_broadcast_shapes(run: Run, shape: Shape, partner: Shape, operands: Shape) -> Case:
+    shapes = [[shape, *_others(shape, partner)][place] for place in operands]
+    right = Holds(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
+    return Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right})
 
 
 @check("broadcast_shapes", clauses=["unknown-sides"])
-def test_unknown_sides_are_carried_along(run: Run) -> None:
+@over(shapes=choice({"unknown first": [(None, 1), (1, 4)], "unknown second": [(1, 4), (None, 1)]}))
+def test_unknown_sides_are_carried_along(run: Run, shapes: list[Any]) -> Case:
     """A library may refuse None, or write an unknown side in its own way."""
     carried = Holds("len(out) == 2 and not isinstance(out[0], int) and out[1] == 4")
-    for shapes in permutations([(None, 1), (1, 4)]):
-        run.verify(Case(Call("broadcast_shapes", *shapes), {"unknown-sides": Raises(unless=carried)}))
+    return Case(Call("broadcast_shapes", *shapes), {"unknown-sides": Raises(unless=carried)})
 
 
-def _compatible(a: Shape, b: Shape) -> bool:
-    return all(m == n or 1 in (m, n) for m, n in zip(a[::-1], b[::-1], strict=False))
-
-
-CLASHES: list[tuple[Shape, Shape]] = [((3,), (4,)), ((3,), MATRIX), ((2,), (0,)), ((2, 3, 4), (4, 1, 4))]
+def _clashes(run: Run) -> api.Factor:
+    return moving.UNREACHABLE_TARGETS if run.api.name == "broadcast_to" else moving.CLASHING_SHAPES
 
 
 @check(["broadcast_arrays", "broadcast_shapes", "broadcast_to", "where"], clauses=["incompatible"])
-def test_incompatible_shapes_are_refused(run: Run) -> None:
-    name = run.api.name
-
-    def case(dtype: str, shapes: tuple[Shape, Shape]) -> Case:
-        a, b = (Sample(shape).of(dtype, numbered) for shape in shapes)
-        args: Args = {
-            "broadcast_arrays": (a, b),
-            "broadcast_shapes": ((1,), *shapes),
-            "broadcast_to": (a, b.shape),
-            "where": (Sample(()).of("bool", numbered), a, b),
-        }[name]
-        return Case(Call(name, *args), {"incompatible": Raises(*[ValueError] * (name == "broadcast_shapes"))})
-
-    # These broadcast with each other, but the first cannot become the second.
-    one_way = [(MATRIX, (4,)), (MATRIX, (3, 1)), ((1, 4), (4,))] if name == "broadcast_to" else []
-    run.explore(case, run.dtypes("real floating")[:1], grid(shapes=CLASHES + one_way))
+@over(dtype=first_float, shapes=_clashes)
+def test_incompatible_shapes_are_refused(run: Run, dtype: str, shapes: list[Shape]) -> Case:
+    name, (a, b) = run.api.name, (api.filled(dtype, shape, DISTINCT) for shape in shapes)
+    if name == "broadcast_shapes":
+        return Case(Call(name, (1,), *shapes), {"incompatible": Raises(ValueError)})
+    args = {"broadcast_to": (a, b.shape), "where": (Array(np.array(True)), a, b)}.get(name, (a, b))
+    return Case(Call(name, *args), {"incompatible": Raises()})
 
 
 @check("squeeze", clauses=["not-singleton"])
-def test_squeeze_refuses_a_longer_axis(run: Run) -> None:
-    def case(dtype: str, axis: int | tuple[int, ...]) -> Case:
-        x = Sample((2, 1, 3)).of(dtype, numbered)
-        return Case(Call("squeeze", x, axis=axis), {"not-singleton": Raises(ValueError)})
-
-    run.explore(case, run.dtypes("real floating")[:1], grid(axis=[0, -1, (2,), (1, 0)]))
+@over(x=few_arrays("axis of one", dtype=first_float), axis=choice([0, -2, (0,), (1, 0)]))
+def test_squeeze_refuses_a_longer_axis(run: Run, x: Array, axis: api.Axis) -> Case:
+    return Case(Call("squeeze", x, axis=axis), {"not-singleton": Raises(ValueError)})
 
 
 @check("reshape", clauses=["one-unknown-side"])
-def test_reshape_infers_one_side_only(run: Run) -> None:
-    def case(dtype: str, shape: Shape) -> Case:
-        return Case(Call("reshape", Sample(CUBE).of(dtype, numbered), shape), {"one-unknown-side": Raises()})
-
-    run.explore(case, run.dtypes("real floating")[:1], grid(shape=[(-1, -1), (-1, 2, -1)]))
+@over(x=few_arrays("rank 3", dtype=first_float), target=choice([(-1, -1), (-1, 2, -1)]))
+def test_reshape_infers_one_side_only(run: Run, x: Array, target: Shape) -> Case:
+    return Case(Call("reshape", x, target), {"one-unknown-side": Raises()})

@@ -1,151 +1,88 @@
 """`take` and `take_along_axis`."""
 
-from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-from hypothesis import strategies as st
-
-from ..api import ARRAYS, AllOf, Array, Blueprint, Call, Case, Raises, Run, check, exactly, grid
-from ..cases import keys, strategies
-from ..cases.arrays import VIEWS, Data, Shape
-from ..cases.dtypes import bounds
-from ..engine.expectations import Expectation
+from .. import api
+from ..api import Array, Call, Case, Raises, Run, Shape, axes, check, choice, keyword, over
 from ..oracle.indexing import along_axis
-from .sparing import drawn, explore_precision, leading, spread
+from ..spaces import keys
+from ..spaces.moving import DISTINCT, few_arrays, last_real
+from .reducing import needs_no_axis
 
-OMITTED = "omitted"
-EDGES, VECTOR, MATRIX, CUBE = ARRAYS[0], Blueprint((5,)), Blueprint((3, 4)), Blueprint((2, 3, 4))
-HIGH, LONG = Blueprint((2, 1, 3, 1, 2)), Blueprint((1031,))
-Axis = int | str | None
-
-
-def _lines(array: Blueprint, *axes: Axis, count: int = 5, **others: Any) -> list[Mapping[str, Any]]:
-    return [{"array": array, "axis": axis, "count": count, **others} for axis in axes]
+INDEXED = api.arrays(shape=api.SHAPES.such_that(bool), values=api.MOVED_VALUES.only("distinct", "extremes"))
+INDICES: dict[str, Any] = {"order": keys.INDEX_ORDERS, "view": keys.operand_layouts}
 
 
-# `count` is the number of indices along the axis.
-SWEEP = [
-    *_lines(EDGES, 0, count=40),
-    *_lines(CUBE, -2),
-    *_lines(VECTOR, OMITTED, count=7),
-    *_lines(MATRIX, 1, count=0),
-    *_lines(CUBE, 0, 1, 2, -1, -3),
-    *_lines(VECTOR, 0, -1, count=3),
-    *_lines(VECTOR, OMITTED, 0, count=0),
-    *_lines(MATRIX, 0, -1, count=1),
-    *_lines(Blueprint((3, 3, 3)), 0, 1, -1, count=3),
-    *_lines(Blueprint((1,)), OMITTED),
-    *_lines(Blueprint((0,)), 0, count=0),
-    *_lines(Blueprint((2, 0, 3)), 0, -1),
-    *_lines(HIGH, 2, -5, -1),
-    *_lines(LONG, OMITTED, count=1031),
-    *(each for layout in VIEWS for each in _lines(Blueprint((3, 4), layout), 1, index_layout="strided")),
-]
+def index_array(run: Run, order: keys.Order, shape: Shape, side: int, axis: int = 0, seed: int = 0) -> Array:
+    return Array(keys.indices(order, shape, side, axis, seed).astype(run.default_dtype("indexing")))
 
 
-def _judged(expect: dict[str, Expectation], clause: str | None) -> dict[str, Expectation]:
-    return {clause: AllOf(*expect.values())} if clause else expect
-
-
-def _selection(run: Run, x: Array, indices: Array, axis: Axis, clause: str | None) -> Case:
-    number = axis if isinstance(axis, int) else -1
-    spread_out = indices.data.astype("int64")
+def _selection(run: Run, x: Array, indices: Array, clause: str | None = None, **options: Any) -> Case:
+    axis = -1 if options.get("axis") is None else options["axis"]
+    spread = indices.data.astype("int64")
     if run.api.name == "take":
-        spread_out = spread_out.reshape(
-            [-1 if each == number % len(x.shape) else 1 for each in range(len(x.shape))]
-        )
-    want = x.data.reshape(-1)[along_axis(x.shape, spread_out, number)]
-    call = Call(run.api.name, x, indices, **({} if axis == OMITTED else {"axis": axis}))
-    return Case(call, _judged(exactly(want), clause))
-
-
-def _indices(run: Run, shape: Shape, axis: Axis, count: int, negative: bool = False) -> Data:
-    number = axis if isinstance(axis, int) else -1
-    sides = list(shape)
-    sides[number] = count
-    return keys.indices(
-        (count,) if run.api.name == "take" else tuple(sides), shape[number], negative=negative
+        spread = spread.reshape(api.with_side((1,) * len(x.shape), axis, spread.size))
+    want = x.data.reshape(-1)[along_axis(x.shape, spread, axis)]
+    if not clause and (spread < 0).any():
+        clause = "negative-indices"
+    expect = api.file_under(
+        clause or ("explicit-none" if None in options.values() else None), api.exactly(want)
     )
+    return Case(Call(run.api.name, x, indices, **options), expect)
 
 
-@st.composite
-def _draw(draw: st.DrawFn) -> Mapping[str, Any]:
-    array = draw(strategies.arrays(strategies.small_shapes(min_rank=1)))
-    axis = draw(strategies.axes(len(array.shape)))
-    return {"array": array, "axis": axis, "count": draw(st.integers(0, 6 if array.shape[axis] else 0))}
+@check("take", clauses=["values", "dtype", "shape", "negative-indices", "explicit-none"])
+@over(needs_no_axis, x=INDEXED, axis=keyword(axes(none=True)), count=keys.INDEX_COUNTS, **INDICES)
+def test_take(run: Run, x: Array, count: int, order: keys.Order, view: str, **options: Any) -> Case:
+    indices = index_array(run, order, (count,), x.shape[options.get("axis") or 0])
+    return _selection(run, x, indices.viewed(view), **options)
 
 
-@check(["take", "take_along_axis"], clauses=["values", "dtype", "shape", "negative-indices", "explicit-none"])
-def test_take(run: Run) -> None:
-    def case(
-        dtype: str,
-        array: Blueprint,
-        axis: Axis,
-        count: int,
-        index_layout: str = "plain",
-        negative: bool = False,
-    ) -> Case:
-        indices = _indices(run, array.shape, axis, count, negative).astype(run.default_dtype("indexing"))
-        clause = "negative-indices" if negative else "explicit-none" if axis is None else None
-        return _selection(run, array.of(dtype), Array(indices).viewed(index_layout), axis, clause)
-
-    own = (
-        _lines(VECTOR, None) if run.api.name == "take" else [*_lines(CUBE, OMITTED), *_lines(MATRIX, OMITTED)]
-    )
-    run.explore(case, run.dtypes(), [*leading(run, SWEEP, 4), *leading(run, own, 1)], drawn(run, _draw))
-    explore_precision(run, case, SWEEP)
-    if run.has("negative-indices"):
-        sweep = [
-            *_lines(CUBE, -2, 0, 2),
-            *_lines(VECTOR, OMITTED),
-            *_lines(HIGH, 2),
-            *_lines(LONG, 0, count=40),
-        ]
-        sweep = [{**each, "negative": True} for each in leading(run, sweep, 1)]
-        run.explore(case, spread(run, run.dtypes(), 1), sweep)
+@check("take_along_axis", clauses=["values", "dtype", "shape", "negative-indices"])
+@over(x=INDEXED, axis=keyword(axes()), count=keys.INDEX_COUNTS, **INDICES)
+def test_take_along_axis(run: Run, x: Array, count: int, order: Any, view: str, **options: Any) -> Case:
+    axis = options.get("axis", -1)
+    indices = index_array(run, order, api.with_side(x.shape, axis, count), x.shape[axis], axis)
+    return _selection(run, x, indices.viewed(view), **options)
 
 
 @check("take", clauses=["index-dtypes"])
-def test_index_dtypes(run: Run) -> None:
-    def case(index_dtype: str, negative: bool, array: Blueprint = LONG) -> Case | None:
-        least, greatest = bounds(index_dtype)
-        if negative and not (least and run.has("negative-indices")):
-            return None
-        # The axis is longer than the smallest dtypes can count.
-        indices = keys.indices((5,), min(greatest + 1, array.shape[-1]), negative=negative).astype(
-            index_dtype
-        )
-        return _selection(
-            run, array.of(run.dtypes("real")[-1]), Array(indices), len(array.shape) - 1, "index-dtypes"
-        )
-
-    sweep = grid(negative=[False, True], array=leading(run, [LONG, MATRIX], 1))
-    run.explore(case, run.dtypes("integral"), sweep, every=True)
+@over(
+    x=few_arrays("long", "matrix", "past 2**16", dtype=api.dtypes("integral")), signed=choice([True, False])
+)
+def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
+    least, greatest = api.dt.bounds(dtype)
+    reach = min(greatest + 1, shape[-1])  # the axis is longer than the smallest dtypes can count
+    indices = keys.scattered(
+        (1, 7), reach, 0, -reach * bool(signed and least and run.has("negative-indices"))
+    )
+    x = api.filled(run.dtypes("real")[-1], shape, DISTINCT)
+    return _selection(run, x, Array(indices[0].astype(dtype)), "index-dtypes", axis=len(shape) - 1)
 
 
 @check("take_along_axis", clauses=["broadcasting"])
-def test_indices_are_broadcast(run: Run) -> None:
-    def case(dtype: str, shape: Shape, sides: Shape, axis: int) -> Case:
-        indices = keys.indices(sides, shape[axis]).astype(run.default_dtype("indexing"))
-        return _selection(run, Blueprint(shape).of(dtype), Array(indices), axis, "broadcasting")
+@over(
+    x=few_arrays("rank 3", "rows past 2**12"), axis=axes(), narrow=choice(["x and indices", "x", "indices"])
+)
+def test_indices_are_broadcast(run: Run, dtype: str, shape: Shape, axis: int, narrow: str) -> Case:
+    sides, names = {"x": list(shape), "indices": list(api.with_side(shape, axis, 5))}, narrow.split(" and ")
+    for turn in range(1, len(shape)):
+        sides[names[turn % len(names)]][(axis + turn) % len(shape)] = 1
+    indices = index_array(run, keys.scattered, tuple(sides["indices"]), shape[axis], axis)
+    return _selection(run, api.filled(dtype, tuple(sides["x"]), DISTINCT), indices, "broadcasting", axis=axis)
 
-    ways = [((2, 1, 4), (1, 3, 5), -1), ((3, 4), (5, 1), 0), ((1, 4), (3, 2), 1), ((2, 3, 4), (1, 2, 1), 1)]
-    sweep = [{"shape": shape, "sides": sides, "axis": axis} for shape, sides, axis in ways]
-    run.explore(case, spread(run, run.dtypes(), 1), leading(run, sweep, 2))
+
+BAD_AXES = {
+    "take": keyword([None]),
+    "take_along_axis": keyword(lambda shape: {"above": len(shape), "below": -len(shape) - 1}).without(
+        "omitted"
+    ),
+}
 
 
-@check(["take", "take_along_axis"], clauses=["axis-required", "invalid-axis"], implicit=False)
-def test_bad_axis_is_refused(run: Run) -> None:
-    def case(dtype: str, array: Blueprint, keywords: dict[str, int | None]) -> Case:
-        shape = (2,) if run.api.name == "take" else array.shape
-        indices = Array(np.zeros(shape, run.default_dtype("indexing")))
-        clause = "axis-required" if run.api.name == "take" else "invalid-axis"
-        return Case(Call(run.api.name, array.of(dtype), indices, **keywords), {clause: Raises()}, ())
-
-    if run.api.name == "take":
-        sweep = grid(array=[MATRIX], keywords=[{}, {"axis": None}])
-    else:
-        ranks = [(array, len(array.shape)) for array in (VECTOR, CUBE)]
-        sweep = [{"array": array, "keywords": {"axis": axis}} for array, n in ranks for axis in (n, -n - 1)]
-    run.explore(case, run.dtypes("real")[-1:], sweep)
+@check(BAD_AXES, clauses=["axis-required", "invalid-axis"], implicit=False)
+@over(x=few_arrays("matrix", "rank 3", dtype=last_real), axis=lambda run: BAD_AXES[run.api.name])
+def test_bad_axis_is_refused(run: Run, x: Array, **options: Any) -> Case:
+    shape, clause = ((2,), "axis-required") if run.api.name == "take" else (x.shape, "invalid-axis")
+    call = Call(run.api.name, x, index_array(run, keys.scattered, shape, 1), **options)
+    return Case(call, {clause: Raises()}, ())

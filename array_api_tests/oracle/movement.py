@@ -4,29 +4,32 @@ Each function has the name and the parameters of the one that it answers for.
 """
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..cases.arrays import Data, Shape
 from ..cases.lanes import Axis, reduced_shape, resolved, with_side
+from .indexing import grid, strides
 
 
-@lru_cache(maxsize=512)
 def coordinates(shape: Shape) -> list[Data]:
     """For each axis, the index along it of every element, in row-major order."""
     flat = np.arange(math.prod(shape))
     return [flat // (math.prod(shape[a + 1 :]) or 1) % (side or 1) for a, side in enumerate(shape)]
 
 
-def _picked(x: Data, shape: Shape, source: Sequence[Any]) -> Data:
-    """An array of this shape whose elements come from these coordinates of x."""
-    flat = np.zeros(math.prod(shape), "int64")
-    for side, index in zip(x.shape, source, strict=True):
-        flat = flat * side + index
-    return x.reshape(-1)[flat].reshape(shape)
+def _picked(x: Data, sources: Mapping[int, Data]) -> Data:
+    """A new array. Along each of these axes, its elements come from these places in x."""
+    for axis, places in sources.items():
+        x = x.take(places, axis)
+    return x if sources else x.copy()
+
+
+def _cycled(x: Data, shape: Shape) -> Data:
+    """x over and over along each axis, until it has this shape."""
+    x = x.reshape((1,) * (len(shape) - x.ndim) + x.shape)
+    return _picked(x, {a: np.arange(n) % x.shape[a] for a, n in [*enumerate(shape)][::-1] if n != x.shape[a]})
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
@@ -36,8 +39,7 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
 
 
 def broadcast_to(x: Data, shape: Shape) -> Data:
-    last = coordinates(shape)[len(shape) - x.ndim :]
-    return _picked(x, shape, [0 if side == 1 else i for i, side in zip(last, x.shape, strict=True)])
+    return _cycled(x, shape)
 
 
 def reshape(x: Data, shape: Shape) -> Data:
@@ -56,9 +58,7 @@ def squeeze(x: Data, axis: Axis) -> Data:
 
 
 def flip(x: Data, axis: Axis = None) -> Data:
-    axes = resolved(axis, x.ndim)
-    source = [x.shape[a] - 1 - i if a in axes else i for a, i in enumerate(coordinates(x.shape))]
-    return _picked(x, x.shape, source)
+    return _picked(x, {a: np.arange(x.shape[a] - 1, -1, -1) for a in resolved(axis, x.ndim)})
 
 
 def roll(x: Data, shift: int | tuple[int, ...], axis: Axis = None) -> Data:
@@ -66,14 +66,13 @@ def roll(x: Data, shift: int | tuple[int, ...], axis: Axis = None) -> Data:
         return roll(x.reshape(-1), shift, 0).reshape(x.shape)
     axes = resolved(axis, x.ndim)
     shifts = dict(zip(axes, shift if isinstance(shift, tuple) else [shift] * len(axes), strict=True))
-    source = [(i - shifts.get(a, 0)) % (x.shape[a] or 1) for a, i in enumerate(coordinates(x.shape))]
-    return _picked(x, x.shape, source)
+    places = {a: np.arange(x.shape[a]) - n % (x.shape[a] or 1) for a, n in shifts.items()}
+    return _picked(x, places)  # a negative place counts from the end
 
 
 def permute_dims(x: Data, axes: tuple[int, ...]) -> Data:
-    order = resolved(axes, x.ndim)
-    shape = tuple(x.shape[a] for a in order)
-    return _picked(x, shape, [coordinates(shape)[order.index(a)] for a in range(x.ndim)])
+    steps = strides(x.shape)
+    return np.array(x.reshape(-1)[grid([np.arange(x.shape[a]) * steps[a] for a in axes])])
 
 
 def moveaxis(x: Data, source: Axis, destination: Axis) -> Data:
@@ -84,21 +83,15 @@ def moveaxis(x: Data, source: Axis, destination: Axis) -> Data:
 
 def tile(x: Data, repetitions: Shape) -> Data:
     rank = max(x.ndim, len(repetitions))
-    x = x.reshape((1,) * (rank - x.ndim) + x.shape)
-    times = (1,) * (rank - len(repetitions)) + repetitions
-    shape = tuple(side * count for side, count in zip(x.shape, times, strict=True))
-    return _picked(x, shape, [i % (side or 1) for i, side in zip(coordinates(shape), x.shape, strict=True)])
+    sides, times = ((1,) * (rank - len(each)) + each for each in (x.shape, repetitions))
+    return _cycled(x, tuple(side * count for side, count in zip(sides, times, strict=True)))
 
 
 def repeat(x: Data, repeats: int | Data, axis: int | None = None) -> Data:
     if axis is None:
         return repeat(x.reshape(-1), repeats, 0)
-    counts = [repeats] if isinstance(repeats, int) else repeats.tolist()
-    taken = [i for i in range(x.shape[axis]) for _ in range(counts[i % len(counts)])]
-    shape = with_side(x.shape, axis, len(taken))
-    source = list(coordinates(shape))
-    source[axis] = np.array(taken, "int64")[source[axis]]
-    return _picked(x, shape, source)
+    ends = (np.zeros(x.shape[axis], "int64") + np.array(repeats, "int64")).cumsum()
+    return _picked(x, {axis: ends.searchsorted(np.arange(ends[-1] if len(ends) else 0), "right")})
 
 
 def unstack(x: Data, axis: int = 0) -> list[Data]:

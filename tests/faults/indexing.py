@@ -214,3 +214,10 @@ def broadcast_value_ignores_a_negative_step(real, x, key, value):
     if np.ndim(value) == 1 < x.ndim and last == (slice(None, None, -1),):
         value = value[::-1]
     return real(x, key, value)
+
+
+@fault("take", "values")
+def sorted_indices_become_a_slice(real, x, indices, axis=None):
+    if len(indices) > 2 and (np.diff(indices) >= 0).all() and indices[-1] - indices[0] == len(indices) - 1:
+        indices = indices[0] + np.arange(len(indices))
+    return real(x, indices, axis=axis)

@@ -232,3 +232,18 @@ def third_takes_the_first_dtype(real, *arrays):
 @fault("roll", "values")
 def one_zero_shift_cancels_all(real, x, shift, axis=None):
     return x.copy() if isinstance(shift, tuple) and 0 in shift else real(x, shift, axis=axis)
+
+
+@fault("squeeze", "shape")
+def drops_every_singleton_axis(real, x, axis):
+    return np.squeeze(real(x, axis))
+
+
+@fault("roll", "values")
+def shift_is_cut_to_32_bits(real, x, shift, axis=None):
+    return real(x, (shift + 2**31) % 2**32 - 2**31 if isinstance(shift, int) else shift, axis=axis)
+
+
+@fault("concat", "shape")
+def shared_memory_counts_once(real, arrays, axis=0):
+    return real(arrays[:1] if len(arrays) == 2 and np.shares_memory(*arrays) else arrays, axis=axis)
