@@ -99,8 +99,13 @@ def _targets(shape: Shape) -> dict[str, Shape]:
 @over(x=COPIED, target=choice(_targets, role="shape"), copy=COPY)
 def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     call, want = Call("reshape", x, target, **copy), x.data.reshape(target)
-    if copy.get("copy") is False and not want.size and run.peek(call).error is not None:
-        return Case(call, {"copy-error": Equals(want)})  # with no elements, no copy can be needed
+    if copy.get("copy") is not None and run.peek(Call("reshape", x, target)).error is not None:
+        run.skip("the library cannot reshape whatever copy is")
+        return None
+    # With no elements no copy can be needed. The text leaves that unsaid, so it is never a `must`.
+    is_free = not want.size and run.api.clauses["copy-error"].level != "must"
+    if is_free and copy.get("copy") is False and run.peek(call).error is not None:
+        return Case(call, {"copy-error": Equals(want)})
     return _three_valued(run, call, want, ValueError)
 
 

@@ -59,3 +59,10 @@ def copies_a_list_regardless(real, obj, copy=None, **kwargs):
 @fault("asarray", "device-inferred", raw=True)
 def naming_the_dtype_moves_the_array(real, obj, dtype=None, device=None, **kwargs):
     return real(obj, dtype=dtype, device=device or (None if dtype is None else "first"), **kwargs)
+
+
+@fault("reshape", "copy-error")
+def refuses_what_shares_no_element(real, x, shape, copy=None):
+    if copy is False and x.size == 0:
+        raise ValueError("the result shares no memory")
+    return real(x, shape, copy=copy)
