@@ -2,43 +2,50 @@
 
 from typing import Any
 
-from ..api import ARRAYS, Array, Blueprint, Call, Case, Code, Holds, Obeys, Raises, Run, check, exactly, grid
-from ..cases.arrays import VIEWS
-from ..cases.data import positions
-from ..errors import Blocked
+import numpy as np
+
+from ..api import (
+    FEW_SHAPES,
+    MOVED_VALUES,
+    SHAPES,
+    Array,
+    Blocked,
+    Call,
+    Case,
+    Code,
+    Declaration,
+    Holds,
+    Obeys,
+    Raises,
+    Run,
+    arrays,
+    check,
+    choice,
+    exactly,
+    one_array,
+    over,
+)
+from ..spaces.creation import MATRIX_SHAPES, STACK_SHAPES
 from ..spec import releases
 from ..target.outcome import Unreadable
-from .sparing import explore_precision, leading, spread
 from .witnesses import made, share_a_device
 
-MATRICES = [
-    ARRAYS[0],
-    *map(Blueprint, [(3, 4), (0, 3), (1, 5), (5, 1), (1, 1), (3, 0), (2, 1031), (33, 37)]),
-    *(Blueprint((3, 4), layout) for layout in VIEWS),
-]
-STACKS = [
-    *map(
-        Blueprint,
-        [(2, 3, 4), (2, 1, 3, 1, 2), (2, 0, 3), (3, 3, 3), (0, 3, 4), (2, 3, 2, 3), (2, 2, 2, 3, 2)],
-    ),
-    Blueprint((2, 3, 4), "transposed"),
-]
+DISTINCT = MOVED_VALUES.only("distinct")
+RANKS = {"T": MATRIX_SHAPES, "mT": STACK_SHAPES}
+_LOW_RANKS = choice({"vector": (5,), "0-d": ()}, role="shape")
+WRONG_RANKS = {"T": _LOW_RANKS.plus({"rank 3": (2, 3, 4), "rank 5": (2, 3, 2, 1, 3)}), "mT": _LOW_RANKS}
 
 
-@check(["T", "mT"], clauses=["values", "dtype", "shape", "wrong-rank"])
-def test_transpose(run: Run) -> None:
-    most = 2 if run.api.name == "T" else 5
+@check(RANKS, clauses=["values", "dtype", "shape"])
+@over(x=arrays(shape=lambda run: RANKS[run.api.name], values=MOVED_VALUES))
+def test_transpose(run: Run, x: Array) -> Case:
+    return Case(Call(run.api.name, x), exactly(x.data.swapaxes(-1, -2)))
 
-    def case(dtype: str, array: Blueprint) -> Case:
-        x = array.of(dtype)
-        allowed = 2 <= len(x.shape) <= most
-        return Case(
-            Call(run.api.name, x), exactly(x.data.swapaxes(-1, -2)) if allowed else {"wrong-rank": Raises()}
-        )
 
-    arrays = [*leading(run, MATRICES, 3), *leading(run, STACKS, 2), Blueprint(()), Blueprint((5,))]
-    run.explore(case, run.dtypes(), grid(array=arrays))
-    explore_precision(run, case, grid(array=arrays))
+@check(RANKS, clauses=["wrong-rank"], implicit=False)
+@over(x=arrays(shape=lambda run: WRONG_RANKS[run.api.name], values=DISTINCT, layouts=["plain"]))
+def test_transpose_of_another_rank(run: Run, x: Array) -> Case:
+    return Case(Call(run.api.name, x), {"wrong-rank": Raises()})
 
 
 def lists_the_sides(shape: Any, sides: tuple[int, ...]) -> str | None:
@@ -53,19 +60,17 @@ def lists_the_sides(shape: Any, sides: tuple[int, ...]) -> str | None:
 
 
 @check(["dtype", "ndim", "shape", "size"], clauses=["values", "tuple"])
-def test_attribute(run: Run) -> None:
-    def case(dtype: str, array: Blueprint) -> Case:
-        x, others = array.of(dtype), [other for other in run.dtypes() if other != dtype]
-        values = {
-            "dtype": Holds(" and not ".join(f"out == xp.{name}" for name in (dtype, *others[:1]))),
-            "ndim": Holds(f"isinstance(out, int) and out == {x.data.ndim}"),
-            "size": Holds(f"isinstance(out, int) and out == {x.data.size}"),
-            "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),
-        }
-        expect = {"values": values[run.api.name], "tuple": Holds("isinstance(out, tuple)", "type(out)")}
-        return Case(Call(run.api.name, x), expect)
-
-    run.explore(case, run.dtypes(), grid(array=ARRAYS))
+@over(x=arrays(shape=SHAPES.only(*FEW_SHAPES.fitting({}), "rank 5", "past 2**16"), values=DISTINCT))
+def test_attribute(run: Run, x: Array) -> Case:
+    others = [other for other in run.dtypes() if other != x.dtype]
+    values = {
+        "dtype": Holds(" and not ".join(f"out == xp.{name}" for name in (x.dtype, *others[:1]))),
+        "ndim": Holds(f"isinstance(out, int) and out == {x.data.ndim}"),
+        "size": Holds(f"isinstance(out, int) and out == {x.data.size}"),
+        "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),
+    }
+    expect = {"values": values[run.api.name], "tuple": Holds("isinstance(out, tuple)", "type(out)")}
+    return Case(Call(run.api.name, x), expect)
 
 
 @check(["ndim", "shape", "size"], clauses=["data-dependent"], implicit=False)
@@ -73,8 +78,8 @@ def test_attribute_of_a_selection(run: Run) -> None:
     if not run.claims("boolean indexing"):
         run.skip("the library does not claim boolean indexing")
         return
-    mask = Array(positions("int32", (3,)) != 2)
-    selection = Call("__getitem__", Blueprint((3, 4)).of(run.dtypes("real")[-1]), mask)
+    x, mask = Array(np.ones((3, 4), run.dtypes("real")[-1])), Array(np.array([True, False, True]))
+    selection = Call("__getitem__", x, mask)
     outcome = run.peek(selection)
     try:
         selected = outcome.error is None and outcome.host().shape == (2, 4)
@@ -108,17 +113,15 @@ def is_reported_there(device: Any, xp: Any) -> str | None:
     return None
 
 
+def _device(run: Run, x: Array) -> Case:
+    comparable = Obeys(is_where_new_arrays_go, of=["out", "x", "xp"], raw=True)
+    values = Holds(f"out == {run.place.reported or 'x.device'}")
+    return Case(Call("device", x), {"values": values, "comparable": comparable})
+
+
 @check("device", clauses=["values", "comparable"])
 def test_device_attribute(run: Run) -> None:
-    def case(dtype: str, array: Blueprint) -> Case:
-        comparable = Obeys(is_where_new_arrays_go, of=["out", "x", "xp"], raw=True)
-        expect = {"values": Holds(f"out == {run.place.reported or 'x.device'}")}
-        return Case(
-            Call("device", array.of(dtype)),
-            expect | ({"comparable": comparable} if array is ARRAYS[0] else {}),
-        )
-
-    run.explore(case, run.dtypes(), grid(array=ARRAYS))
+    run.cover(Declaration(x=arrays(shape=FEW_SHAPES, values=DISTINCT, layouts=["plain", "strided"])), _device)
     # With one device, the object that is listed need not be the one that arrays report.
     listed = [place.source for place in run.target.places if place.source]
     for source in listed if len(listed) > 1 and run.target.default_place.reported else ():
@@ -142,12 +145,8 @@ def has_functions(namespace: Any, names: list[str]) -> str | None:
 def test_array_namespace(run: Run) -> None:
     """Asking for another real version can switch a library to it for good, so only its own is named."""
     belongs = Obeys(makes_arrays_like, of=["out", "x"], raw=True)
-
-    def case(dtype: str, array: Blueprint) -> Case:
-        return Case(Call(run.api.name, array.of(dtype)), {"values": belongs})
-
-    run.explore(case, spread(run, run.dtypes(), 2), grid(array=leading(run, ARRAYS, 1)))
-    x = ARRAYS[0].of(run.dtypes()[-1])
+    run.cover(Declaration(x=one_array()), lambda run, x: Case(Call(run.api.name, x), {"values": belongs}))
+    x = Array(np.ones((4, 6), run.dtypes()[-1]))
     # A function that the library lacks altogether fails under its own name.
     functions = [a.name for a in run.spec.apis.values() if a.kind == "function" and "." not in a.name]
     complete = Obeys(has_functions, raw=True, names=[f for f in functions if hasattr(run.target.xp, f)])

@@ -1,134 +1,225 @@
 """The creation functions that take `dtype=` and `device=`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..api import (
+    ANY_VALUES,
+    ELEMENT_SHAPES,
+    OMITTED,
+    SHAPES,
     AllOf,
     Array,
-    Blueprint,
+    Blocked,
     Call,
     Case,
+    Data,
     DType,
     Equals,
+    Expectation,
     HasDtype,
     HasShape,
+    HostArray,
+    Inapplicable,
     Near,
     OnDevice,
+    Outcome,
+    Place,
     Raises,
     Run,
+    Shape,
+    arrays,
     check,
-    grid,
+    choice,
+    devices,
+    dt,
+    dtypes,
+    exactly,
+    file_under,
+    flag,
+    keyword,
+    over,
 )
-from ..cases.creation import RECIPES, Order
 from ..engine.aliasing import write_shows
-from ..engine.expectations import Expectation
 from ..engine.script import Script
-from ..errors import Blocked, Inapplicable
 from ..oracle.limits import half_significand, lapack_tolerance
-from ..target.library import Place
-from ..target.outcome import Outcome
-from .sparing import drawn, explore_precision, leading, spread
+from ..oracle.ranges import constant, diagonal_numbers, indices, spaced, stepped
+from ..spaces import creation
+from ..spaces.creation import implies, named, spelled
+from ..spaces.scalars import SUITED_SCALARS
 
-LIKES = [name for name in RECIPES if name.endswith("_like")]
-KINDS = ("bool", "integral", "real floating", "complex floating")
-NO_DEFAULT = "the default dtype is not among those that are tested"
-Keywords = Mapping[str, Any]
+LIKES = ["empty_like", "full_like", "ones_like", "zeros_like"]
+MAKERS = ["arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros", *LIKES]
+USUAL = ["values", "dtype", "inferred-dtype", "shape", "accuracy", "ends"]
+TYPED: dict[str, Any] = {"dtype": dtypes(), "asked": creation.asked_dtype}
+SHAPED = TYPED | {"shape": SHAPES, "written": creation.WRITTEN_SHAPES}
+LIKE = TYPED | {
+    "source": creation.source_dtypes,
+    "x": arrays("source", ELEMENT_SHAPES, ANY_VALUES.only("distinct", "extremes")),
+}
+SAMPLED = TYPED | {"shape": choice({"matrix": (4, 6), "0-d": (), "empty vector": (0,)}, role="shape")}
+WATCHED = choice({"another result": "out[1]"}), choice({"the input": "x", "another result": "out[1]"})
+NOWHERE = choice({"no input": None})
 
 
-def _call(run: Run, order: Order, **keywords: Any) -> Call:
+def _call(run: Run, asked: Any, args: Any, kwargs: dict[str, Any]) -> Call:
     """With no input array to follow, the call has to name the device that the user chose."""
-    if run.api.name not in LIKES:
-        keywords = run.target.keywords_for(run.place) | keywords
-    return Call(run.api.name, *order.args, **order.kwargs, **keywords)
+    device = {} if run.api.name in LIKES else run.target.keywords_for(run.place)
+    return Call(run.api.name, *args, **device | kwargs | ({} if asked is OMITTED else {"dtype": asked}))
 
 
-def _implied(run: Run, kind: str | None, place: Place) -> str | None:
-    if kind in KINDS[1:]:
-        return run.target.default_dtype(kind, place) if run.spec.dtypes(kind) else None
-    return kind
+def _expected(want: Data, dtype: str, asked: Any, scale: float | None = None) -> dict[str, Expectation]:
+    """If rounding can occur, `scale` is the magnitude that errors are measured against."""
+    values: dict[str, Expectation] = {"values": Equals(want)}
+    if scale is not None:  # a library may add up its steps
+        gross = max(half_significand(dtype), want.size * dt.eps(dtype))
+        values = {
+            "values": Near(want, scale * gross),
+            "accuracy": Near(want, scale * lapack_tolerance(dtype, want.size)),
+        }
+    clause = "dtype" if isinstance(asked, DType) else "inferred-dtype"
+    return values | {clause: HasDtype(dtype), "shape": HasShape(want.shape)}
 
 
-def _inferable(run: Run, place: Place) -> list[str]:
-    """The dtypes that a call without `dtype=` can give."""
-    implied = [_implied(run, kind, place) for kind in KINDS]
-    return [dtype for dtype in run.dtypes() if run.api.name in LIKES or dtype in implied]
+@check(["empty", "ones", "zeros"], clauses=USUAL, implicit=False)
+@over(**SHAPED, named=named(1))
+def test_contents(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, named: int) -> Case:
+    want = constant(shape, run.api.name == "ones", dtype)
+    return Case(_call(run, asked, *spelled(named, shape=written)), _expected(want, dtype, asked))
 
 
-def _expected(order: Order, dtype: str, dtype_clause: str) -> dict[str, Expectation]:
-    expect: dict[str, Expectation] = {}
-    if order.want is not None and order.scale is None:
-        expect["values"] = Equals(order.want)
-    elif order.want is not None and order.scale is not None:
-        expect["values"] = Near(order.want, order.scale * half_significand(dtype))
-        expect["accuracy"] = Near(order.want, order.scale * lapack_tolerance(dtype, order.want.size))
-        if order.ends:
-            ends = np.array([index in order.ends for index in range(order.want.size)])
-            expect["ends"] = Equals(order.want, where=ends, signed_zeros=False)
-    expect |= {dtype_clause: HasDtype(dtype), "shape": HasShape(order.shape)}
-    return {order.clause: AllOf(*expect.values())} if order.clause else expect
+@check("full", clauses=USUAL, implicit=False)
+@over(lambda dtype, asked, fill: implies(dtype, asked, fill), **SHAPED, fill=SUITED_SCALARS, named=named(2))
+def test_full(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, fill: Any, named: int) -> Case:
+    call = _call(run, asked, *spelled(named, shape=written, fill_value=fill))
+    return Case(call, _expected(constant(shape, fill, dtype), dtype, asked))
 
 
-@check(
-    RECIPES,
-    clauses=["values", "dtype", "inferred-dtype", "shape", "accuracy", "ends", "large-values", "large-span"],
+def _like(call: Call, x: Array, fill: Any, dtype: str, asked: Any) -> Case:
+    return Case(
+        call, _expected(constant(x.shape, fill, dtype), dtype, asked), [*dict.fromkeys([x.dtype, dtype])]
+    )
+
+
+@check(["empty_like", "ones_like", "zeros_like"], clauses=USUAL)
+@over(**LIKE)
+def test_like(run: Run, dtype: str, asked: Any, x: Array) -> Case:
+    return _like(_call(run, asked, [x], {}), x, run.api.name == "ones_like", dtype, asked)
+
+
+@check("full_like", clauses=USUAL)
+@over(
+    lambda dtype, fill: dt.is_integer(dtype) == isinstance(fill, int),
+    **LIKE,
+    fill=SUITED_SCALARS,
+    named=named(1),
 )
-def test_contents(run: Run) -> None:
-    recipe, home = RECIPES[run.api.name], run.place
+def test_full_like(run: Run, dtype: str, asked: Any, x: Array, fill: Any, named: int) -> Case:
+    return _like(_call(run, asked, *spelled(named, x=x, fill_value=fill)), x, fill, dtype, asked)
 
-    def given(dtype: str, **parameters: Any) -> Case | None:
-        order = recipe.order(dtype, **parameters)
-        if order is None or not order.takes_dtype:
-            return None
-        if run.place is not home and run.api.name not in LIKES:
-            return None  # other devices have a check of their own
-        return Case(_call(run, order, dtype=DType(dtype)), _expected(order, dtype, "dtype"))
 
-    def inferred(dtype: str, keywords: Keywords | None = None, **parameters: Any) -> Case | None:
-        order = recipe.order(dtype, **parameters)
-        if order is None or _implied(run, order.implies, home) != dtype:
-            return None
-        return Case(_call(run, order, **keywords or {}), _expected(order, dtype, "inferred-dtype"))
+@check("eye", clauses=USUAL, implicit=False)
+@over(**TYPED, shape=creation.MATRIX_SHAPES, n_cols=creation.COLUMNS, k=creation.DIAGONALS)
+def test_eye(run: Run, dtype: str, asked: Any, shape: Shape, n_cols: Shape, **options: int) -> Case:
+    want = constant(shape, diagonal_numbers(shape) == options.get("k", 0), dtype)
+    return Case(_call(run, asked, (shape[0], *n_cols), options), _expected(want, dtype, asked))
 
-    def converted(pair: tuple[str, str], array: Blueprint) -> Case | None:
-        return given(pair[1], source=pair[0], array=array)
 
-    sweep = [*leading(run, recipe.sweep[:-1], 5), recipe.sweep[-1]]
-    apart = [*recipe.apart, *leading(run, recipe.rarer, 0)]
-    special = [*recipe.for_each_dtype, *apart]
-    run.explore(given, run.dtypes(), sweep, drawn(run, recipe.draw) if recipe.draw else None)
-    run.explore(given, spread(run, run.dtypes(), 4), recipe.for_each_dtype, every=True)
-    run.explore(given, run.dtypes(), apart, every=True)
-    if recipe.draw:  # the others hold nothing but zeros and ones
-        explore_precision(run, given, sweep)
-    defaults = _inferable(run, home)
-    run.explore(
-        inferred,
-        defaults,
-        [*leading(run, sweep, 3), *(p | {"keywords": {"dtype": None}} for p in map(dict, sweep[:3]))],
+@check("arange", clauses=USUAL, implicit=False)
+@over(**TYPED, **creation.STEPPED)
+def test_arange(
+    run: Run, dtype: str, asked: Any, units: Any, form: Any, start: Any, step: Any, stop: Any
+) -> Case:
+    given = creation.range_arguments(dtype, units, start, step, stop)
+    args, kwargs = [given.get(name) for name in form[0].split()], {n: given[n] for n in form[1].split()}
+    scale = None if dt.is_integer(dtype) else max(abs(given["start"]), abs(given["stop"]))
+    return Case(
+        _call(run, asked, args, kwargs), _expected(stepped(dtype=dtype, **given), dtype, asked, scale)
     )
-    run.explore(
-        inferred, [d for d in defaults if run.api.name not in LIKES] or defaults[-3:], special, every=True
-    )
-    if run.api.name in LIKES:
-        pairs = [(a, b) for a in run.dtypes() for b in run.dtypes() if a != b]
-        run.explore(
-            converted,
-            spread(run, pairs, 12),
-            leading(run, [p for p in sweep if "named" not in p], 1 if run.lean else 99),
-        )
-    run.skip("the library has no integer dtype that is wide enough", "large-values", "large-span")
-    run.skip("the library has no floating dtype", "accuracy")
-    run.skip(NO_DEFAULT, "inferred-dtype")
+
+
+@check("arange", clauses=["large-values", "large-span"], implicit=False)
+@over(dtype=dtypes("integral"), asked=creation.asked_dtype, **creation.EXTREME_STEPPED)
+def test_arange_extremes(run: Run, dtype: str, asked: Any, start: int, stop: int, step: int) -> Case:
+    want = stepped(start, stop, step, dtype)
+    is_wide = abs(stop - start) >= 2**63 or math.ceil(float(stop - start) / float(step)) != want.size
+    expect = file_under("large-span" if is_wide else "large-values", exactly(want))
+    return Case(_call(run, asked, (start, stop, step), {}), expect)
+
+
+@check("linspace", clauses=USUAL, implicit=False)
+@over(
+    lambda dtype, asked, start, stop: implies(dtype, asked, start, stop, 0.0),
+    **TYPED,
+    **creation.SPACED,
+    endpoint=flag(),
+    named=named(1),
+)
+def test_linspace(
+    run: Run, dtype: str, asked: Any, start: Any, stop: Any, num: int, named: int, **options: bool
+) -> Case:
+    endpoint, (args, kwargs) = options.get("endpoint", True), spelled(named, start=start, stop=stop, num=num)
+    want, ends = spaced(start, stop, num, endpoint), (indices(num) == 0) | (indices(num) == num - endpoint)
+    expect = _expected(want, dtype, asked, max(abs(start), abs(stop)))
+    expect["ends"] = Equals(want, where=ends, signed_zeros=False)
+    if num == 1 and endpoint and start != stop:  # one value cannot be both ends
+        del expect["values"], expect["accuracy"], expect["ends"]
+    return Case(_call(run, asked, args, kwargs | options), expect)
 
 
 @check("linspace", clauses=["negative-num"])
-def test_negative_count_is_refused(run: Run) -> None:
-    for num in (-1, -5):
-        run.verify(Case(Call("linspace", 0.0, 1.0, num), {"negative-num": Raises()}))
+@over(num=choice({"minus one": -1, "negative": -5}))
+def test_negative_count_is_refused(run: Run, num: int) -> Case:
+    return Case(Call("linspace", 0.0, 1.0, num), {"negative-num": Raises()})
+
+
+def as_tuples(values: Any) -> Any:
+    return tuple(map(as_tuples, values)) if isinstance(values, list) else values
+
+
+def _can_be_nested(asked: Any, shape: Shape) -> bool:
+    """Nesting cannot show what follows an empty axis, and no values imply no dtype."""
+    return 0 not in (shape[:-1] if isinstance(asked, DType) else shape)
+
+
+@check("asarray", clauses=USUAL, implicit=False)
+@over(
+    _can_be_nested,
+    **TYPED,
+    x=arrays(
+        "dtype",
+        ELEMENT_SHAPES.plus({"empty rows": (2, 0)}).without("past 2**18"),
+        ANY_VALUES.only("extremes", "distinct", "small"),
+        ["plain"],
+    ),
+    nesting=choice({"lists": "{0}.tolist()", "tuples": "as_tuples({0}.tolist())"}),
+)
+def test_nested_sequences(run: Run, asked: Any, x: Array, nesting: str) -> Case:
+    call = _call(run, asked, [HostArray(x.data)], {}).written(f"{{api}}({nesting}, {{rest}})", as_tuples)
+    return Case(call, _expected(x.data, x.dtype, asked))
+
+
+@check("asarray", clauses=USUAL, implicit=False)
+@over(**TYPED, obj=creation.PYTHON_VALUES)
+def test_python_values(run: Run, dtype: str, asked: Any, obj: Any) -> Case:
+    return Case(_call(run, asked, [obj], {}), _expected(np.array(obj, dtype), dtype, asked))
+
+
+def _sample(run: Run, dtype: str, shape: Shape, start: Place | None = None) -> tuple[list[Any], Data]:
+    """Plain arguments for any of the functions, which imply the kind of `dtype`, and what they make."""
+    name, count, one = run.api.name, math.prod(shape), constant((), 1, dtype).item()
+    want = constant(shape, "zeros" not in name, dtype)
+    if name == "arange":
+        return [count * one], indices(count)
+    if name == "eye":
+        return [count], constant((count, count), diagonal_numbers((count, count)) == 0, dtype)
+    if name == "linspace":
+        return [one, one, count], want.reshape(-1)
+    first = Array(constant(shape, "zeros" in name, dtype), device=start) if name in LIKES else shape
+    return [want.tolist() if name == "asarray" else first, *[one] * ("full" in name)], want
 
 
 def write_reaches(written: Any, watched: Any, host: Any) -> bool | None:
@@ -164,94 +255,57 @@ class WriteStaysIn(Expectation):
         return f"assert not {script.use(write_reaches)}({self.written}, {self.watched}, {script.reader()})"
 
 
-@check(RECIPES, clauses=["new-array"], implicit=False)
-def test_result_is_new(run: Run) -> None:
-    recipe = RECIPES[run.api.name]
-
-    def case(dtype: str, watched: str, parameters: Keywords) -> Case | None:
-        order = recipe.order(dtype, **parameters)
-        if order is None or 0 in order.shape:
-            return None
-        keywords = {} if run.api.name in LIKES else {"dtype": DType(dtype)}
-        call = _call(run, order, **keywords).written("({call}, {call})")
-        return Case(call, {"new-array": WriteStaysIn("out[0]", watched)})
-
-    others = ["x", "out[1]"] if run.api.name in LIKES else ["out[1]"]
-    for watched in others:
-        sweep = grid(
-            watched=[watched],
-            parameters=leading(run, recipe.sweep if watched == "x" else recipe.sweep[:2], 1),
-        )
-        run.explore(case, spread(run, run.dtypes(), 2), sweep)
+@check(MAKERS, clauses=["new-array"], implicit=False)
+@over(lambda shape: 0 not in shape, **SAMPLED, watched=lambda run: WATCHED[run.api.name in LIKES])
+def test_result_is_new(run: Run, dtype: str, asked: Any, shape: Shape, watched: str) -> Case:
+    call = _call(run, asked, _sample(run, dtype, shape)[0], {}).written("({call}, {call})")
+    return Case(call, {"new-array": WriteStaysIn("out[0]", watched)})
 
 
-def _from(order: Order, start: Place) -> Order:
-    return replace(order, args=tuple(a.on(start) if isinstance(a, Array) else a for a in order.args))
-
-
-def _samples(run: Run) -> list[Keywords]:
-    """A plain call, a 0-d or short one, and an empty one."""
-    sweep = RECIPES[run.api.name].sweep
-    return list(leading(run, [sweep[0], sweep[1], sweep[-1]], 1))
-
-
-@check(RECIPES, clauses=["device", "device-dtype"], implicit=False)
-def test_device_is_honoured(run: Run) -> None:
-    recipe = RECIPES[run.api.name]
-
-    def case(dtype: str, start: Place, end: Place, explicit: bool, sample: Keywords) -> Case | None:
-        order = recipe.order(dtype, **sample)
-        if order is None or dtype not in end.dtypes:
-            return None
-        if not explicit and _implied(run, order.implies, end) != dtype:
-            return None
-        expect = _expected(order, dtype, "dtype")
-        arrives = [OnDevice(end)] if end.reported else []
-        contents = [expect["values"]] if end.holds_data and "values" in expect else []
-        clauses: dict[str, Expectation] = {"device": AllOf(*arrives, *contents, expect["shape"])}
-        if explicit or run.api.name in LIKES:
-            clauses["device"] = AllOf(clauses["device"], expect["dtype"])
-        else:
-            clauses["device-dtype"] = expect["dtype"]
-        keywords = {"dtype": DType(dtype)} if explicit else {}
-        return Case(_call(run, _from(order, start), device=end.argument, **keywords), clauses)
-
-    places = run.target.places
-    for end in places:
-        starts = [run.place]
-        if run.api.name in LIKES:
-            starts = [place for place in places if place.holds_data]
-        here = [dtype for dtype in run.dtypes() if dtype in end.dtypes]
-        common: dict[str, Any] = {"start": starts, "end": [end], "sample": _samples(run)}
-        run.explore(case, spread(run, here, 3), grid(explicit=[True], **common))
-        inferable = [dtype for dtype in _inferable(run, end) if dtype in here]
-        run.explore(case, spread(run, inferable, 4), grid(explicit=[False], **common))
-    run.skip(NO_DEFAULT, "device-dtype")
-
-
-def _without_device(run: Run, clause: str, starts: list[Place]) -> None:
-    recipe = RECIPES[run.api.name]
-
-    def case(dtype: str, start: Place, device: Keywords, explicit: bool, sample: Keywords) -> Case | None:
-        order = recipe.order(dtype, **sample)
-        if order is None or not (explicit or _implied(run, order.implies, start) == dtype):
-            return None
-        keywords = {"dtype": DType(dtype)} if explicit else {}
-        call = Call(run.api.name, *_from(order, start).args, **order.kwargs, **keywords, **device)
-        return Case(call, {clause: OnDevice("x" if run.api.name in LIKES else start)})
-
-    samples = _samples(run)[: 3 if len(run.target.places) > 1 else 1]
-    ways = grid(start=starts[::-1], device=[{}, {"device": None}], explicit=[True, False], sample=samples)
-    run.explore(case, spread(run, run.dtypes(), 3), ways)
+@check(MAKERS, clauses=["device", "device-dtype"], implicit=False)
+@over(
+    **SAMPLED,
+    end=devices(with_data=False),
+    start=lambda run: devices()(run) if run.api.name in LIKES else NOWHERE,
+)
+def test_device_is_honoured(
+    run: Run, dtype: str, asked: Any, shape: Shape, start: Place, end: Place
+) -> Case | None:
+    inferred = not isinstance(asked, DType) and run.api.name not in LIKES and dtype != "bool"
+    if inferred:
+        dtype = run.default_dtype(creation.kind_of(dtype), end)
+    if dtype not in end.dtypes or (run.api.name == "asarray" and not _can_be_nested(asked, shape)):
+        return None
+    args, want = _sample(run, dtype, shape, start)
+    values = (
+        Near(want, half_significand(dtype))
+        if run.api.name in ("arange", "linspace") and dt.is_floating(dtype)
+        else Equals(want)
+    )
+    arrives = [OnDevice(end)] * bool(end.reported) + [values] * (end.holds_data and run.has("values"))
+    expect: dict[str, Expectation] = {
+        "device": AllOf(*arrives, HasShape(want.shape), *[HasDtype(dtype)] * (not inferred))
+    }
+    expect |= {"device-dtype": HasDtype(dtype)} if inferred else {}
+    return Case(_call(run, asked, args, {"device": end.argument}), expect, [dtype])
 
 
 @check(LIKES, clauses=["device-inferred"], implicit=False)
-def test_device_follows_the_input(run: Run) -> None:
-    _without_device(run, "device-inferred", run.target.places)
+@over(**SAMPLED, start=devices(with_data=False), device=keyword([None]))
+def test_device_follows_the_input(
+    run: Run, dtype: str, asked: Any, shape: Shape, start: Place, **options: None
+) -> Case:
+    call = _call(run, asked, _sample(run, dtype, shape, start)[0], options)
+    return Case(call, {"device-inferred": OnDevice("x")})
 
 
-@check(RECIPES, clauses=["default-device"], implicit=False)
-def test_default_device(run: Run) -> None:
+@check(MAKERS, clauses=["default-device"], implicit=False)
+@over(**SAMPLED, device=keyword([None]))
+def test_default_device(run: Run, dtype: str, asked: Any, shape: Shape, **options: None) -> Case:
     # Where a library has a current device, calls are made with the chosen one as that.
     current = run.place if run.target.adapter.use_device else run.target.default_place
-    _without_device(run, "default-device", [current])
+    typed = {} if asked is OMITTED else {"dtype": asked}
+    return Case(
+        Call(run.api.name, *_sample(run, dtype, shape)[0], **typed, **options),
+        {"default-device": OnDevice(current)},
+    )

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-from hypothesis import strategies as st
-
 from ..api import (
-    ARRAYS,
+    MOVED_VALUES,
     AllOf,
-    Blueprint,
+    Array,
     Call,
     Case,
     Equals,
@@ -16,99 +13,57 @@ from ..api import (
     HasShape,
     Holds,
     Run,
+    Shape,
+    arrays,
     check,
     exactly,
-    grid,
+    filled,
+    keyword,
+    over,
 )
-from ..cases import strategies
-from ..engine.expectations import Expectation
-from .sparing import drawn, explore_precision, leading, spread
+from ..oracle.ranges import constant, diagonal_numbers
+from ..spaces.creation import DIAGONALS, OTHER_LENGTHS, STACK_SHAPES, VECTOR_SHAPES
 
-WIDE, TALL, STACK = Blueprint((3, 4)), Blueprint((4, 3)), Blueprint((2, 3, 4))
-TRIANGLES = [
-    *grid(array=[ARRAYS[0]], k=[None]),
-    *grid(array=[STACK], k=[1]),
-    *grid(array=[TALL], k=[-1]),
-    *grid(array=[Blueprint((2, 0, 3)), Blueprint((2, 1, 3, 1, 2))], k=[None]),
-    *grid(array=[WIDE, TALL], k=[None, 0, 2, -2, 3, -3, 4, -4, 50, -50]),
-    *grid(array=[STACK, Blueprint((2, 1, 2, 3, 2)), Blueprint((33, 33)), Blueprint((1, 1))], k=[None, -1]),
-    *grid(array=[Blueprint((3, 4), layout) for layout in ("transposed", "strided", "broadcast")], k=[1]),
-    *grid(array=[Blueprint((3, 0)), Blueprint((0, 3, 4)), Blueprint((1, 4)), Blueprint((4, 1))], k=[1]),
-    *grid(array=[Blueprint((2, 1031))], k=[1028]),
-]
+INDEXING = keyword(["ij", "xy"])
 
 
 @check(["tril", "triu"], clauses=["values", "dtype", "shape"])
-def test_triangle(run: Run) -> None:
-    side = -1 if run.api.name == "tril" else 1
-
-    def case(dtype: str, array: Blueprint, k: int | None) -> Case:
-        x = array.of(dtype)
-        rows, columns = (np.array(range(length), int) for length in x.shape[-2:])
-        kept = np.ndarray(x.shape, bool)
-        kept[...] = side * (columns - rows[:, None] - (k or 0)) >= 0
-        want = x.data.copy()
-        want[~kept] = 0
-        # Either zero will do where an element is cleared.
-        values = AllOf(Equals(want, signed_zeros=False), Equals(want, where=kept))
-        return Case(
-            Call(run.api.name, x, **({} if k is None else {"k": k})), exactly(want) | {"values": values}
-        )
-
-    def draw() -> st.SearchStrategy[Any]:
-        array = strategies.arrays(strategies.small_shapes(min_rank=2))
-        return st.fixed_dictionaries({"array": array, "k": st.integers(-5, 5)})
-
-    run.explore(case, run.dtypes(), leading(run, TRIANGLES, 5), drawn(run, draw))
-    explore_precision(run, case, TRIANGLES)
-    if not run.lean:  # each edge value is once kept and once cleared
-        run.explore(
-            case, run.dtypes(), grid(array=[ARRAYS[0]], k=[7, -8] if side < 0 else [-7, 8]), every=True
-        )
+@over(x=arrays(shape=STACK_SHAPES, values=MOVED_VALUES), k=DIAGONALS)
+def test_triangle(run: Run, x: Array, **options: int) -> Case:
+    numbers, k = diagonal_numbers(x.shape), options.get("k", 0)
+    kept, want = (
+        constant(x.shape, numbers <= k if run.api.name == "tril" else numbers >= k, "bool"),
+        x.data.copy(),
+    )
+    want[~kept] = 0
+    # Either zero will do where an element is cleared.
+    values = AllOf(Equals(want, signed_zeros=False), Equals(want, where=kept))
+    return Case(Call(run.api.name, x, **options), exactly(want) | {"values": values})
 
 
-def _vectors(*lengths: int, **options: str) -> tuple[Blueprint, ...]:
-    return tuple(Blueprint((n,), seed=10 * i, **options) for i, n in enumerate(lengths))
+@check("meshgrid", clauses=["values", "dtype", "shape", "container"])
+@over(x=arrays(shape=VECTOR_SHAPES, values=MOVED_VALUES), others=OTHER_LENGTHS, indexing=INDEXING)
+def test_meshgrid(run: Run, x: Array, values: Any, others: Shape, **options: str) -> Case:
+    inputs = [
+        x,
+        *(x if n is None else filled(x.dtype, (n,), values, seed=i) for i, n in enumerate(others, 1)),
+    ]
+    axes = list(range(len(inputs)))
+    if options.get("indexing") != "ij" and others:
+        axes[:2] = 1, 0
+    shape = tuple(inputs[axis].data.size for axis in axes)
+    lines = [v.data.reshape([v.data.size if axis == i else 1 for axis in axes]) for i, v in enumerate(inputs)]
+    grids = [Equals(constant(shape, line, x.dtype), f"out[{i}]") for i, line in enumerate(lines)]
+    expect = {
+        "values": AllOf(Holds(f"len(out) == {len(inputs)}", "len(out)"), *grids),
+        "dtype": AllOf(*(HasDtype(x.dtype, grid.of) for grid in grids)),
+        "shape": AllOf(*(HasShape(shape, grid.of) for grid in grids)),
+        "container": Holds(f"isinstance(out, {run.api.facts['container']})", "type(out)"),
+    }
+    return Case(Call("meshgrid", *inputs, **options), expect)
 
 
-INDEXING = [None, "ij", "xy"]
-MESHES = [
-    *grid(vectors=[(Blueprint((64,), fill="edges"), Blueprint((5,)))], indexing=INDEXING[:2]),
-    *grid(vectors=[_vectors(2, 3, 4), _vectors(5)], indexing=INDEXING),
-    *grid(vectors=[_vectors(3, 3), _vectors(2, 1, 3, 1, 2), _vectors(1, 1)], indexing=INDEXING),
-    *grid(vectors=[_vectors(3, 0), _vectors(0, 2, 3), _vectors(0), _vectors(1031, 2)], indexing=INDEXING[:2]),
-    *grid(vectors=[_vectors(5, 3, layout="strided"), _vectors(5, 3, layout="reversed")], indexing=[None]),
-]
-
-
-@check("meshgrid", clauses=["values", "dtype", "shape", "container", "no-vectors"])
-def test_meshgrid(run: Run) -> None:
-    def case(dtype: str, vectors: tuple[Blueprint, ...], indexing: str | None) -> Case:
-        inputs = [vector.of(dtype) for vector in vectors]
-        call = Call("meshgrid", *inputs, **({"indexing": indexing} if indexing else {}))
-        count = Holds(f"len(out) == {len(inputs)}", "len(out)")
-        if not inputs:
-            return Case(call, {"no-vectors": count}, ())
-        axes = list(range(len(inputs)))
-        if indexing != "ij" and len(inputs) > 1:
-            axes[:2] = 1, 0
-        shape = tuple(inputs[axis].data.size for axis in axes)
-        parts: dict[str, list[Expectation]] = {"values": [count], "dtype": [], "shape": []}
-        for index, x in enumerate(inputs):
-            want = np.ndarray(shape, dtype)
-            want[...] = x.data.reshape([x.data.size if axis == index else 1 for axis in axes])
-            parts["values"].append(Equals(want, f"out[{index}]"))
-            parts["dtype"].append(HasDtype(dtype, f"out[{index}]"))
-            parts["shape"].append(HasShape(shape, f"out[{index}]"))
-        container = Holds(f"isinstance(out, {run.api.facts['container']})", "type(out)")
-        return Case(call, {name: AllOf(*each) for name, each in parts.items()} | {"container": container})
-
-    def draw() -> st.SearchStrategy[Any]:
-        vectors = strategies.small_shapes(min_rank=1).map(lambda lengths: _vectors(*lengths))
-        return st.fixed_dictionaries({"vectors": vectors, "indexing": st.sampled_from(INDEXING)})
-
-    run.explore(case, spread(run, run.dtypes(), 4), leading(run, MESHES, 6), drawn(run, draw))
-    explore_precision(run, case, MESHES)
-    if not run.lean:
-        run.explore(case, run.dtypes(), grid(vectors=[_vectors(2, 3, 4)], indexing=["ij"]))
-    run.explore(case, run.dtypes()[:1], grid(vectors=[()], indexing=INDEXING))
+@check("meshgrid", clauses=["no-vectors"], implicit=False)
+@over(indexing=INDEXING)
+def test_meshgrid_of_nothing(run: Run, **options: str) -> Case:
+    return Case(Call("meshgrid", **options), {"no-vectors": Holds("len(out) == 0", "len(out)")})

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from ..api import AllOf, Call, Case, Code, Holds, Obeys, Run, check
-from ..cases.dtypes import complex_of
-from ..engine.expectations import Expectation
-from ..errors import Blocked
-from ..target.library import INFO, Place
+from ..api import AllOf, Blocked, Call, Case, Code, Expectation, Holds, Obeys, Place, Run, check, dt
+from ..target.library import INFO
 from .witnesses import made, share_a_device
 
 DEFAULTS = {
@@ -121,11 +118,10 @@ def test_default_dtypes(run: Run) -> None:
                 expect["values"] = is_one_of(kind, [chosen])
                 real = run.target.default_dtype("real floating", place)
                 if kind == "complex floating" and real:
-                    expect["matching-precision"] = is_one_of(kind, [complex_of(real)])
+                    expect["matching-precision"] = is_one_of(kind, [dt.complex_of(real)])
             if kind == "indexing" and "int64" in place.dtypes and run.target.ask("np.intp(0).nbytes") == 8:
                 expect["wide-indices"] = is_one_of(kind, ["int64"])
             run.verify(Case(call, expect, [chosen or allowed[0]]))
-    run.skip("the library has none of the dtypes that this needs")
 
 
 def are_named_dtypes(listed: Any, xp: Any, names: list[str]) -> str | None:
@@ -180,7 +176,7 @@ def test_dtypes(run: Run) -> None:
 @check("info.dtypes", clauses=["kind"], implicit=False)
 def test_dtypes_of_a_kind(run: Run) -> None:
     unions = [("bool",), ("real floating", "signed integer"), ("integral", "unsigned integer", "bool")]
-    unions += [] if run.lean else [("signed integer", "integral")]
+    unions += [("signed integer", "integral")]
     for place, keywords in _ways_to_name(run):
         everything = f"{INFO}.dtypes(device={place.source}, kind=None)"
         for kind in [*run.spec.facts["dtype-kinds"], *unions]:

@@ -6,16 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
-from ..errors import LIBRARY_ERRORS
+from ..api import LIBRARY_ERRORS, Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
 from ..spec.model import parse_signature
 
-Parameter = inspect.Parameter
 _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
-
-
-def _sample(dtype: str) -> Array:
-    return Array(_MATRIX.astype(dtype))
 
 
 def _parameters(run: Run) -> list[inspect.Parameter]:
@@ -24,9 +18,8 @@ def _parameters(run: Run) -> list[inspect.Parameter]:
 
 def _named(run: Run) -> Call:
     """The API itself, not called."""
-    return Call(
-        run.api.name, *[_sample((run.dtypes("float32") or run.dtypes("all"))[-1])] * run.api.on_array
-    ).written("{api}")
+    x = Array(_MATRIX.astype((run.dtypes("float32") or run.dtypes("all"))[-1]))
+    return Call(run.api.name, *[x] * run.api.on_array).written("{api}")
 
 
 @check(clauses=["present"], implicit=False)
@@ -34,10 +27,8 @@ def test_name_exists(run: Run) -> None:
     if run.api.kind == "dtype" and run.is_skipped(run.api.name):
         run.skip("this dtype is skipped on request")
     elif run.api.kind == "attribute":  # its value is for other checks to judge
-        call = _named(run).written(
-            f"hasattr(type({{0}}), {run.api.name!r}) or hasattr({{0}}, {run.api.name!r})"
-        )
-        run.verify(Case(call, {"present": Holds("out")}))
+        form = f"hasattr(type({{0}}), {run.api.name!r}) or hasattr({{0}}, {run.api.name!r})"
+        run.verify(Case(_named(run).written(form), {"present": Holds("out")}))
     else:
         condition = "callable(out)" if run.api.kind in ("function", "method") else "True"
         run.verify(Case(_named(run), {"present": Holds(condition)}))
@@ -67,19 +58,12 @@ def accepts_standard_calls(function: Any, standard: Any) -> str | None:
         if kind == "POSITIONAL_ONLY":
             theirs = by_position[position] if position < len(by_position) else None
         elif (
-            kind == "POSITIONAL_OR_KEYWORD"
-            and theirs in by_position
-            and by_position.index(theirs) != position
+            kind == "POSITIONAL_OR_KEYWORD" and theirs in by_position[:position] + by_position[position + 1 :]
         ):
             return f"{name} is argument {by_position.index(theirs) + 1} of {signature}, not {position + 1}"
         # None and sentinels may stand for anything, so only two plain values can be seen to disagree.
-        plain = (bool, int, float, str)
-        if (
-            theirs
-            and isinstance(default, plain)
-            and type(theirs.default) in plain
-            and theirs.default != default
-        ):
+        plain = {bool, int, float, str}
+        if theirs and {type(default), type(theirs.default)} <= plain and theirs.default != default:
             return f"{name} defaults to {theirs.default!r}, not {default!r}"
     return None
 
@@ -93,7 +77,7 @@ def test_signature(run: Run) -> None:
         return
     standard = [(p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in _parameters(run)]
     rule = Obeys(accepts_standard_calls, raw=True, standard=standard)
-    swallows = any(p.kind is Parameter.VAR_KEYWORD for p in theirs.values())
+    swallows = any(p.kind is p.VAR_KEYWORD for p in theirs.values())
     if run.verify(Case(_named(run), {"signature": rule})) and swallows:
         _verify_by_calling(run, known=set(theirs))
 
@@ -114,9 +98,8 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
         args, value = plainest.args, parameter.default
         if parameter.name in required:
             first = required.index(parameter.name) + run.api.on_array
-            call = Call(
-                run.api.name, *args[:first], **dict(zip(required[::-1], args[first:][::-1], strict=False))
-            )
+            by_name = dict(zip(required[::-1], args[first:][::-1], strict=False))
+            call = Call(run.api.name, *args[:first], **by_name)
         else:
             call = Call(run.api.name, *args, **{parameter.name: value})
         if isinstance(run.peek(call).error, TypeError):
@@ -126,7 +109,7 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
 def _plainest_calls(run: Run) -> Iterator[Call]:
     required = [p.name for p in _parameters(run) if p.default is p.empty]
     for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
-        for x in (_sample(dtype), Array(_MATRIX[0].astype(dtype)), Array(np.ones((), dtype))):
+        for x in (Array(np.array(values, dtype)) for values in (_MATRIX, _MATRIX[0], 1)):
             samples = {
                 "arrays": x if run.api.signature.startswith("(*") else [x, x],
                 "condition": Array(x.data > 0),

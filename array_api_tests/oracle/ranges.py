@@ -1,23 +1,39 @@
-"""Evenly spaced numbers, from Python's own arithmetic."""
+"""What the creation functions make, worked out without NumPy's own."""
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
-from ..cases.arrays import Data
+from ..cases import dtypes as dt
+from ..cases.arrays import Data, Shape
 
 
-@lru_cache(maxsize=256, typed=True)
+def constant(shape: Shape, value: complex | Data, dtype: str) -> Data:
+    data = np.ndarray(shape, dtype)
+    data[...] = value
+    return data
+
+
+def indices(count: int) -> Data:
+    return constant((count,), 1, "int64").cumsum() - 1
+
+
+def diagonal_numbers(shape: Shape) -> Data:
+    """For each element of a matrix, the `k` of the diagonal that it is on."""
+    return np.asarray(indices(shape[-1]) - indices(shape[-2])[:, None])
+
+
 def stepped(start: float, stop: float, step: float, dtype: str) -> Data:
     """What `arange` holds. The length is exact, and so are the values if they are integers."""
-    count = math.ceil((Fraction(stop) - Fraction(start)) / Fraction(step))
-    return np.array([start + index * step for index in range(count)], dtype)
+    steps = indices(max(math.ceil((Fraction(stop) - Fraction(start)) / Fraction(step)), 0))
+    if not dt.is_integer(dtype):
+        return start + steps * float(step)
+    # Every result fits the dtype, so arithmetic that wraps around is exact.
+    return (steps.astype("uint64") * np.uint64(step % 2**64) + np.uint64(start % 2**64)).astype(dtype)
 
 
-@lru_cache(maxsize=256, typed=True)
 def spaced(start: complex, stop: complex, num: int, endpoint: bool) -> Data:
     """What `linspace` holds, in double precision and with exact ends."""
-    gaps = max(num - endpoint, 1)
-    return np.array([start * ((gaps - index) / gaps) + stop * (index / gaps) for index in range(num)])
+    gaps, steps = max(num - endpoint, 1), indices(num)
+    return np.asarray(start * ((gaps - steps) / gaps) + stop * (steps / gaps))

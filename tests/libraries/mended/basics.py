@@ -20,6 +20,10 @@ def _arange(start, stop=None, step=1, dtype=None):
     return np.arange(start, stop, step, dtype=dtype)
 
 
+def _triangle(function):
+    return lambda x, k=0: function(x, k=min(max(k, -x.shape[-2]), x.shape[-1]))
+
+
 def _complex(x):
     return complex(math.nan, math.nan) if x.dtype.kind == "f" and x != x else complex(x)
 
@@ -27,6 +31,8 @@ def _complex(x):
 MENDED = {
     "__complex__": _complex,
     "arange": _arange,
+    "tril": _triangle(np.tril),
+    "triu": _triangle(np.triu),
     "can_cast": lambda source, to: np.can_cast(getattr(source, "dtype", source), to),
     "eye": lambda n_rows, n_cols=None, k=0, dtype=None: np.eye(n_rows, n_cols, k, dtype or "float64"),
     "finfo": _finfo,
