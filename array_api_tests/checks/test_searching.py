@@ -11,7 +11,6 @@ from ..api import (
     FEW_SHAPES,
     MOVED_VALUES,
     PARTNER_SHAPES,
-    PROMOTING,
     AllOf,
     Array,
     Blocked,
@@ -110,7 +109,7 @@ def test_where(run: Run, condition: Array, x: Array, other: Array, place: int) -
 
 
 @check("where", clauses=["promotion"])
-@over(x=EDGES, other=replace(EDGES, dtype=PROMOTING), condition=MASKS, place=PLACES)
+@over(x=EDGES, other=replace(EDGES, dtype=orders.promoting), condition=MASKS, place=PLACES)
 def test_where_promotes(run: Run, condition: Array, x: Array, other: Array, place: int) -> Case:
     """An operand that is 0-d, or never chosen, still has a say in the dtype."""
     case = _where(condition, [x, other][::place], run.spec.promote(x.dtype, other.dtype), "promotion")
@@ -150,7 +149,7 @@ def test_searchsorted(run: Run, x1: Array, x2: Array, **options: Any) -> Case:
 
 
 @check("searchsorted", clauses=["promotion"])
-@over(x1=orders.few_tables(), x2=orders.few_queries(PROMOTING), side=SIDES)
+@over(x1=orders.few_tables(), x2=orders.few_queries(orders.promoting), side=SIDES)
 def test_searchsorted_promotes(run: Run, x1: Array, x2: Array, **options: Any) -> Case:
     return _search(run, x1, x2, "promotion", options)
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..api import (
     ELEMENT_SHAPES,
-    PROMOTING,
     SHAPES,
     AllOf,
     Array,
@@ -27,7 +26,7 @@ from ..api import (
     flag,
     over,
 )
-from ..oracle.ordering import are_members, describes_set, distinct_numbers
+from ..oracle.ordering import are_members, describes_set, distinct_numbers, miscounts
 from ..spaces import orders
 from .reducing import USUAL, special_clause
 
@@ -56,9 +55,11 @@ def test_unique(run: Run, x: Array) -> Case:
         "dtype": AllOf(*(HasDtype(x.dtype if n == "values" else index, of) for n, of in parts.items())),
         "shape": AllOf(*(HasShape(x.shape if "inverse" in n else distinct, of) for n, of in parts.items())),
     }
-    in_order = " and ".join(f"out.{name} is {part}" for name, part in parts.items())
-    fields = Holds(f"isinstance(out, tuple) and len(out) == {len(parts)} and {in_order}", "type(out)")
-    expect |= {k: v for k, v in {"fields": fields, "counts-order": _described(run, x)}.items() if run.has(k)}
+    if run.has("fields"):
+        named = " and ".join(f"out.{name} is {part}" for name, part in parts.items())
+        expect["fields"] = Holds(f"isinstance(out, tuple) and len(out) == {len(parts)} and {named}", "type(out)")
+    if run.has("counts-order"):
+        expect["counts-order"] = Obeys(miscounts, [parts["values"], parts["counts"]], x=x.data)
     clause = special_clause(x, {}) if x.shape else "zero-dimensional"
     return Case(Call(run.api.name, x), file_under(clause, expect))
 
@@ -93,7 +94,7 @@ def test_isin(run: Run, x1: Array, x2: Array, **options: bool) -> Case:
 
 
 @check("isin", clauses=["promotion"])
-@over(x1=orders.few_queries(), x2=orders.few_tables(PROMOTING))
+@over(x1=orders.few_queries(), x2=orders.few_tables(orders.promoting))
 def test_isin_promotes(run: Run, x1: Array, x2: Array) -> Case:
     return _isin(x1, x2, "promotion", {})
 

@@ -142,8 +142,22 @@ def lies_between(got: Any, low: Any, high: Any) -> str | None:
 
 def distinct_numbers(x: Any) -> Any:
     """Ascending, and without NaN."""
-    numbers = np.sort(x[x == x])
-    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])
+    return without_ties(np.sort(x[x == x]))
+
+
+def without_ties(ascending: Any) -> Any:
+    return np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])
+
+
+def miscounts(values: Any, counts: Any, x: Any, judged: Any = True) -> str | None:
+    """Each count belongs to the value in its place."""
+    values, counts, numbers = values.reshape(-1), counts.reshape(-1), np.sort(x[x == x])
+    wrong = judged & (counts != (due := occurrences(values, numbers)))
+    return f"the count for {values[wrong][0]} is {counts[wrong][0]}, not {due[wrong][0]}" if wrong.any() else None
+
+
+def occurrences(values: Any, ascending: Any) -> Any:
+    return np.where(values != values, 1, ascending.searchsorted(values, "right") - ascending.searchsorted(values))
 
 
 def describes_set(*parts: Any, names: Any, x: Any, excused: str = "", paired: bool = True) -> str | None:
@@ -156,7 +170,7 @@ def describes_set(*parts: Any, names: Any, x: Any, excused: str = "", paired: bo
     values, flat = found["values"], x.reshape(-1)
     nan, numbers = values != values, np.sort(flat[flat == flat])
     judged = ~(nan if excused == "nan" else (values == 0) & (excused == "zero"))
-    ours, theirs = distinct_numbers(numbers), distinct_numbers(values)
+    ours, theirs = without_ties(numbers), distinct_numbers(values)
     if len(ours) != len(theirs) or (ours != theirs).any():
         odd = set(ours.tolist()) ^ set(theirs.tolist())
         return f"{min(odd, key=repr)} is in only one of x and the unique values"
@@ -177,13 +191,11 @@ def describes_set(*parts: Any, names: Any, x: Any, excused: str = "", paired: bo
         v, indices = values[judged & ~nan], found["indices"][judged & ~nan]
         if (wrong := indices != first[ours.searchsorted(v)]).any():
             return f"the index for {v[wrong][0]} is {indices[wrong][0]}, which is not its first"
-    if "counts" in found:
-        counts = found["counts"]
-        due = np.where(nan, 1, numbers.searchsorted(values, "right") - numbers.searchsorted(values))
-        if paired and (wrong := judged & (counts != due)).any():
-            return f"the count for {values[wrong][0]} is {counts[wrong][0]}, not {due[wrong][0]}"
-        if judged.all() and (np.sort(counts) != np.sort(due)).any():
-            return f"the counts are {counts}, not {due}"
+    if "counts" in found and paired:
+        return miscounts(values, found["counts"], x, judged)
+    if "counts" in found and judged.all():
+        counts, due = np.sort(found["counts"]), np.sort(occurrences(values, numbers))
+        return f"in ascending order the counts are {counts}, not {due}" if (counts != due).any() else None
     return None
 
 

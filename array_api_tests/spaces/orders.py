@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ..cases import dtypes as dt
 from ..cases.arrays import Array, Data, Shape
 from ..cases.data import PERIOD, complex_from, cycled, landmarks
-from .declaring import Declared, arrays, dtypes
+from .declaring import PROMOTING, Declared, Setting, arrays, dtypes
 from .factors import Classes, Factor, choice
 from .keywords import SCALARS, scalar_classes
 from .shapes import SHAPES
@@ -259,6 +259,17 @@ def with_sorter(x: Array, dtype: str) -> tuple[Array, Array]:
     if x.data.size <= 300:
         return x, Array(x.data.argsort(kind="stable").astype(dtype)).viewed(x.layout)
     return x.holding(np.sort(x.data)[::-1].copy()), Array(np.arange(x.data.size)[::-1].astype(dtype))
+
+
+@cache
+def _mostly_minor(partners: Factor) -> Factor:
+    minor = ("int8", "int32", "int64", "uint16", "uint32", "uint64", "float64", "complex64", "complex128")
+    return replace(partners, minor=frozenset(minor))
+
+
+def promoting(run: Setting) -> Factor:
+    """`PROMOTING`, of which the smallest budgets meet a signed, an unsigned and a floating dtype."""
+    return _mostly_minor(PROMOTING(run) if callable(PROMOTING) else PROMOTING)
 
 
 def few_queries(dtype: Declared | None = None) -> arrays:
