@@ -57,7 +57,9 @@ def test_unique(run: Run, x: Array) -> Case:
     }
     if run.has("fields"):
         named = " and ".join(f"out.{name} is {part}" for name, part in parts.items())
-        expect["fields"] = Holds(f"isinstance(out, tuple) and len(out) == {len(parts)} and {named}", "type(out)")
+        expect["fields"] = Holds(
+            f"isinstance(out, tuple) and len(out) == {len(parts)} and {named}", "type(out)"
+        )
     if run.has("counts-order"):
         expect["counts-order"] = Obeys(miscounts, [parts["values"], parts["counts"]], x=x.data)
     clause = special_clause(x, {}) if x.shape else "zero-dimensional"

@@ -153,11 +153,17 @@ def miscounts(values: Any, counts: Any, x: Any, judged: Any = True) -> str | Non
     """Each count belongs to the value in its place."""
     values, counts, numbers = values.reshape(-1), counts.reshape(-1), np.sort(x[x == x])
     wrong = judged & (counts != (due := occurrences(values, numbers)))
-    return f"the count for {values[wrong][0]} is {counts[wrong][0]}, not {due[wrong][0]}" if wrong.any() else None
+    return (
+        f"the count for {values[wrong][0]} is {counts[wrong][0]}, not {due[wrong][0]}"
+        if wrong.any()
+        else None
+    )
 
 
 def occurrences(values: Any, ascending: Any) -> Any:
-    return np.where(values != values, 1, ascending.searchsorted(values, "right") - ascending.searchsorted(values))
+    return np.where(
+        values != values, 1, ascending.searchsorted(values, "right") - ascending.searchsorted(values)
+    )
 
 
 def describes_set(*parts: Any, names: Any, x: Any, excused: str = "", paired: bool = True) -> str | None:

@@ -32,9 +32,9 @@ from .values import (
 NAN, INF = math.nan, math.inf
 
 
-def starting_with(factor: Factor, name: str) -> Factor:
-    """The factor with this class as its plainest."""
-    return factor.changed(lambda classes: {name: classes[name], **classes})
+def starting_with(factor: Factor, *names: str) -> Factor:
+    """The factor with these classes first: the plainest, and then those that the largest arrays meet."""
+    return factor.changed(lambda classes: {**{name: classes[name] for name in names}, **classes})
 
 
 def _late(length: int) -> int:
@@ -97,6 +97,9 @@ COMPARED_VALUES = starting_with(
         }
     ),
     "close",
+    "distinct",
+    "ascending",
+    "far apart",
 )
 
 
