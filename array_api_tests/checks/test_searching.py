@@ -112,7 +112,7 @@ def test_where(run: Run, condition: Array, x: Array, other: Array, place: int) -
 @over(x=EDGES, other=replace(EDGES, dtype=orders.promoting), condition=MASKS, place=PLACES)
 def test_where_promotes(run: Run, condition: Array, x: Array, other: Array, place: int) -> Case:
     """An operand that is 0-d, or never chosen, still has a say in the dtype."""
-    case = _where(condition, [x, other][::place], run.spec.promote(x.dtype, other.dtype), "promotion")
+    case = _where(condition, [x, other][::place], str(run.spec.promote(x.dtype, other.dtype)), "promotion")
     return replace(case, dtypes=[x.dtype, other.dtype][::place])
 
 
@@ -128,6 +128,7 @@ def test_where_with_a_scalar(run: Run, condition: Array, x: Array, scalar: Any, 
     return _where(condition, [x, scalar][::place], dtype, "scalars" if dtype == x.dtype else "complex-scalar")
 
 
+NO_ROUNDING = {"scalar-dtype": "the library has no dtype that rounds a Python float"}
 SIDES = keyword(["right", "left"])
 TABLES = arrays(shape=orders.TABLE_LENGTHS, values=orders.TABLE_VALUES)
 
@@ -173,11 +174,7 @@ def test_searchsorted_with_a_sorter(run: Run, x1: Array, x2: Array, index: str, 
     return _search(run, x1, x2, "sorter", options | {"sorter": sorter})
 
 
-@check(
-    "searchsorted",
-    clauses=["scalars", "scalar-dtype"],
-    skips={"scalar-dtype": "the library has no dtype that rounds a Python float"},
-)
+@check("searchsorted", clauses=["scalars", "scalar-dtype"], skips=NO_ROUNDING)
 @over(x1=orders.few_tables(), scalar=orders.ORDERED_SCALARS, side=SIDES)
 def test_searchsorted_with_a_scalar(run: Run, x1: Array, scalar: float, **options: Any) -> Case:
     held = np.array([scalar], x1.dtype)

@@ -30,7 +30,10 @@ from .reducing import USUAL, special_clause
 
 SORTS = ["argsort", "sort"]
 ORDER = {"axis": keyword(axes()), "descending": flag(), "stable": flag()}
-FEW = SORTED_SHAPES.only("rows of 40", "vector", "one element", "long", "past 2**12", "past 2**16")
+FEW = SORTED_SHAPES.only("rows of 40", "vector", "one element", "long", "past 2**12", "past 2**16").such_that(
+    all
+)
+IN_ORDER = COMPARED_VALUES.only("ascending", "descending", "constant", "nearly sorted")
 
 
 def _order(options: dict[str, Any]) -> dict[str, Any]:
@@ -53,6 +56,13 @@ def test_sort(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call(run.api.name, x, **options), file_under(clause, expect))
 
 
+@check(SORTS, clauses=["values", "stable", "dtype", "shape"])
+@over(x=arrays(dtypes("float32", "int64"), FEW, IN_ORDER, ["plain"], along=-1))
+def test_short_cuts(run: Run, x: Array) -> Case:
+    """With no keywords, an input that is already in order is often only copied or reversed."""
+    return test_sort.function(run, x)  # type: ignore[no-any-return]
+
+
 @check(SORTS, clauses=["unordered-values", "descending", "stable-zeros", "order-across-nan"])
 @over(x=arrays(dtypes("real floating"), FEW, UNORDERED_VALUES, ["plain", "strided"], along=-1), **ORDER)
 def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
@@ -66,6 +76,6 @@ def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check("sort", clauses=["copy"])
-@over(x=arrays(shape=FEW, values=COMPARED_VALUES.only("ascending", "constant", "ties"), layouts=["plain"]))
+@over(x=arrays(shape=FEW, values=IN_ORDER, layouts=["plain"]))
 def test_sort_copies(run: Run, x: Array) -> Case:
     return Case(Call("sort", x), {"copy": Independent()})

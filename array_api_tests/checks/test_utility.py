@@ -20,6 +20,7 @@ from ..api import (
     check,
     choice,
     dt,
+    dtypes,
     exactly,
     file_under,
     from_lanes,
@@ -46,6 +47,12 @@ def test_truth(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call(run.api.name, x, **options), file_under(special_clause(x, options), exactly(want)))
 
 
+@check(TRUTHS, clauses=["no-axes"])
+@over(x=one_array(dtypes("float64", "int64", "complex128"), TRUTH_VALUES))
+def test_no_axes_only_converts(run: Run, x: Array) -> Case:
+    return Case(Call(run.api.name, x, axis=()), file_under("no-axes", exactly(x.data != 0)))
+
+
 @check("diff", clauses=[*USUAL, "order-zero"])
 @over(
     differencing.can_keep_rising,
@@ -68,6 +75,12 @@ def test_diff(run: Run, x: Array, values: Pattern, **options: Any) -> Case | Non
     # The dtype is only recommended, so it is never filed under another clause.
     required = file_under(clause, {**expect, "shape": HasShape(want.shape)})
     return Case(Call("diff", x, **options), required | {"dtype": HasDtype(x.dtype)})
+
+
+@check("diff", clauses=["order-zero", "dtype"])
+@over(x=one_array(values=SMALL), prepend=differencing.LENGTHS, append=differencing.LENGTHS)
+def test_order_zero_still_joins(run: Run, x: Array, values: Pattern, **options: int) -> Case:
+    return test_diff.function(run, x, values, n=0, **options)  # type: ignore[no-any-return]
 
 
 @check("diff", clauses=["explicit-none"])

@@ -49,7 +49,8 @@ def _close(dtype: str, size: Size, seed: int) -> Data:
     if dtype == "bool":
         return distinct(dtype, size, seed)
     if dt.is_complex(dtype):
-        return complex_from(*(_close(dt.real_of(dtype), size, seed + part) for part in (0, 1)), dtype)
+        real, imag = (_close(dt.real_of(dtype), size, seed + part) for part in (0, 1))
+        return complex_from(real, imag, dtype)
     if dt.is_integer(dtype):
         least, greatest = dt.bounds(dtype)
         pool = np.array([greatest - 1, least + 1, greatest, least], dtype)

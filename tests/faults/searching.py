@@ -119,3 +119,8 @@ def one_byte_indices_along_an_axis(real, x, axis=None, keepdims=False):
 def skips_an_operand_that_is_never_chosen(real, condition, x1, x2):
     out = real(condition, x1, x2)
     return out.astype(x1.dtype) if condition.size > 1 and condition.all() and np.ndim(x1) else out
+
+
+@fault("searchsorted", "promotion")
+def casts_to_the_dtype_of_x1(real, x1, x2, **options):
+    return real(x1, np.asarray(x2).astype(x1.dtype), **options)

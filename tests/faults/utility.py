@@ -53,3 +53,13 @@ def counts_in_one_byte(real, x, **options):
 @fault("any", "values")
 def opposites_cancel(real, x, **options):
     return x.sum(**options) != 0 if x.dtype.kind == "i" else real(x, **options)
+
+
+@fault("all", "no-axes")
+def no_axes_reads_only_the_real_part(real, x, **options):
+    return real(x.real if options.get("axis") == () else x, **options)
+
+
+@fault("diff", "explicit-none")
+def none_is_taken_for_zero(real, x, **options):
+    return real(x, **{name: x[..., :1] * 0 if value is None else value for name, value in options.items()})
