@@ -1,17 +1,24 @@
 """What a check imports, besides the oracles. Proposals use the same names. See docs/writing-checks.md."""
 
+from .cases import dlpack, summands
 from .cases import dtypes as dt
 from .cases.arrays import Array, Data, HostArray, Shape, dtype_name
 from .cases.calls import Call, Code, DType
-from .cases.data import cycled
+from .cases.data import complex_from, cycled, edges, positions, scattered
+from .cases.differentiable import VECTOR, operand
 from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_shape, to_lanes, with_side
-from .engine.aliasing import Independent, Shares, is_shared, relation
+from .cases.literals import preview
+from .cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
+from .cases.operands import beside_a_scalar, crossed
+from .engine.aliasing import Independent, Shares, is_shared, relation, write_shows
 from .engine.case import Case, exactly, file_under
 from .engine.check import check, over
+from .engine.derivatives import FORWARD, DerivativesFit, differentiated
 from .engine.expectations import (
     AllOf,
     Equals,
     Expectation,
+    Fault,
     HasDtype,
     HasShape,
     Holds,
@@ -20,14 +27,31 @@ from .engine.expectations import (
     Obeys,
     OnDevice,
     Raises,
+    wrong_values,
 )
 from .engine.run import Run
+from .engine.script import Script
 from .errors import LIBRARY_ERRORS, Blocked, Inapplicable
+from .spaces import (
+    contractions,
+    creation,
+    derivatives,
+    differencing,
+    keys,
+    matrices,
+    memory,
+    moving,
+    operands,
+    orders,
+    scalars,
+    signals,
+)
 from .spaces.declaring import (
     PROMOTING,
     Declaration,
     arrays,
     devices,
+    dtype_factor,
     dtype_keyword,
     dtypes,
     filled,
@@ -48,7 +72,13 @@ from .spaces.values import (
     THRESHOLDS,
     Pattern,
     patterns,
+    small,
     sprinkled,
 )
-from .target.library import Place
-from .target.outcome import Outcome
+from .spec import Api, releases
+from .spec.model import parse_signature
+from .target.adapters.base import Autodiff
+from .target.capsule import read_capsule
+from .target.library import INFO, Place
+from .target.outcome import Outcome, Unreadable, is_array
+from .target.transfer import same_data

@@ -23,7 +23,8 @@ def test_torch_has_no_negative_strides_and_the_header_says_so(tmp_path):
 
 
 def test_a_view_that_comes_as_a_copy_does_not_count(tmp_path):
-    copying = "import numpy, types; xp = types.SimpleNamespace(**vars(numpy)); xp.permute_dims = lambda x, a: x.T.copy()"
+    copying = "import numpy, types; xp = types.SimpleNamespace(**vars(numpy)); "
+    copying += "xp.permute_dims = lambda x, a: x.T.copy()"
     assert layouts(f"exec({copying!r})", tmp_path)[1]["transposed"] == "cannot be made"
 
 

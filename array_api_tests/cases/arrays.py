@@ -12,9 +12,6 @@ Data = NDArray[Any]
 Shape = tuple[int, ...]
 
 
-VIEWS = ("strided", "reversed", "transposed", "broadcast")
-
-
 @dataclass(frozen=True, eq=False)
 class Array:
     """An array that the library is given. The library only ever sees a copy of `data`."""

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, Data, Shape
+from .arrays import Data, Shape
 from .data import without_repeats
 
 Axis = int | tuple[int, ...] | None
@@ -60,21 +59,3 @@ def for_each_lane(function: Callable[[list[Any]], Any], lanes: Data, dtype: str)
     few, places = without_repeats(lanes)
     results = np.array([function(lane) for lane in few.tolist()], dtype)
     return results if few is lanes else results.take(places, 0)
-
-
-@dataclass(frozen=True)
-class Sample:
-    """An input that still lacks its dtype. It is filled lane by lane, so it can suit the call's axis."""
-
-    shape: Shape
-    layout: str = "plain"
-    fill: Fill | None = None  # None: whatever the check usually fills with
-    seed: int = 0
-
-    def of(self, dtype: str, usual: Fill, axis: Axis = None) -> Array:
-        lanes = (self.fill or usual)(dtype, lanes_shape(self.shape, axis), self.seed)
-        return Array(from_lanes(lanes, self.shape, axis)).viewed(self.layout)
-
-    def sibling(self, shape: Shape, number: int = 0) -> "Sample":
-        """One like this in another shape and, if `number` is not 0, with other values."""
-        return replace(self, shape=shape, seed=self.seed + 37 * number)

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..api import (
+    Api,
     Array,
     Call,
     Case,
@@ -15,29 +16,29 @@ from ..api import (
     Equals,
     Expectation,
     Factor,
+    Fault,
     HasDtype,
     HasShape,
     Inapplicable,
     Outcome,
     Pattern,
     Run,
+    Script,
+    Unreadable,
     cycled,
     dt,
     file_under,
+    is_array,
+    preview,
+    wrong_values,
 )
-from ..cases.literals import preview
-from ..engine.expectations import Fault, wrong_values
-from ..engine.script import Script
+from ..api import operands as op
 from ..oracle import tables
 from ..oracle.answers import Answers, rejected
 from ..oracle.elementwise import Function, function_of
-from ..spaces import operands as op
-from ..spaces.operands import Arrangement, Operands
-from ..spec import Api
-from ..target.outcome import Unreadable, is_array
 
 LONG, LONGER = 1031, 4111
-Tabled = tuple[tables.Table, Operands]
+Tabled = tuple[tables.Table, op.Operands]
 
 
 def is_elementwise(api: Api) -> bool:
@@ -45,7 +46,7 @@ def is_elementwise(api: Api) -> bool:
 
 
 @lru_cache(maxsize=1)  # the clauses of a case share it
-def _sample(operands: Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
+def _sample(operands: op.Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
     return operands.sample(outcome.host())
 
 
@@ -54,7 +55,7 @@ class Within(Expectation):
     """The result at each position is one of the answers of its row."""
 
     answers: Answers
-    operands: Operands
+    operands: op.Operands
     places: Data | None = None  # if only some rows are judged: the number of each one's answer, or -1
     kind = "wrong value"
 
@@ -105,7 +106,7 @@ class Within(Expectation):
 
 
 def reducer(
-    compared: Mapping[str, Within], again: Callable[[Operands], Case]
+    compared: Mapping[str, Within], again: Callable[[op.Operands], Case]
 ) -> Callable[[str, Outcome], Iterator[Case]]:
     """For `Case.smaller`: cases of the first wrong element, or else of the first."""
 
@@ -154,7 +155,7 @@ def forms(*names: str) -> Callable[[Run], Factor]:
 
 
 def arranged(
-    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: Arrangement
+    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: op.Arrangement
 ) -> Tabled | None:
     """Operands of these values for which the standard gives a result. None if there are none."""
     if values is op.WHOLE_RANGE:
@@ -170,11 +171,11 @@ def arranged(
     offsets = [each[:2] for each in offsets] if values is op.CONSTANT else offsets
     shapes = [how.varying(operand) for operand in range(len(offsets))]
     rows = tables.combined(offsets, shapes, how.shape) if offsets else table.every_row(how.shape)
-    return table, Operands(table.columns, rows, how, sum(each[0] for each in offsets))
+    return table, op.Operands(table.columns, rows, how, sum(each[0] for each in offsets))
 
 
-def cycling(table: tables.Table, rows: Data, how: Arrangement) -> Tabled | None:
-    return (table, Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
+def cycling(table: tables.Table, rows: Data, how: op.Arrangement) -> Tabled | None:
+    return (table, op.Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
 
 
 def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | None = None) -> Case | None:
@@ -187,7 +188,7 @@ def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | No
     if facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
         dtype = {}
 
-    def case(operands: Operands) -> Case:
+    def case(operands: op.Operands) -> Case:
         compared = {clause or "values": Within(table.reference.required, operands)}
         if table.reference.recommended and not clause:
             compared["accuracy"] = Within(table.reference.recommended, operands)

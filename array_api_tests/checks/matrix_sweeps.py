@@ -1,7 +1,6 @@
 """What the checks of factorisations, inverses and norms share."""
 
-from ..api import Array, Call, Case, Holds, Run
-from ..cases.matrices import Kind
+from ..api import Array, Call, Case, Holds, Kind, Run
 from .numerics import GRADED, Expect, limits, under
 
 MATRIX_CLAUSES = [*GRADED, "stacks", "empty-stack", "empty-matrices", "rank-deficient", "fields"]

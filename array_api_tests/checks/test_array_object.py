@@ -18,20 +18,20 @@ from ..api import (
     Obeys,
     Raises,
     Run,
+    Unreadable,
     arrays,
     check,
     choice,
+    creation,
     exactly,
     one_array,
     over,
+    releases,
 )
-from ..spaces.creation import MATRIX_SHAPES, STACK_SHAPES
-from ..spec import releases
-from ..target.outcome import Unreadable
 from .witnesses import made, share_a_device
 
 DISTINCT = MOVED_VALUES.only("distinct")
-RANKS = {"T": MATRIX_SHAPES, "mT": STACK_SHAPES}
+RANKS = {"T": creation.MATRIX_SHAPES, "mT": creation.STACK_SHAPES}
 _LOW_RANKS = choice({"vector": (5,), "0-d": ()}, role="shape")
 WRONG_RANKS = {"T": _LOW_RANKS.plus({"rank 3": (2, 3, 4), "rank 5": (2, 3, 2, 1, 3)}), "mT": _LOW_RANKS}
 

@@ -24,10 +24,10 @@ from ..api import (
     devices,
     exactly,
     keyword,
+    memory,
     one_array,
     over,
 )
-from ..spaces.memory import EXACT, MOVED, SAME_DTYPE, WIDER, Route, is_open, routes
 
 DEVICES = devices(with_data=False)
 BUFFERS = {
@@ -61,7 +61,7 @@ def _same_as(data: Data, end: Place) -> Expectation:
 
 
 @check("asarray", clauses=["from-array"])
-@over(x=arrays(values=EXACT), given=SAME_DTYPE)
+@over(x=arrays(values=memory.EXACT), given=memory.SAME_DTYPE)
 def test_from_array(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call("asarray", x, **options), {"from-array": _same_as(x.data, run.place)})
 
@@ -80,8 +80,11 @@ def _arrives(run: Run, x: Array, buffer: str, **options: Any) -> Case:
 @check("asarray", clauses=["from-numpy", "from-buffer"], implicit=False)
 def test_from_buffer(run: Run) -> None:
     for is_numpy in (True, False):  # apart, so that one clause's failures do not blur the other's condition
-        x, forms = arrays(values=EXACT, layouts=["plain"]), [b for b in BUFFERS if ("numpy" in b) == is_numpy]
-        run.cover(Declaration(_is_a_buffer, x=x, buffer=choice(forms), given=SAME_DTYPE), _arrives)
+        x, forms = (
+            arrays(values=memory.EXACT, layouts=["plain"]),
+            [b for b in BUFFERS if ("numpy" in b) == is_numpy],
+        )
+        run.cover(Declaration(_is_a_buffer, x=x, buffer=choice(forms), given=memory.SAME_DTYPE), _arrives)
 
 
 @check("asarray", clauses=["buffer-to-device", "device"], implicit=False)
@@ -98,20 +101,20 @@ def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Place) -> Case |
 
 
 @check("asarray", clauses=["promotes", "converted"])
-@over(x=MOVED, target=WIDER)
+@over(x=memory.MOVED, target=memory.WIDER)
 def test_conversion(run: Run, x: Array, target: str) -> Case:
     converted = Raises(unless=_same_as(x.data.astype(target), run.place))
     return Case(Call("asarray", x, dtype=DType(target)), {"promotes": Holds("True"), "converted": converted})
 
 
 @check("asarray", clauses=["device"], implicit=False)
-@over(is_open, x=one_array(), route=routes, given=SAME_DTYPE)
-def test_array_changes_device(run: Run, x: Array, route: Route, **options: Any) -> Case:
+@over(memory.is_open, x=one_array(), route=memory.routes, given=memory.SAME_DTYPE)
+def test_array_changes_device(run: Run, x: Array, route: memory.Route, **options: Any) -> Case:
     arrives = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), _same_as(x.data, route.end))
     return Case(Call("asarray", x.on(route.start), **options, device=route.end.argument), {"device": arrives})
 
 
 @check("asarray", clauses=["device-inferred"], implicit=False)
-@over(x=one_array(), start=DEVICES, device=keyword([None]), given=SAME_DTYPE)
+@over(x=one_array(), start=DEVICES, device=keyword([None]), given=memory.SAME_DTYPE)
 def test_array_keeps_its_device(run: Run, x: Array, start: Place, **options: Any) -> Case:
     return Case(Call("asarray", x.on(start), **options), {"device-inferred": OnDevice("x")})

@@ -6,57 +6,59 @@ from typing import Any
 import numpy as np
 
 from ..api import (
+    FORWARD,
     LIBRARY_ERRORS,
+    VECTOR,
     Array,
+    Autodiff,
     Call,
     Case,
     Declaration,
+    DerivativesFit,
     DType,
     Equals,
     Run,
     Shape,
     check,
+    differentiated,
     dtypes,
+    memory,
+    operand,
     over,
+    preview,
 )
-from ..cases.differentiable import VECTOR, operand
-from ..cases.literals import preview
-from ..engine.derivatives import FORWARD, DerivativesFit, differentiated
-from ..spaces import derivatives as space
-from ..spaces.derivatives import Dtypes, Step, Way
-from ..spaces.memory import COPY
-from ..target.adapters.base import Autodiff
+from ..api import derivatives as space
 
 RULES = ["cotangent-dtype", "tangent-dtype"]
 
 
-def _case(run: Run, call: Call, way: Way, clause: str | None = None, **options: Any) -> Case:
+def _case(run: Run, call: Call, way: space.Way, clause: str | None = None, **options: Any) -> Case:
     clause = clause or RULES[way[1] in FORWARD]
     return Case(differentiated(run, call, *way, **options), {clause: DerivativesFit(way[1])})
 
 
 @check(lambda api: api.name != "astype", clauses=RULES, implicit=False)
 @over(operands=space.operands, dtype=space.operand_dtypes, mode=space.ways("vjp", "jvp"))
-def test_derivative_dtypes(run: Run, operands: tuple[str, int], dtype: Dtypes, mode: Way) -> Case:
+def test_derivative_dtypes(run: Run, operands: tuple[str, int], dtype: space.Dtypes, mode: space.Way) -> Case:
     form = space.forms_of(run)[operands[0]]
     return _case(run, form.call(*map(operand, dtype, form.shapes)), mode, suffix=form.suffix)
 
 
 @check("astype", clauses=RULES, implicit=False)
 @over(dtype=space.casts, shape=space.SHAPES, mode=space.ways())
-def test_cast_derivative_dtypes(run: Run, dtype: Dtypes, shape: Shape, mode: Way) -> Case:
+def test_cast_derivative_dtypes(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
     call = Call("astype", operand(dtype[0], shape), DType(dtype[1]))
     return _case(run, call, mode, compute=dtype == ("float32", "float16"))
 
 
 @check(["multiply", "__mul__"], clauses=RULES, implicit=False)
 @over(dtype=space.mixed, shape=space.SHAPES, mode=space.ways())
-def test_mixed_product_in_every_mode(run: Run, dtype: Dtypes, shape: Shape, mode: Way) -> Case:
+def test_mixed_product_in_every_mode(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
     factors = [*(operand(each, shape) for each in dtype), 2.0][:2]
     return _case(run, Call(run.api.name, *factors), mode, compute=dtype == ("float32", "float64"))
 
 
-def _flows(run: Run, dtype: str, mode: Way, **copy: Any) -> Case | None:
+def _flows(run: Run, dtype: str, mode: space.Way, **copy: Any) -> Case | None:
     x = operand(dtype, VECTOR)
     probe = differentiated(run, Call("astype", operand("float32"), DType("float32")), *mode)
     if isinstance(run.peek(probe).error, NotImplementedError | AttributeError):
@@ -66,7 +68,9 @@ def _flows(run: Run, dtype: str, mode: Way, **copy: Any) -> Case | None:
     return Case(call, {"gradient-flows": Equals(x.data, of="out[0]")})
 
 
-NO_OPS = Declaration(dtype=dtypes("real floating"), copy=COPY.without("None"), mode=space.ways("vjp", "jvp"))
+NO_OPS = Declaration(
+    dtype=dtypes("real floating"), copy=memory.COPY.without("None"), mode=space.ways("vjp", "jvp")
+)
 
 
 @check("astype", clauses=["gradient-flows"], implicit=False)
@@ -77,7 +81,7 @@ def test_no_op_keeps_the_gradient(run: Run) -> None:
         _observe(run, engine)
 
 
-def _after(value: Array | Call, step: Step) -> Call:
+def _after(value: Array | Call, step: space.Step) -> Call:
     name, dtype = step
     if name == "astype":
         return Call(name, value, DType(dtype), copy=False)
@@ -86,7 +90,7 @@ def _after(value: Array | Call, step: Step) -> Call:
 
 @check("astype", clauses=["chain-dtypes"], implicit=False)
 @over(dtype=space.real, steps=space.chains, mode=space.ways("vjp", "jvp", "jacrev", "jacfwd"))
-def test_chains(run: Run, dtype: str, steps: list[Step], mode: Way) -> Case | None:
+def test_chains(run: Run, dtype: str, steps: list[space.Step], mode: space.Way) -> Case | None:
     def fits(call: Call) -> bool | None:
         outcome = run.peek(differentiated(run, call, *mode))
         return None if outcome.error is not None else not DerivativesFit(mode[1]).fault(outcome)

@@ -1,13 +1,12 @@
 """Axes that the manipulation, searching, sorting, statistical and utility functions have to refuse."""
 
-from ..api import Array, Call, Case, Factor, Raises, Run, check, choice, keyword, over
-from ..spaces.moving import few_arrays, first_float
+from ..api import Array, Call, Case, Factor, Raises, Run, check, choice, keyword, moving, over
 
 TAKE_TUPLES = ["all", "any", "count_nonzero", "flip", "max", "mean", "min", "prod", "roll", "squeeze"]
 TAKE_TUPLES += ["std", "sum", "var"]
 TAKE_ONE = ["argmax", "argmin", "argsort", "concat", "cumulative_prod", "cumulative_sum", "diff"]
 TAKE_ONE += ["expand_dims", "moveaxis", "permute_dims", "repeat", "sort", "stack", "unstack"]
-REFUSED = few_arrays("rank 3", "vector", "empty inner axis", dtype=first_float)
+REFUSED = moving.few_arrays("rank 3", "vector", "empty inner axis", dtype=moving.first_float)
 FORMS = [choice(["integer", "tuple", "destination"][:count]) for count in (1, 2, 3)]
 
 
@@ -33,6 +32,6 @@ def test_invalid_axis_is_refused(run: Run, x: Array, end: str, form: str) -> Cas
 
 
 @check(["cumulative_prod", "cumulative_sum"], clauses=["axis-required"])
-@over(x=few_arrays("matrix", "axis of one", dtype=first_float), axis=keyword([None]))
+@over(x=moving.few_arrays("matrix", "axis of one", dtype=moving.first_float), axis=keyword([None]))
 def test_axis_is_required(run: Run, x: Array, **options: None) -> Case:
     return Case(Call(run.api.name, x, **options), {"axis-required": Raises()})

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, Declaration, Holds, Raises, Run, check, dt, dtypes
-from ..spaces.scalars import EXACT_SCALARS
+from ..api import Array, Call, Case, Declaration, Holds, Raises, Run, check, dt, dtypes, scalars
 
 CONVERSIONS: dict[str, Any] = {f"__{f.__name__}__": f for f in (bool, complex, float, operator.index, int)}
 ERRORS = {error.__name__: error for error in (OverflowError, TypeError, ValueError)}
@@ -57,6 +56,7 @@ def test_conversion_to_scalar(run: Run) -> None:
         return
     special = [clause.facts["dtypes"] for clause in run.api.clauses.values() if "dtypes" in clause.facts]
     run.cover(
-        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=EXACT_SCALARS), _conversion
+        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=scalars.EXACT_SCALARS),
+        _conversion,
     )
     run.skip("the library computes its scalars", "lazy")

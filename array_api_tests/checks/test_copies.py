@@ -25,12 +25,12 @@ from ..api import (
     Shares,
     check,
     choice,
+    dlpack,
     dtypes,
     is_shared,
+    memory,
     over,
 )
-from ..cases.dlpack import NUMPY_HAS_DLPACK_1
-from ..spaces.memory import COPIED, COPY, OFFSETS, SAME_DTYPE, WIDER, is_importable, matrix
 
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory"]
 
@@ -57,15 +57,15 @@ def _three_valued(run: Run, call: Call, want: Data, *errors: type[Exception]) ->
 
 
 @check("asarray", clauses=CLAUSES)
-@over(x=COPIED, copy=COPY, given=SAME_DTYPE)
+@over(x=memory.COPIED, copy=memory.COPY, given=memory.SAME_DTYPE)
 def test_asarray_of_an_array(run: Run, x: Array, **options: Any) -> Case | None:
     return _three_valued(run, Call("asarray", x, **options), x.data)
 
 
 @check("asarray", clauses=["forced-copy", "copy-error"])
-@over(dtype=dtypes(), target=WIDER, copy=COPY.only("False", "True"))
+@over(dtype=dtypes(), target=memory.WIDER, copy=memory.COPY.only("False", "True"))
 def test_asarray_in_a_wider_dtype(run: Run, dtype: str, target: str, copy: bool) -> Case:
-    call = Call("asarray", matrix(dtype), dtype=DType(target), copy=copy)
+    call = Call("asarray", memory.matrix(dtype), dtype=DType(target), copy=copy)
     return Case(call, {"forced-copy": Independent()} if copy else {"copy-error": Raises(ValueError)})
 
 
@@ -73,9 +73,9 @@ FORMS = choice({"numpy": "{api}({0}, {rest})", "memoryview": "{api}(memoryview({
 
 
 @check("asarray", clauses=[*CLAUSES, "copy-error"])
-@over(dtype=dtypes(), form=FORMS, offset=OFFSETS.only("unaligned", "aligned"), copy=COPY)
+@over(dtype=dtypes(), form=FORMS, offset=memory.OFFSETS.only("unaligned", "aligned"), copy=memory.COPY)
 def test_asarray_of_a_buffer(run: Run, dtype: str, form: str, offset: int, **copy: Any) -> Case | None:
-    x = HostArray(matrix(dtype).data.ravel(), offset)
+    x = HostArray(memory.matrix(dtype).data.ravel(), offset)
     if run.peek(Call("asarray", x, dtype=DType(dtype)).written(form)).error is not None:
         run.skip("the library takes no buffer")
         return None
@@ -87,7 +87,7 @@ def test_asarray_of_a_buffer(run: Run, dtype: str, form: str, offset: int, **cop
 @check("asarray", clauses=["sequence-copy-error"])
 @over(dtype=dtypes("bool", "int32", "float32"))
 def test_asarray_of_a_sequence(run: Run, dtype: str) -> Case:
-    call = Call("asarray", matrix(dtype).data[0].tolist(), dtype=DType(dtype), copy=False)
+    call = Call("asarray", memory.matrix(dtype).data[0].tolist(), dtype=DType(dtype), copy=False)
     return Case(call, {"sequence-copy-error": Raises(ValueError)})
 
 
@@ -96,7 +96,7 @@ def _targets(shape: Shape) -> dict[str, Shape]:
 
 
 @check("reshape", clauses=[*CLAUSES, "copy-error"])
-@over(x=COPIED, target=choice(_targets, role="shape"), copy=COPY)
+@over(x=memory.COPIED, target=choice(_targets, role="shape"), copy=memory.COPY)
 def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     call, want = Call("reshape", x, target, **copy), x.data.reshape(target)
     if copy.get("copy") is not None and run.peek(Call("reshape", x, target)).error is not None:
@@ -109,11 +109,18 @@ def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     return _three_valued(run, call, want, ValueError)
 
 
-PRODUCERS = OFFSETS.changed(lambda offsets: {"own": None, **(offsets if NUMPY_HAS_DLPACK_1 else {})})
+PRODUCERS = memory.OFFSETS.changed(
+    lambda offsets: {"own": None, **(offsets if dlpack.NUMPY_HAS_DLPACK_1 else {})}
+)
 
 
 @check("from_dlpack", clauses=[*CLAUSES, "copy-error"])
-@over(lambda layout, offset: is_importable(layout, offset is not None), x=COPIED, offset=PRODUCERS, copy=COPY)
+@over(
+    lambda layout, offset: memory.is_importable(layout, offset is not None),
+    x=memory.COPIED,
+    offset=PRODUCERS,
+    copy=memory.COPY,
+)
 def test_from_dlpack(run: Run, x: Array, offset: int | None, **copy: Any) -> Case | None:
     source = x if offset is None else HostArray(x.data, offset)
     if run.peek(Call("from_dlpack", source)).error is not None:

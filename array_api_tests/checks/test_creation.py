@@ -30,10 +30,12 @@ from ..api import (
     Place,
     Raises,
     Run,
+    Script,
     Shape,
     arrays,
     check,
     choice,
+    creation,
     devices,
     dt,
     dtypes,
@@ -42,14 +44,11 @@ from ..api import (
     flag,
     keyword,
     over,
+    scalars,
+    write_shows,
 )
-from ..engine.aliasing import write_shows
-from ..engine.script import Script
 from ..oracle.limits import half_significand, lapack_tolerance
 from ..oracle.ranges import constant, diagonal_numbers, indices, spaced, stepped
-from ..spaces import creation
-from ..spaces.creation import implies, named, spelled
-from ..spaces.scalars import SUITED_SCALARS
 
 LIKES = ["empty_like", "full_like", "ones_like", "zeros_like"]
 MAKERS = ["arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros", *LIKES]
@@ -85,16 +84,21 @@ def _expected(want: Data, dtype: str, asked: Any, scale: float | None = None) ->
 
 
 @check(["empty", "ones", "zeros"], clauses=USUAL, implicit=False)
-@over(**SHAPED, named=named(1))
+@over(**SHAPED, named=creation.named(1))
 def test_contents(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, named: int) -> Case:
     want = constant(shape, run.api.name == "ones", dtype)
-    return Case(_call(run, asked, *spelled(named, shape=written)), _expected(want, dtype, asked))
+    return Case(_call(run, asked, *creation.spelled(named, shape=written)), _expected(want, dtype, asked))
 
 
 @check("full", clauses=USUAL, implicit=False)
-@over(lambda dtype, asked, fill: implies(dtype, asked, fill), **SHAPED, fill=SUITED_SCALARS, named=named(2))
+@over(
+    lambda dtype, asked, fill: creation.implies(dtype, asked, fill),
+    **SHAPED,
+    fill=scalars.SUITED_SCALARS,
+    named=creation.named(2),
+)
 def test_full(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, fill: Any, named: int) -> Case:
-    call = _call(run, asked, *spelled(named, shape=written, fill_value=fill))
+    call = _call(run, asked, *creation.spelled(named, shape=written, fill_value=fill))
     return Case(call, _expected(constant(shape, fill, dtype), dtype, asked))
 
 
@@ -114,11 +118,11 @@ def test_like(run: Run, dtype: str, asked: Any, x: Array) -> Case:
 @over(
     lambda dtype, fill: dt.is_integer(dtype) == isinstance(fill, int),
     **LIKE,
-    fill=SUITED_SCALARS,
-    named=named(1),
+    fill=scalars.SUITED_SCALARS,
+    named=creation.named(1),
 )
 def test_full_like(run: Run, dtype: str, asked: Any, x: Array, fill: Any, named: int) -> Case:
-    return _like(_call(run, asked, *spelled(named, x=x, fill_value=fill)), x, fill, dtype, asked)
+    return _like(_call(run, asked, *creation.spelled(named, x=x, fill_value=fill)), x, fill, dtype, asked)
 
 
 @check("eye", clauses=USUAL, implicit=False)
@@ -152,16 +156,19 @@ def test_arange_extremes(run: Run, dtype: str, asked: Any, start: int, stop: int
 
 @check("linspace", clauses=USUAL, implicit=False)
 @over(
-    lambda dtype, asked, start, stop: implies(dtype, asked, start, stop, 0.0),
+    lambda dtype, asked, start, stop: creation.implies(dtype, asked, start, stop, 0.0),
     **TYPED,
     **creation.SPACED,
     endpoint=flag(),
-    named=named(1),
+    named=creation.named(1),
 )
 def test_linspace(
     run: Run, dtype: str, asked: Any, start: Any, stop: Any, num: int, named: int, **options: bool
 ) -> Case:
-    endpoint, (args, kwargs) = options.get("endpoint", True), spelled(named, start=start, stop=stop, num=num)
+    endpoint, (args, kwargs) = (
+        options.get("endpoint", True),
+        creation.spelled(named, start=start, stop=stop, num=num),
+    )
     want, ends = spaced(start, stop, num, endpoint), (indices(num) == 0) | (indices(num) == num - endpoint)
     expect = _expected(want, dtype, asked, max(abs(start), abs(stop)))
     expect["ends"] = Equals(want, where=ends, signed_zeros=False)

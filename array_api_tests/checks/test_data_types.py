@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..api import (
+    INFO,
     LIBRARY_ERRORS,
     AllOf,
     Array,
@@ -20,14 +21,13 @@ from ..api import (
     Shape,
     check,
     choice,
+    creation,
     devices,
     dt,
     dtypes,
     over,
+    scalars,
 )
-from ..spaces.creation import named, spelled
-from ..spaces.scalars import suited_scalars
-from ..target.library import INFO
 from .witnesses import MAKERS
 
 Pair = tuple[str, str]
@@ -131,7 +131,7 @@ def test_result_type(run: Run, pair: Pair, order: str, mix: list[Shape | None]) 
 # x is a dtype or an array, y one of another dtype, s the scalar and p a plain scalar.
 PLACES = {"last": "xs", "first": "sx", "before": "psx", "after": "xps", "between dtypes": "xsy"}
 SCALARS = choice(
-    lambda dtype: {**suited_scalars(dtype), **({"a complex": 1j} if dt.is_floating(dtype) else {})}
+    lambda dtype: {**scalars.suited_scalars(dtype), **({"a complex": 1j} if dt.is_floating(dtype) else {})}
 )
 
 
@@ -143,7 +143,7 @@ def test_result_type_of_scalars(run: Run, dtype: str, scalar: Any, place: str, o
         "x": _operand(dtype, operand),
         "y": DType(names[-1]),
         "s": scalar,
-        "p": suited_scalars(dtype)["ordinary"],
+        "p": scalars.suited_scalars(dtype)["ordinary"],
     }
     result = run.spec.promote(*names, *[dt.complex_of(dtype)] * isinstance(scalar, complex))
     call = Call("result_type", *(operands[letter] for letter in place))
@@ -160,11 +160,11 @@ def _kinds(run: Run) -> Factor:
 
 
 @check("isdtype", clauses=["named-kind", "single-dtype", "union"], implicit=False)
-@over(dtype=dtypes(), kind=_kinds, named=named(2))
+@over(dtype=dtypes(), kind=_kinds, named=creation.named(2))
 def test_isdtype(run: Run, dtype: str, kind: Any, named: int) -> Case:
     members = run.spec.dtypes(*(getattr(k, "name", k) for k in (kind if isinstance(kind, tuple) else [kind])))
     clause = {str: "named-kind", DType: "single-dtype", tuple: "union"}[type(kind)]
-    args, kwargs = spelled(named, dtype=DType(dtype), kind=kind)
+    args, kwargs = creation.spelled(named, dtype=DType(dtype), kind=kind)
     return Case(Call("isdtype", *args, **kwargs), {clause: Holds(f"out is {dtype in members}")})
 
 

@@ -18,21 +18,22 @@ from ..api import (
     Run,
     arrays,
     check,
+    complex_from,
+    contractions,
     dt,
     dtypes,
     exactly,
     keyword,
+    matrices,
     over,
+    scattered,
+    summands,
 )
-from ..cases.data import complex_from, scattered
-from ..cases.summands import at_most, widened
 from ..oracle.products import diagonal_of
-from ..spaces.contractions import pairs_of_dtypes
-from ..spaces.matrices import ANY_MATRICES, OFFSETS
 from .numerics import GRADED, Expect, sums, typed, under
 
 STACK = (2, 4, 5)
-MOVED = arrays(shape=ANY_MATRICES, values=MOVED_VALUES.only("extremes", "distinct", "mostly zero"))
+MOVED = arrays(shape=matrices.ANY_MATRICES, values=MOVED_VALUES.only("extremes", "distinct", "mostly zero"))
 NO_DTYPE = {True: replace(keyword([None], name="dtype"), minor=frozenset(["None"])), False: keyword([])}
 
 
@@ -44,7 +45,7 @@ def test_matrix_transpose(run: Run, x: Array) -> Case:
 
 
 @check("linalg.diagonal", clauses=["values", "dtype", "shape", "empty"])
-@over(x=MOVED, offset=OFFSETS)
+@over(x=MOVED, offset=matrices.OFFSETS)
 def test_diagonal(run: Run, x: Array, **options: Any) -> Case:
     want = diagonal_of(x.data, **options)
     return Case(Call(run.api.name, x, **options), under(run, None if want.size else "empty", exactly(want)))
@@ -60,7 +61,7 @@ def _trace_dtype(run: Run, dtype: str) -> str:
 
 
 def _traces(x: Array, offset: int, worked_in: str, result: str) -> Expect:
-    terms = widened(diagonal_of(x.data, offset))
+    terms = summands.widened(diagonal_of(x.data, offset))
     return sums(np.array(terms.sum(-1)), abs(terms).sum(-1), terms.shape[-1], worked_in) | typed(
         result, x.shape[:-2]
     )
@@ -68,14 +69,14 @@ def _traces(x: Array, offset: int, worked_in: str, result: str) -> Expect:
 
 @check("linalg.trace", clauses=[*GRADED, "empty", "empty-sum"])
 @over(
-    x=arrays(shape=ANY_MATRICES, values=SUMMAND_VALUES),
-    offset=OFFSETS,
+    x=arrays(shape=matrices.ANY_MATRICES, values=SUMMAND_VALUES),
+    offset=matrices.OFFSETS,
     result=lambda run: NO_DTYPE["dtype" in run.api.parameters],
 )
 def test_trace(run: Run, x: Array, **options: Any) -> Case | None:
     offset, count = options.get("offset", 0), diagonal_of(x.data, options.get("offset", 0)).shape[-1]
     if dt.is_integer(x.dtype):
-        x = x.holding(at_most(x.data, dt.bounds(x.dtype)[1] // max(count, 1)))
+        x = x.holding(summands.at_most(x.data, dt.bounds(x.dtype)[1] // max(count, 1)))
     clause = "empty-sum" if not count else None if x.data.size else "empty"
     if clause and not run.has(clause):
         return None
@@ -88,7 +89,7 @@ def _rank(dtype: str) -> int:
 
 
 @check("linalg.trace", clauses=["dtype-keyword"])
-@over(pair=pairs_of_dtypes(lambda run, a, b: _rank(a) <= _rank(b)))
+@over(pair=contractions.pairs_of_dtypes(lambda run, a, b: _rank(a) <= _rank(b)))
 def test_trace_in_another_dtype(run: Run, pair: tuple[str, str]) -> Case:
     narrowest = min(pair, key=lambda name: dt.precision(name) if dt.is_floating(name) else 99)
     x = Array(scattered(pair[0], STACK, low=0 if "uint" in "".join(pair) else -8))
@@ -97,7 +98,7 @@ def test_trace_in_another_dtype(run: Run, pair: tuple[str, str]) -> Case:
 
 
 @check("linalg.trace", clauses=["casts-first"])
-@over(pair=pairs_of_dtypes(lambda run, a, b: a != b == run.spec.promote(a, b) and a[0] == b[0]))
+@over(pair=contractions.pairs_of_dtypes(lambda run, a, b: a != b == run.spec.promote(a, b) and a[0] == b[0]))
 def test_trace_casts_first(run: Run, pair: tuple[str, str]) -> Case:
     """The dtype of x cannot hold the sums, and the result's can."""
     greatest = dt.bounds(pair[0])[1] if dt.is_integer(pair[0]) else dt.largest(pair[0])

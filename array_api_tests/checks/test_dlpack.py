@@ -25,17 +25,17 @@ from ..api import (
     check,
     choice,
     devices,
+    dlpack,
     dtypes,
     exactly,
     keyword,
+    memory,
     over,
+    read_capsule,
 )
-from ..cases.dlpack import CPU, NUMPY_HAS_DLPACK_1, consume, failing_producer
-from ..spaces.memory import COPIED, COPY, MOVED, SOME, Route, is_importable, is_open, matrix, routes
-from ..target.capsule import read_capsule
 
 VERSIONED = {"max_version": (1, 0)}
-VERSIONS = {True: keyword([(1, 0)] * NUMPY_HAS_DLPACK_1), False: keyword([])}
+VERSIONS = {True: keyword([(1, 0)] * dlpack.NUMPY_HAS_DLPACK_1), False: keyword([])}
 FOREIGN = choice([False, True], role="values")
 
 
@@ -49,12 +49,12 @@ def _capsule(run: Run, x: Array, **keywords: Any) -> dict[str, Any] | None:
 def _is_host(run: Run, x: Array, place: Place) -> bool:
     """True unless an export shows otherwise."""
     found = _capsule(run, x.on(place))
-    return found is None or found["device"][0] == CPU[0]
+    return found is None or found["device"][0] == dlpack.CPU[0]
 
 
 def _consumed(x: Array, **keywords: Any) -> tuple[Call, Expectation]:
     """An export that NumPy reads, and what NumPy has to find."""
-    call = Call("__dlpack__", x, **keywords).written("capsule = {call}\nconsume(capsule)", consume)
+    call = Call("__dlpack__", x, **keywords).written("capsule = {call}\nconsume(capsule)", dlpack.consume)
     return call, AllOf(Holds(f"out.dtype == {x.dtype!r}", "out.dtype"), Equals(x.data))
 
 
@@ -71,11 +71,11 @@ def is_capsule(capsule: Any, device_type: int | None = None, versioned: bool | N
 
 
 @check("__dlpack__", clauses=["values", "export-error"])
-@over(x=MOVED, stream=keyword([None]), max_version=lambda run: VERSIONS[run.has("max-version")])
+@over(x=memory.MOVED, stream=keyword([None]), max_version=lambda run: VERSIONS[run.has("max-version")])
 def test_export(run: Run, x: Array, **options: Any) -> Case:
     run.skip("the library exported every array", "export-error")
     found, (call, right) = _capsule(run, x, **options), _consumed(x, **options)
-    if found and found["device"][0] != CPU[0]:  # NumPy cannot read it; `host-export` judges its values
+    if found and found["device"][0] != dlpack.CPU[0]:  # NumPy cannot read it; `host-export` judges its values
         call, right = Call("__dlpack__", x, **options), Obeys(is_capsule, raw=True)
     values = MayDecline(_excuse(x) if run.has("export-error") else Exception, right)
     declined = {} if found else {"export-error": Raises(BufferError, unless=Holds("True"))}
@@ -83,18 +83,24 @@ def test_export(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check("__dlpack__", clauses=["host-export"])
-@over(x=MOVED, start=devices(), copy=COPY.only("omitted", "True"))
+@over(x=memory.MOVED, start=devices(), copy=memory.COPY.only("omitted", "True"))
 def test_export_to_another_device(run: Run, x: Array, start: Place, **copy: Any) -> Case:
-    call, right = _consumed(x.on(start), dl_device=CPU, **(VERSIONED if NUMPY_HAS_DLPACK_1 else {}), **copy)
+    call, right = _consumed(
+        x.on(start), dl_device=dlpack.CPU, **(VERSIONED if dlpack.NUMPY_HAS_DLPACK_1 else {}), **copy
+    )
     return Case(call, {"host-export": MayDecline(_excuse(x), right)})
 
 
 @check("__dlpack__", clauses=["host-export-offered", "unknown-device"])
-@over(dtype=dtypes("float32"), start=devices(), end=choice({"CPU": CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}))
+@over(
+    dtype=dtypes("float32"),
+    start=devices(),
+    end=choice({"CPU": dlpack.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
+)
 def test_requested_device(run: Run, dtype: str, start: Place, end: tuple[int, int]) -> Case:
-    call = Call("__dlpack__", matrix(dtype).on(start), dl_device=end, **VERSIONED)
+    call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **VERSIONED)
     served = Obeys(is_capsule, raw=True, device_type=end[0])
-    if end == CPU:
+    if end == dlpack.CPU:
         return Case(call, {"host-export-offered": served})
     return Case(call, {"unknown-device": Raises(BufferError, unless=served)})
 
@@ -106,7 +112,7 @@ def test_max_version(run: Run, dtype: str, version: tuple[int, int] | None) -> C
     expect = {"max-version": MayDecline(Exception if legacy else BufferError, Obeys(is_capsule, raw=True))}
     if legacy:
         expect["legacy-capsule"] = MayDecline(Exception, Obeys(is_capsule, raw=True, versioned=False))
-    return Case(Call("__dlpack__", matrix(dtype), max_version=version), expect)
+    return Case(Call("__dlpack__", memory.matrix(dtype), max_version=version), expect)
 
 
 def describes_memory(capsule: Any, x: Any, address: Any, own: bool) -> str | None:
@@ -122,7 +128,13 @@ def is_flagged_if_copied(capsule: Any, x: Any, address: Any) -> str | None:
 
 
 @check("__dlpack__", clauses=["forced-copy", "no-copy", "reuses-memory", "copied-flag"])
-@over(lambda shape: 0 not in shape, x=COPIED, start=devices(), copy=COPY, dl_device=keyword({"CPU": CPU}))
+@over(
+    lambda shape: 0 not in shape,
+    x=memory.COPIED,
+    start=devices(),
+    copy=memory.COPY,
+    dl_device=keyword({"CPU": dlpack.CPU}),
+)
 def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
     x, copy, address = x.on(start), options.get("copy"), run.target.address
     if address is None:
@@ -162,7 +174,7 @@ def is_dlpack_device(device: Any, device_type: int | None) -> str | None:
 
 
 @check("__dlpack_device__", clauses=["values"])
-@over(x=replace(SOME, layouts=["plain", "strided", "broadcast"]))
+@over(x=replace(memory.SOME, layouts=["plain", "strided", "broadcast"]))
 def test_dlpack_device(run: Run, x: Array) -> Case:
     found = _capsule(run, x) if run.place.holds_data else None
     rule = Obeys(is_dlpack_device, raw=True, device_type=found and found["device"][0])
@@ -173,18 +185,18 @@ def test_dlpack_device(run: Run, x: Array) -> Case:
 def test_c_exchange_api(run: Run) -> None:
     if not run.target.has(run.api):
         raise Inapplicable("the array type does not have this optional attribute")
-    call = Call(run.api.name, matrix()).written(f"type({{0}}).{run.api.name}")
+    call = Call(run.api.name, memory.matrix()).written(f"type({{0}}).{run.api.name}")
     right = Holds(f"type(out).__name__ == 'PyCapsule' and out is x.{run.api.name}")
     run.verify(Case(call, {"values": right}))
 
 
 @check("from_dlpack", clauses=["values"])
-@over(is_importable, x=MOVED, foreign=FOREIGN)
+@over(memory.is_importable, x=memory.MOVED, foreign=FOREIGN)
 def test_import(run: Run, x: Array, foreign: bool) -> Case:
     if not foreign and _capsule(run, x) is None:
         raise Inapplicable("the library does not export its own arrays")
     # The result has to stay on the producer's device. No error is named for a library that lacks it.
-    has_host = (_is_host(run, matrix(), place) for place in run.target.places if place.holds_data)
+    has_host = (_is_host(run, memory.matrix(), place) for place in run.target.places if place.holds_data)
     # Until the text named errors, it did not say how another library's array is declined.
     excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
     right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
@@ -192,10 +204,10 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
 
 
 @check("from_dlpack", clauses=["device"], implicit=False)
-@over(is_open, dtype=dtypes("int32", "float32"), route=routes, foreign=FOREIGN)
-def test_import_device(run: Run, dtype: str, route: Route, foreign: bool) -> Case | None:
-    x, end = matrix(dtype), route.end
-    if not end.holds_data or (foreign and not NUMPY_HAS_DLPACK_1):
+@over(memory.is_open, dtype=dtypes("int32", "float32"), route=memory.routes, foreign=FOREIGN)
+def test_import_device(run: Run, dtype: str, route: memory.Route, foreign: bool) -> Case | None:
+    x, end = memory.matrix(dtype), route.end
+    if not end.holds_data or (foreign and not dlpack.NUMPY_HAS_DLPACK_1):
         return None
     call = Call("from_dlpack", HostArray(x.data) if foreign else x.on(route.start), device=end.argument)
     excuse = BufferError if _is_host(run, x, end) else Exception  # the text covers no other device
@@ -205,14 +217,14 @@ def test_import_device(run: Run, dtype: str, route: Route, foreign: bool) -> Cas
 @check("from_dlpack", clauses=["device-inferred"], implicit=False)
 @over(dtype=dtypes("int32", "float32"), start=devices(), device=keyword([None]))
 def test_import_keeps_the_device(run: Run, dtype: str, start: Place, **options: Any) -> Case:
-    call = Call("from_dlpack", matrix(dtype).on(start), **options)
+    call = Call("from_dlpack", memory.matrix(dtype).on(start), **options)
     return Case(call, {"device-inferred": MayDecline(BufferError, OnDevice("x"))})
 
 
 @check("from_dlpack", clauses=["export-errors-propagate", "not-a-producer"], implicit=False)
 def test_import_errors(run: Run) -> None:
-    found = _capsule(run, matrix())
-    producer = Code(f"failing_producer({found['device'] if found else CPU})")
-    call = Call("from_dlpack", producer).written("{call}", failing_producer)
+    found = _capsule(run, memory.matrix())
+    producer = Code(f"failing_producer({found['device'] if found else dlpack.CPU})")
+    call = Call("from_dlpack", producer).written("{call}", dlpack.failing_producer)
     run.verify(Case(call, {"export-errors-propagate": Raises(BufferError)}))
     run.verify(Case(Call("from_dlpack", Code("object()")), {"not-a-producer": Raises(AttributeError)}))

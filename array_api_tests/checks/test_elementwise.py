@@ -23,17 +23,18 @@ from ..api import (
     Shape,
     check,
     choice,
+    crossed,
     cycled,
     dt,
     dtypes,
+    edges,
     over,
+    positions,
 )
-from ..cases.data import edges, positions
-from ..cases.operands import crossed
+from ..api import operands as op
 from ..oracle import tables
 from ..oracle.conditions import MIRRORS
 from ..oracle.limits import half_significand
-from ..spaces import operands as op
 from .elementwise_cases import LONG, Within, arranged, case_of, cycling, forms, is_elementwise, spelling
 
 

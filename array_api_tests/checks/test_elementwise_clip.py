@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, Equals, Run, Shape, check, choice, cycled, over
-from ..cases.operands import beside_a_scalar
+from ..api import Array, Call, Case, Equals, Run, Shape, beside_a_scalar, check, choice, cycled, over
+from ..api import operands as op
 from ..oracle import tables
 from ..oracle.elementwise import function_of
-from ..spaces import operands as op
 from .elementwise_cases import Spelling, arranged, case_of, cycling, forms
 
 WAYS = choice(["keyword", "position", "omitted", "None", "None by position"])

@@ -2,10 +2,27 @@
 
 from typing import Any
 
-from ..api import Array, Call, Case, Data, Obeys, Run, check, dt, flag, keyword, over
-from ..cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
+from ..api import (
+    CONDITION,
+    Array,
+    Call,
+    Case,
+    Data,
+    Kind,
+    Known,
+    Obeys,
+    Run,
+    check,
+    diagonalisable,
+    dt,
+    flag,
+    general,
+    hermitian,
+    keyword,
+    over,
+)
+from ..api import matrices as space
 from ..oracle import residuals
-from ..spaces.matrices import DIAGONALISABLE_KINDS, HERMITIAN_KINDS, RECTANGLES, SQUARES, can_be, matrices
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
 from .numerics import Expect, near, obeying, together, typed
 
@@ -13,7 +30,7 @@ FIRST, SECOND, THIRD = "out[0]", "out[1]", "out[2]"
 
 
 @check("linalg.cholesky", clauses=[*MATRIX_CLAUSES, "positive-diagonal"])
-@over(can_be, **matrices(SQUARES, HERMITIAN_KINDS), upper=flag())
+@over(space.can_be, **space.matrices(space.SQUARES, space.HERMITIAN_KINDS), upper=flag())
 def test_cholesky(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     x, upper = hermitian(kind, x, definite=True)[0], options.get("upper", False)
     expect = obeying(residuals.is_cholesky, ["out"], limits_for(x, kind), a=x.data, upper=upper)
@@ -22,7 +39,9 @@ def test_cholesky(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
 
 
 @check("linalg.qr", clauses=[*MATRIX_CLAUSES, "real-diagonal", "wide"])
-@over(can_be, **matrices(RECTANGLES.without("no rows")), mode=keyword(["complete", "reduced"]))
+@over(
+    space.can_be, **space.matrices(space.RECTANGLES.without("no rows")), mode=keyword(["complete", "reduced"])
+)
 def test_qr(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     x, grades, (*stack, rows, columns) = general(kind, x).x, limits_for(x, kind), x.shape
     inner = rows if options.get("mode") == "complete" else min(rows, columns)
@@ -48,7 +67,7 @@ def _singular_values(known: Known, kind: Kind, of: str) -> Expect:
 
 
 @check("linalg.svd", clauses=MATRIX_CLAUSES)
-@over(can_be, **matrices(RECTANGLES), full_matrices=flag())
+@over(space.can_be, **space.matrices(space.RECTANGLES), full_matrices=flag())
 def test_svd(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     known, (*stack, rows, columns) = general(kind, x), x.shape
     left, right = (rows, columns) if options.get("full_matrices", True) else (min(rows, columns),) * 2
@@ -62,7 +81,7 @@ def test_svd(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
 
 
 @check("linalg.svdvals", clauses=MATRIX_CLAUSES)
-@over(can_be, **matrices(RECTANGLES))
+@over(space.can_be, **space.matrices(space.RECTANGLES))
 def test_svdvals(run: Run, x: Array, kind: Kind) -> Case:
     known = general(kind, x)
     return matrix_case(run, Call(run.api.name, known.x), kind, _singular_values(known, kind, "out"))
@@ -87,12 +106,12 @@ def _eigen(run: Run, x: Array, want: Data, kind: Kind, is_hermitian: bool) -> Ca
 
 
 @check(["linalg.eig", "linalg.eigvals"], clauses=[*MATRIX_CLAUSES, "orthogonal"])
-@over(can_be, **matrices(SQUARES, DIAGONALISABLE_KINDS))
+@over(space.can_be, **space.matrices(space.SQUARES, space.DIAGONALISABLE_KINDS))
 def test_eigenvalues(run: Run, x: Array, kind: Kind) -> Case:
     return _eigen(run, *diagonalisable(kind, x), kind, is_hermitian=False)
 
 
 @check(["linalg.eigh", "linalg.eigvalsh"], clauses=MATRIX_CLAUSES)
-@over(can_be, **matrices(SQUARES, HERMITIAN_KINDS))
+@over(space.can_be, **space.matrices(space.SQUARES, space.HERMITIAN_KINDS))
 def test_hermitian_eigenvalues(run: Run, x: Array, kind: Kind) -> Case:
     return _eigen(run, *hermitian(kind, x), kind, is_hermitian=True)

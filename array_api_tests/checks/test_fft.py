@@ -27,13 +27,12 @@ from ..api import (
     exactly,
     filled,
     keyword,
+    matrices,
     over,
+    signals,
+    summands,
 )
-from ..cases.summands import with_non_finite
 from ..oracle import fourier
-from ..spaces import signals
-from ..spaces.matrices import PLAINEST
-from ..spaces.signals import NORMS, is_cheap, transformed
 from .numerics import GRADED, Expect, limits, near, typed, under
 
 SIGNALS = arrays(shape=signals.SIGNAL_SHAPES, values=signals.SIGNAL_VALUES)
@@ -42,7 +41,7 @@ FREQUENCIES = ["fft.fftfreq", "fft.rfftfreq"]
 
 def _lengths(shape: Shape, options: dict[str, Any], many: bool, halved: bool) -> fourier.Lengths | None:
     """The length of the signal along each transformed axis. None where the standard gives it none."""
-    axes = transformed(shape, options.get("axes" if many else "axis"), many)
+    axes = signals.transformed(shape, options.get("axes" if many else "axis"), many)
     asked = (options.get("s") or [None] * len(axes)) if many else [options.get("n")]
     lengths = [shape[axis] if n in (None, -1) else n for axis, n in zip(axes, asked, strict=True)]
     if halved and asked[-1] is None:
@@ -58,7 +57,7 @@ def _transform(run: Run, x: Array, options: dict[str, Any], finite: bool = True)
     if (lengths := _lengths(x.shape, options, "axes" in run.api.parameters, from_half)) is None:
         return None
     data = fourier.made_hermitian(x.data, lengths) if from_half else x.data
-    x = x.holding(data if finite else with_non_finite(data, infinity=False))
+    x = x.holding(data if finite else summands.with_non_finite(data, infinity=False))
     if finite and (x.data != data).any():
         return None  # a layout that repeats elements cannot hold this Hermitian sequence
     whole = fourier.completed(x.data, lengths) if from_half else x.data
@@ -75,12 +74,12 @@ def _transform(run: Run, x: Array, options: dict[str, Any], finite: bool = True)
 
 @check(lambda api: "transform" in api.facts and "n" in api.parameters, clauses=[*GRADED, "empty"])
 @over(
-    is_cheap,
-    lambda shape, axis: shape[transformed(shape, axis, False)[0]] > 0,
+    signals.is_cheap,
+    lambda shape, axis: shape[signals.transformed(shape, axis, False)[0]] > 0,
     x=SIGNALS,
     axis=keyword(axes()),
     n=signals.LENGTH,
-    norm=NORMS,
+    norm=signals.NORMS,
 )
 def test_transform(run: Run, x: Array, **options: Any) -> Case | None:
     return _transform(run, x, options)
@@ -90,12 +89,12 @@ def test_transform(run: Run, x: Array, **options: Any) -> Case | None:
     lambda api: "transform" in api.facts and "s" in api.parameters, clauses=[*GRADED, "empty", "whole-axis"]
 )
 @over(
-    is_cheap,
-    lambda shape, axis: all(shape[each] for each in transformed(shape, axis, True)),
+    signals.is_cheap,
+    lambda shape, axis: all(shape[each] for each in signals.transformed(shape, axis, True)),
     x=SIGNALS,
     axis=signals.MANY_AXES,
     s=signals.MANY_LENGTHS,
-    norm=NORMS,
+    norm=signals.NORMS,
 )
 def test_transform_of_many_axes(run: Run, x: Array, **options: Any) -> Case | None:
     return _transform(run, x, options)
@@ -104,14 +103,14 @@ def test_transform_of_many_axes(run: Run, x: Array, **options: Any) -> Case | No
 @check(lambda api: "transform" in api.facts, clauses=["non-finite", "dtype"])
 @over(dtype=dtypes())
 def test_transform_of_nan(run: Run, dtype: str) -> Case | None:
-    return _transform(run, filled(dtype, (3, 5, 6), PLAINEST), {}, finite=False)
+    return _transform(run, filled(dtype, (3, 5, 6), matrices.PLAINEST), {}, finite=False)
 
 
 @check(["fft.fftshift", "fft.ifftshift"], clauses=["values", "dtype", "shape", "empty", "zero-dimensional"])
 @over(x=arrays(shape=signals.SHIFTED_SHAPES, values=MOVED_VALUES), axis=signals.SHIFTED_AXES)
 def test_shift(run: Run, x: Array, **options: Any) -> Case:
     want, axes, direction = x.data, options.get("axes"), 1 if run.api.name == "fft.fftshift" else -1
-    for axis in transformed(x.shape, axes, many=not isinstance(axes, int)):
+    for axis in signals.transformed(x.shape, axes, many=not isinstance(axes, int)):
         n = x.shape[axis]
         want = want.take((np.arange(n) - direction * (n // 2)) % max(n, 1), axis)
     clause = "empty" if 0 in x.shape else None if x.shape else "zero-dimensional"

@@ -16,19 +16,19 @@ from ..api import (
     Shape,
     arrays,
     check,
+    creation,
     exactly,
     filled,
     keyword,
     over,
 )
 from ..oracle.ranges import constant, diagonal_numbers
-from ..spaces.creation import DIAGONALS, OTHER_LENGTHS, STACK_SHAPES, VECTOR_SHAPES
 
 INDEXING = keyword(["ij", "xy"])
 
 
 @check(["tril", "triu"], clauses=["values", "dtype", "shape"])
-@over(x=arrays(shape=STACK_SHAPES, values=MOVED_VALUES), k=DIAGONALS)
+@over(x=arrays(shape=creation.STACK_SHAPES, values=MOVED_VALUES), k=creation.DIAGONALS)
 def test_triangle(run: Run, x: Array, **options: int) -> Case:
     numbers, k = diagonal_numbers(x.shape), options.get("k", 0)
     kept, want = (
@@ -42,7 +42,11 @@ def test_triangle(run: Run, x: Array, **options: int) -> Case:
 
 
 @check("meshgrid", clauses=["values", "dtype", "shape", "container"])
-@over(x=arrays(shape=VECTOR_SHAPES, values=MOVED_VALUES), others=OTHER_LENGTHS, indexing=INDEXING)
+@over(
+    x=arrays(shape=creation.VECTOR_SHAPES, values=MOVED_VALUES),
+    others=creation.OTHER_LENGTHS,
+    indexing=INDEXING,
+)
 def test_meshgrid(run: Run, x: Array, values: Any, others: Shape, **options: str) -> Case:
     inputs = [
         x,

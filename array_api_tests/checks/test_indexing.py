@@ -6,10 +6,23 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..api import AllOf, Array, Call, Case, Equals, HasDtype, Holds, Raises, Run, Shape, check, over
+from ..api import (
+    AllOf,
+    Array,
+    Call,
+    Case,
+    Equals,
+    HasDtype,
+    Holds,
+    Raises,
+    Run,
+    Shape,
+    check,
+    keys,
+    moving,
+    over,
+)
 from ..oracle.indexing import clause_of, picked
-from ..spaces import keys
-from ..spaces.moving import DISTINCT, EXTREMES, few_arrays, if_claimed, if_defined, last_real
 from .test_take import INDEXED, INDICES, index_array
 
 BOUNDED = ["integers", "slices", "negative-steps", "stop-before-first", "dtype"]
@@ -19,7 +32,9 @@ REFUSALS = ["two-ellipses", "too-many-indices", "too-few-indices", "mask-rank", 
 READ, WRITTEN = replace(INDEXED, shape=api.SHAPES), replace(INDEXED, shape=api.SHAPES, writable=True)
 KEY: dict[str, Any] = {"axis": keys.KEY_AXES, "part": keys.PARTS, "others": keys.OTHERS}
 NARROWER = api.partner_dtypes(lambda run, a, b: b != a == run.spec.promote(a, b))
-MASK = api.arrays(if_claimed("boolean indexing", api.dtypes("bool")), keys.MASK_SHAPES, keys.MASK_VALUES)
+MASK = api.arrays(
+    moving.if_claimed("boolean indexing", api.dtypes("bool")), keys.MASK_SHAPES, keys.MASK_VALUES
+)
 
 
 def _holds(want: api.Data, clause: str) -> dict[str, api.Expectation]:
@@ -44,7 +59,7 @@ def _written(x: Array, key: Any, value: Any, clause: str | None = None) -> Case:
     return Case(call, _holds(want, clause or clause_of(x.shape, key)), [*dict.fromkeys(names)])
 
 
-def _new_values(x: Array, key: Any, values: api.Pattern = DISTINCT) -> Array:
+def _new_values(x: Array, key: Any, values: api.Pattern = moving.DISTINCT) -> Array:
     """Values of the selection's shape that differ from those which they replace."""
     old = x.data.reshape(-1)[picked(x.shape, key)]
     return Array(np.array(~old)) if x.dtype == "bool" else api.filled(x.dtype, old.shape, values, seed=4)
@@ -64,7 +79,7 @@ def test_setitem(run: Run, x: Array, axis: int | None, part: Any, others: str, n
 
 
 @check(["__getitem__", "__setitem__"], clauses=[*BOUNDED, "no-numpy-scalars"])
-@over(x=few_arrays("vector", dtype=last_real), **keys.EVERY_INDEX)
+@over(x=moving.few_arrays("vector", dtype=moving.last_real), **keys.EVERY_INDEX)
 def test_bounds(run: Run, x: Array, step: Any, start: int | None, stop: int | None) -> Case:
     key = start if step == "integer" else slice(start, stop, step)
     return _written(x, key, _new_values(x, key)) if run.api.mutates else _read(x, key)
@@ -85,7 +100,7 @@ def test_mask_is_written(run: Run, x: Array, mask: Array) -> Case:
 
 @check("__setitem__", clauses=["values-by-mask", "dtype"])
 @over(
-    x=few_arrays("matrix", "rank 3", "long", "past 2**16", views=True),
+    x=moving.few_arrays("matrix", "rank 3", "long", "past 2**16", views=True),
     mask=replace(
         MASK, shape=keys.MASK_SHAPES.without(*keys.MASK_SHAPES.masking), layouts=["plain", "transposed"]
     ),
@@ -95,7 +110,7 @@ def test_values_are_written_by_mask(run: Run, x: Array, mask: Array) -> Case:
 
 
 @check("__getitem__", clauses=["integer-arrays", "zero-dimensional-integers", "dtype", "no-numpy-scalars"])
-@over(x=INDEXED, form=if_defined("integer-arrays", keys.INDEX_SHAPES), **INDICES)
+@over(x=INDEXED, form=moving.if_defined("integer-arrays", keys.INDEX_SHAPES), **INDICES)
 def test_integer_arrays(run: Run, x: Array, form: list[Shape | None], order: Any, view: str) -> Case:
     made = [index_array(run, order, shape or (), x.shape[a], seed=a) for a, shape in enumerate(form)]
     key = [int(each.data) if form[a] is None else each.viewed(view) for a, each in enumerate(made)]
@@ -104,7 +119,7 @@ def test_integer_arrays(run: Run, x: Array, form: list[Shape | None], order: Any
 
 
 @check("__getitem__", clauses=["iteration"])
-@over(x=few_arrays("vector", "empty vector", "one element", views=True))
+@over(x=moving.few_arrays("vector", "empty vector", "one element", views=True))
 def test_iteration(run: Run, x: Array) -> Case:
     count = len(x.data)
     # Without bounds checks, iteration might never end.
@@ -114,7 +129,7 @@ def test_iteration(run: Run, x: Array) -> Case:
 
 
 @check(["__getitem__", "__setitem__"], clauses=[*REFUSALS, "unbroadcastable"], implicit=False)
-@over(x=few_arrays("matrix", "vector", "0-d", dtype=last_real), invalid=keys.INVALID_KEYS)
+@over(x=moving.few_arrays("matrix", "vector", "0-d", dtype=moving.last_real), invalid=keys.INVALID_KEYS)
 def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) -> Case | None:
     clause, key = invalid
     if clause.startswith("mask") and not run.claims("boolean indexing"):
@@ -128,7 +143,7 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
 
 @check("__setitem__", clauses=["scalars", "dtype"])
 @over(
-    x=few_arrays("matrix", "0-d", "empty vector", "long", "past 2**16", views=True),
+    x=moving.few_arrays("matrix", "0-d", "empty vector", "long", "past 2**16", views=True),
     others=keys.OTHERS.without("reversed"),
     value=keys.STORED_SCALARS,
 )
@@ -138,24 +153,26 @@ def test_assigned_value_is_converted(run: Run, x: Array, others: str, value: com
 
 @check("__setitem__", clauses=["broadcasting", "dtype"])
 @over(
-    x=few_arrays("rank 3", "empty inner axis", "square past 2**16", views=True),
+    x=moving.few_arrays("rank 3", "empty inner axis", "square past 2**16", views=True),
     others=keys.OTHERS.only("whole", "slices", "inner ellipsis", "reversed"),
     form=api.choice(["column", "0-d", "row", "one element"]),
 )
 def test_assigned_value_is_broadcast(run: Run, x: Array, others: str, form: str) -> Case:
     key = keys.basic_key(x.shape, others)
     shape = api.PARTNER_SHAPES.fitting({"shape": picked(x.shape, key).shape}).get(form, ())
-    return _written(x, key, api.filled(x.dtype, shape, DISTINCT, seed=4), "broadcasting")
+    return _written(x, key, api.filled(x.dtype, shape, moving.DISTINCT, seed=4), "broadcasting")
 
 
 @check("__setitem__", clauses=["promotion", "dtype"])
-@over(x=few_arrays("matrix", "0-d", "long"), source=if_defined("promotion", NARROWER))
+@over(x=moving.few_arrays("matrix", "0-d", "long"), source=moving.if_defined("promotion", NARROWER))
 def test_assigned_value_is_promoted(run: Run, x: Array, source: str) -> Case:
-    return _written(x, keys.basic_key(x.shape, "whole"), api.filled(source, x.shape, EXTREMES), "promotion")
+    return _written(
+        x, keys.basic_key(x.shape, "whole"), api.filled(source, x.shape, moving.EXTREMES), "promotion"
+    )
 
 
 @check("__setitem__", clauses=["keeps-shape"], implicit=False)
-@over(x=few_arrays("matrix", "one element", "0-d", dtype=last_real))
+@over(x=moving.few_arrays("matrix", "one element", "0-d", dtype=moving.last_real))
 def test_assignment_keeps_the_shape(run: Run, x: Array) -> Case:
-    value = api.filled(x.dtype, {(): (1,), (1,): (5,)}.get(x.shape, (2, *x.shape)), DISTINCT)
+    value = api.filled(x.dtype, {(): (1,), (1,): (5,)}.get(x.shape, (2, *x.shape)), moving.DISTINCT)
     return Case(Call("__setitem__", x, ..., value), {"keeps-shape": Raises(unless=api.HasShape(x.shape))})

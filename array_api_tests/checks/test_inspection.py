@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ..api import AllOf, Blocked, Call, Case, Code, Expectation, Holds, Obeys, Place, Run, check, dt
-from ..target.library import INFO
+from ..api import INFO, AllOf, Blocked, Call, Case, Code, Expectation, Holds, Obeys, Place, Run, check, dt
 from .witnesses import made, share_a_device
 
 DEFAULTS = {

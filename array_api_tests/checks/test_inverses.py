@@ -17,6 +17,8 @@ from ..api import (
     Equals,
     HasDtype,
     HasShape,
+    Kind,
+    Known,
     Near,
     Obeys,
     Run,
@@ -24,18 +26,17 @@ from ..api import (
     arrays,
     check,
     choice,
+    contractions,
     cycled,
     dt,
     filled,
+    general,
     keyword,
     over,
 )
-from ..cases.matrices import Kind, Known, general
+from ..api import matrices as space
 from ..oracle import residuals
 from ..oracle.products import identity, largest, product
-from ..spaces import matrices as space
-from ..spaces.contractions import pairs_of_dtypes
-from ..spaces.matrices import KINDS, RECTANGLES, SQUARES, UNLIKE, can_be, matrices
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
 from .numerics import GRADED, Expect, near, obeying, together, typed
 
@@ -53,7 +54,12 @@ def _near_matrices(want: Data, x: Array, kind: Kind, steps: int = 1, least: Any 
 
 
 @check("linalg.inv", clauses=MATRIX_CLAUSES)
-@over(can_be, **matrices(SQUARES, KINDS | {"unlike sizes": UNLIKE, "graded": Kind("permutation", "graded")}))
+@over(
+    space.can_be,
+    **space.matrices(
+        space.SQUARES, space.KINDS | {"unlike sizes": space.UNLIKE, "graded": Kind("permutation", "graded")}
+    ),
+)
 def test_inv(run: Run, x: Array, kind: Kind) -> Case:
     known = general(kind, x)
     return matrix_case(run, Call(run.api.name, known.x), kind, _near_matrices(known.inverse(), x, kind))
@@ -66,7 +72,7 @@ def _solution(a: Array, b: Array, like: Array, kind: Kind) -> Expect:
 
 
 @check("linalg.solve", clauses=[*MATRIX_CLAUSES, "broadcasting"])
-@over(can_be, **matrices(SQUARES), x2=ORDINATES)
+@over(space.can_be, **space.matrices(space.SQUARES), x2=ORDINATES)
 def test_solve(run: Run, x: Array, kind: Kind, x2: Array) -> Case:
     x, broadcasts = general(kind, x).x, "broadcasting" if x.shape[:-2] != x2.shape[:-2] else None
     clause = "empty-matrices" if 0 in x2.shape else broadcasts
@@ -75,7 +81,7 @@ def test_solve(run: Run, x: Array, kind: Kind, x2: Array) -> Case:
 
 
 @check("linalg.solve", clauses=GRADED)
-@over(pair=pairs_of_dtypes(lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()))
+@over(pair=contractions.pairs_of_dtypes(lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()))
 def test_solve_with_two_dtypes(run: Run, pair: tuple[str, str]) -> Case:
     a, b, like = (filled(str(d), (4, 4), space.PLAINEST) for d in (*pair, run.spec.promote(*pair)))
     a = general(Kind(), a).x
@@ -87,7 +93,12 @@ def _has_power(kind: Kind, n: int) -> bool:
 
 
 @check("linalg.matrix_power", clauses=MATRIX_CLAUSES)
-@over(can_be, _has_power, **matrices(SQUARES), n=replace(POWERS, minor=frozenset(["4", "-5", "8", "11"])))
+@over(
+    space.can_be,
+    _has_power,
+    **space.matrices(space.SQUARES),
+    n=replace(POWERS, minor=frozenset(["4", "-5", "8", "11"])),
+)
 def test_matrix_power(run: Run, x: Array, kind: Kind, n: int) -> Case:
     known, want = general(kind, x), np.zeros(x.shape) + identity(*x.shape[-2:])
     base = known.inverse() if n < 0 else known.x.data
@@ -121,19 +132,21 @@ def _dropping(run: Run, x: Array, kind: Kind, options: dict[str, Any], clause: s
 
 @check(DROPPING, clauses=MATRIX_CLAUSES)
 @over(
-    can_be,
-    **matrices(lambda run: RECTANGLES if run.has("empty-matrices") else space.RECTANGLES_WITH_SIDES),
+    space.can_be,
+    **space.matrices(
+        lambda run: space.RECTANGLES if run.has("empty-matrices") else space.RECTANGLES_WITH_SIDES
+    ),
     rtol=keyword({"None": None, "small": 2.0**-20}),
 )
 def test_small_singular_values_are_dropped(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     # In a dense matrix, rounding leaves "zero" singular values too near the default.
     return _dropping(
-        run, x, kind, {"rtol": 0.01} if kind == replace(KINDS["singular"], seed=kind.seed) else options
+        run, x, kind, {"rtol": 0.01} if kind == replace(space.KINDS["singular"], seed=kind.seed) else options
     )
 
 
 @check(DROPPING, clauses=["rtol", "rtol-array", "default-rtol", "dtype"])
-@over(can_be, space.has_margin, **space.FOUR_SINGULAR_VALUES, rtol=space.TOLERANCES)
+@over(space.can_be, space.has_margin, **space.FOUR_SINGULAR_VALUES, rtol=space.TOLERANCES)
 def test_tolerance(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     if isinstance(rtol := options.get("rtol"), tuple):
         cuts = Array(cycled(CUTS, rtol).astype(dt.real_of(x.dtype)))
@@ -153,7 +166,7 @@ def _stays_in_range(shape: Shape, kind: Kind) -> bool:
 
 
 @check("linalg.det", clauses=MATRIX_CLAUSES)
-@over(can_be, _stays_in_range, **matrices(SQUARES))
+@over(space.can_be, _stays_in_range, **space.matrices(space.SQUARES))
 def test_det(run: Run, x: Array, kind: Kind) -> Case:
     known, grades = general(kind, x), limits_for(x, kind, kind.condition(x.dtype))
     expect = near(*_determinant(known), grades) | typed(x.dtype, x.shape[:-2])
@@ -161,7 +174,12 @@ def test_det(run: Run, x: Array, kind: Kind) -> Case:
 
 
 @check("linalg.slogdet", clauses=[*MATRIX_CLAUSES, "no-overflow"])
-@over(can_be, **matrices(SQUARES, KINDS | {"small": Kind(size=2.0**-40), "large": Kind(size=2.0**40)}))
+@over(
+    space.can_be,
+    **space.matrices(
+        space.SQUARES, space.KINDS | {"small": Kind(size=2.0**-40), "large": Kind(size=2.0**40)}
+    ),
+)
 def test_slogdet(run: Run, x: Array, kind: Kind) -> Case:
     known, grades = general(kind, x), limits_for(x, kind, kind.condition(x.dtype))
     logs = np.array([math.log(value) for value in known.spectrum.flat]).reshape(known.spectrum.shape)

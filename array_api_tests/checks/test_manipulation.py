@@ -6,10 +6,24 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..api import AllOf, Array, Call, Case, Holds, Raises, Run, Shape, axes, check, choice, keyword, over
+from ..api import (
+    AllOf,
+    Array,
+    Call,
+    Case,
+    Holds,
+    Raises,
+    Run,
+    Shape,
+    axes,
+    check,
+    choice,
+    keys,
+    keyword,
+    moving,
+    over,
+)
 from ..oracle import movement
-from ..spaces import keys, moving
-from ..spaces.moving import DISTINCT, MOVED, VIEWED, few_arrays, first_float
 from .reducing import USUAL
 
 # How many of the arguments after the array are passed by position.
@@ -30,51 +44,51 @@ def _moved(run: Run, x: Array, positional: int, clause: str | None = None, **arg
 
 
 @check("broadcast_to", clauses=USUAL)
-@over(x=VIEWED, target=moving.BROADCAST_TARGETS, passed=POSITIONAL)
+@over(x=moving.VIEWED, target=moving.BROADCAST_TARGETS, passed=POSITIONAL)
 def test_broadcast_to(run: Run, x: Array, target: Shape, passed: int) -> Case:
     return _moved(run, x, passed, shape=target)
 
 
 @check("expand_dims", clauses=[*USUAL, "several-axes", "positional-axis"])
-@over(x=VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL.only("by name", "by position"))
+@over(x=moving.VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL.only("by name", "by position"))
 def test_expand_dims(run: Run, x: Array, axis: api.Axis, passed: int) -> Case:
     clause = "several-axes" if isinstance(axis, tuple) else "positional-axis" if passed else None
     return _moved(run, x, passed, clause, axis=axis)
 
 
 @check("squeeze", clauses=[*USUAL, "no-axes"])
-@over(x=VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL)
+@over(x=moving.VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL)
 def test_squeeze(run: Run, x: Array, axis: int | Shape, passed: int) -> Case:
     return _moved(run, x.holding(movement.expand_dims(x.data, axis)), passed, axis=axis)
 
 
 @check("flip", clauses=[*USUAL, "no-axes"])
-@over(x=MOVED, axis=keyword(axes(tuples=True, none=True)))
+@over(x=moving.MOVED, axis=keyword(axes(tuples=True, none=True)))
 def test_flip(run: Run, x: Array, **options: Any) -> Case:
     return _moved(run, x, 0, **options)
 
 
 @check("moveaxis", clauses=[*USUAL, "no-axes"])
-@over(x=VIEWED, move=moving.MOVES)
+@over(x=moving.VIEWED, move=moving.MOVES)
 def test_moveaxis(run: Run, x: Array, move: tuple[Any, Any]) -> Case:
     return _moved(run, x, 2, source=move[0], destination=move[1])
 
 
 @check("permute_dims", clauses=[*USUAL, "negative-axes"])
-@over(x=MOVED, order=moving.PERMUTATIONS, passed=POSITIONAL)
+@over(x=moving.MOVED, order=moving.PERMUTATIONS, passed=POSITIONAL)
 def test_permute_dims(run: Run, x: Array, order: Shape, passed: int) -> Case:
     return _moved(run, x, passed, "negative-axes" if min(order, default=0) < 0 else None, axes=order)
 
 
 @check("reshape", clauses=USUAL)
-@over(x=MOVED, target=moving.RESHAPES, passed=POSITIONAL)
+@over(x=moving.MOVED, target=moving.RESHAPES, passed=POSITIONAL)
 def test_reshape(run: Run, x: Array, target: Shape, passed: int) -> Case:
     return _moved(run, x, passed, shape=target)
 
 
 @check("roll", clauses=[*USUAL, "shared-shift"])
 @over(
-    x=MOVED,
+    x=moving.MOVED,
     axis=keyword(axes(tuples=True, none=True).such_that(lambda axis: axis != ())),
     shift=moving.SHIFTS,
     shared=choice(lambda axis: {"no": False, "yes": True} if isinstance(axis, tuple) else {"no": False}),
@@ -87,20 +101,20 @@ def test_roll(run: Run, x: Array, shift: Any, shared: bool, passed: int, **optio
 
 
 @check("tile", clauses=USUAL)
-@over(x=MOVED, repetitions=moving.TILINGS)
+@over(x=moving.MOVED, repetitions=moving.TILINGS)
 def test_tile(run: Run, x: Array, repetitions: Shape) -> Case:
     return _moved(run, x, 1, repetitions=repetitions)
 
 
 @check("repeat", clauses=USUAL)
-@over(x=MOVED, repeats=moving.REPEATS, axis=keyword(axes(none=True)))
+@over(x=moving.MOVED, repeats=moving.REPEATS, axis=keyword(axes(none=True)))
 def test_repeat(run: Run, x: Array, repeats: int, **options: Any) -> Case:
     return _moved(run, x, 1, repeats=repeats, **options)
 
 
 @check("repeat", clauses=["array-repeats"])
 @over(
-    x=few_arrays("matrix", "0-d", "rank 3", "empty inner axis", "long", "past 2**16", views=True),
+    x=moving.few_arrays("matrix", "0-d", "rank 3", "empty inner axis", "long", "past 2**16", views=True),
     counter=moving.if_claimed("data-dependent shapes", moving.COUNT_DTYPES),
     axis=keyword(axes(none=True)),
     counts=moving.REPEAT_COUNTS,
@@ -135,7 +149,7 @@ def _operands(x: Array, values: api.Pattern, shapes: list[Shape], places: Shape)
 @check("concat", clauses=[*USUAL, "flattened"])
 @over(
     lambda shape, axis: bool(shape) or axis is None,
-    x=MOVED,
+    x=moving.MOVED,
     operands=moving.OPERANDS,
     kind=moving.SEQUENCES,
     axis=keyword(axes(none=True)),
@@ -149,13 +163,13 @@ def test_concat(
 
 
 @check("stack", clauses=[*USUAL, "outermost-axis"])
-@over(x=MOVED, operands=moving.OPERANDS, kind=moving.SEQUENCES, axis=keyword(axes(added=1)))
+@over(x=moving.MOVED, operands=moving.OPERANDS, kind=moving.SEQUENCES, axis=keyword(axes(added=1)))
 def test_stack(run: Run, x: Array, values: api.Pattern, operands: Shape, kind: type, **options: Any) -> Case:
     return _joined(run, _operands(x, values, [x.shape] * 3, operands), kind, **options)
 
 
 @check(["concat", "stack"], clauses=["promotion"])
-@over(x=few_arrays("matrix", "0-d", "long"), other=api.PROMOTING, emptied=choice([None, 0, 1]))
+@over(x=moving.few_arrays("matrix", "0-d", "long"), other=api.PROMOTING, emptied=choice([None, 0, 1]))
 def test_joining_promotes(run: Run, dtype: str, other: str, shape: Shape, emptied: int | None) -> Case | None:
     """The dtype of an empty array counts, and so does that of a 0-d one."""
     parts = [api.filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate([dtype, other])]
@@ -169,7 +183,9 @@ def test_joining_promotes(run: Run, dtype: str, other: str, shape: Shape, emptie
 @check(["concat", "stack"], clauses=["promotion"])
 @over(group=moving.dtype_groups("int8 int8 int32", "uint8 int8 uint16", "float32 float32 complex64"))
 def test_third_array_promotes(run: Run, group: tuple[str, ...]) -> Case:
-    return _joined(run, [api.filled(name, (4, 6), DISTINCT, seed=i) for i, name in enumerate(group)], axis=-1)
+    return _joined(
+        run, [api.filled(name, (4, 6), moving.DISTINCT, seed=i) for i, name in enumerate(group)], axis=-1
+    )
 
 
 def _in_sequence(run: Run, call: Call, parts: list[api.Data], clause: str | None) -> Case:
@@ -192,7 +208,7 @@ def _gives_few_slices(shape: Shape, axis: Any) -> bool:
 
 
 @check("unstack", clauses=[*USUAL, "container"])
-@over(_gives_few_slices, x=VIEWED, axis=keyword(axes()))
+@over(_gives_few_slices, x=moving.VIEWED, axis=keyword(axes()))
 def test_unstack(run: Run, x: Array, **options: Any) -> Case:
     return _in_sequence(run, Call("unstack", x, **options), movement.unstack(x.data, **options), _empty(x))
 
@@ -208,7 +224,7 @@ def _others(shape: Shape, partner: Shape) -> list[Shape]:
 
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
-@over(x=VIEWED, partner=api.PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
+@over(x=moving.VIEWED, partner=api.PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
 def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shape, operands: Shape) -> Case:
     return _broadcast(run, _operands(x, values, _others(x.shape, partner), operands))
 
@@ -217,7 +233,7 @@ def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shap
 @over(group=moving.dtype_groups("bool float32", "int32 float64", "complex64 uint8", "float32 float64", "all"))
 def test_broadcast_arrays_keep_their_dtypes(run: Run, group: tuple[str, ...]) -> Case:
     shapes = [(3, 1), (4,), ()]
-    return _broadcast(run, [api.filled(name, shapes[i % 3], DISTINCT) for i, name in enumerate(group)])
+    return _broadcast(run, [api.filled(name, shapes[i % 3], moving.DISTINCT) for i, name in enumerate(group)])
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])
@@ -241,9 +257,9 @@ def _clashes(run: Run) -> api.Factor:
 
 
 @check(["broadcast_arrays", "broadcast_shapes", "broadcast_to", "where"], clauses=["incompatible"])
-@over(dtype=first_float, shapes=_clashes)
+@over(dtype=moving.first_float, shapes=_clashes)
 def test_incompatible_shapes_are_refused(run: Run, dtype: str, shapes: list[Shape]) -> Case:
-    name, (a, b) = run.api.name, (api.filled(dtype, shape, DISTINCT) for shape in shapes)
+    name, (a, b) = run.api.name, (api.filled(dtype, shape, moving.DISTINCT) for shape in shapes)
     if name == "broadcast_shapes":
         return Case(Call(name, (1,), *shapes), {"incompatible": Raises(ValueError)})
     args = {"broadcast_to": (a, b.shape), "where": (Array(np.array(True)), a, b)}.get(name, (a, b))
@@ -251,12 +267,12 @@ def test_incompatible_shapes_are_refused(run: Run, dtype: str, shapes: list[Shap
 
 
 @check("squeeze", clauses=["not-singleton"])
-@over(x=few_arrays("axis of one", dtype=first_float), axis=choice([0, -2, (0,), (1, 0)]))
+@over(x=moving.few_arrays("axis of one", dtype=moving.first_float), axis=choice([0, -2, (0,), (1, 0)]))
 def test_squeeze_refuses_a_longer_axis(run: Run, x: Array, axis: api.Axis) -> Case:
     return Case(Call("squeeze", x, axis=axis), {"not-singleton": Raises(ValueError)})
 
 
 @check("reshape", clauses=["one-unknown-side"])
-@over(x=few_arrays("rank 3", dtype=first_float), target=choice([(-1, -1), (-1, 2, -1)]))
+@over(x=moving.few_arrays("rank 3", dtype=moving.first_float), target=choice([(-1, -1), (-1, 2, -1)]))
 def test_reshape_infers_one_side_only(run: Run, x: Array, target: Shape) -> Case:
     return Case(Call("reshape", x, target), {"one-unknown-side": Raises()})

@@ -15,6 +15,7 @@ from ..api import (
     Call,
     Case,
     Data,
+    Kind,
     Pattern,
     Run,
     Shape,
@@ -22,14 +23,14 @@ from ..api import (
     check,
     dt,
     flag,
+    general,
     keyword,
     over,
+    small,
+    summands,
     to_lanes,
 )
-from ..cases.matrices import Kind, general
-from ..cases.summands import widened, with_non_finite
-from ..spaces.matrices import DISTINCT, RECTANGLES, can_be, matrices
-from ..spaces.values import small
+from ..api import matrices as space
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case
 from .numerics import GRADED, limits, near, typed, under
 from .reducing import REDUCTION, arranged, special_clause
@@ -50,7 +51,7 @@ def _norm(sizes: Data, order: float) -> Data:
 
 
 def _vector_norm(run: Run, x: Array, options: dict[str, Any], clause: str | None) -> Case:
-    sizes = abs(to_lanes(widened(x.data), options.get("axis")))
+    sizes = abs(to_lanes(summands.widened(x.data), options.get("axis")))
     want = arranged(_norm(sizes, options.get("ord", 2)), x, options)
     expect = near(want, want, limits(x.dtype, sizes.shape[-1])) | typed(dt.real_of(x.dtype), want.shape)
     return Case(Call(run.api.name, x, **options), under(run, clause, expect))
@@ -70,7 +71,7 @@ def test_vector_norm(run: Run, x: Array, **options: Any) -> Case:
 def _matrix_norm(
     run: Run, x: Array, spectrum: Data, kind: Kind, options: dict[str, Any], clause: str | None = None
 ) -> Case:
-    sizes, order = abs(widened(x.data)), options.get("ord", "fro")
+    sizes, order = abs(summands.widened(x.data)), options.get("ord", "fro")
     if isinstance(order, str):
         want = _norm(_norm(sizes, 2), 2) if order == "fro" else _norm(spectrum, 1)
     else:
@@ -87,9 +88,9 @@ def _has_norm(shape: Shape, ord: Any) -> bool:
 
 @check("linalg.matrix_norm", clauses=MATRIX_CLAUSES)
 @over(
-    can_be,
+    space.can_be,
     _has_norm,
-    **matrices(RECTANGLES),
+    **space.matrices(space.RECTANGLES),
     ord=replace(MATRIX_ORDERS, minor=frozenset(["1.0", "-2.0"])),
     keepdims=flag(),
 )
@@ -100,11 +101,13 @@ def test_matrix_norm(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
 
 @check(["linalg.vector_norm", "linalg.matrix_norm"], clauses=["non-finite", "dtype"])
 @over(
-    x=arrays(shape=replace(RECTANGLES.only("stack"), draw=None), values=DISTINCT, layouts=["plain"]),
+    x=arrays(
+        shape=replace(space.RECTANGLES.only("stack"), draw=None), values=space.DISTINCT, layouts=["plain"]
+    ),
     ord=replace(keyword([1, inf, -inf]), minor=frozenset(["1", "inf", "-inf"])),
 )
 def test_norm_of_non_finite_values(run: Run, x: Array, **options: Any) -> Case | None:
-    x = x.holding(with_non_finite(x.data))
+    x = x.holding(summands.with_non_finite(x.data))
     if run.api.name == "linalg.vector_norm":
         return _vector_norm(run, x, options | {"axis": 1}, "non-finite")
     return _matrix_norm(run, x, np.zeros(0), Kind(), options, "non-finite")

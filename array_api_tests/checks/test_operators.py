@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Raises, Run, Shape, check, choice, dt, over
+from ..api import operands as op
 from ..oracle import tables
-from ..spaces import operands as op
 from .elementwise_cases import case_of, cycling, forms, spelling
 
 

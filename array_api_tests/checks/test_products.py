@@ -18,16 +18,15 @@ from ..api import (
     check,
     choice,
     dt,
+    dtype_factor,
     dtypes,
     filled,
+    matrices,
     over,
+    summands,
 )
-from ..cases.summands import factors, widened, with_non_finite
+from ..api import contractions as space
 from ..oracle import products
-from ..spaces import contractions as space
-from ..spaces.contractions import AXES, FORMS, REFUSED, Form, subscripts
-from ..spaces.declaring import dtype_factor
-from ..spaces.matrices import PLAINEST
 from .numerics import GRADED, sums, under
 
 PRODUCTS = {
@@ -54,34 +53,34 @@ def _axis_clause(axis: Any, product: str) -> str | None:
     return "nonnegative-axis" if axis is not OMITTED and axis >= 0 else None
 
 
-def _form_clause(form: Form) -> str | None:
+def _form_clause(form: space.Form) -> str | None:
     return "broadcasting" if form.product == "cross" and form.first != form.second else None
 
 
 @cache
 def _defined(product: str, *clauses: str) -> tuple[Factor, Factor]:
     """The forms and the axes, less those whose clause the version lacks."""
-    forms = FORMS[product].such_that(lambda form: _form_clause(form) in (None, *clauses))
-    return forms, AXES[product].such_that(lambda axis: _axis_clause(axis, product) in (None, *clauses))
+    forms = space.FORMS[product].such_that(lambda form: _form_clause(form) in (None, *clauses))
+    return forms, space.AXES[product].such_that(lambda axis: _axis_clause(axis, product) in (None, *clauses))
 
 
 def _product(
-    run: Run, x1: Array, x2: Array, form: Form, options: dict[str, Any], clause: str | None = None
+    run: Run, x1: Array, x2: Array, form: space.Form, options: dict[str, Any], clause: str | None = None
 ) -> Case:
     axis, dtype = next(iter(options.values()), OMITTED), run.spec.promote(x1.dtype, x2.dtype)
-    letters, is_cross = subscripts(form, axis), form.product == "cross"
+    letters, is_cross = space.subscripts(form, axis), form.product == "cross"
     assert dtype and letters
     terms = (
         2
         if is_cross
         else math.prod(n for n, at in zip(x1.shape, letters[0], strict=True) if at not in letters[2])
     )
-    a, b = factors(x1.data, x2.data, dtype, terms)
+    a, b = summands.factors(x1.data, x2.data, dtype, terms)
     if is_cross and dtype.startswith("uint") and x1 is not x2:
         a, b = products.right_handed(a, b, letters, terms + x1.data.size + x1.data.itemsize)
         x1, x2 = (Array(x.data) if "broadcast" in x.layout else x for x in (x1, x2))  # it would undo that
     x1, x2 = (x1.holding(a),) * 2 if x1 is x2 else (x1.holding(a), x2.holding(b))
-    a, b = (widened(x.data.astype(dtype)) for x in (x1, x2))
+    a, b = (summands.widened(x.data.astype(dtype)) for x in (x1, x2))
     found = (products.crossed if is_cross else products.contracted)(
         a.conj() if form.product == "vecdot" else a, b, letters
     )
@@ -99,8 +98,8 @@ def _product(
     **space.OPERANDS,
 )
 def test_product(
-    run: Run, dtype: str, form: Form, sizes: space.Sizes, same: bool, values: Pattern, kind: str, layout: str,
-    x2_values: Pattern, x2_kind: str, x2_layout: str, **options: Any,
+    run: Run, dtype: str, form: space.Form, sizes: space.Sizes, same: bool, values: Pattern, kind: str,
+    layout: str, x2_values: Pattern, x2_kind: str, x2_layout: str, **options: Any,
 ) -> Case:  # fmt: skip
     first, second = space.shapes(form, next(iter(options.values()), OMITTED), sizes)
     x1 = space.operand(run, dtype, first, values, kind, layout, 0)
@@ -112,8 +111,8 @@ def test_product(
     return _product(run, x1, x2, form, options)
 
 
-def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, Form]:
-    form = next(iter(FORMS[PRODUCTS[run.api.name]].fitting({}).values()))
+def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, space.Form]:
+    form = next(iter(space.FORMS[PRODUCTS[run.api.name]].fitting({}).values()))
     values = space.VALUES.fitting({})["extremes" if dt.is_integer(pair[0]) else "distinct"]
     x1, x2 = (filled(pair[i], space.shapes(form, OMITTED, (3, 4, 5))[i], values, seed=i) for i in (0, 1))
     return x1, x2, form
@@ -135,7 +134,7 @@ def test_product_of_two_dtypes(run: Run, pair: tuple[str, str]) -> Case:
 @over(dtype=dtypes("floating"), operand=choice({"first": 0, "second": 1}, role="values"))
 def test_product_of_non_finite_values(run: Run, dtype: str, operand: int) -> Case:
     x1, x2, form = _plainest(run, (dtype, dtype))
-    x1, x2 = (Array(with_non_finite(x.data)) if i == operand else x for i, x in enumerate((x1, x2)))
+    x1, x2 = (Array(summands.with_non_finite(x.data)) if i == operand else x for i, x in enumerate((x1, x2)))
     return _product(run, x1, x2, form, {}, "non-finite")
 
 
@@ -151,10 +150,12 @@ def is_not_stretched(out: Any, stretched: Any) -> str | None:
 )
 @over(
     dtype=lambda run: dtype_factor(*run.dtypes("real floating")[:1]),
-    operands=lambda run: REFUSED[PRODUCTS[run.api.name]],
+    operands=lambda run: space.REFUSED[PRODUCTS[run.api.name]],
 )
 def test_product_refuses(run: Run, dtype: str, operands: space.Refused) -> Case:
-    x1, x2 = (filled(dtype, shape, PLAINEST, seed=seed) for seed, shape in enumerate(operands.shapes))
+    x1, x2 = (
+        filled(dtype, shape, matrices.PLAINEST, seed=seed) for seed, shape in enumerate(operands.shapes)
+    )
     call = _call(run, x1, x2, operands.options)
     if not operands.stretched:
         return Case(call, {operands.clause: Raises()})

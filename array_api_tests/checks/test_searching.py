@@ -23,6 +23,7 @@ from ..api import (
     Obeys,
     Raises,
     Run,
+    Unreadable,
     arrays,
     axes,
     check,
@@ -33,14 +34,13 @@ from ..api import (
     file_under,
     flag,
     keyword,
+    orders,
     over,
     partner_dtypes,
     to_lanes,
 )
 from ..oracle import ordering as oracle
 from ..oracle.reductions import results
-from ..spaces import orders
-from ..target.outcome import Unreadable
 from .reducing import REDUCTION, USUAL, arranged, has_an_answer, special_clause
 
 

@@ -24,10 +24,10 @@ from ..api import (
     exactly,
     file_under,
     flag,
+    orders,
     over,
 )
 from ..oracle.ordering import are_members, describes_set, distinct_numbers, miscounts
-from ..spaces import orders
 from .reducing import USUAL, special_clause
 
 UNIQUE = ["unique_all", "unique_counts", "unique_inverse", "unique_values"]

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..api import LIBRARY_ERRORS, Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
-from ..spec.model import parse_signature
+from ..api import LIBRARY_ERRORS, Array, Call, Case, DType, Holds, Obeys, Raises, Run, check, parse_signature
 
 _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
 

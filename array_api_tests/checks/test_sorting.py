@@ -21,19 +21,19 @@ from ..api import (
     flag,
     from_lanes,
     keyword,
+    orders,
     over,
     to_lanes,
 )
 from ..oracle import ordering as oracle
-from ..spaces.orders import COMPARED_VALUES, SORTED_SHAPES, UNORDERED_VALUES
 from .reducing import USUAL, special_clause
 
 SORTS = ["argsort", "sort"]
 ORDER = {"axis": keyword(axes()), "descending": flag(), "stable": flag()}
-FEW = SORTED_SHAPES.only("rows of 40", "vector", "one element", "long", "past 2**12", "past 2**16").such_that(
-    all
-)
-IN_ORDER = COMPARED_VALUES.only("ascending", "descending", "constant", "nearly sorted")
+FEW = orders.SORTED_SHAPES.only(
+    "rows of 40", "vector", "one element", "long", "past 2**12", "past 2**16"
+).such_that(all)
+IN_ORDER = orders.COMPARED_VALUES.only("ascending", "descending", "constant", "nearly sorted")
 
 
 def _order(options: dict[str, Any]) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def _order(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @check(SORTS, clauses=[*USUAL, "stable", "descending"])
-@over(x=arrays(shape=SORTED_SHAPES, values=COMPARED_VALUES, along=-1), **ORDER)
+@over(x=arrays(shape=orders.SORTED_SHAPES, values=orders.COMPARED_VALUES, along=-1), **ORDER)
 def test_sort(run: Run, x: Array, **options: Any) -> Case:
     order = _order(options)
     if run.api.name == "sort":
@@ -64,7 +64,9 @@ def test_short_cuts(run: Run, x: Array) -> Case:
 
 
 @check(SORTS, clauses=["unordered-values", "descending", "stable-zeros", "order-across-nan"])
-@over(x=arrays(dtypes("real floating"), FEW, UNORDERED_VALUES, ["plain", "strided"], along=-1), **ORDER)
+@over(
+    x=arrays(dtypes("real floating"), FEW, orders.UNORDERED_VALUES, ["plain", "strided"], along=-1), **ORDER
+)
 def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
     rule, indexed = (oracle.sorts_values, None) if run.api.name == "sort" else (oracle.sorts_indices, x.data)
     order, stable = _order(options), options.get("stable", True)

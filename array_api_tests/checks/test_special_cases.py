@@ -6,13 +6,26 @@ from functools import cache
 
 import numpy as np
 
-from ..api import Case, Factor, HasDtype, Inapplicable, Outcome, Run, Shape, check, choice, cycled, dt, over
-from ..cases.arrays import dtype_name
+from ..api import (
+    Case,
+    Factor,
+    HasDtype,
+    Inapplicable,
+    Outcome,
+    Run,
+    Shape,
+    check,
+    choice,
+    cycled,
+    dt,
+    dtype_name,
+    over,
+)
+from ..api import operands as op
 from ..oracle import tables
 from ..oracle.conditions import Rule
 from ..oracle.elementwise import Function
 from ..oracle.special import Members, SpecialTable, special_table
-from ..spaces import operands as op
 from .elementwise_cases import LONG, Within, forms, reducer, spelling
 
 _FORMS = ("distinct arrays", "same object", "column and row", *op.SINGLE_FORMS)

@@ -3,10 +3,8 @@
 from typing import Any
 
 from .. import api
-from ..api import Array, Call, Case, Raises, Run, Shape, axes, check, choice, keyword, over
+from ..api import Array, Call, Case, Raises, Run, Shape, axes, check, choice, keys, keyword, moving, over
 from ..oracle.indexing import along_axis
-from ..spaces import keys
-from ..spaces.moving import DISTINCT, few_arrays, last_real
 from .reducing import needs_no_axis
 
 INDEXED = api.arrays(shape=api.SHAPES.such_that(bool), values=api.MOVED_VALUES.only("distinct", "extremes"))
@@ -48,7 +46,8 @@ def test_take_along_axis(run: Run, x: Array, count: int, order: Any, view: str, 
 
 @check("take", clauses=["index-dtypes"])
 @over(
-    x=few_arrays("long", "matrix", "past 2**16", dtype=api.dtypes("integral")), signed=choice([True, False])
+    x=moving.few_arrays("long", "matrix", "past 2**16", dtype=api.dtypes("integral")),
+    signed=choice([True, False]),
 )
 def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
     least, greatest = api.dt.bounds(dtype)
@@ -56,20 +55,24 @@ def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
     indices = keys.scattered(
         (1, 7), reach, 0, -reach * bool(signed and least and run.has("negative-indices"))
     )
-    x = api.filled(run.dtypes("real")[-1], shape, DISTINCT)
+    x = api.filled(run.dtypes("real")[-1], shape, moving.DISTINCT)
     return _selection(run, x, Array(indices[0].astype(dtype)), "index-dtypes", axis=len(shape) - 1)
 
 
 @check("take_along_axis", clauses=["broadcasting"])
 @over(
-    x=few_arrays("rank 3", "rows past 2**12"), axis=axes(), narrow=choice(["x and indices", "x", "indices"])
+    x=moving.few_arrays("rank 3", "rows past 2**12"),
+    axis=axes(),
+    narrow=choice(["x and indices", "x", "indices"]),
 )
 def test_indices_are_broadcast(run: Run, dtype: str, shape: Shape, axis: int, narrow: str) -> Case:
     sides, names = {"x": list(shape), "indices": list(api.with_side(shape, axis, 5))}, narrow.split(" and ")
     for turn in range(1, len(shape)):
         sides[names[turn % len(names)]][(axis + turn) % len(shape)] = 1
     indices = index_array(run, keys.scattered, tuple(sides["indices"]), shape[axis], axis)
-    return _selection(run, api.filled(dtype, tuple(sides["x"]), DISTINCT), indices, "broadcasting", axis=axis)
+    return _selection(
+        run, api.filled(dtype, tuple(sides["x"]), moving.DISTINCT), indices, "broadcasting", axis=axis
+    )
 
 
 BAD_AXES = {
@@ -81,7 +84,9 @@ BAD_AXES = {
 
 
 @check(BAD_AXES, clauses=["axis-required", "invalid-axis"], implicit=False)
-@over(x=few_arrays("matrix", "rank 3", dtype=last_real), axis=lambda run: BAD_AXES[run.api.name])
+@over(
+    x=moving.few_arrays("matrix", "rank 3", dtype=moving.last_real), axis=lambda run: BAD_AXES[run.api.name]
+)
 def test_bad_axis_is_refused(run: Run, x: Array, **options: Any) -> Case:
     shape, clause = ((2,), "axis-required") if run.api.name == "take" else (x.shape, "invalid-axis")
     call = Call(run.api.name, x, index_array(run, keys.scattered, shape, 1), **options)

@@ -20,13 +20,13 @@ from ..api import (
     check,
     choice,
     devices,
+    dlpack,
     exactly,
     keyword,
+    memory,
     over,
+    same_data,
 )
-from ..cases.dlpack import NUMPY_HAS_DLPACK_1
-from ..spaces.memory import MOVED, SOME, Route, is_open, is_worth_moving, matrix, routes
-from ..target.transfer import same_data
 
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
 if find_spec("array_api_compat"):
@@ -34,13 +34,20 @@ if find_spec("array_api_compat"):
         "from array_api_compat import to_device\nto_device({args})"
     )
 NUMPY_ROUTES = {"numpy.asarray(x)": "np.asarray({0})", "numpy.from_dlpack(x)": "np.from_dlpack({0})"}
-if NUMPY_HAS_DLPACK_1:
+if dlpack.NUMPY_HAS_DLPACK_1:
     NUMPY_ROUTES['numpy.from_dlpack(x, device="cpu")'] = "np.from_dlpack({0}, device='cpu')"
 
 
 @check("to_device", clauses=["values", "dtype", "shape", "device"])
-@over(is_open, is_worth_moving, x=MOVED, route=routes, stream=keyword([None]), back=choice([False, True]))
-def test_to_device(run: Run, x: Array, route: Route, back: bool, **stream: Any) -> Case:
+@over(
+    memory.is_open,
+    memory.is_worth_moving,
+    x=memory.MOVED,
+    route=memory.routes,
+    stream=keyword([None]),
+    back=choice([False, True]),
+)
+def test_to_device(run: Run, x: Array, route: memory.Route, back: bool, **stream: Any) -> Case:
     call, end = Call("to_device", x.on(route.start), route.end.argument, **stream), route.end
     if back and end.holds_data:
         call, end = Call("to_device", call, route.start.argument), route.start
@@ -50,7 +57,7 @@ def test_to_device(run: Run, x: Array, route: Route, back: bool, **stream: Any) 
 
 @check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})
 def test_streams(run: Run) -> None:
-    x, holding = matrix(), [place for place in run.target.places if place.holds_data]
+    x, holding = memory.matrix(), [place for place in run.target.places if place.holds_data]
     for stream in run.target.adapter.streams if holding else ():
         call = Call("to_device", x.on(holding[0]), holding[-1].argument, stream=Code(stream))
         run.verify(Case(call, {"values": MayDecline(Exception, Equals(x.data))}, ["float32"]))
@@ -72,7 +79,7 @@ def _reaches_the_host(run: Run, x: Array, start: Place, form: str) -> Case:
 @check("to_device", clauses=["cpu-string"], implicit=False)
 def test_cpu_string(run: Run) -> None:
     run.skip('no route accepts "cpu"')
-    run.cover(Declaration(x=SOME, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
+    run.cover(Declaration(x=memory.SOME, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
     for name, route in (CPU_ROUTES | NUMPY_ROUTES).items():
         seen = {place.label: _try_route(run, route, place) for place in run.target.places if place.holds_data}
         each = "; ".join(f"{label}: {word}" for label, word in seen.items())
@@ -80,7 +87,7 @@ def test_cpu_string(run: Run) -> None:
 
 
 def _try_route(run: Run, route: str, place: Place) -> str:
-    x = matrix().on(place)
+    x = memory.matrix().on(place)
     outcome = run.peek(Call("to_device", x, "cpu").written(route))
     if outcome.error is not None:
         return f"raises {type(outcome.error).__name__}"

@@ -19,6 +19,7 @@ from ..api import (
     axes,
     check,
     choice,
+    differencing,
     dt,
     dtypes,
     exactly,
@@ -26,18 +27,20 @@ from ..api import (
     from_lanes,
     keyword,
     one_array,
+    orders,
     over,
     to_lanes,
     with_side,
 )
 from ..oracle.reductions import differences, results
-from ..spaces import differencing
-from ..spaces.orders import TRUTH_VALUES, starting_with
 from .reducing import REDUCTION, USUAL, arranged, special_clause
 
 ENDS, SMALL = ["prepend", "append"], differencing.VALUES.only("small")
 # The plainest point has one lane, so it must be one in which every element counts.
-TRUTHS = {"all": starting_with(TRUTH_VALUES, "all true"), "any": starting_with(TRUTH_VALUES, "true last")}
+TRUTHS = {
+    "all": orders.starting_with(orders.TRUTH_VALUES, "all true"),
+    "any": orders.starting_with(orders.TRUTH_VALUES, "true last"),
+}
 
 
 @check(TRUTHS, clauses=[*USUAL, "no-axes"])
@@ -48,7 +51,7 @@ def test_truth(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check(TRUTHS, clauses=["no-axes"])
-@over(x=one_array(dtypes("float64", "int64", "complex128"), TRUTH_VALUES))
+@over(x=one_array(dtypes("float64", "int64", "complex128"), orders.TRUTH_VALUES))
 def test_no_axes_only_converts(run: Run, x: Array) -> Case:
     return Case(Call(run.api.name, x, axis=()), file_under("no-axes", exactly(x.data != 0)))
 
