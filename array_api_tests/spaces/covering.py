@@ -4,6 +4,7 @@ Factors and classes are numbers here, and a set of classes is a bit mask. `cover
 same size, but takes 0.3 s for each, and a run needs hundreds.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, Protocol
@@ -24,24 +25,22 @@ class Allowed:
     """Only the listed combinations may occur."""
 
     def __init__(self, scope: Group, combinations: Iterable[Row]) -> None:
-        self.scope, self._combinations = scope, list(combinations)
-        self._read = itemgetter(*scope, scope[0])  # never one item, so always a tuple
+        self.scope, self._read = scope, itemgetter(*scope, scope[0])  # never one item, so always a tuple
         self._options: dict[tuple[int, Row], int] = {}
-        self._indexed: set[tuple[int, tuple[bool, ...]]] = set()
+        # For each factor and class: the combinations that have it, as a mask.
+        self._having: dict[int, dict[int, int]] = {factor: defaultdict(int) for factor in scope}
+        for number, each in enumerate(combinations):
+            for having, choice in zip(self._having.values(), each, strict=True):
+                having[choice] |= 1 << number
 
     def options(self, factor: int, row: Partial) -> int:
         key = factor, self._read(row)
-        if key not in self._options:
-            self._index(factor, tuple(each is not None for each in key[1]))
-        return self._options.setdefault(key, 0)
-
-    def _index(self, factor: int, known: tuple[bool, ...]) -> None:
-        if (factor, known) not in self._indexed:
-            self._indexed.add((factor, known))
-            place = self.scope.index(factor)
-            for each in self._combinations:
-                seen: Any = tuple([c if k else None for c, k in zip((*each, each[0]), known, strict=True)])
-                self._options[factor, seen] = self._options.get((factor, seen), 0) | 1 << each[place]
+        if (found := self._options.get(key)) is None:
+            left = -1
+            for other, having in self._having.items():
+                left &= -1 if row[other] is None else having[row[other]]
+            found = self._options[key] = sum([1 << c for c, has in self._having[factor].items() if has & left])
+        return found
 
 
 class Forbidden:

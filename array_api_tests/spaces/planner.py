@@ -1,8 +1,8 @@
 """Picks the points of a space to try. Only this module knows the profile and what a call costs."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import Any, Literal
 
@@ -212,37 +212,35 @@ def is_worth_drawing(space: Space, budget: Budget) -> bool:
 def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
     """Any point of the space. On a frugal budget, a planned call with other values."""
     planned = [point for point in plan(space, budget) if not is_costly(space, point)] if budget.frugal else []
+    return _drawn_point(space, partial(_one_of, planned))
 
-    @st.composite
-    def points(draw: st.DrawFn) -> Point:
-        fixed = planned[draw(_index(len(planned)))] if planned else None
-        classes, values = dict[str, str](), dict[str, Any]()
-        for name, factor in space.factors.items():
-            fitting = factor.fitting(values)
-            names = [each for each in fitting if each not in factor.costly]
-            own = factor.draw
-            if fixed and factor.role != "values":
-                names, own = [each for each in fitting if each == fixed.classes[name]], None
+
+def _one_of(points: Sequence[Point], draw: st.DrawFn) -> Point | None:
+    return points[draw(st.integers(0, len(points) - 1))] if points else None
+
+
+@st.composite
+def _drawn_point(draw: st.DrawFn, space: Space, planned: Callable[[st.DrawFn], Point | None]) -> Point:
+    fixed, classes, values = planned(draw), dict[str, str](), dict[str, Any]()
+    # A byte for each factor, in one draw, because every draw is dear. Zero is the plainest class.
+    picks = draw(st.binary(min_size=len(space.names), max_size=len(space.names)))
+    for (name, factor), pick in zip(space.factors.items(), picks, strict=True):
+        fitting = factor.fitting(values)
+        names, own = [each for each in fitting if each not in factor.costly], factor.draw
+        if fixed and factor.role != "values":
+            names, own = [each for each in fitting if each == fixed.classes[name]], None
+        if space.rules[name]:
             names = [each for each in names if space.permits(name, {**values, name: fitting[each]})]
-            if not names:
-                reject()
-            # One choice settles the class, or twice as often that the factor's own strategy is asked.
-            choices = len(names) * (1 if own is None else 3)
-            index = draw(_index(choices)) if choices > 1 else 0
-            if own is not None and index >= len(names):
-                classes[name], values[name] = DRAWN, draw(apply(own, values) if callable(own) else own)
-                if space.permits(name, values):
-                    continue
-            classes[name] = names[index % len(names)]
-            values[name] = fitting[classes[name]]
-        return Point(classes, values)
-
-    return points()
-
-
-@lru_cache(maxsize=256)
-def _index(count: int) -> st.SearchStrategy[int]:
-    return st.sampled_from(range(count))
+        if not names:
+            reject()
+        # Twice as often as a class is taken, the factor's own strategy is asked.
+        if own is not None and pick % (3 * len(names)) >= len(names):
+            classes[name], values[name] = DRAWN, draw(apply(own, values) if callable(own) else own)
+            if space.permits(name, values):
+                continue
+        classes[name] = names[pick % len(names)]
+        values[name] = fitting[classes[name]]
+    return Point(classes, values)
 
 
 def is_costly(space: Space, point: Point) -> bool:
