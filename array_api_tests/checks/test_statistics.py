@@ -145,7 +145,7 @@ def is_not_finite(got: Any, positions: Any) -> str | None:
 
 
 @check(["max", "mean", "min", "prod", "std", "sum", "var"], clauses=["nan", "infinite-input"])
-@over(lambda axis: axis != (), x=NON_FINITE, **REDUCTION)
+@over(has_an_answer, lambda axis: axis != (), x=NON_FINITE, **REDUCTION)
 def test_nan_propagates(run: Run, x: Array, **options: Any) -> Case | None:
     name, lanes = run.api.name, to_lanes(x.data, options.get("axis"))
     call, has_nan = Call(name, x, **options), bool((lanes != lanes).any())
