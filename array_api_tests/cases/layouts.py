@@ -52,13 +52,20 @@ def padded(data: Any, axis: int, start: int, step: int = 1, after: int = 0) -> A
     return base
 
 
+def as_column(data: Any) -> Any:
+    """Ones, with `data` in the second of nine columns: a stride of double precision passes a cache line."""
+    base = np.ones((*data.shape, 9), data.dtype)
+    base[..., 1] = data
+    return base
+
+
 def negated_imaginary(data: Any) -> Any:
     base = np.zeros(data.shape, f"c{2 * data.itemsize}")
     base.imag = -data
     return base
 
 
-BASE_MAKERS: tuple[Callable[..., Any], ...] = (unaligned, padded, negated_imaginary)
+BASE_MAKERS: tuple[Callable[..., Any], ...] = (unaligned, padded, as_column, negated_imaginary)
 _BROADCAST = "xp.broadcast_to({base}, {shape})"
 LAYOUTS = {
     "plain": Layout(0, "{data}", "{base}"),
@@ -68,6 +75,7 @@ LAYOUTS = {
     "all reversed": Layout(2, "{data}[{backward}].copy()", "{base}[{backward}]"),
     "offset": Layout(1, "padded({data}, 0, 1)", "{base}[1:, ...]"),
     "block": Layout(2, "padded({data}, -1, 1, after=2)", "{base}[..., 1:-2]"),
+    "column": Layout(1, "as_column({data})", "{base}[..., 1]"),
     "broadcast": Layout(1, "{data}[:1]", _BROADCAST, repeated=lambda data: data[:1]),
     "all broadcast": Layout(2, "{data}.reshape(-1)[:1]", _BROADCAST, repeated=lambda data: data.flat[0]),
     "unaligned": Layout(1, "unaligned({data})", "{base}"),

@@ -222,6 +222,7 @@ def beside_a_scalar(dtype: str) -> Data:
     """Values for the array in an operation with a Python scalar."""
     if not dt.is_floating(dtype):
         least, greatest = dt.bounds(dtype)
+        bits = greatest.bit_length()
         values = [
             5,
             3,
@@ -237,6 +238,8 @@ def beside_a_scalar(dtype: str) -> Data:
             least + 1,
             *_integers(dtype, 6, 0),
         ]
+        # As counts of a shift, and as bases of a power, these give results that nearly fill the dtype.
+        values += [bits // 2, bits - 3, *(int(greatest ** (1 / n)) - 2 | 1 for n in (2, 3, 4))]
         return np.array([x for x in values if least <= x <= greatest], dtype)
     return np.array([*_spread(dtype, 5 if dt.is_complex(dtype) else 24, 3, 2), 0.1, 3, 0.7], dtype)
 

@@ -35,6 +35,7 @@ NARROWER = api.partner_dtypes(lambda run, a, b: b != a == run.spec.promote(a, b)
 MASK = api.arrays(
     moving.if_claimed("boolean indexing", api.dtypes("bool")), keys.MASK_SHAPES, keys.MASK_VALUES
 )
+TELLING_MASKS = keys.MASK_SHAPES.without(*keys.MASK_SHAPES.masking)
 
 
 def _holds(want: api.Data, clause: str) -> dict[str, api.Expectation]:
@@ -100,13 +101,13 @@ def test_mask_is_written(run: Run, x: Array, mask: Array) -> Case:
 
 @check("__setitem__", clauses=["values-by-mask", "dtype"])
 @over(
-    x=moving.few_arrays("matrix", "rank 3", "long", "past 2**16", views=True),
-    mask=replace(
-        MASK, shape=keys.MASK_SHAPES.without(*keys.MASK_SHAPES.masking), layouts=["plain", "transposed"]
-    ),
+    x=moving.few_arrays("matrix", "rank 3", "long", "past 32", "past 2**16", views=True),
+    mask=replace(MASK, shape=TELLING_MASKS, layouts=["plain", "transposed"]),
+    form=api.choice({"whole": slice(None), "one for all": 0}, role="shape"),
 )
-def test_values_are_written_by_mask(run: Run, x: Array, mask: Array) -> Case:
-    return _written(x, mask, _new_values(x, mask), "values-by-mask")
+def test_values_are_written_by_mask(run: Run, x: Array, mask: Array, form: Any) -> Case:
+    new = _new_values(x, mask).data
+    return _written(x, mask, Array(np.array(new[form] if len(new) else new)), "values-by-mask")
 
 
 @check("__getitem__", clauses=["integer-arrays", "zero-dimensional-integers", "dtype", "no-numpy-scalars"])
@@ -143,7 +144,7 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
 
 @check("__setitem__", clauses=["scalars", "dtype"])
 @over(
-    x=moving.few_arrays("matrix", "0-d", "empty vector", "long", "past 2**16", views=True),
+    x=moving.few_arrays("matrix", "0-d", "empty vector", "long", "past 32", "past 2**16", views=True),
     others=keys.OTHERS.without("reversed"),
     value=keys.STORED_SCALARS,
 )

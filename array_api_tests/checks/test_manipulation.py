@@ -181,11 +181,13 @@ def test_joining_promotes(run: Run, dtype: str, other: str, shape: Shape, emptie
 
 
 @check(["concat", "stack"], clauses=["promotion"])
-@over(group=moving.dtype_groups("int8 int8 int32", "uint8 int8 uint16", "float32 float32 complex64"))
-def test_third_array_promotes(run: Run, group: tuple[str, ...]) -> Case:
-    return _joined(
-        run, [api.filled(name, (4, 6), moving.DISTINCT, seed=i) for i, name in enumerate(group)], axis=-1
-    )
+@over(
+    group=moving.dtype_groups("int8 int8 int32", "uint8 int8 uint16", "float32 float32 complex64"),
+    before=choice([0, 32]),
+)
+def test_third_array_promotes(run: Run, group: tuple[str, ...], before: int) -> Case:
+    parts = [api.filled(name, (4, 6), moving.DISTINCT, seed=i) for i, name in enumerate(group)]
+    return _joined(run, parts[:1] * before + parts, axis=-1)
 
 
 def _in_sequence(run: Run, call: Call, parts: list[api.Data], clause: str | None) -> Case:

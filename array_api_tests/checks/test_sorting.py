@@ -33,7 +33,9 @@ ORDER = {"axis": keyword(axes()), "descending": flag(), "stable": flag()}
 FEW = orders.SORTED_SHAPES.only(
     "rows of 40", "vector", "one element", "long", "past 2**12", "past 2**16"
 ).such_that(all)
-IN_ORDER = orders.COMPARED_VALUES.only("ascending", "descending", "constant", "nearly sorted")
+IN_ORDER = orders.COMPARED_VALUES.only(
+    "ascending", "descending", "constant", "nearly sorted", "falling steps"
+)
 
 
 def _order(options: dict[str, Any]) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from ..oracle.elementwise import Function
 from ..oracle.special import Members, SpecialTable, special_table
 from .elementwise_cases import LONG, Within, forms, reducer, spelling
 
-_FORMS = ("distinct arrays", "same object", "column and row", *op.SINGLE_FORMS)
+_FORMS = ("distinct arrays", "same object", "0-d second", "column and row", *op.SINGLE_FORMS[1:])
 
 
 class AmongOthers(Within):
@@ -57,6 +57,8 @@ def _operands(table: SpecialTable, how: op.Arrangement, value: str) -> op.Operan
     rows = table.merged.rows if how.scalars else table.covered
     if value:
         rows = table.having(rows, how.form.single or 0, float(value))
+        for bound in table.columns[2:] if len(rows) else ():  # the other bound of `clip` has one value too
+            rows = table.having(rows, 2, bound[rows[0]])
     elif how.form == op.SAME:  # this tempts a library to skip the work
         rows = tables.alike(table.columns, rows)
     elif how.form.broadcasts:
@@ -75,7 +77,7 @@ def _dtypes(run: Run) -> Factor:
     lambda dtype, form: not (dt.is_complex(dtype) and form.broadcasts),
     dtype=_dtypes,
     shape=op.ROOMY_SHAPES,
-    form=lambda run: forms(*_FORMS[: 2 if run.api.facts["operands"] == 3 else None])(run),
+    form=lambda run: forms(*_FORMS[: 3 if run.api.facts["operands"] == 3 else None])(run),
     value=op.SPECIAL_OPERANDS,
     layout=op.layouts(few=True),
 )

@@ -36,7 +36,7 @@ from ..oracle import reductions as oracle
 from .reducing import CUMULATION, REDUCTION, USUAL, arranged, has_an_answer, needs_no_axis, special_clause
 
 SUMMANDS = arrays(values=SUMMAND_VALUES, along=None)
-NAN_SHAPES = SHAPES.only("matrix", "0-d", "rank 3", "long", "columns past 2**12", "past 2**16")
+NAN_SHAPES = SHAPES.only("matrix", "0-d", "rank 3", "long", "past 32", "columns past 2**12", "past 2**16")
 NON_FINITE = arrays(dtypes("real floating"), NAN_SHAPES, NON_FINITE_VALUES, along=None)
 # Casting a complex number to a real dtype is not defined.
 RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_complex(a))

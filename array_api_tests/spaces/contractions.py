@@ -40,6 +40,7 @@ SIZES = Factor(
     costly={"past 64": 0, "rows past 2**12": 0, "columns past 2**12": 0, "inner axis past 2**16": 2},
     minor=frozenset(["2x2", "4x4", "inner size of one", "outer sizes of one", "past 16"]),
     masking=frozenset(["empty inner axis", "empty outer axis"]),
+    revealing="past 16",
 )
 
 

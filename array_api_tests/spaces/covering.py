@@ -39,7 +39,8 @@ class Allowed:
             left = -1
             for other, having in self._having.items():
                 left &= -1 if row[other] is None else having[row[other]]
-            found = self._options[key] = sum([1 << c for c, has in self._having[factor].items() if has & left])
+            found = sum([1 << c for c, has in self._having[factor].items() if has & left])
+            self._options[key] = found
         return found
 
 

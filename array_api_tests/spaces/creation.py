@@ -74,12 +74,12 @@ def spelled(count: int, **arguments: Any) -> tuple[list[Any], dict[str, Any]]:
 # Shapes and diagonals
 
 WRITTEN_SHAPES = choice(lambda shape: {"tuple": shape, **({"integer": shape[0]} if len(shape) == 1 else {})})
-_MORE_MATRICES = {"tall": (6, 4), "one row": (1, 5), "1x1": (1, 1), "square": (33, 33), "no columns": (3, 0)}
+_MORE_MATRICES = {"tall": (11, 2), "wide": (2, 11), "one row": (1, 5), "1x1": (1, 1), "no columns": (3, 0)}
 STACK_SHAPES = replace(
     SHAPES.such_that(lambda shape: len(shape) > 1)
     .without("2x2", "rank 7", "long rank 3")
     .plus({**_MORE_MATRICES, "0x0": (0, 0)}),
-    minor=SHAPES.minor - {"square past 2**16"} | {"one row", "1x1", "square", "no columns", "0x0"},
+    minor=SHAPES.minor - {"square past 2**16"} | {"one row", "1x1", "wide", "no columns", "0x0"},
     masking=SHAPES.masking | {"1x1", "no columns", "0x0"},
 )
 MATRIX_SHAPES = replace(

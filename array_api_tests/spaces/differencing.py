@@ -16,7 +16,7 @@ from .keywords import OMITTED, keyword
 from .values import ANY_VALUES, MODERATE_VALUES, Pattern, sprinkled
 
 _INF = math.inf
-_MOST = 9  # the highest order
+_MOST = 9  # the highest order that is drawn
 _RISING = 16  # how many elements at the end of an unsigned lane can rise ever faster
 
 VALUES = MODERATE_VALUES.plus(
@@ -31,7 +31,7 @@ LENGTHS = keyword({"one": 1, "two": 2, "empty": 0, "longer than x": 7}, st.integ
 
 def _orders(shape: Shape, axis: Any) -> Classes:
     side = shape[-1 if axis is OMITTED else axis]
-    orders = {"two": 2, "one": 1, "zero": 0, "three": 3, "five": 5, "eight": 8}
+    orders = {"two": 2, "one": 1, "zero": 0, "three": 3, "five": 5, "eight": 8, "twelve": 12}
     whole = {"the length of x": side, "past the length of x": side + 1} if 0 < side < _MOST else {}
     return {name: n for name, n in orders.items() if n <= side} | whole
 

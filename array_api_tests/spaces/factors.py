@@ -54,6 +54,7 @@ class Factor:
     costly: Mapping[str, int] = field(default_factory=dict)  # by class: 0, 1, 2 for past 2**12, 2**16, 2**18
     minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
     masking: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
+    revealing: str = ""  # a class, such as a shape with room for vector code, that shows what others do
 
     @cached_property
     def needs(self) -> tuple[str, ...]:

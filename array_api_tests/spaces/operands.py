@@ -179,17 +179,19 @@ _FUNCTION_SHAPES = replace(
     minor=ELEMENT_SHAPES.minor | {"vector", "rank 5", "past 2**12"},
     costly={name: size for name, size in ELEMENT_SHAPES.costly.items() if name != "past 2**12"},
 )
-OPERATOR_SHAPES = _FUNCTION_SHAPES.only("long", "matrix", "0-d", "empty inner axis", "past 2**16")
-_REFLECTED_SHAPES = replace(OPERATOR_SHAPES.without("matrix", "past 2**16"), draw=None)
+OPERATOR_SHAPES = SHAPES.only("long", "rank 3", "0-d", "empty inner axis", "past 32", "past 2**16")
+_REFLECTED_SHAPES = replace(OPERATOR_SHAPES.only("long", "0-d", "empty inner axis"), draw=None)
 _SHAPES = replace(
     SHAPES.plus({"short": (74,), "square": (33, 33)}),
     draw=None,
-    minor=frozenset([*SHAPES.fitting({}), "square"]) - {"0-d"},
+    minor=frozenset([*SHAPES.fitting({}), "square"]) - {"0-d", "long"},
 )
 # Each has room for every special case.
-ROOMY_SHAPES = replace(_SHAPES.only("long", "square", "past 2**16"), minor=_SHAPES.minor - {"long"})
-PROMOTION_SHAPES = _SHAPES.only("short", "0-d", "past 2**16")
-SCALAR_SHAPES = _SHAPES.only("short", "long", "0-d", "empty inner axis", "past 2**12")
+ROOMY_SHAPES = _SHAPES.only("long", "square", "past 2**16")
+PROMOTION_SHAPES = _SHAPES.only("long", "0-d", "past 2**16")
+SCALAR_SHAPES = replace(
+    _SHAPES.only("short", "long", "0-d", "empty inner axis", "past 2**12"), minor=_SHAPES.minor | {"long"}
+)
 INCOMPATIBLE_SHAPES = Factor(
     {
         "leading axes agree": ((3, 4), (3,)),

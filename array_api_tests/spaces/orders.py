@@ -73,6 +73,10 @@ def _nearly_sorted(dtype: str, size: Size, seed: int) -> Data:
     return marked(cycled(steps.astype(dtype), size), 0, -1)
 
 
+def _falling_steps(dtype: str, size: Size, seed: int) -> Data:
+    return cycled((20 - np.arange(size[1]) * 20 // max(size[1], 2) // 2).astype(dtype), size)
+
+
 def _stepping(step: int) -> Pattern:
     """As many different integers as the dtype has room for, with gaps. They wrap around at its end."""
     return Pattern(
@@ -87,12 +91,13 @@ def _with_one_zero(pattern: Pattern) -> Pattern:
 
 # Any two of these values are equal in every bit, or else unequal.
 COMPARED_VALUES = starting_with(
-    ORDERED_VALUES.plus(
+    ORDERED_VALUES.without("positive").plus(
         {
             "close": Pattern(_close),
             "extremes": _with_one_zero(ORDERED_VALUES.fitting({})["extremes"]),
             "extremes in a late block": Pattern(_late_extremes, "iuf"),
             "nearly sorted": Pattern(_nearly_sorted, "iuf"),
+            "falling steps": Pattern(_falling_steps, "iuf"),
             "every third": _stepping(3),
             "far apart": _stepping(0x3C6EF373),
         }
@@ -110,7 +115,7 @@ def _unseeded(pattern: Pattern) -> Pattern:
 
 # What is searched, and what is sought. They draw on the same values, so that some are found.
 TABLE_VALUES = COMPARED_VALUES.changed(lambda classes: {k: _unseeded(v) for k, v in classes.items()}).without(
-    "extremes in a late block", "nearly sorted"
+    "extremes in a late block", "nearly sorted", "falling steps", "negative"
 )
 QUERY_VALUES = starting_with(TABLE_VALUES.without("infinities", "small"), "extremes")
 
@@ -121,7 +126,7 @@ def _among_numbers(*values: float) -> Pattern:
     return Pattern(lambda dtype, size, seed: spread(np.array([*values, 1, -2], dtype), size, seed), "fc")
 
 
-_NAN_PLACES = NON_FINITE_VALUES.without("infinities").fitting({})
+_NAN_PLACES = NON_FINITE_VALUES.without("infinities", "nan after zero").fitting({})
 _UNEQUAL = {
     "nans": sprinkled("fc", _NANS),
     "zeros": sprinkled("fc", _ZEROS),
@@ -194,8 +199,8 @@ def _one_true(place: Callable[[int], int], which: int) -> Pattern:
     )
 
 
-def _one_false(place: Callable[[int], int]) -> Pattern:
-    return Pattern(lambda dtype, size, seed: marked(_true(dtype, size, seed), 0, place(size[1])))
+def _one_false(place: Callable[[int], int], zero: float) -> Pattern:
+    return Pattern(lambda dtype, size, seed: marked(_true(dtype, size, seed), zero, place(size[1])))
 
 
 _PLACES: dict[str, Callable[[int], int]] = {
@@ -209,7 +214,7 @@ TRUTH_VALUES = patterns(
         "all true": _true,
         "cancelling": _cancelling,
         **{f"true {name}": _one_true(place, which) for which, (name, place) in enumerate(_PLACES.items())},
-        **{f"false {name}": _one_false(place) for name, place in _PLACES.items()},
+        **{f"false {name}": _one_false(_PLACES[name], 0.0 if name == "first" else -0.0) for name in _PLACES},
         "all false": _false,
     },
     "any",

@@ -127,6 +127,19 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     return rows
 
 
+def _revealed(space: Space, budget: Budget) -> Iterator[Row]:
+    """Beside each revealing class: every class on its own, and the values with every dtype and argument."""
+    partners = _numbers(space, space.having("dtype", "argument"))
+    pairs = [(values, other) for values in _numbers(space, space.having("values")) for other in partners]
+    singles = [(number,) for number in range(len(space.names)) if number not in partners]
+    for number, (name, factor) in enumerate(space.factors.items()):
+        domains = _domains(space, "costly", "masking")
+        domains[number] = _mask(space, name, [factor.revealing])
+        if domains[number] and budget.minor and budget.strength == 2:
+            yield from Search(domains, space.constraints, singles, rotate=False).rows()
+            yield from Search(domains, space.constraints, pairs, rotate=True).rows()
+
+
 def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> Iterator[Row]:
     """The costly classes share out the other classes among them, the largest choosing first."""
     count = len(space.names)
@@ -175,6 +188,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     rows = _openings(space, of_arrays, *["minor"] * (not budget.minor))
+    rows += _revealed(space, budget)
     rows += _covering(space, budget, space.constraints, rows)
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
 

@@ -24,6 +24,7 @@ _SMALL: dict[str, Shape] = {
     "equal sides": (3, 3, 3),
     "rank 7": (2, 1, 2, 2, 1, 2, 3),
     "long rank 3": (4, 2, 128),
+    "past 32": (37, 37),  # a tile or a vector fits along either axis, with some left over
 }
 _LARGE: dict[str, Shape] = {
     "past 2**12": (4099,),
@@ -46,11 +47,12 @@ SHAPES = Factor(
     costly={name: (max(shape) > 2**18) + (math.prod(shape) > 2**16) for name, shape in _LARGE.items()},
     minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
     masking=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
+    revealing="past 32",
 )
 # For a function that treats every element alike. Its plainest shape has room for many values.
 ELEMENT_SHAPES = SHAPES.only(
     "long", "vector", "matrix", "0-d", "rank 5", "empty inner axis", "one element", "axis of one",
-    "long rank 3", "past 2**12", "past 2**16", "square past 2**16", "past 2**18",
+    "long rank 3", "past 32", "past 2**12", "past 2**16", "square past 2**16", "past 2**18",
 )  # fmt: skip
 SMALL_SHAPES = SHAPES.without(*_LARGE)
 # For a clause that has little to do with the shape.

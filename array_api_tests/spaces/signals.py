@@ -23,6 +23,7 @@ _SMALL: dict[str, Shape] = {
     "one": (3, 1),
     "rank 5": (2, 1, 3, 2, 4),
     "256": (256,),
+    "2**11": (2048,),
 }
 _LARGE: dict[str, Shape] = {
     "long prime": (1031,),
@@ -116,7 +117,8 @@ NORMS = keyword(["ortho", "forward", "backward"])
 
 # A shift by half is its own inverse along an even axis, so the plainest shape has odd ones.
 SHIFTED_SHAPES = replace(
-    SIGNAL_SHAPES.without("2**12", "256", "even").plus({"0-d": ()}), masking=SIGNAL_SHAPES.masking | {"0-d"}
+    SIGNAL_SHAPES.without("2**12", "2**11", "256", "even").plus({"0-d": ()}),
+    masking=SIGNAL_SHAPES.masking | {"0-d"},
 )
 SHIFTED_AXES = replace(
     keyword(axes(tuples=True, none=True).such_that(lambda axis: axis != ()), name="axes").changed(

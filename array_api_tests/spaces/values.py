@@ -161,6 +161,11 @@ def sprinkled(kinds: str, *groups: Sequence[complex]) -> Pattern:
     return Pattern(fill, kinds)
 
 
+def _one_sign(sign: int) -> Pattern:
+    """Zero, which padding or a wrong first value brings in, is outside the range of these."""
+    return Pattern(lambda *given: sign * abs(distinct(*given)).clip(1), "iuf" if sign > 0 else "if")
+
+
 def _late(length: int) -> int:
     return length * 7 // 8 - 1
 
@@ -210,7 +215,8 @@ def patterns(classes: Mapping[str, Pattern | Fill], domain: Domain | None = None
         return Pattern(Palette(tuple(drawn[0]), domain, drawn[1]))
 
     draw = st.tuples(st.lists(_ELEMENTS[domain], min_size=1, max_size=6), st.integers(0, 99)).map(palette)
-    return Factor(found, draw, "values", minor=frozenset(["descending", "nan in a late block", "nan first"]))
+    minor = frozenset(["descending", "nan in a late block", "nan first", "positive", "negative"])
+    return Factor(found, draw, "values", minor=minor)
 
 
 _MODERATE: dict[str, Pattern | Fill] = {
@@ -229,8 +235,9 @@ _NAN = {
     "nan in a late block": _special((math.nan, _late)),
 }
 MODERATE_VALUES = patterns(_MODERATE, "moderate")
+_ONE_SIGN = {"positive": _one_sign(1), "negative": _one_sign(-1)}
 ORDERED_VALUES = patterns(
-    {**_MODERATE, "extremes": _extreme("ordered"), "infinities": _INFINITIES}, "ordered"
+    {**_MODERATE, "extremes": _extreme("ordered"), "infinities": _INFINITIES, **_ONE_SIGN}, "ordered"
 )
 ANY_VALUES = patterns({**_MODERATE, "extremes": _extreme("any"), "infinities": _INFINITIES, **_NAN}, "any")
 # For sums and products, whose checks bring them within range: the integers at the ends of their dtype, floats
@@ -249,4 +256,11 @@ SUMMAND_VALUES = MODERATE_VALUES.plus(
 THRESHOLDS = Pattern(_thresholds)
 # For a function that moves elements without reading them.
 MOVED_VALUES = ANY_VALUES.only("distinct", "extremes", "constant", "mostly zero")
-NON_FINITE_VALUES = patterns({**_NAN, "infinities": _INFINITIES})
+# The last class tempts a reduction to stop early.
+NON_FINITE_VALUES = patterns(
+    {
+        **_NAN,
+        "infinities": _INFINITIES,
+        "nan after zero": _special((0, lambda n: 0), (math.nan, lambda n: -1)),
+    }
+)
