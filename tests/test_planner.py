@@ -1,5 +1,6 @@
 """The planner's coverage, as properties over random spaces and for every space of a real check."""
 
+from functools import cache
 from itertools import combinations, product
 
 import pytest
@@ -78,11 +79,14 @@ def test_a_plan_around_a_condition_covers_all_that_can_be_met_outside_it(drawn, 
     assert met == combinations_in(filter(is_outside, allowed), 2)
 
 
+@cache
 def real_spaces():
     target = Target(load_namespace(REFERENCE))
-    context = Context(load_spec(releases()[-1]), target, target.default_place)
-    declared = [job for job in jobs(context.spec, built_in_checks()) if job.check.space]
-    return {job.check.space.space(Run(job, context)): job for job in declared}
+    context, found = Context(load_spec(releases()[-1]), target, target.default_place), {}
+    for job in jobs(context.spec, built_in_checks()):
+        if job.check.space and job.subject != "derivatives":  # the reference library has none
+            found[job.check.space.space(Run(job, context))] = job
+    return found
 
 
 def test_no_pair_of_classes_can_be_added_to_the_default_plan_of_a_real_check():
@@ -120,6 +124,13 @@ def test_a_library_that_compiles_gets_few_calls_and_all_the_values():
     assert len(calls) < len(cheap) / 8
     poured = {(point.classes["dtype"], point.classes["values"]) for point in compiling}
     assert poured == {(point.classes["dtype"], point.classes["values"]) for point in cheap}
+
+
+def test_each_dtype_meets_each_class_of_values_where_there_is_room_for_vector_code():
+    (space,) = [space for space, job in real_spaces().items() if job.check.name == "test_extreme"]
+    points = [point.classes for point in planner.plan(space, PROFILES["default"].budget("cheap", "other"))]
+    roomy = {(point["dtype"], point["values"]) for point in points if point["shape"] == "past 32"}
+    assert roomy == {(point["dtype"], point["values"]) for point in points}
 
 
 def test_every_large_size_is_met_by_few_points():

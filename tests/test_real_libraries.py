@@ -72,7 +72,7 @@ def test_torch_tangents_and_dlpack(report):
     done = suite("array_api_compat.torch", "--array-api-function=__mul__,__dlpack__", report=report)
     assert {"__mul__/tangent-dtype", "__dlpack__/copied-flag", "__dlpack__/values"} <= done.failed
     assert done.results["__mul__/cotangent-dtype"]["outcome"] == "passed"
-    (tangent,) = [f for f in done.results["__mul__/tangent-dtype"]["failures"] if f["dtypes"] == ["float32"]]
+    tangent = next(f for f in done.results["__mul__/tangent-dtype"]["failures"] if f["dtypes"] == ["float32"])
     assert "x * 2.0" in tangent["message"] and "float64" in tangent["message"]
     assert "negated" in done.results["__dlpack__/values"]["failures"][0]["message"]
     assert_reproduces(done, "__mul__/tangent-dtype")

@@ -61,7 +61,8 @@ def test_a_report_opens_whole():
 
 
 def test_a_baseline_still_covers_its_failures():
-    chosen = ["--array-api-function=sort", "--array-api-version=2025.12"]
+    # On some processors NumPy's sort also changes the sign of a zero, which the first release did not find.
+    chosen = ["--array-api-function=sort", "--array-api-version=2025.12", "-k", "not signed_zeros"]
     assert suite("numpy", *chosen).code == 1
     assert suite("numpy", *chosen, f"--array-api-baseline={RELEASED / 'baseline.toml'}").code == 0
 

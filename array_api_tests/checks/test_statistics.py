@@ -75,7 +75,7 @@ def _combination(run: Run, x: Array, options: dict[str, Any], clause: str | None
     wrong, inaccurate = oracle.limits(coarser, lanes.shape[1])
     expect = {"values": Near(want, wrong * scale), "dtype": HasDtype(result), "shape": HasShape(want.shape)}
     advised = {"accuracy": Near(want, inaccurate * scale)}
-    if dt.precision(coarser) < dt.precision(result):
+    if dt.precision(coarser) < dt.precision(result) and options.get("dtype"):
         advised["cast-first"] = Near(want, oracle.limits(result, lanes.shape[1])[1] * scale)
     return Case(
         call, file_under(clause, expect) | ({} if clause in ("nan", "as-successive-operations") else advised)

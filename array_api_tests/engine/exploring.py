@@ -87,9 +87,8 @@ class Exploration:
         for cause in self._explainer.causes:
             when, refused = self._explainer.when(cause), self._refused_keyword(cause)
             met = {finding.clause for _, finding in cause.findings}
-            # The simplest first: of findings of one size, the first is kept.
-            for _, finding in sorted(cause.findings, key=lambda pair: self._complexity(pair[0])):
-                reason = None
+            for point, finding in cause.findings:
+                finding.complexity, reason = self._complexity(point), None
                 if finding.raised and blame:
                     reason = (
                         blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)

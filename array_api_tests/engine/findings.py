@@ -30,6 +30,7 @@ class Finding:
     expectation: Expectation
     fault: Fault
     judged: str  # the clause as the case names it, which differs on another device
+    complexity: int = 0  # how many factors of its point are not in their plainest class
 
     @property
     def raised(self) -> bool:
@@ -38,9 +39,11 @@ class Finding:
         return at_once or self.fault.kind.endswith(WHEN_READ)
 
     @property
-    def size(self) -> int:
+    def rank(self) -> tuple[int, int, int]:
+        """The lowest makes the best reproducer: of those that are small enough to read, the plainest."""
         # An empty input counts as larger than a tiny one, which shows a fault better.
-        return sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
+        size = sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
+        return max(size, 64), self.complexity, size
 
 
 @dataclass
@@ -60,9 +63,9 @@ class Tally:
             self.skipped = self.skipped or str(reason)
 
     def file(self, finding: Finding, when: When) -> None:
-        """Keep the smallest finding of each kind and condition, for each combination of dtypes."""
+        """Keep the best finding of each kind and condition, for each combination of dtypes."""
         key = finding.dtypes, finding.fault.kind, condition_text(when)
-        if key not in self.findings or finding.size < self.findings[key][0].size:
+        if key not in self.findings or finding.rank < self.findings[key][0].rank:
             self.findings[key] = finding, when
 
 

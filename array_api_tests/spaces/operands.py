@@ -91,7 +91,13 @@ def forms_of(run: Any, names: Sequence[str]) -> list[str]:
             return name in ("same object", "0-d second", "row second")
         if kind == "reflected":
             return name == "0-d first"
-        return not run.api.on_array or name in ("same object", "0-d second", "0-d first", "column and row")
+        return not run.api.on_array or name in (
+            "same object",
+            "0-d second",
+            "0-d first",
+            "column second",
+            "column and row",
+        )
 
     return [name for name in names if fits(name, _FORMS[name])]
 
@@ -100,8 +106,10 @@ def layouts(operand: int = 0, *, few: bool = False) -> Declared:
     """An operand's layouts, fewer for an operator. The few are all writable."""
 
     def factor(run: Any) -> Factor:
-        if operand >= run.api.facts["operands"] or run.api.facts.get("form") == "reflected":
+        if operand >= run.api.facts["operands"]:
             return _layout_factor("plain")
+        if run.api.facts.get("form") == "reflected":  # its own array is the second operand
+            return _layout_factor("plain", *["strided"] * (operand and "strided" in run.layouts))
         rare = (
             set(LAYOUTS) - {"plain", "strided", "transposed", "conjugated"} if few or run.api.on_array else ()
         )
@@ -176,11 +184,13 @@ def element_shapes(run: Any) -> Factor:
 # Element-wise calls are so cheap that the first large size can meet every class.
 _FUNCTION_SHAPES = replace(
     ELEMENT_SHAPES,
-    minor=ELEMENT_SHAPES.minor | {"vector", "rank 5", "past 2**12"},
+    minor=ELEMENT_SHAPES.minor | {"vector", "matrix", "past 2**12"},
     costly={name: size for name, size in ELEMENT_SHAPES.costly.items() if name != "past 2**12"},
 )
-OPERATOR_SHAPES = SHAPES.only("long", "rank 3", "0-d", "empty inner axis", "past 32", "past 2**16")
-_REFLECTED_SHAPES = replace(OPERATOR_SHAPES.only("long", "0-d", "empty inner axis"), draw=None)
+OPERATOR_SHAPES = _FUNCTION_SHAPES.only(
+    "long", "rank 5", "0-d", "empty inner axis", "long rank 3", "past 32", "past 2**16"
+)
+_REFLECTED_SHAPES = replace(OPERATOR_SHAPES.without("past 32", "past 2**16"), draw=None)
 _SHAPES = replace(
     SHAPES.plus({"short": (74,), "square": (33, 33)}),
     draw=None,

@@ -1,5 +1,6 @@
 """Picks the points of a space to try. Only this module knows the profile and what a call costs."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -31,6 +32,7 @@ class Budget:
     frugal: bool = False  # draws and explanations stay with the calls of the plan, as far as they can
     visits_fully: bool = False  # every class is met on each other device too
     examples: int = 0
+    small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
 
     @property
     def reductions(self) -> int:
@@ -55,6 +57,7 @@ class Profile:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, pours=True)  # `copy` counts among the values
+        budget = replace(budget, small=100 * (subject == "copies"))
         return replace(budget, examples=self.examples if subject == "other" else self.central_examples)
 
 
@@ -181,6 +184,8 @@ def openings(space: Space) -> list[Point]:
 
 
 def plan(space: Space, budget: Budget) -> list[Point]:
+    if math.prod(map(len, space.classes.values())) <= budget.small:
+        return _plan(space, _TRIPLES)
     return _plan(space, replace(budget, examples=0))
 
 

@@ -267,3 +267,8 @@ def widens_the_vectors(real, *arrays, indexing="xy"):
 @freedom("triu", raw=True)
 def allocates_on_the_default_device(real, x, k=0):
     return type(x)(real(x, k=k)._data, "first")
+
+
+@fault("meshgrid", "no-vectors")
+def needs_a_first_vector(real, first, *others, **options):
+    return real(first, *others, **options)

@@ -337,3 +337,8 @@ def symmetric_is_taken_for_hermitian(real, x):
     if x.shape[-1] > 1 and (x == x.swapaxes(-1, -2)).all():
         x = np.tril(x) + np.triu(x, 1).conj()
     return real(x)
+
+
+@fault("linalg.vector_norm", "non-finite")
+def skips_nan(real, x, **options):
+    return real(np.where(x != x, 0, x).astype(x.dtype), **options)

@@ -216,3 +216,14 @@ def three_axes_must_be_adjacent(real, x, axis=None, **options):
     if isinstance(axis, tuple) and len(axis) == 3 < x.ndim:
         x = x.swapaxes(0, 1).reshape(x.shape)
     return real(x, axis=axis, **options)
+
+
+@fault("cumulative_sum", "nan")
+def steps_over_a_nan(real, x, **options):
+    return real(np.where(x != x, 0, x).astype(x.dtype), **options)
+
+
+@fault("cumulative_prod", "as-successive-operations")
+def stays_zero_once_it_is(real, x, **options):
+    out = real(x, **options)
+    return np.where(out != out, 0, out).astype(out.dtype) if np.isinf(x).any() else out
