@@ -120,10 +120,8 @@ def _general(kind: Kind, shape: Shape, dtype: str, number: int) -> tuple[Data, .
     """One matrix, then the fields of `Known`."""
     (rows, columns), k, structure, seed = shape, min(shape), kind.structure, kind.seed + 7 * number
     if structure == "lower":
-        data, right, values, left, phase = _general(
-            replace(kind, structure="upper"), shape[::-1], dtype, number
-        )
-        return data.T.conj(), left, values, right, phase.conj()
+        upper = _general(replace(kind, structure="upper"), shape[::-1], dtype, number)
+        return upper[0].T.conj(), upper[3], upper[2], upper[1], upper[4].conj()
     values, dense = _singular_values(kind, shape, dtype, number), structure not in _SPARSE
     mixed = rows if dense else 2 * (structure == "nearly diagonal")
     left, phase = _orthonormal(rows, k, _wide(dtype), seed, 1, mixed)

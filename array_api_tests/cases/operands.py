@@ -211,7 +211,8 @@ def everyday(dtype: str, operand: int) -> Data:
 @cache
 def small(dtype: str, operand: int) -> Data:
     """Whole numbers, halves and powers of two, for which libraries have short cuts."""
-    values = [[4, 2, -2, 0.5, 8, 1, -0.5, 3, 0], [2, 1, 0.5, -1, 4], [4, 8]][operand]
+    pools: list[list[float]] = [[4, 2, -2, 0.5, 8, 1, -0.5, 3, 0], [2, 1, 0.5, -1, 4], [4, 8]]
+    values = pools[operand]
     if not dt.is_floating(dtype):
         values = [x for x in values if x % 1 == 0 and x >= dt.bounds(dtype)[0]]
     return np.array(values, dtype)

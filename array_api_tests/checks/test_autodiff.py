@@ -95,7 +95,8 @@ def test_chains(run: Run, dtype: str, steps: list[space.Step], mode: space.Way) 
         outcome = run.peek(differentiated(run, call, *mode))
         return None if outcome.error is not None else not DerivativesFit(mode[1]).fault(outcome)
 
-    chain = Call("astype", reduce(_after, steps[:-1], operand(dtype, VECTOR)), DType(steps[-1][1]))
+    first: Any = operand(dtype, VECTOR)
+    chain = Call("astype", reduce(_after, steps[:-1], first), DType(steps[-1][1]))
     alone = (_after(operand(each, VECTOR), step) for step in steps for each in space.real(run).fitting({}))
     # A step that breaks the rule alone is the fault of its own API.
     run.skip("no chain has only steps that keep the rules")

@@ -55,7 +55,7 @@ MAKERS = ["arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zero
 USUAL = ["values", "dtype", "inferred-dtype", "shape", "accuracy", "ends"]
 TYPED: dict[str, Any] = {"dtype": dtypes(), "asked": creation.asked_dtype}
 SHAPED = TYPED | {"shape": SHAPES, "written": creation.WRITTEN_SHAPES}
-LIKE = TYPED | {
+LIKE: dict[str, Any] = TYPED | {
     "source": creation.source_dtypes,
     "x": arrays("source", ELEMENT_SHAPES, ANY_VALUES.only("distinct", "extremes")),
 }

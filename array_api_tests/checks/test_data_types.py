@@ -162,10 +162,12 @@ def _kinds(run: Run) -> Factor:
 @check("isdtype", clauses=["named-kind", "single-dtype", "union"], implicit=False)
 @over(dtype=dtypes(), kind=_kinds, named=creation.named(2))
 def test_isdtype(run: Run, dtype: str, kind: Any, named: int) -> Case:
-    members = run.spec.dtypes(*(getattr(k, "name", k) for k in (kind if isinstance(kind, tuple) else [kind])))
+    names: list[Any] = [getattr(k, "name", k) for k in (kind if isinstance(kind, tuple) else [kind])]
     clause = {str: "named-kind", DType: "single-dtype", tuple: "union"}[type(kind)]
     args, kwargs = creation.spelled(named, dtype=DType(dtype), kind=kind)
-    return Case(Call("isdtype", *args, **kwargs), {clause: Holds(f"out is {dtype in members}")})
+    return Case(
+        Call("isdtype", *args, **kwargs), {clause: Holds(f"out is {dtype in run.spec.dtypes(*names)}")}
+    )
 
 
 def _limits(dtype: str) -> dict[str, float]:

@@ -18,6 +18,7 @@ from ..api import (
     choice,
     cycled,
     dt,
+    dtype_factor,
     dtype_name,
     over,
 )
@@ -68,7 +69,7 @@ def _operands(table: SpecialTable, how: op.Arrangement, value: str) -> op.Operan
 
 def _dtypes(run: Run) -> Factor:
     kinds = {"complex floating" if rule.complex else "real floating" for rule in spelling(run).function.rules}
-    return op.dtype_factor(*(dtype for dtype in run.dtypes(*sorted(kinds)) if dtype in run.dtypes()))
+    return dtype_factor(*(dtype for dtype in run.dtypes(*sorted(kinds)) if dtype in run.dtypes()))
 
 
 @check(lambda api: "has_cases" in api.facts, clauses=lambda c: "rule" in c.facts or c.name == "dtype")
@@ -86,7 +87,8 @@ def test_special_cases(
 ) -> Case | None:
     table = special_table(spelling(run).function, dtype)
     operands = _operands(table, op.Arrangement(shape, form, (layout,)).within(run.layouts), value)
-    return operands and _case(run, operands, {r.name: m for r, m in table.members.items()}, AmongOthers)
+    members = {rule.name: each for rule, each in table.members.items()}
+    return _case(run, operands, members, AmongOthers) if operands else None
 
 
 @cache
@@ -120,5 +122,5 @@ def test_special_cases_with_scalars(run: Run, dtype: str, form: op.Form, value: 
     scalar = int(value) if value.isdigit() else float(value)
     table = special_table(spelling(run).function, dtype)
     operands = _operands(table, op.Arrangement((74,), form, scalars=form.placed(scalar)), value)
-    case = operands and _case(run, operands, {"scalars-special-cases": table.merged})
+    case = _case(run, operands, {"scalars-special-cases": table.merged}) if operands else None
     return case and replace(case, dtypes=(dtype,))

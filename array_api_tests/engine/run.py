@@ -136,7 +136,7 @@ class Run:
 
     @property
     def thorough(self) -> bool:
-        return self.profile.name == "thorough"
+        return self._context.profile.name == "thorough"
 
     @property
     def profile(self) -> Any:

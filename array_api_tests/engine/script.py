@@ -82,8 +82,9 @@ class Script:
         steps = f"devices = {DEVICES}\n" * ("devices[" in steps) + steps
         if target.adapter.put and re.search(r"(?<![\w.])put\(", steps):
             self.use(target.adapter.put, "put")
-        makers = [each.make for each in target.adapter.representations.values()]
-        for function in (*BASE_MAKERS, with_marks, *makers):
+        makers: list[Any] = [*BASE_MAKERS, with_marks]
+        makers += [each.make for each in target.adapter.representations.values()]
+        for function in makers:
             if re.search(rf"(?<![\w.]){function.__name__}\(", steps):
                 self.use(function)
         for function in program.functions:

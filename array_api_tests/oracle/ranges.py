@@ -16,7 +16,7 @@ def constant(shape: Shape, value: complex | Data, dtype: str) -> Data:
 
 
 def indices(count: int) -> Data:
-    return constant((count,), 1, "int64").cumsum() - 1
+    return np.asarray(constant((count,), 1, "int64").cumsum() - 1)
 
 
 def diagonal_numbers(shape: Shape) -> Data:
@@ -30,7 +30,8 @@ def stepped(start: float, stop: float, step: float, dtype: str) -> Data:
     if not dt.is_integer(dtype):
         return start + steps * float(step)
     # Every result fits the dtype, so arithmetic that wraps around is exact.
-    return (steps.astype("uint64") * np.uint64(step % 2**64) + np.uint64(start % 2**64)).astype(dtype)
+    wrapped: Data = steps.astype("uint64") * np.uint64(step % 2**64) + np.uint64(start % 2**64)
+    return wrapped.astype(dtype)
 
 
 def spaced(start: complex, stop: complex, num: int, endpoint: bool) -> Data:

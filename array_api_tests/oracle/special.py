@@ -112,7 +112,7 @@ class SpecialTable:
         """Those of these rows in which a real operand is this value."""
         column = self.columns[operand][rows]
         same = (column == value) | (column != column) & (value != value)
-        return rows[same & (sign_bits(column) == (math.copysign(1, value) < 0))]
+        return np.asarray(rows[same & (sign_bits(column) == (math.copysign(1, value) < 0))])
 
     @cached_property
     def merged(self) -> Members:

@@ -147,10 +147,11 @@ def _own_checks(proposal: Proposal, apis: dict[str, Api], today: Spec) -> list[C
             raise UsageError(f"{where}: {unknown('clause', name, [n for n in written if n != name])} {rule}")
         # On an API of today, the implicit clauses are today's, and a proposed call must not decide them.
         narrowed += [
-            _OwnCheck(
-                **vars(check)
-                | {"apis": frozenset([api]), "clauses": frozenset(names)}
-                | {"implicit": check.implicit and api not in today.apis}
+            replace(
+                _OwnCheck(**vars(check)),
+                apis=frozenset([api]),
+                clauses=frozenset(names),
+                implicit=check.implicit and api not in today.apis,
             )
             for api, names in own.items()
             if names

@@ -93,7 +93,7 @@ def _device_factor(*places: Any) -> Factor:
     return Factor({f"device {index}": place for index, place in enumerate(places)})
 
 
-def devices(*, with_data: bool = True) -> Declared:
+def devices(*, with_data: bool = True) -> Callable[[Any], Factor]:
     """The devices that the library lists, by default only those that hold data."""
     return lambda run: _device_factor(*(p for p in run.target.places if p.holds_data or not with_data))
 

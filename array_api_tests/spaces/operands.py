@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 from ..cases import dtypes as dt
 from ..cases import operands
@@ -18,7 +17,7 @@ from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
 from .factors import Classes, Factor, choice
 from .keywords import SCALARS, scalar_classes
 from .shapes import ELEMENT_SHAPES, SHAPES
-from .values import ANY_VALUES, MODERATE_VALUES, Pattern
+from .values import Pattern, palettes
 
 Scalars = tuple[complex | None, ...]  # None stands for an array
 _ONE_VALUE = ("scalar", "0-d", "one element", "constant")
@@ -152,7 +151,7 @@ OPERAND_VALUES = Factor(
         "constant": CONSTANT,  # but for the last element
         "extremes": _pool(lambda dtype, operand: landmarks(dtype)[: 5 if operand else 11]),
     },
-    st.one_of(each.draw for each in (MODERATE_VALUES, ANY_VALUES)),  # type: ignore[misc]
+    palettes("moderate") | palettes("any"),
     "values",
 )
 # For a space with one layout for all the operands.

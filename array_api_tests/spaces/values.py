@@ -205,18 +205,19 @@ _ELEMENTS: Mapping[Domain, st.SearchStrategy[float]] = {
 }
 
 
+def palettes(domain: Domain) -> st.SearchStrategy[Pattern]:
+    drawn = st.tuples(st.lists(_ELEMENTS[domain], min_size=1, max_size=6), st.integers(0, 99))
+    return drawn.map(lambda each: Pattern(Palette(tuple(each[0]), domain, each[1])))
+
+
 def patterns(classes: Mapping[str, Pattern | Fill], domain: Domain | None = None) -> Factor:
     """A factor of values. With a domain, Hypothesis also draws elements from that."""
     found = {name: each if isinstance(each, Pattern) else Pattern(each) for name, each in classes.items()}
     if domain is None:
         return Factor(found, role="values")
 
-    def palette(drawn: tuple[Sequence[float], int]) -> Pattern:
-        return Pattern(Palette(tuple(drawn[0]), domain, drawn[1]))
-
-    draw = st.tuples(st.lists(_ELEMENTS[domain], min_size=1, max_size=6), st.integers(0, 99)).map(palette)
     minor = frozenset(["descending", "nan in a late block", "nan first", "positive", "negative"])
-    return Factor(found, draw, "values", minor=minor)
+    return Factor(found, palettes(domain), "values", minor=minor)
 
 
 _MODERATE: dict[str, Pattern | Fill] = {
