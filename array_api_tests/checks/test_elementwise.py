@@ -81,23 +81,24 @@ def test_values(
     return replace(case, dtypes=(dtype,) * function.operands)
 
 
-@check(is_elementwise, clauses=["promotion", "promotion-0d"])
-@over(
-    op.has_room,
-    op.widens,
-    dtype=op.some_dtypes(),
-    x2_dtype=op.promoting_dtypes,
-    shape=op.PROMOTION_SHAPES,
-    form=forms("distinct arrays", "0-d second", "0-d first"),
-)
-def test_promotion(run: Run, dtype: str, x2_dtype: str, shape: Shape, form: op.Form) -> Case | None:
-    function, pair, how = spelling(run).function, (dtype, x2_dtype), op.Arrangement(shape, form)
-    promoted = run.spec.promote(*pair) or ""
-    if form.broadcasts or not shape:
-        return case_of(run, arranged(function, pair, promoted, op.EVERYDAY, how), "promotion-0d")
-    table = tables.spanning(function, pair, promoted)
+PAIRS: dict[str, Any] = {"dtype": op.some_dtypes(), "x2_dtype": op.promoting_dtypes}
+
+
+@check(is_elementwise, clauses=["promotion"])
+@over(**PAIRS, shape=op.PROMOTION_SHAPES.without("0-d"), form=forms("distinct arrays"))
+def test_promotion(run: Run, dtype: str, x2_dtype: str, shape: Shape) -> Case | None:
+    pair = dtype, x2_dtype
+    table = tables.spanning(spelling(run).function, pair, run.spec.promote(*pair) or "")
     rows = table.unpromoted_shifts if run.api.facts.get("may_keep_left_dtype") else table.binding
-    return case_of(run, cycling(table, rows, how), "promotion")
+    return case_of(run, cycling(table, rows, op.Arrangement(shape)), "promotion")
+
+
+@check(is_elementwise, clauses=["promotion-0d"])
+@over(op.widens, **PAIRS, shape=op.PROMOTION_SHAPES, form=forms("0-d second", "0-d first"))
+def test_promotion_of_0d(run: Run, dtype: str, x2_dtype: str, shape: Shape, form: op.Form) -> Case | None:
+    pair, how = (dtype, x2_dtype), op.Arrangement(shape, form)
+    tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", op.EVERYDAY, how)
+    return case_of(run, tabled, "promotion-0d")
 
 
 @check(is_elementwise, clauses=["incompatible-shapes"], implicit=False)

@@ -146,7 +146,7 @@ def test_small_singular_values_are_dropped(run: Run, x: Array, kind: Kind, **opt
 
 
 @check(DROPPING, clauses=["rtol", "rtol-array", "default-rtol", "dtype"])
-@over(space.can_be, space.has_margin, **space.FOUR_SINGULAR_VALUES, rtol=space.TOLERANCES)
+@over(space.can_be, **space.FOUR_SINGULAR_VALUES, rtol=space.TOLERANCES)
 def test_tolerance(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     if isinstance(rtol := options.get("rtol"), tuple):
         cuts = Array(cycled(CUTS, rtol).astype(dt.real_of(x.dtype)))

@@ -39,6 +39,13 @@ def test_scalars(run: Run, dtype: str, shape: Shape, form: op.Form, scalar: comp
     return next(filter(None, cases), None)
 
 
+@check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-extreme"])
+@over(dtype=op.widest_integer, form=forms(*op.SCALAR_FORMS))
+def test_greatest_scalar(run: Run, dtype: str, form: op.Form) -> Case | None:
+    """On either side and on every budget, because it may be the only one that a C long cannot hold."""
+    return test_scalars.function(run, dtype, (74,), form, dt.bounds(dtype)[1])  # type: ignore[no-any-return]
+
+
 @check(clauses=["scalars-complex"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS))
 def test_complex_scalars(run: Run, dtype: str, form: op.Form) -> Case | None:

@@ -152,17 +152,13 @@ def _ordinates(shape: Shape) -> Classes:
 # The right-hand sides of a system of equations.
 ORDINATE_SHAPES = Factor(_ordinates, role="shape", minor=frozenset(["one column", "many columns"]))
 
-_FOUR = {"stack": (2, 3, 5, 4), "tall stack": (3, 40, 4), "wide": (4, 40)}
+# Only where one side is much the longer does it show which the default tolerance is from.
+_FOUR = {"tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
 FOUR_SINGULAR_VALUES = matrices(
     choice(_FOUR, role="shape"),
     {"dense": Kind(), "unlike sizes": UNLIKE, "marginal": Kind("permutation", "marginal")},
     layouts=["plain"],
 )
-
-
-def has_margin(shape: Shape, kind: Kind) -> bool:
-    """A rule: only where one side is much the longer does it show which the default tolerance is from."""
-    return (kind.spectrum == "marginal") == (max(shape) == 40)
 
 
 def _tolerances(shape: Shape) -> Classes:

@@ -68,7 +68,13 @@ ARRAY_FORMS = (
 SCALAR_FORMS = ("scalar second", "scalar first")
 # The arrays that a library may treat as it does a scalar.
 SINGLE_FORMS = ("0-d second", "0-d first", "one element second", "constant second")
-_MINOR_FORMS = frozenset(_FORMS) - {*SCALAR_FORMS, "distinct arrays", "same object", "column and row"}
+_MINOR_FORMS = frozenset(_FORMS) - {
+    *SCALAR_FORMS,
+    "distinct arrays",
+    "same object",
+    "column and row",
+    "row second",
+}
 
 
 @cache
@@ -89,7 +95,7 @@ def forms_of(run: Any, names: Sequence[str]) -> list[str]:
         if kind == "in-place":
             return name in ("same object", "0-d second", "row second")
         if kind == "reflected":
-            return name == "0-d first"
+            return name in ("0-d first", "0-d second", "row second")
         return not run.api.on_array or name in (
             "same object",
             "0-d second",
@@ -269,6 +275,10 @@ def last_dtype(run: Any) -> Factor:
     return dtype_factor(*run.dtypes()[-1:])
 
 
+def widest_integer(run: Any) -> Factor:
+    return dtype_factor(*run.dtypes("integral")[-1:])
+
+
 def _promotes(run: Any, first: str, second: str) -> bool:
     promoted = run.spec.promote(first, second) if first != second and second in run.dtypes() else None
     return promoted == first if run.api.mutates else promoted in run.dtypes("all")
@@ -279,10 +289,10 @@ def promoting_dtypes(run: Any) -> Factor:
     return _thinned(partner_dtypes(_promotes)(run))  # type: ignore[operator]
 
 
-def widens(dtype: str, x2_dtype: str, form: Form) -> bool:
+def widens(dtype: str, x2_dtype: str, shape: Shape, form: Form) -> bool:
     """A rule: only a 0-d operand that widens the result can show that it was ignored."""
     whole, single = (x2_dtype, dtype) if form.single == 0 else (dtype, x2_dtype)
-    return form.single is None or not np.can_cast(single, whole)
+    return not np.can_cast(single, whole) if shape else form.single == 1
 
 
 def widening_pairs(run: Any) -> Factor:

@@ -1,10 +1,14 @@
 """Runs this suite on planted faults."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import Any
+from unittest.mock import patch
 
 from array_api_tests.engine.check import Job, built_in_checks, jobs
 from array_api_tests.engine.context import Context
+from array_api_tests.engine.judge import Judge, Verdict
 from array_api_tests.engine.run import run_job
 from array_api_tests.spaces.planner import Cost
 from array_api_tests.spec import load_spec, releases
@@ -29,6 +33,19 @@ def _fails_a_must(job: Job, context: Context) -> bool:
     return any(result.is_failure and result.level == "must" for result in run_job(job, context).results)
 
 
+class _Caught(BaseException):
+    pass
+
+
+def _judge_or_stop(judge: Judge, *args: Any, real: Any = Judge.judge_case, **options: Any) -> Verdict | None:
+    """A wrong answer is always reported, so there is no need to wait for its explanation."""
+    verdict: Verdict | None = real(judge, *args, **options)
+    for finding in verdict.findings.values() if verdict else ():
+        if not finding.raised and judge.tallies[finding.clause].clause.level == "must":
+            raise _Caught
+    return verdict
+
+
 @cache
 def _jobs(api: str, cost: Cost) -> list[Job]:
     found = list(jobs(SPEC, built_in_checks(), [api]))
@@ -39,9 +56,10 @@ def _jobs(api: str, cost: Cost) -> list[Job]:
 def catches(plant: Plant, cost: Cost = "cheap") -> bool:
     """Whether the default profile fails a `must` of the fault's own API, given what a call costs."""
     found = _jobs(plant.api, cost)
-    with planted(plant):
+    with planted(plant), patch.object(Judge, "judge_case", _judge_or_stop), suppress(_Caught):
         context = _context(cost)
         return any(_fails_a_must(job, context) for job in found)
+    return True
 
 
 def is_caught(mutant: Mutant, cost: Cost = "cheap") -> bool:
