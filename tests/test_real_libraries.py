@@ -109,3 +109,28 @@ def test_other_adapters_read_values_and_find_evidence(report, module):
     done = suite(module, *chosen, report=report)
     assert done.report["library"]["adapter"] == module
     assert done.results["astype/forced-copy"]["outcome"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("module", "result", "kind", "when"),
+    [
+        ("array_api_compat.torch", "arange/large-span", "wrong shape", {}),
+        (
+            "numpy",
+            "pow/minus-inf-and-positive-not-odd",
+            "wrong value",
+            {"form": "0-d second", "value": "0.5"},
+        ),
+        ("array_api_compat.dask.array", "roll/empty", "raises NotImplementedError", {"axis": "omitted"}),
+        ("array_api_strict", "reshape/copy-error", "raises AttributeError", {"shape": "empty leading axis"}),
+    ],
+)
+def test_a_class_of_input_finds_a_real_bug(report, module, result, kind, when):
+    done = suite(module, f"--array-api-function={result.partition('/')[0]}", report=report)
+    failure = next(
+        each
+        for each in done.results[result]["failures"]
+        if each["kind"] == kind and all(name in each["when"].get(factor, ()) for factor, name in when.items())
+    )
+    finished = python("-c", failure["repro"])
+    assert finished.code != 0 and "NameError" not in finished.output
