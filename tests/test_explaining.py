@@ -27,7 +27,8 @@ def failing(results):
 def test_a_condition_names_only_the_factors_that_matter():
     def wrong(real, x, **options):
         is_reversed = x.ndim and x.strides[0] < 0
-        return real(x, **options) + (x.dtype.kind == "f" and is_reversed and options.get("keepdims", False))
+        out = real(x, **options)
+        return out * np.nan if x.dtype.kind == "f" and is_reversed and options.get("keepdims") else out
 
     failures = results_with("max", wrong)["max/values"].failures
     assert {tuple(failure.dtypes) for failure in failures} == {("float32",), ("float64",)}

@@ -6,6 +6,7 @@ from typing import Any
 from ..api import (
     FEW_SHAPES,
     NON_FINITE_VALUES,
+    OMITTED,
     ORDERED_VALUES,
     SHAPES,
     SUMMAND_VALUES,
@@ -21,6 +22,7 @@ from ..api import (
     Obeys,
     Raises,
     Run,
+    Shape,
     arrays,
     check,
     dt,
@@ -29,6 +31,7 @@ from ..api import (
     exactly,
     file_under,
     keyword,
+    lanes_shape,
     over,
     to_lanes,
 )
@@ -40,7 +43,6 @@ NAN_SHAPES = SHAPES.only("matrix", "0-d", "rank 3", "long", "past 32", "columns 
 NON_FINITE = arrays(dtypes("real floating"), NAN_SHAPES, NON_FINITE_VALUES, along=None)
 # Casting a complex number to a real dtype is not defined.
 RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_complex(a))
-CORRECTIONS = {"one": 1, "zero": 0, "one as a float": 1.0, "two": 2, "half": 0.5, "two and a half": 2.5}
 
 
 @check(["max", "min"], clauses=[*USUAL, "no-axes"])
@@ -111,6 +113,11 @@ def test_cumulation_in_a_dtype(run: Run, x: Array, **options: Any) -> Case | Non
     return _combination(run, x, options)
 
 
+def _corrections(shape: Shape, axis: Any) -> dict[str, float]:
+    count = lanes_shape(shape, None if axis is OMITTED else axis)[1]
+    return {"one": 1, "zero": 0, "two": 2.0, "half": 0.5, "the count": count, "past the count": count + 1.5}
+
+
 def _moment(name: str, x: Array, options: dict[str, Any]) -> tuple[Near, Near]:
     """What is required of a variance or its root, and what is recommended."""
     found = oracle.spread(to_lanes(x.data, options.get("axis")), options.get("correction", 0), name == "std")
@@ -121,7 +128,7 @@ def _moment(name: str, x: Array, options: dict[str, Any]) -> tuple[Near, Near]:
 @check(
     ["std", "var"], clauses=[*USUAL, "no-axes", "accuracy", "fractional-correction", "no-degrees-of-freedom"]
 )
-@over(x=SUMMANDS, **REDUCTION, correction=keyword(CORRECTIONS))
+@over(x=SUMMANDS, **REDUCTION, correction=keyword(_corrections))
 def test_spread(run: Run, x: Array, **options: Any) -> Case:
     correction, (values, accuracy) = options.get("correction", 0), _moment(run.api.name, x, options)
     expect = {"values": values, "dtype": HasDtype(x.dtype), "shape": HasShape(values.want.shape)}
@@ -152,7 +159,8 @@ def test_nan_propagates(run: Run, x: Array, **options: Any) -> Case | None:
     if name in ("prod", "sum") or (has_nan and name == "mean"):
         return _combination(run, x, options, "nan")
     if name in ("max", "min"):
-        return Case(call, {"nan": Equals(arranged(oracle.results(name, lanes), x, options))})
+        want = arranged(oracle.results(name, lanes), x, options)
+        return Case(call, {"nan": Equals(want, signed_zeros=False)})
     # An infinity makes a moment infinite or NaN, depending on the algorithm.
     infinite = (abs(lanes) == math.inf).any(1).nonzero()[0].tolist()
     rule: Expectation = Obeys(is_not_finite, positions=infinite)
