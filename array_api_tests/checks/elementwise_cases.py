@@ -45,6 +45,10 @@ def is_elementwise(api: Api) -> bool:
     return "operands" in api.facts
 
 
+def is_binary(api: Api) -> bool:
+    return api.facts.get("operands") == 2
+
+
 @lru_cache(maxsize=1)  # the clauses of a case share it
 def _sample(operands: op.Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
     return operands.sample(outcome.host())

@@ -31,8 +31,11 @@ from ..api import (
 from .witnesses import MAKERS
 
 Pair = tuple[str, str]
+LONG = (4, 2, 128)
 # A dtype itself, or an array of it. A small value in a 0-d array tempts a library to judge by the value.
-OPERANDS = choice({"dtype": None, "0-d": (), "vector": (5,), "empty": (2, 0)}, role="values")
+OPERANDS = choice(
+    {"dtype": None, "0-d": (), "vector": (5,), "empty": (2, 0), "long view": LONG}, role="values"
+)
 
 
 @check(lambda api: api.kind == "dtype", clauses=["equality"], implicit=False)
@@ -77,7 +80,9 @@ def _meets(run: Run, call: Call, expectation: Expectation) -> bool:
 
 
 def _operand(dtype: str, shape: Shape | None) -> Any:
-    return DType(dtype) if shape is None else Array(np.ones(shape, dtype))
+    if shape is None:
+        return DType(dtype)
+    return Array(np.ones(shape, dtype)).viewed("strided" if shape == LONG else "plain")
 
 
 def _pairs(run: Run) -> Factor:
@@ -115,6 +120,7 @@ def _another(run: Run, *given: str) -> str:
 ORDERS = {"two": "ab", "one": "a", "odd last": "aab", "odd middle": "aba", "three": "acb", "five": "aaaab"}
 # The operands take these shapes in turn.
 MIXES = {"dtypes": [None], "vector, 0-d": [(5,), ()], "dtype, vector": [None, (5,)], "0-d, dtype": [(), None]}
+MIXES["long view, empty"] = [LONG, (2, 0)]
 
 
 @check("result_type", clauses=["values", "from-array"])

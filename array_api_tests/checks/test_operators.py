@@ -7,50 +7,64 @@ import numpy as np
 from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Raises, Run, Shape, check, choice, dt, over
 from ..api import operands as op
 from ..oracle import tables
-from .elementwise_cases import case_of, cycling, forms, spelling
+from .elementwise_cases import case_of, cycling, forms, is_binary, spelling
+from .numerics import GRADED
 
 
-def _beside(run: Run, dtype: str, shape: Shape, form: op.Form, scalar: complex, clause: str) -> Case | None:
-    table = tables.with_scalars(spelling(run).function, dtype, *form.placed(scalar))
-    how = op.Arrangement(shape, form, scalars=form.placed(scalar) if form.has_scalar else ())
-    case = case_of(run, cycling(table, table.binding, how), clause if form.has_scalar else "")
-    return case and replace(case, dtypes=(dtype,) * (2 - form.has_scalar))
+def _beside(run: Run, dtype: str, how: op.Arrangement, scalar: complex, clause: str) -> Case | None:
+    table, is_scalar = (
+        tables.with_scalars(spelling(run).function, dtype, *how.form.placed(scalar)),
+        how.form.has_scalar,
+    )
+    how = replace(how, scalars=how.form.placed(scalar) if is_scalar else ())
+    case = case_of(run, cycling(table, table.binding, how), clause if is_scalar else "")
+    return case and replace(case, dtypes=(dtype,) * (2 - is_scalar))
 
 
-@check(
-    lambda api: api.facts.get("operands") == 2,
-    clauses=["values", "dtype", "shape", "accuracy", "scalars", "scalars-extreme"],
-    skips=dict.fromkeys(["values", "dtype", "shape", "accuracy"], "no array of one value was tried"),
-)
-@over(
-    op.has_room,
-    dtype=op.some_dtypes(),
-    form=forms(*op.SCALAR_FORMS, *op.SINGLE_FORMS),
-    scalar=op.SCALAR_OPERANDS,
-    shape=op.SCALAR_SHAPES,
-)
-def test_scalars(run: Run, dtype: str, shape: Shape, form: op.Form, scalar: complex) -> Case | None:
-    """One operand is a Python scalar, or an array of one value, which may take the same short cuts."""
+def _beside_any(run: Run, dtype: str, how: op.Arrangement, scalar: complex) -> Case | None:
     if not dt.is_integer(dtype) or abs(scalar) < 100:
-        return _beside(run, dtype, shape, form, scalar, "scalars")
+        return _beside(run, dtype, how, scalar, "scalars")
     # The largest shift or power that has a result stands in for a bound that has none.
     stand_in = dt.bounds(dtype)[1].bit_length() - 1
-    cases = (_beside(run, dtype, shape, form, each, "scalars-extreme") for each in (scalar, stand_in))
-    return next(filter(None, cases), None)
+    return next(
+        filter(None, (_beside(run, dtype, how, x, "scalars-extreme") for x in (scalar, stand_in))), None
+    )
 
 
-@check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-extreme"])
+@check(is_binary, clauses=["scalars", "scalars-extreme"])
+@over(
+    *op.LAYOUT_RULES,
+    dtype=op.some_dtypes(),
+    form=forms(*op.SCALAR_FORMS),
+    scalar=op.SCALAR_OPERANDS,
+    shape=op.SCALAR_SHAPES,
+    layout=op.strides,
+)
+def test_scalars(
+    run: Run, dtype: str, shape: Shape, form: op.Form, scalar: complex, layout: str
+) -> Case | None:
+    return _beside_any(run, dtype, op.Arrangement(shape, form, (layout,)), scalar)
+
+
+@check(is_binary, clauses=GRADED, skips=dict.fromkeys(GRADED, "no array of one value was tried"))
+@over(dtype=op.one_of_each_kind, form=forms(*op.SINGLE_FORMS), scalar=op.SINGLE_OPERANDS)
+def test_arrays_of_one_value(run: Run, dtype: str, form: op.Form, scalar: complex) -> Case | None:
+    """Such an array may take the same short cuts as a scalar."""
+    return _beside_any(run, dtype, op.Arrangement((74,), form), scalar)
+
+
+@check(is_binary, clauses=["scalars-extreme"])
 @over(dtype=op.widest_integer, form=forms(*op.SCALAR_FORMS))
 def test_greatest_scalar(run: Run, dtype: str, form: op.Form) -> Case | None:
     """On either side and on every budget, because it may be the only one that a C long cannot hold."""
-    return test_scalars.function(run, dtype, (74,), form, dt.bounds(dtype)[1])  # type: ignore[no-any-return]
+    return _beside_any(run, dtype, op.Arrangement((74,), form), dt.bounds(dtype)[1])
 
 
 @check(clauses=["scalars-complex"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS))
 def test_complex_scalars(run: Run, dtype: str, form: op.Form) -> Case | None:
-    has_partner = run.dtypes(dt.complex_of(dtype))
-    return _beside(run, dtype, (74,), form, complex(0.1, -1.3), "scalars-complex") if has_partner else None
+    has_partner, how = run.dtypes(dt.complex_of(dtype)), op.Arrangement((74,), form)
+    return _beside(run, dtype, how, complex(0.1, -1.3), "scalars-complex") if has_partner else None
 
 
 @check(clauses=["keeps-dtype-and-shape"], implicit=False)

@@ -157,12 +157,12 @@ _MATMUL = {
     "stacks": "sm,sn->smn",
     "vector and stack": ",sn->sn",
     "stack and vector": "sm,->sm",
+    "stacks of rank 5": "sutm,utn->sutmn",
     "broadcast stacks": "sum,tn->stmn",
     "vector and matrix": ",n->n",
     "matrix and vector": "m,->m",
     "matrix and stack": "m,tn->tmn",
     "stack and matrix": "tm,n->tmn",
-    "stacks of rank 5": "sutm,utn->sutmn",
 }
 _IN_PLACE = {
     "matrices": "m,l->ml",
@@ -170,19 +170,22 @@ _IN_PLACE = {
     "stacks": "sm,sl->sml",
     "stack and matrix": "tm,l->tml",
     "broadcast stacks": "stm,ul->stml",
+    "stacks of rank 5": "sutm,tl->sutml",
 }
 _TENSORDOT = {
     "one free axis each": "m,n->mn",
     "no free axes": ",->",
     "free axis first": "m,->m",
+    "rank 5 or more": "sutm,n->sutmn",
     "free axis second": ",n->n",
     "two free axes each": "sm,nt->smnt",
 }
 _VECTORS = {
     "matrices": "m,m->m",
     "vectors": ",->",
-    "rank 3": "mn,mn->mn",
+    "rank 5": "sumn,sumn->sumn",
     "broadcast both": "mu,vn->mn",
+    "rank 3": "mn,mn->mn",
     "vector second": "m,->m",
     "vector first": ",n->n",
     "lower rank second": "sum,tm->stm",
@@ -190,7 +193,7 @@ _VECTORS = {
 FORMS = {
     "matmul": _forms("matmul", _MATMUL, 6),
     "in place": _forms("matmul", _IN_PLACE, 3),
-    "tensordot": _forms("tensordot", _TENSORDOT, 3),
+    "tensordot": _forms("tensordot", _TENSORDOT, 4),
     "outer": _forms("outer", {"vectors": "m,n->mn"}, 1),
     "vecdot": _forms("vecdot", _VECTORS, 4),
     "cross": _forms("cross", _VECTORS, 4),

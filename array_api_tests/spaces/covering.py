@@ -12,6 +12,8 @@ from typing import Any, Protocol
 Row = tuple[int, ...]
 Partial = list[Any]  # None where a factor has no class yet
 Group = tuple[int, ...]
+# For each group that a factor is in: the classes of that factor that each choice of the others has met.
+Tables = dict[Group, tuple[Any, dict[Any, int]]]
 
 
 class Constraint(Protocol):
@@ -61,14 +63,43 @@ def members(mask: int) -> list[int]:
     return [index for index in range(mask.bit_length()) if mask >> index & 1]
 
 
+def _tables(groups: Iterable[Group], count: int) -> list[Tables]:
+    tables: list[Tables] = [{} for _ in range(count)]
+    for group in groups:
+        for factor in group:
+            others = [f for f in group if f != factor]
+            tables[factor][group] = itemgetter(*others) if others else len, {}
+    return tables
+
+
+def _gaining_most(options: int, row: Partial, tables: Tables) -> int:
+    gaining = [options]  # item n: the classes that would make at least n new combinations
+    for read, met in tables.values() if options & options - 1 else ():
+        key = read(row)
+        if key is not None and (type(key) is int or None not in key):
+            new = ~met.get(key, 0)
+            if top := gaining[-1] & new:
+                gaining.append(0)
+            for count in range(len(gaining) - 1 - bool(top), 0, -1):
+                gaining[count] |= gaining[count - 1] & new
+            gaining[-1] |= top
+    return gaining[-1]
+
+
 class Search:
     """Finds rows until each group of factors has met every combination of its classes that can occur.
 
-    Where classes do equally well it takes them in turn or, without `rotate`, takes the first.
+    Where classes do equally well it takes those that do most for the `wishes`, which are groups that get no
+    rows of their own. Then it takes them in turn or, without `rotate`, takes the first.
     """
 
     def __init__(
-        self, domains: Sequence[int], constraints: Sequence[Constraint], groups: Iterable[Group], rotate: bool
+        self,
+        domains: Sequence[int],
+        constraints: Sequence[Constraint],
+        groups: Iterable[Group],
+        rotate: bool,
+        wishes: Iterable[Group] = (),
     ) -> None:
         self._domains, self._rotate = domains, rotate
         factors = range(len(domains))
@@ -76,15 +107,10 @@ class Search:
         self._order = sorted(factors, key=lambda f: -domains[f].bit_count()) if rotate else list(factors)
         self._groups = sorted(groups, key=lambda g: sorted(-domains[f].bit_count() for f in g))
         self._turn = [0] * len(domains)
-        # For each factor and group: the classes of that factor that each choice of the others has met.
-        self._met: list[dict[Group, tuple[Any, dict[Any, int]]]] = [{} for _ in factors]
-        for group in self._groups:
-            for factor in group:
-                others = [f for f in group if f != factor]
-                self._met[factor][group] = itemgetter(*others) if others else len, {}
+        self._met, self._wished = _tables(self._groups, len(domains)), _tables(wishes, len(domains))
 
     def mark(self, row: Sequence[Any]) -> None:
-        for factor, tables in enumerate(self._met):
+        for factor, tables in (*enumerate(self._met), *enumerate(self._wished)):
             bit = 1 << row[factor]
             for read, met in tables.values():
                 key = read(row)
@@ -136,18 +162,9 @@ class Search:
         return False
 
     def _best(self, factor: int, options: int, row: Partial) -> int:
-        gaining = [options]  # item n: the classes that would make at least n new combinations
-        for read, met in self._met[factor].values():
-            key = read(row)
-            if key is not None and (type(key) is int or None not in key):
-                new = ~met.get(key, 0)
-                if top := gaining[-1] & new:
-                    gaining.append(0)
-                for count in range(len(gaining) - 1 - bool(top), 0, -1):
-                    gaining[count] |= gaining[count - 1] & new
-                gaining[-1] |= top
+        options = _gaining_most(_gaining_most(options, row, self._met[factor]), row, self._wished[factor])
         turn = self._turn[factor]
-        best = gaining[-1] >> turn << turn or gaining[-1]
+        best = options >> turn << turn or options
         choice = (best & -best).bit_length() - 1
         self._turn[factor] = (choice + 1) * self._rotate
         return choice

@@ -53,7 +53,7 @@ def _shapes(classes: Mapping[str, Shape], sides: st.SearchStrategy[Shape]) -> Fa
         st.tuples(stacks, sides).map(lambda drawn: (*drawn[0], *drawn[1])),
         "shape",
         costly={"past 64": 0, "long stack": 0, "very tall": 0, "very wide": 0, "stack past 2**12": 2},
-        minor=frozenset(classes) - {*list(_SQUARE)[:6], "wide"},
+        minor=frozenset(classes) - {*list(_SQUARE)[:6], "rank 5", "wide"},
         masking=frozenset(name for name, shape in classes.items() if 0 in shape or shape[-2:] == (1, 1)),
     )
 

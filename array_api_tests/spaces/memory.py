@@ -14,7 +14,7 @@ from .values import ANY_VALUES, Pattern, distinct, patterns
 
 # An axis of one may have any stride, so libraries disagree on whether such arrays are contiguous.
 MEMORY_SHAPES = SHAPES.only(
-    "matrix", "0-d", "empty inner axis", "long", "empty leading axis", "axis of one",
+    "matrix", "0-d", "empty inner axis", "long", "empty leading axis", "axis of one", "rank 7", "long rank 3",
     "past 2**12", "square past 2**16", "past 2**18",
 )  # fmt: skip
 _MATRIX = (4, 6)

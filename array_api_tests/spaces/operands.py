@@ -123,6 +123,10 @@ def layouts(operand: int = 0, *, few: bool = False) -> Declared:
     return factor
 
 
+def strides(run: Any) -> Factor:
+    return _layout_factor(*(name for name in ("plain", "strided") if name in run.layouts))
+
+
 def _repeats(layout: str) -> bool:
     return layout in LAYOUTS and LAYOUTS[layout].repeated is not None
 
@@ -204,9 +208,7 @@ _SHAPES = replace(
 # Each has room for every special case.
 ROOMY_SHAPES = _SHAPES.only("long", "square", "past 2**16")
 PROMOTION_SHAPES = _SHAPES.only("long", "0-d", "past 2**16")
-SCALAR_SHAPES = replace(
-    _SHAPES.only("short", "long", "0-d", "empty inner axis", "past 2**12"), minor=_SHAPES.minor | {"long"}
-)
+SCALAR_SHAPES = _SHAPES.only("short", "0-d", "empty inner axis", "rank 5", "long rank 3", "past 2**12")
 INCOMPATIBLE_SHAPES = Factor(
     {
         "leading axes agree": ((3, 4), (3,)),
@@ -231,6 +233,7 @@ def _scalar_operands(dtype: str) -> Classes:
 
 
 SCALAR_OPERANDS = replace(SCALARS, classes=_scalar_operands)
+SINGLE_OPERANDS = replace(SCALAR_OPERANDS, minor=frozenset(["tenth", "large integer", "whole", "negative"]))
 
 
 def _scalar_bounds(dtype: str) -> Classes:
@@ -269,6 +272,12 @@ def _thinned(factor: Factor) -> Factor:
 def some_dtypes(*categories: str) -> Declared:
     """As `dtypes`, for a clause in which the smallest budgets can do without some."""
     return lambda run: _thinned(dtype_factor(*run.dtypes(*categories)))
+
+
+def one_of_each_kind(run: Any) -> Factor:
+    return dtype_factor(
+        *(d for d in run.dtypes() if d in ("float32", "int32", "uint64", "complex64", "bool"))
+    )
 
 
 def last_dtype(run: Any) -> Factor:

@@ -120,10 +120,15 @@ def _openings(space: Space, names: Sequence[str], *left_out: str) -> list[Row]:
 def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
     left_out = ["costly", *["minor"] * (not budget.minor)]
     rows: list[Row] = []
+    # Pairs leave much of a row free. Kernels are chosen by all but the values, so their triples take it up.
+    choosing = [name for name in space.names if space.factors[name].role != "values"]
+    varying = _numbers(space, (name for name in choosing if len(space.classes[name]) > 1))
+    wishes = list(combinations(varying, 3)) if budget.strength == 2 else []
     # Classes that met only beside an empty shape, say, have not really met.
     for hidden in [["masking"], []]:
         rotate = budget.strength > 1 or budget.minor
-        search = Search(_domains(space, *left_out, *hidden), constraints, _groups(space, budget), rotate)
+        domains = _domains(space, *left_out, *hidden)
+        search = Search(domains, constraints, _groups(space, budget), rotate, wishes)
         for row in [*done, *rows]:
             search.mark(row)
         rows += search.rows()
@@ -192,7 +197,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
-    rows = _openings(space, of_arrays, *["minor"] * (not budget.minor))
+    rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += _revealed(space, budget)
     rows += _covering(space, budget, space.constraints, rows)
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])

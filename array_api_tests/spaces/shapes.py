@@ -56,7 +56,7 @@ ELEMENT_SHAPES = SHAPES.only(
 )  # fmt: skip
 SMALL_SHAPES = SHAPES.without(*_LARGE)
 # For a clause that has little to do with the shape.
-FEW_SHAPES = SHAPES.only("matrix", "0-d", "empty inner axis", "long")
+FEW_SHAPES = SHAPES.only("matrix", "0-d", "empty inner axis", "long", "rank 7", "long rank 3")
 
 
 def _partners(shape: Shape) -> Classes:

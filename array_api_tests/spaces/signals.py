@@ -17,11 +17,12 @@ _SMALL: dict[str, Shape] = {
     "prime": (7,),
     "empty batch": (0, 4),
     "power of two": (2, 64),  # it often has a kernel of its own
+    "rank 5": (2, 1, 3, 2, 4),
     "odd": (9, 15),
     "even": (12,),
     "two": (2,),
     "one": (3, 1),
-    "rank 5": (2, 1, 3, 2, 4),
+    "long rank 3": (9, 16, 8),
     "256": (256,),
     "2**11": (2048,),
 }
@@ -36,7 +37,7 @@ SIGNAL_SHAPES = Factor(
     st.lists(st.integers(1, 12), min_size=1, max_size=3).map(tuple),
     "shape",
     costly=dict.fromkeys(_LARGE, 0) | {"2**16": 2},
-    minor=frozenset(list(_SMALL)[4:]),
+    minor=frozenset(list(_SMALL)[5:]),
     masking=frozenset(["empty batch", "one"]),
 )
 

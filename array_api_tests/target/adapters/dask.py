@@ -25,7 +25,7 @@ def in_uneven_chunks(x: Any) -> Any:
 
 
 def in_chunks_of_one(x: Any) -> Any:
-    return x.rechunk(1)
+    return x.rechunk({-1: 1})
 
 
 def in_chunks_of_two(x: Any) -> Any:
@@ -44,15 +44,17 @@ def _is_small(shape: tuple[int, ...]) -> bool:
     return 1 < math.prod(shape) <= 24  # each chunk is a task
 
 
+def _has_small_rows(shape: tuple[int, ...]) -> bool:
+    return _is_small(shape) and shape[-1] > 1
+
+
 _REPRESENTATIONS = {
     "uneven chunks": Representation(
         in_uneven_chunks, _is_chunked, lambda s: 0 not in s and max(s, default=0) > 2
     ),
     "chunks of two": Representation(in_chunks_of_two, _is_chunked, _is_small),
-    "chunks of one": Representation(in_chunks_of_one, _is_chunked, _is_small),
-    "empty chunk": Representation(
-        with_an_empty_chunk, lambda x: 0 in x.chunks[-1], lambda s: _is_small(s) and s[-1] > 1
-    ),
+    "chunks of one": Representation(in_chunks_of_one, _is_chunked, _has_small_rows),
+    "empty chunk": Representation(with_an_empty_chunk, lambda x: 0 in x.chunks[-1], _has_small_rows),
 }
 
 
