@@ -1,6 +1,6 @@
 """What a check imports, besides the oracles. Proposals use the same names. See docs/writing-checks.md."""
 
-from .cases import dlpack, summands
+from .cases import arrangements, dlpack, summands
 from .cases import dtypes as dt
 from .cases.arrays import Array, Data, HostArray, Shape, dtype_name
 from .cases.calls import Call, Code, DType

@@ -32,13 +32,14 @@ from ..api import (
     preview,
     wrong_values,
 )
+from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from ..oracle.answers import Answers, rejected
 from ..oracle.elementwise import Function, function_of
 
 LONG, LONGER = 1031, 4111
-Tabled = tuple[tables.Table, op.Operands]
+Tabled = tuple[tables.Table, arr.Operands]
 
 
 def is_elementwise(api: Api) -> bool:
@@ -50,7 +51,7 @@ def is_binary(api: Api) -> bool:
 
 
 @lru_cache(maxsize=1)  # the clauses of a case share it
-def _sample(operands: op.Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
+def _sample(operands: arr.Operands, outcome: Outcome) -> tuple[Data, Data, Data]:
     return operands.sample(outcome.host())
 
 
@@ -59,7 +60,7 @@ class Within(Expectation):
     """The result at each position is one of the answers of its row."""
 
     answers: Answers
-    operands: op.Operands
+    operands: arr.Operands
     places: Data | None = None  # if only some rows are judged: the number of each one's answer, or -1
     kind = "wrong value"
 
@@ -110,7 +111,7 @@ class Within(Expectation):
 
 
 def reducer(
-    compared: Mapping[str, Within], again: Callable[[op.Operands], Case]
+    compared: Mapping[str, Within], again: Callable[[arr.Operands], Case]
 ) -> Callable[[str, Outcome], Iterator[Case]]:
     """For `Case.smaller`: cases of the first wrong element, or else of the first."""
 
@@ -159,7 +160,7 @@ def forms(*names: str) -> Callable[[Run], Factor]:
 
 
 def arranged(
-    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: op.Arrangement
+    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: arr.Arrangement
 ) -> Tabled | None:
     """Operands of these values for which the standard gives a result. None if there are none."""
     if values is op.WHOLE_RANGE:
@@ -168,18 +169,18 @@ def arranged(
         table, offsets = block.table, block.offsets
     else:
         return None
-    if how.form == op.SAME:
+    if how.form == arr.SAME:
         offsets = [tables.alike(table.columns, table.binding)[:30]]
         if not len(offsets[0]):
             return None
     offsets = [each[:2] for each in offsets] if values is op.CONSTANT else offsets
     shapes = [how.varying(operand) for operand in range(len(offsets))]
     rows = tables.combined(offsets, shapes, how.shape) if offsets else table.every_row(how.shape)
-    return table, op.Operands(table.columns, rows, how, sum(each[0] for each in offsets))
+    return table, arr.Operands(table.columns, rows, how, sum(each[0] for each in offsets))
 
 
-def cycling(table: tables.Table, rows: Data, how: op.Arrangement) -> Tabled | None:
-    return (table, op.Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
+def cycling(table: tables.Table, rows: Data, how: arr.Arrangement) -> Tabled | None:
+    return (table, arr.Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
 
 
 def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | None = None) -> Case | None:
@@ -192,7 +193,7 @@ def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | No
     if facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
         dtype = {}
 
-    def case(operands: op.Operands) -> Case:
+    def case(operands: arr.Operands) -> Case:
         compared = {clause or "values": Within(table.reference.required, operands)}
         if table.reference.recommended and not clause:
             compared["accuracy"] = Within(table.reference.recommended, operands)

@@ -31,6 +31,7 @@ from ..api import (
     over,
     positions,
 )
+from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from ..oracle.conditions import MIRRORS
@@ -69,14 +70,14 @@ class Measured(Within):
     x2_layout=op.layouts(1),
 )
 def test_values(
-    run: Run, dtype: str, shape: Shape, form: op.Form, values: Pattern, layout: str, x2_layout: str
+    run: Run, dtype: str, shape: Shape, form: arr.Form, values: Pattern, layout: str, x2_layout: str
 ) -> Case | None:
-    function, how = spelling(run).function, op.Arrangement(shape, form, (layout, x2_layout))
+    function, how = spelling(run).function, arr.Arrangement(shape, form, (layout, x2_layout))
     tabled = arranged(function, (dtype,) * function.operands, dtype, values, how.within(run.layouts))
     if not (tabled and (case := case_of(run, tabled))):
         return None
     advised = tabled[0].reference.recommended
-    if advised and values is op.WHOLE_RANGE and (shape, form) == ((LONG,), op.DISTINCT):
+    if advised and values is op.WHOLE_RANGE and (shape, form) == ((LONG,), arr.DISTINCT):
         case.expect = {**case.expect, "accuracy": Measured(advised, tabled[1], run=run, table=tabled[0])}
     return replace(case, dtypes=(dtype,) * function.operands)
 
@@ -90,13 +91,13 @@ def test_promotion(run: Run, dtype: str, x2_dtype: str, shape: Shape) -> Case | 
     pair = dtype, x2_dtype
     table = tables.spanning(spelling(run).function, pair, run.spec.promote(*pair) or "")
     rows = table.unpromoted_shifts if run.api.facts.get("may_keep_left_dtype") else table.binding
-    return case_of(run, cycling(table, rows, op.Arrangement(shape)), "promotion")
+    return case_of(run, cycling(table, rows, arr.Arrangement(shape)), "promotion")
 
 
 @check(is_elementwise, clauses=["promotion-0d"])
 @over(op.widens, **PAIRS, shape=op.PROMOTION_SHAPES, form=forms("0-d second", "0-d first"))
-def test_promotion_of_0d(run: Run, dtype: str, x2_dtype: str, shape: Shape, form: op.Form) -> Case | None:
-    pair, how = (dtype, x2_dtype), op.Arrangement(shape, form)
+def test_promotion_of_0d(run: Run, dtype: str, x2_dtype: str, shape: Shape, form: arr.Form) -> Case | None:
+    pair, how = (dtype, x2_dtype), arr.Arrangement(shape, form)
     tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", op.EVERYDAY, how)
     return case_of(run, tabled, "promotion-0d")
 

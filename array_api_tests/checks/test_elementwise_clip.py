@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..api import Array, Call, Case, Equals, Run, Shape, beside_a_scalar, check, choice, cycled, over
+from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from ..oracle.elementwise import function_of
@@ -41,8 +42,8 @@ def _spelling(run: Run, **ways: str) -> Spelling:
     shape=op.OPERATOR_SHAPES,
     form=forms("distinct arrays", "0-d second", "row second"),
 )
-def test_array_bounds(run: Run, dtype: str, min: str, max: str, shape: Shape, form: op.Form) -> Case | None:
-    by, how = _spelling(run, min=min, max=max), op.Arrangement(shape, form)
+def test_array_bounds(run: Run, dtype: str, min: str, max: str, shape: Shape, form: arr.Form) -> Case | None:
+    by, how = _spelling(run, min=min, max=max), arr.Arrangement(shape, form)
     count = by.function.operands
     clause = ("no-bounds", "one-bound", "values")[count - 1]
     clause = "min-by-position" if "position" in min and "position" not in max else clause
@@ -72,7 +73,7 @@ def test_scalar_bounds(
         x = cycled(beside_a_scalar(dtype), shape) if any(map(math.isnan, bounds)) else nan
         return Case(by.call(Array(x), *bounds), {"scalars-special-cases": Equals(nan)})
     table = tables.with_scalars(by.function, dtype, None, *bounds)
-    how = op.Arrangement(
+    how = arr.Arrangement(
         shape, scalars=(None, *(None if i == as_array else x for i, x in enumerate(bounds, 1)))
     )
     return case_of(run, cycling(table, table.binding, how), "scalars-extreme" if kind else "scalars", by)

@@ -136,7 +136,7 @@ def test_frequencies(run: Run, n: int, **options: Any) -> Case:
 @check(FREQUENCIES, clauses=["dtype-keyword"], implicit=False)
 @over(
     dtype=dtypes("real floating"),
-    n=signals.WINDOWS.only("odd", "even"),
+    n=signals.WINDOWS.only("odd", "even", "long"),
     given=choice({"a dtype": True, "None": False}),
 )
 def test_frequencies_in_a_dtype(run: Run, dtype: str, n: int, given: bool) -> Case:

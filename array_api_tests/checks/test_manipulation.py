@@ -169,15 +169,24 @@ def test_stack(run: Run, x: Array, values: api.Pattern, operands: Shape, kind: t
 
 
 @check(["concat", "stack"], clauses=["promotion"])
-@over(x=moving.few_arrays("matrix", "0-d", "long"), other=api.PROMOTING, emptied=choice([None, 0, 1]))
-def test_joining_promotes(run: Run, dtype: str, other: str, shape: Shape, emptied: int | None) -> Case | None:
+@over(
+    pair=api.contractions.pairs_of_dtypes(
+        lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()
+    ),
+    shape=replace(api.SHAPES.only("matrix", "0-d", "long"), draw=None),
+    emptied=choice([None, 0, 1]),
+    axis=keyword({"negative last": -1}),
+)
+def test_joining_promotes(
+    run: Run, pair: tuple[str, str], shape: Shape, emptied: int | None, **axis: Any
+) -> Case | None:
     """The dtype of an empty array counts, and so does that of a 0-d one."""
-    parts = [api.filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate([dtype, other])]
-    if run.api.name == "stack":
-        return _joined(run, parts) if shape else None
-    if shape and emptied is not None:
-        parts[emptied] = Array(parts[emptied].data[:0])
-    return _joined(run, parts) if shape else _joined(run, parts, axis=None)
+    parts = [api.filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate(pair)]
+    if run.api.name == "concat" and shape and emptied is not None:
+        parts[emptied] = Array(parts[emptied].data[..., :0] if axis else parts[emptied].data[:0])
+    if shape:
+        return _joined(run, parts, **axis)
+    return _joined(run, parts, axis=None) if run.api.name == "concat" else None
 
 
 @check(["concat", "stack"], clauses=["promotion"])
@@ -232,10 +241,13 @@ def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shap
 
 
 @check("broadcast_arrays", clauses=["values", "dtype", "shape"])
-@over(group=moving.dtype_groups("bool float32", "int32 float64", "complex64 uint8", "float32 float64", "all"))
-def test_broadcast_arrays_keep_their_dtypes(run: Run, group: tuple[str, ...]) -> Case:
-    shapes = [(3, 1), (4,), ()]
-    return _broadcast(run, [api.filled(name, shapes[i % 3], moving.DISTINCT) for i, name in enumerate(group)])
+@over(
+    pair=api.contractions.pairs_of_dtypes(lambda run, a, b: a != b), partner=choice({"row": (4,), "0-d": ()})
+)
+def test_broadcast_arrays_keep_their_dtypes(run: Run, pair: tuple[str, str], partner: Shape) -> Case:
+    return _broadcast(
+        run, [api.filled(*each, moving.DISTINCT) for each in zip(pair, [(2, 3, 1), partner], strict=True)]
+    )
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Raises, Run, Shape, check, choice, dt, over
+from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from .elementwise_cases import case_of, cycling, forms, is_binary, spelling
 from .numerics import GRADED
 
 
-def _beside(run: Run, dtype: str, how: op.Arrangement, scalar: complex, clause: str) -> Case | None:
+def _beside(run: Run, dtype: str, how: arr.Arrangement, scalar: complex, clause: str) -> Case | None:
     table, is_scalar = (
         tables.with_scalars(spelling(run).function, dtype, *how.form.placed(scalar)),
         how.form.has_scalar,
@@ -21,7 +22,7 @@ def _beside(run: Run, dtype: str, how: op.Arrangement, scalar: complex, clause: 
     return case and replace(case, dtypes=(dtype,) * (2 - is_scalar))
 
 
-def _beside_any(run: Run, dtype: str, how: op.Arrangement, scalar: complex) -> Case | None:
+def _beside_any(run: Run, dtype: str, how: arr.Arrangement, scalar: complex) -> Case | None:
     if not dt.is_integer(dtype) or abs(scalar) < 100:
         return _beside(run, dtype, how, scalar, "scalars")
     # The largest shift or power that has a result stands in for a bound that has none.
@@ -41,29 +42,29 @@ def _beside_any(run: Run, dtype: str, how: op.Arrangement, scalar: complex) -> C
     layout=op.strides,
 )
 def test_scalars(
-    run: Run, dtype: str, shape: Shape, form: op.Form, scalar: complex, layout: str
+    run: Run, dtype: str, shape: Shape, form: arr.Form, scalar: complex, layout: str
 ) -> Case | None:
-    return _beside_any(run, dtype, op.Arrangement(shape, form, (layout,)), scalar)
+    return _beside_any(run, dtype, arr.Arrangement(shape, form, (layout,)), scalar)
 
 
 @check(is_binary, clauses=GRADED, skips=dict.fromkeys(GRADED, "no array of one value was tried"))
 @over(dtype=op.one_of_each_kind, form=forms(*op.SINGLE_FORMS), scalar=op.SINGLE_OPERANDS)
-def test_arrays_of_one_value(run: Run, dtype: str, form: op.Form, scalar: complex) -> Case | None:
+def test_arrays_of_one_value(run: Run, dtype: str, form: arr.Form, scalar: complex) -> Case | None:
     """Such an array may take the same short cuts as a scalar."""
-    return _beside_any(run, dtype, op.Arrangement((74,), form), scalar)
+    return _beside_any(run, dtype, arr.Arrangement((74,), form), scalar)
 
 
 @check(is_binary, clauses=["scalars-extreme"])
 @over(dtype=op.widest_integer, form=forms(*op.SCALAR_FORMS))
-def test_greatest_scalar(run: Run, dtype: str, form: op.Form) -> Case | None:
+def test_greatest_scalar(run: Run, dtype: str, form: arr.Form) -> Case | None:
     """On either side and on every budget, because it may be the only one that a C long cannot hold."""
-    return _beside_any(run, dtype, op.Arrangement((74,), form), dt.bounds(dtype)[1])
+    return _beside_any(run, dtype, arr.Arrangement((74,), form), dt.bounds(dtype)[1])
 
 
 @check(clauses=["scalars-complex"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS))
-def test_complex_scalars(run: Run, dtype: str, form: op.Form) -> Case | None:
-    has_partner, how = run.dtypes(dt.complex_of(dtype)), op.Arrangement((74,), form)
+def test_complex_scalars(run: Run, dtype: str, form: arr.Form) -> Case | None:
+    has_partner, how = run.dtypes(dt.complex_of(dtype)), arr.Arrangement((74,), form)
     return _beside(run, dtype, how, complex(0.1, -1.3), "scalars-complex") if has_partner else None
 
 

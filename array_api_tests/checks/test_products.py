@@ -123,9 +123,9 @@ def _promote(run: Run, a: str, b: str) -> bool:
 
 
 @check(PRODUCTS, clauses=GRADED)
-@over(pair=space.pairs_of_dtypes(_promote))
-def test_product_of_two_dtypes(run: Run, pair: tuple[str, str]) -> Case:
-    case = _product(run, *_plainest(run, pair), {})
+@over(pair=space.pairs_of_dtypes(_promote), axis=lambda run: space.USUAL_AXES[PRODUCTS[run.api.name]])
+def test_product_of_two_dtypes(run: Run, pair: tuple[str, str], **options: Any) -> Case:
+    case = _product(run, *_plainest(run, pair), options)
     # Listed first, `dtype` answers for a call that raises because the operands' dtypes differ.
     return replace(case, expect={"dtype": case.expect["dtype"], **case.expect})
 

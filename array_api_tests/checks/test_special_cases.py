@@ -22,6 +22,7 @@ from ..api import (
     dtype_name,
     over,
 )
+from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from ..oracle.conditions import Rule
@@ -43,7 +44,7 @@ class AmongOthers(Within):
         return super().fault(outcome)
 
 
-def _case(run: Run, operands: op.Operands, members: Mapping[str, Members], judge: type = Within) -> Case:
+def _case(run: Run, operands: arr.Operands, members: Mapping[str, Members], judge: type = Within) -> Case:
     """A case for each of these clauses that has a member among the operands."""
     dtype, count = dtype_name(operands.columns[0]), len(operands.columns[0])
     met = {name: each for name, each in members.items() if operands.present[each.rows].any()}
@@ -54,17 +55,17 @@ def _case(run: Run, operands: op.Operands, members: Mapping[str, Members], judge
     return Case(spelling(run).call(*operands.given), compared | typed, filed, smaller)
 
 
-def _operands(table: SpecialTable, how: op.Arrangement, value: str) -> op.Operands | None:
+def _operands(table: SpecialTable, how: arr.Arrangement, value: str) -> arr.Operands | None:
     rows = table.merged.rows if how.scalars else table.covered
     if value:
         rows = table.having(rows, how.form.single or 0, float(value))
         for bound in table.columns[2:] if len(rows) else ():  # the other bound of `clip` has one value too
             rows = table.having(rows, 2, bound[rows[0]])
-    elif how.form == op.SAME:  # this tempts a library to skip the work
+    elif how.form == arr.SAME:  # this tempts a library to skip the work
         rows = tables.alike(table.columns, rows)
     elif how.form.broadcasts:
         rows = tables.combined(table.offsets, [how.varying(0), how.varying(1)], how.shape).reshape(-1)
-    return op.Operands(table.columns, cycled(rows, how.shape), how) if len(rows) else None
+    return arr.Operands(table.columns, cycled(rows, how.shape), how) if len(rows) else None
 
 
 def _dtypes(run: Run) -> Factor:
@@ -83,10 +84,10 @@ def _dtypes(run: Run) -> Factor:
     layout=op.layouts(few=True),
 )
 def test_special_cases(
-    run: Run, dtype: str, shape: Shape, form: op.Form, value: str, layout: str
+    run: Run, dtype: str, shape: Shape, form: arr.Form, value: str, layout: str
 ) -> Case | None:
     table = special_table(spelling(run).function, dtype)
-    operands = _operands(table, op.Arrangement(shape, form, (layout,)).within(run.layouts), value)
+    operands = _operands(table, arr.Arrangement(shape, form, (layout,)).within(run.layouts), value)
     members = {rule.name: each for rule, each in table.members.items()}
     return _case(run, operands, members, AmongOthers) if operands else None
 
@@ -104,7 +105,7 @@ def test_special_cases_alone(run: Run, dtype: str, rule: Rule) -> Case:
     table = special_table(spelling(run).function, dtype)
     row = table.members[rule].rows[0 if dt.real_of(dtype) == "float32" else -1]
     scalars = (table.columns[0][row].item(), None) if run.api.facts.get("form") == "reflected" else ()
-    operands = op.Operands(table.columns, np.array(row), op.Arrangement((), scalars=scalars))
+    operands = arr.Operands(table.columns, np.array(row), arr.Arrangement((), scalars=scalars))
     return _case(run, operands, {rule.name: table.members[rule]})
 
 
@@ -112,15 +113,17 @@ def test_special_cases_alone(run: Run, dtype: str, rule: Rule) -> Case:
 @over(dtype=op.some_dtypes("complex floating"))
 def test_mirrored_zeros(run: Run, dtype: str) -> Case:
     table = special_table(spelling(run).function, dtype)
-    operands = op.Operands(table.columns, cycled(table.mirrored_zeros.rows, (LONG,)), op.Arrangement((LONG,)))
+    operands = arr.Operands(
+        table.columns, cycled(table.mirrored_zeros.rows, (LONG,)), arr.Arrangement((LONG,))
+    )
     return _case(run, operands, {"complex-mirrored-zeros": table.mirrored_zeros})
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=op.SPECIAL_OPERANDS)
-def test_special_cases_with_scalars(run: Run, dtype: str, form: op.Form, value: str) -> Case | None:
+def test_special_cases_with_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
     scalar = int(value) if value.isdigit() else float(value)
     table = special_table(spelling(run).function, dtype)
-    operands = _operands(table, op.Arrangement((74,), form, scalars=form.placed(scalar)), value)
+    operands = _operands(table, arr.Arrangement((74,), form, scalars=form.placed(scalar)), value)
     case = _case(run, operands, {"scalars-special-cases": table.merged}) if operands else None
     return case and replace(case, dtypes=(dtype,))

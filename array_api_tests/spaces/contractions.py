@@ -213,6 +213,8 @@ AXES = dict.fromkeys(FORMS, keyword({})) | {
     "tensordot": replace(keyword(_AXES | _MORE_AXES, name="axes"), minor=frozenset(_MORE_AXES)),
     **dict.fromkeys(["vecdot", "cross"], keyword(_AXIS)),
 }
+# The default, left out or spelt out.
+USUAL_AXES = {product: axes.only("omitted", "negative last", "two") for product, axes in AXES.items()}
 
 
 @dataclass(frozen=True)
