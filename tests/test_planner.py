@@ -11,7 +11,7 @@ from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import Run
 from array_api_tests.spaces import planner
-from array_api_tests.spaces.factors import Factor, Space, asking
+from array_api_tests.spaces.factors import Factor, Space, asking, choice
 from array_api_tests.spaces.planner import PROFILES, Budget
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
@@ -131,6 +131,17 @@ def test_each_dtype_meets_each_class_of_values_where_there_is_room_for_vector_co
     points = [point.classes for point in planner.plan(space, PROFILES["default"].budget("cheap", "other"))]
     roomy = {(point["dtype"], point["values"]) for point in points if point["shape"] == "past 32"}
     assert roomy == {(point["dtype"], point["values"]) for point in points}
+
+
+def test_the_rows_of_a_plan_for_pairs_meet_more_triples_of_what_chooses_a_kernel():
+    def planned(role):
+        sides = {"a": (12, "values"), "b": (12, role), "c": (6, role), "d": (2, role)}
+        space = Space({name: choice(range(n), role=each) for name, (n, each) in sides.items()})
+        points = planner.plan(space, Budget(2, (0, 0, 0)))
+        return len(points), len({tuple(point.values[name] for name in "bcd") for point in points})
+
+    (calls, triples), (plain_calls, plain_triples) = planned("argument"), planned("values")
+    assert calls <= 1.05 * plain_calls and triples > 1.1 * plain_triples
 
 
 def test_every_large_size_is_met_by_few_points():

@@ -38,7 +38,7 @@ from ..oracle import tables
 from ..oracle.answers import Answers, rejected
 from ..oracle.elementwise import Function, function_of
 
-LONG, LONGER = 1031, 4111
+LONG = 1031
 Tabled = tuple[tables.Table, arr.Operands]
 
 

@@ -242,12 +242,12 @@ def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shap
 
 @check("broadcast_arrays", clauses=["values", "dtype", "shape"])
 @over(
-    pair=api.contractions.pairs_of_dtypes(lambda run, a, b: a != b), partner=choice({"row": (4,), "0-d": ()})
+    pair=api.contractions.pairs_of_dtypes(lambda run, a, b: a != b),
+    others=choice({"a row": [(4,)], "a row and 0-d": [(4,), ()]}),
 )
-def test_broadcast_arrays_keep_their_dtypes(run: Run, pair: tuple[str, str], partner: Shape) -> Case:
-    return _broadcast(
-        run, [api.filled(*each, moving.DISTINCT) for each in zip(pair, [(2, 3, 1), partner], strict=True)]
-    )
+def test_broadcast_arrays_keep_their_dtypes(run: Run, pair: tuple[str, str], others: list[Shape]) -> Case:
+    parts = zip([pair[0], pair[1], pair[1]], [(2, 3, 1), *others], strict=False)
+    return _broadcast(run, [api.filled(dtype, shape, moving.DISTINCT) for dtype, shape in parts])
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])

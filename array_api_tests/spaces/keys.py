@@ -55,6 +55,8 @@ EVERY_INDEX = {
     "step": choice([None, "integer", 1, 2, 3, -1, -2, -7]),
     "start": Factor(_every_start, minor=frozenset(map(str, [-4, -3, -2, 2, 3]))),
     "stop": Factor(_every_stop, minor=frozenset(map(str, [-4, -3, -2, 2, 3]))),
+    # So that each step meets the slice that has neither.
+    "ends": choice(lambda start, stop: {"omitted" if start is stop is None else "given": None}),
 }
 
 
