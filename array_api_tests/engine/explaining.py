@@ -140,11 +140,11 @@ class Explainer:
             if name not in needed and not any(cause.matches(other) for other in passing):
                 break
             varied = {each.classes[name]: each for each in self._variations(point, name)}
-            found = {key: self._try(each, cause) for key, each in varied.items()} | {
-                point.classes[name]: True
-            }
+            found = {key: self._shows(each, cause.symptom) for key, each in varied.items()}
+            found[point.classes[name]] = True
             if passes := {key for key, fails in found.items() if fails is False}:
                 cause.passing[name] = passes
+                cause.owners |= {each.clause: None for each in found.values() if isinstance(each, Finding)}
                 if any(self._is_telling(varied[key], cause.symptom) for key in passes):
                     cause.failing[name] = {key for key, fails in found.items() if fails}
 

@@ -77,6 +77,8 @@ def clause_of(shape: Shape, key: Any) -> str:
             return "zero-dimensional-masks"
         return "masks" if key.shape == shape[: len(key.shape)] else "empty-masks"
     slices = [part for part in parts if isinstance(part, slice)]
+    if any((part.step or 1) > 2**31 for part in slices):
+        return "slices"
     features = {
         "index-objects": any(isinstance(part, int) and type(part) is not int for part in parts),
         "stop-before-first": any(
