@@ -92,6 +92,16 @@ def test_dask_method_disagrees_with_its_function(report):
     assert_reproduces(done, "astype/method")
 
 
+def test_dask_leaves_the_garbage_collector_on(tmp_path):
+    """Without it, a whole run takes 5 GB."""
+    (tmp_path / "probe.py").write_text(
+        "import gc\ndef pytest_runtest_logfinish():\n    print('collecting:', gc.isenabled())\n"
+    )
+    chosen = ["--array-api-function=__getitem__", "--array-api-profile=quick", "-s", "-p", "probe"]
+    done = suite("array_api_compat.dask.array", *chosen, env={"PYTHONPATH": str(tmp_path)})
+    assert "collecting: True" in done.output and "collecting: False" not in done.output
+
+
 def test_autograd_cotangents(report):
     done = suite(
         "autograd.numpy", "--array-api-function=multiply,sin", "--array-api-topic=autodiff", report=report

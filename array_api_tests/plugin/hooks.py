@@ -48,14 +48,14 @@ def pytest_sessionfinish() -> None:
 @contextmanager
 def _kept_for_good() -> Iterator[None]:
     """Modules and spec data are never garbage. Searching them for it takes a quarter of a short run."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Not gc.disable(): Dask notes at import whether collection is on, and later restores what it noted.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
     try:
         yield
     finally:
         gc.freeze()
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*thresholds)
 
 
 def _start(config: pytest.Config) -> None:
