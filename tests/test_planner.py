@@ -115,6 +115,20 @@ def test_copies_get_triples_and_a_hundred_examples(cost, subject, strength):
     assert (budget.strength, budget.examples) == (strength, 100 if subject == "copies" else 10)
 
 
+@pytest.mark.parametrize("cost", ["cheap", "slow", "compiles", "very slow"])
+def test_every_dtype_meets_the_ends_of_its_range_whatever_a_call_costs(cost):
+    (space,) = [space for space, job in real_spaces().items() if job.check.name == "test_extreme"]
+    points = planner.plan(space, PROFILES["default"].budget(cost, "other"))
+    met = {point.classes["dtype"] for point in points if point.classes["values"] == "extremes"}
+    assert met == set(space.classes["dtype"])
+
+
+def test_the_smallest_plan_does_not_meet_one_masking_class_only_beside_another():
+    factor = Factor({"plain": 0, "masking": 1}, masking=frozenset(["masking"]))
+    points = planner.plan(Space({"a": factor, "b": factor}, []), Budget(1, NO_LARGE))
+    assert {(0, 1), (1, 0)} <= {(point.values["a"], point.values["b"]) for point in points}
+
+
 def test_a_library_that_compiles_gets_few_calls_and_all_the_values():
     (space,) = [space for space, job in real_spaces().items() if job.check.name == "test_extreme"]
     cheap, compiling = (

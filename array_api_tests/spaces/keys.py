@@ -221,7 +221,8 @@ def _index_shapes(shape: Shape) -> Classes:
     rank = len(shape)
     if 0 in shape:
         return {"empty": [(0,)] * rank}
-    forms: dict[str, list[Shape | None]] = {"vectors": [(7,)] * rank, "matrices": [(2, 3)] * rank}
+    vectors = "vectors" if rank > 1 else "a vector in no tuple"
+    forms: dict[str, list[Shape | None]] = {vectors: [(7,)] * rank, "matrices": [(2, 3)] * rank}
     forms |= {"as many as the axis": [shape[:1]] * rank, "long": [(4099,)] * rank}
     forms |= {"one element": [(1,)] * rank, "empty": [*[(2, 1)] * (rank - 1), (0,)], "0-d": [()] * rank}
     if rank > 1:
@@ -238,6 +239,7 @@ INDEX_SHAPES = Factor(
     _index_shapes,
     role="shape",
     minor=frozenset(["as many as the axis", "one element", "integers before", "0-d and vectors"]),
+    masking=frozenset(["empty"]),
 )
 
 

@@ -119,7 +119,7 @@ TABLE_VALUES = COMPARED_VALUES.changed(lambda classes: {k: _unseeded(v) for k, v
 )
 QUERY_VALUES = starting_with(TABLE_VALUES.without("infinities", "small"), "extremes")
 
-_NANS, _ZEROS = [NAN, INF, NAN, -NAN], [0.0, -0.0, -0.0, 0.0]
+_NANS, _ZEROS = [NAN, INF, NAN, -NAN], [0.0, -0.0, 0.0, 0.0]  # neither in order nor the same backwards
 
 
 def _among_numbers(*values: float) -> Pattern:

@@ -124,10 +124,11 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     choosing = [name for name in space.names if space.factors[name].role != "values"]
     varying = _numbers(space, (name for name in choosing if len(space.classes[name]) > 1))
     wishes = list(combinations(varying, 3)) if budget.strength == 2 else []
-    # Classes that met only beside an empty shape, say, have not really met.
-    for hidden in [["masking"], []]:
+    # Classes that met only beside an empty shape, say, have not really met. Nor have two masking classes.
+    clear, every = _domains(space, *left_out, "masking"), _domains(space, *left_out)
+    masked = [n for n, each in enumerate(every) if each != clear[n] and budget.strength == 1]
+    for domains in [clear, *([*clear[:n], every[n], *clear[n + 1 :]] for n in masked), every]:
         rotate = budget.strength > 1 or budget.minor
-        domains = _domains(space, *left_out, *hidden)
         search = Search(domains, constraints, _groups(space, budget), rotate, wishes)
         for row in [*done, *rows]:
             search.mark(row)
@@ -146,6 +147,17 @@ def _revealed(space: Space, budget: Budget) -> Iterator[Row]:
         if domains[number] and budget.minor and budget.strength == 2:
             yield from Search(domains, space.constraints, singles, rotate=False).rows()
             yield from Search(domains, space.constraints, pairs, rotate=True).rows()
+
+
+def _at_extremes(space: Space, budget: Budget) -> list[Row]:
+    """A budget that does not cross dtypes with values still takes each dtype to the ends of its range."""
+    domains, of_values = _domains(space, "costly", "masking"), space.having("values")
+    ends = {space.names.index(name): _mask(space, name, ["extremes"]) for name in of_values}
+    if budget.pours or (budget.strength > 1 and budget.crosses_dtypes) or not any(ends.values()):
+        return []
+    domains = [ends.get(number) or each for number, each in enumerate(domains)]
+    singles = [(number,) for number in _numbers(space, space.having("dtype"))]
+    return list(Search(domains, space.constraints, singles, rotate=False).rows())
 
 
 def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> Iterator[Row]:
@@ -198,7 +210,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
-    rows += _revealed(space, budget)
+    rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
     return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
 
