@@ -52,7 +52,7 @@ def main() -> None:
             "--array-api-profile=quick",
         ):
             ours("numpy", argument)
-        for examples in (5, 50):
+        for examples in (10, 100):
             ours("numpy", f"--max-examples={examples}")
         ours("torch")
         return

@@ -52,7 +52,7 @@ class Profile:
         return replace(self, examples=count, central_examples=count)
 
     def budget(self, cost: Cost, subject: Subject) -> Budget:
-        budget = self.budgets[cost]
+        budget = self.budgets["slow" if (cost, subject) == ("very slow", "copies") else cost]
         if subject == "copies" and budget.strength == 2 and not budget.frugal:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
