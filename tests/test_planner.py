@@ -147,6 +147,16 @@ def test_each_dtype_meets_each_class_of_values_where_there_is_room_for_vector_co
     assert roomy == {(point["dtype"], point["values"]) for point in points}
 
 
+def test_each_layout_of_one_operand_meets_a_plain_partner_of_its_own_shape():
+    budget = PROFILES["default"].budget("cheap", "other")
+    binary = [space for space in real_spaces() if {"form", "layout", "x2_layout"} <= set(space.names)]
+    space = max(binary, key=lambda space: len(space.classes["x2_layout"]))
+    points = [point.classes for point in planner.plan(space, budget)]
+    whole = [each for each in points if (each["form"], each["shape"]) == ("distinct arrays", "past 32")]
+    for own, other in [("layout", "x2_layout"), ("x2_layout", "layout")]:
+        assert {each[own] for each in whole if each[other] == "plain"} == set(space.classes[own])
+
+
 def test_the_rows_of_a_plan_for_pairs_meet_more_triples_of_what_chooses_a_kernel():
     def planned(role):
         sides = {"a": (12, "values"), "b": (12, role), "c": (6, role), "d": (2, role)}

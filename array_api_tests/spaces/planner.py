@@ -149,6 +149,15 @@ def _revealed(space: Space, budget: Budget) -> Iterator[Row]:
             yield from Search(domains, space.constraints, pairs, rotate=True).rows()
 
 
+def _mixed_layouts(space: Space, budget: Budget) -> Iterator[Row]:
+    """Each layout of one operand in the plainest call. Pairs may meet it only beside a 0-d operand."""
+    layouts, domains = _numbers(space, space.having("layout")), _domains(space, "costly", "masking")
+    for number, (name, factor) in enumerate(space.factors.items()):
+        domains[number] = _mask(space, name, [factor.revealing]) or domains[number]
+    for layout in layouts if len(layouts) > 1 and budget.minor and budget.strength == 2 else ():
+        yield from Search(domains, space.constraints, [(layout,)], rotate=False).rows()
+
+
 def _at_extremes(space: Space, budget: Budget) -> list[Row]:
     """A budget that does not cross dtypes with values still takes each dtype to the ends of its range."""
     domains, of_values = _domains(space, "costly", "masking"), space.having("values")
@@ -212,7 +221,8 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
-    return _points(space, budget, [*rows, *_large(space, budget, space.constraints)])
+    rows += [*_mixed_layouts(space, budget), *_large(space, budget, space.constraints)]
+    return _points(space, budget, rows)
 
 
 def plan_around(
