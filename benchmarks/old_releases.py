@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from .runs import ROOT, failing, run_suite
 
@@ -28,11 +29,19 @@ def installed(requirement: str) -> str:
     return str(folder)
 
 
-def failures(module: str, requirements: list[str], version: str, api: str) -> set[tuple[str, ...]]:
+def report(module: str, requirements: list[str], version: str, api: str) -> dict[str, Any]:
     options = [f"--array-api-version={version}", f"--array-api-function={api}"]
     path = os.pathsep.join(map(installed, requirements))
     run = run_suite(module, *options, report=RELEASES / "report.json", PYTHONPATH=path)
-    return set(failing(run.report))
+    assert run.report is not None
+    return run.report
+
+
+def mended_between(before: dict[str, Any], after: dict[str, Any]) -> set[str]:
+    """A call that always raises fails one clause and blocks the others, so those count once they pass."""
+    blocked = {result["id"] for result in before["results"] if result["outcome"] == "blocked"}
+    passed = {result["id"] for result in after["results"] if result["outcome"] == "passed"}
+    return {key[0] for key in failing(before).keys() - failing(after).keys()} | (blocked & passed)
 
 
 def main() -> int:
@@ -43,7 +52,7 @@ def main() -> int:
                 continue
             beside = [fix["beside"]] if "beside" in fix else []
             before, after = (
-                failures(
+                report(
                     module,
                     [f"{table['package']}=={fix[when]}", *beside],
                     fix["version"],
@@ -51,13 +60,13 @@ def main() -> int:
                 )
                 for when in ("before", "after")
             )
-            mended = {key[0] for key in before - after}
+            mended = mended_between(before, after)
             seen = fix["result"] in mended
             shown, total = shown + seen, total + 1
             verdict = (
                 "shown"
                 if seen
-                else f"NOT SHOWN; mended: {sorted(mended)}; left: {sorted({k[0] for k in after})}"
+                else f"NOT SHOWN; mended: {sorted(mended)}; left: {sorted({k[0] for k in failing(after)})}"
             )
             print(f"{module} {fix['before']} to {fix['after']}, {fix['result']}: {verdict}", flush=True)
     print(f"{shown} of {total} fixes shown")
