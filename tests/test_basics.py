@@ -35,7 +35,7 @@ def test_along_axis_agrees_with_numpy():
     np.testing.assert_array_equal(along_axis(numbered.shape, indices, -1), want, strict=True)
 
 
-def test_masks_are_skipped_unless_claimed():
+def test_masks_are_skipped_on_request():
     results = results_of(["__getitem__", "shape"], disabled=frozenset(["boolean indexing"]))
     for name in ("__getitem__/masks", "__getitem__/mask-shape", "shape/data-dependent"):
         assert results[name].outcome == "skipped"

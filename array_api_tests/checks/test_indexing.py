@@ -32,9 +32,7 @@ REFUSALS = ["two-ellipses", "too-many-indices", "too-few-indices", "mask-rank", 
 READ, WRITTEN = replace(INDEXED, shape=api.SHAPES), replace(INDEXED, shape=api.SHAPES, writable=True)
 KEY: dict[str, Any] = {"axis": keys.KEY_AXES, "part": keys.PARTS, "others": keys.OTHERS}
 NARROWER = api.partner_dtypes(lambda run, a, b: b != a == run.spec.promote(a, b))
-MASK = api.arrays(
-    moving.if_claimed("boolean indexing", api.dtypes("bool")), keys.MASK_SHAPES, keys.MASK_VALUES
-)
+MASK = api.arrays(api.dtypes("bool"), keys.MASK_SHAPES, keys.MASK_VALUES)
 TELLING_MASKS = keys.MASK_SHAPES.without(*keys.MASK_SHAPES.masking)
 
 
@@ -131,11 +129,8 @@ def test_iteration(run: Run, x: Array) -> Case:
 
 @check(["__getitem__", "__setitem__"], clauses=[*REFUSALS, "unbroadcastable"], implicit=False)
 @over(x=moving.few_arrays("matrix", "vector", "0-d", dtype=moving.last_real), invalid=keys.INVALID_KEYS)
-def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) -> Case | None:
+def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) -> Case:
     clause, key = invalid
-    if clause.startswith("mask") and not run.claims("boolean indexing"):
-        run.skip("the library does not claim boolean indexing", clause)
-        return None
     if clause == "unbroadcastable" and run.has(clause):
         key = tuple(index_array(run, keys.scattered, shape, 1) for shape in key)
     call = Call(run.api.name, x, key, *[1] * run.api.mutates)

@@ -115,7 +115,7 @@ def test_repeat(run: Run, x: Array, repeats: int, **options: Any) -> Case:
 @check("repeat", clauses=["array-repeats"])
 @over(
     x=moving.few_arrays("matrix", "0-d", "rank 3", "empty inner axis", "long", "past 2**16", views=True),
-    counter=moving.if_claimed("data-dependent shapes", moving.COUNT_DTYPES),
+    counter=moving.COUNT_DTYPES,
     axis=keyword(axes(none=True)),
     counts=moving.REPEAT_COUNTS,
     view=keys.operand_layouts,

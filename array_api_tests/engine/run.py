@@ -19,12 +19,12 @@ from ..spaces.sweeps import Parameters, swept
 from ..target.library import Place
 from ..target.outcome import Outcome
 from .blaming import Blame
+from .capabilities import CapabilityJudge
 from .case import Case
 from .check import Job
 from .context import Context
 from .exploring import Exploration
 from .findings import blank_result
-from .judge import Judge
 from .trials import Body, Trials
 
 
@@ -33,7 +33,7 @@ class Run:
         self.api, self.spec, self.target = job.api, context.spec, context.target
         self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
-        self._job, self._context, self._judge = job, context, Judge(job, context)
+        self._job, self._context, self._judge = job, context, CapabilityJudge(job, context)
         self._properties = 0
         self._blame = Blame(job, context.spec, self._results_of, self._trials_of) if blames else None
         self._dtypes: dict[tuple[Place, tuple[str, ...]], list[str]] = {}
@@ -160,9 +160,9 @@ class Run:
             raise Inapplicable(f"the {api.extension} extension is disabled")
         if api.extension and self.target.ask(f"xp.{api.extension}") is None:
             raise Inapplicable(f"the library has no {api.extension} extension")
-        if api.needs and not self.claims(api.needs):
-            raise Inapplicable(f"the library does not claim {api.needs}")
-        if api.needs and "info.capabilities" not in self.spec.apis and not self.target.has(api):
+        self._judge.require_enabled()
+        may_lack = api.needs and not ("info.capabilities" in self.spec.apis and self.claims(api.needs))
+        if may_lack and not self.target.has(api):
             raise Inapplicable(f"the library leaves out what needs {api.needs}, as it may")
         if api.name.startswith("info.") and self.target.ask("xp.__array_namespace_info__()") is None:
             raise Blocked("__array_namespace_info__", "is missing or raises")
