@@ -142,7 +142,7 @@ def test_device(run: Run, x: Array, target: str, start: Place, end: Place, **opt
     if not {x.dtype, target} <= set(end.dtypes) or not (stays or _is_promised(run, options)):
         return None
     arrives = [OnDevice(end)] * bool(end.reported) + [_cast_of(x, target)] * end.holds_data
-    clause = "device" if options.get("copy", True) else "device-without-copy"
+    clause = "device" if options.get("copy", True) or x.dtype != target else "device-without-copy"
     expect: dict[str, Expectation] = {clause: AllOf(HasDtype(target), *arrives)}
     if x.dtype == target and options and (stays or options["copy"]) and end.holds_data:
         expect |= _allocation(target, target, options)

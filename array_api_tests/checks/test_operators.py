@@ -1,15 +1,38 @@
 """What operators add to their functions: Python scalars, which functions later took too, and assignment."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..api import AllOf, Array, Call, Case, HasDtype, HasShape, Raises, Run, Shape, check, choice, dt, over
+from ..api import (
+    AllOf,
+    Array,
+    Call,
+    Case,
+    Factor,
+    HasDtype,
+    HasShape,
+    Inapplicable,
+    MayDecline,
+    Obeys,
+    Raises,
+    Run,
+    Shape,
+    Unreadable,
+    check,
+    choice,
+    dt,
+    over,
+)
 from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from .elementwise_cases import case_of, cycling, forms, is_binary, spelling
 from .numerics import GRADED
+
+_OPERANDS = choice(["array", "scalar", "0-d target"])
+_ARRAY_OPERAND = _OPERANDS.only("array")
 
 
 def _beside(run: Run, dtype: str, how: arr.Arrangement, scalar: complex, clause: str) -> Case | None:
@@ -75,3 +98,33 @@ def test_target_keeps_dtype_and_shape(run: Run, pair: tuple[str, str], shape: Sh
     call = Call(run.api.name, Array(np.ones((4, 4), pair[0])), Array(np.ones(shape, pair[1])))
     kept = Raises(unless=AllOf(HasDtype(pair[0]), HasShape((4, 4))))
     return Case(call.written("target = {0}\n{call}\ntarget"), {"keeps-dtype-and-shape": kept})
+
+
+def holds_the_result(result: Any, target: Any) -> str | None:
+    same = target.shape == result.shape and (target == result).all()
+    return None if same else "the name was bound to a new array, and the target does not hold the result"
+
+
+def _can_be_altered(run: Run, x: Array) -> bool:
+    outcome = run.peek(Call("__setitem__", x, ..., Array(np.zeros_like(x.data))))
+    try:
+        return outcome.error is None and not outcome.host().any()
+    except Unreadable:
+        return False
+
+
+def _operands(run: Run) -> Factor:
+    return _OPERANDS if run.has("scalars") else _ARRAY_OPERAND
+
+
+@check(clauses=["alters-target"], implicit=False)
+@over(lambda dtype: dtype != "bool", dtype=op.one_of_each_kind, operand=_operands)
+def test_target_is_altered(run: Run, dtype: str, operand: str) -> Case:
+    """No operator gives 5 for 5 and 2. A call that raises, or a wrong result, fails other clauses."""
+    shape = () if operand == "0-d target" else (4, 4)
+    x = Array(np.full(shape, 5, dtype))
+    if not _can_be_altered(run, x):
+        raise Inapplicable("item assignment does not alter the library's arrays")
+    call = Call(run.api.name, x, 2 if operand == "scalar" else Array(np.full(shape, 2, dtype)))
+    altered = MayDecline(Exception, Obeys(holds_the_result, ["out[0]", "out[1]"]))
+    return Case(call.written("target = {0}\n{call}, target"), {"alters-target": altered})

@@ -65,6 +65,8 @@ def _dispatcher(api):
         args, kwargs = _unwrap(args, arrays), {key: _unwrap(value, arrays) for key, value in kwargs.items()}
         if name == "device":
             return arrays[0]._device
+        if name != "result_type" and len({array._device for array in arrays}) > 1:
+            raise ValueError("the arrays are on different devices")
         device = args[1] if name == "to_device" else kwargs.pop("device", None)
         device = device or (arrays[0]._device if arrays else DEVICES[0])
         plant = _planted.get(name)
