@@ -11,15 +11,23 @@ CPU = (1, 0)
 
 def consume(capsule: Any) -> Any:
     """The NumPy array that a capsule in host memory describes."""
-    from types import SimpleNamespace
 
-    return np.from_dlpack(SimpleNamespace(__dlpack__=lambda **_: capsule, __dlpack_device__=lambda: (1, 0)))
+    class Producer:  # older NumPy looks for the methods on the type
+        def __dlpack__(self, **options: Any) -> Any:
+            return capsule
+
+        def __dlpack_device__(self) -> Any:
+            return 1, 0
+
+    return np.from_dlpack(Producer())
 
 
 def failing_producer(device: Any) -> Any:
-    from types import SimpleNamespace
+    class Producer:
+        def __dlpack__(self, *args: Any, **options: Any) -> Any:
+            raise BufferError("this array cannot be exported")
 
-    def export(*args: Any, **kwargs: Any) -> None:
-        raise BufferError("this array cannot be exported")
+        def __dlpack_device__(self) -> Any:
+            return device
 
-    return SimpleNamespace(__dlpack__=export, __dlpack_device__=lambda: device)
+    return Producer()

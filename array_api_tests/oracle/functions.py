@@ -141,6 +141,11 @@ def _remainder(x1: Any, x2: Any) -> Any:
     return rest if (rest < 0) == (x2 < 0) else rest + x2
 
 
+def _one_more(z: Any) -> Any:
+    """In gmpy2 2.2.0, `1 + z` turns an imaginary part of -0 into +0, on the other side of a branch cut."""
+    return gmpy2.mpc(1 + z.real, z.imag)
+
+
 _PRECISE: dict[str, Function] = {
     **_ARITHMETIC,
     "abs": abs,
@@ -153,7 +158,7 @@ _PRECISE: dict[str, Function] = {
 # Close to zero, two terms of a series hold more bits than the formula.
 _PRECISE_COMPLEX: dict[str, Function] = {
     "expm1": lambda z: gmpy2.exp(z) - 1 if abs(z) > 2**-40 else z + z * z / 2,
-    "log1p": lambda z: gmpy2.log(1 + z) if abs(z) > 2**-40 else z - z * z / 2,
+    "log1p": lambda z: gmpy2.log(_one_more(z)) if abs(z) > 2**-40 else z - z * z / 2,
     "log2": lambda z: gmpy2.log(z) / gmpy2.const_log2(),
     "pow": lambda z, w: gmpy2.exp(w * gmpy2.log(z)) if z != 0 else gmpy2.mpc("nan"),
     "sign": lambda z: z / abs(z),
