@@ -5,7 +5,7 @@ EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd,
 # The published baselines are all for one version of the standard.
 BASELINE = $(foreach file,$(wildcard reports/baselines/$(MODULE).toml),--array-api-baseline=$(file) --array-api-version=2025.12)
 
-.PHONY: run test lint reports
+.PHONY: run test lowest lint reports
 
 run: .venv-run/ready
 	.venv-run/bin/python -m pip install --quiet --constraint .venv-run/pins.txt -e ".$(if $(EXTRA),[$(EXTRA)])" $(PACKAGES)
@@ -13,6 +13,10 @@ run: .venv-run/ready
 
 test: .venv/ready
 	.venv/bin/python -m pytest -n 2 $(ARGS)
+
+# With bytecode, the packages are compiled once and not by each of its processes.
+lowest: .venv-lowest/ready
+	PYTHONDONTWRITEBYTECODE= .venv-lowest/bin/python -m tests.lowest
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -26,6 +30,15 @@ reports: .venv/ready
 .venv/ready: pyproject.toml requirements-test.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet -r requirements-test.txt -e .
+	touch $@
+
+# uv installs these in a quarter of pip's time.
+.venv-lowest/ready: .venv/ready tests/lowest/pins.py
+	.venv/bin/python -m pip install --quiet uv==0.13.15
+	$(PYTHON) -m venv --clear --without-pip .venv-lowest
+	$(PYTHON) tests/lowest/pins.py > .venv-lowest/pins.txt
+	grep '^array-api-strict==' requirements-test.txt >> .venv-lowest/pins.txt
+	.venv/bin/uv pip install --quiet --python .venv-lowest -r .venv-lowest/pins.txt -e .
 	touch $@
 
 # The baselines were made with the pinned versions. pip takes no extras in constraints.
