@@ -4,6 +4,17 @@ from functools import cache
 
 import numpy as np
 
+STANDARD = (
+    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
+    "float32", "float64", "complex64", "complex128",
+)  # fmt: skip
+# What each default dtype may be.
+DEFAULTS = {
+    "real floating": ("float32", "float64"),
+    "complex floating": ("complex64", "complex128"),
+    "integral": ("int32", "int64"),
+    "indexing": ("int32", "int64"),
+}
 # Outside the standard. Only the dtype and shape of such arrays are judged, so float32 can carry their data.
 HALF_PRECISION = ("float16", "bfloat16")
 

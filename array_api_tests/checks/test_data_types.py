@@ -42,8 +42,9 @@ OPERANDS = choice(
 @over(other=lambda run: choice(run.spec.dtypes("all"), role="dtype"))
 def test_dtype_equality(run: Run, other: str) -> Case | None:
     name = run.api.name
-    if run.is_skipped(name) or run.is_skipped(other) or not run.target.has(run.spec.apis[other]):
+    if run.is_skipped(name):
         run.skip("this dtype is skipped on request")
+    if run.is_skipped(name) or run.is_skipped(other) or not run.target.knows(other):
         return None
     call = Call(name).written(f"({{api}} == xp.{other}, {{api}} != xp.{other})")
     return Case(call, {"equality": Holds(f"out[0] is {name == other} and out[1] is {name != other}")})

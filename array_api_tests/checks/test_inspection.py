@@ -5,12 +5,6 @@ from typing import Any
 from ..api import INFO, AllOf, Blocked, Call, Case, Code, Expectation, Holds, Obeys, Place, Run, check, dt
 from .witnesses import made, share_a_device
 
-DEFAULTS = {
-    "real floating": ("float32", "float64"),
-    "complex floating": ("complex64", "complex128"),
-    "integral": ("int32", "int64"),
-    "indexing": ("int32", "int64"),
-}
 IS_DICT = Holds("isinstance(out, dict)", "type(out)")
 
 
@@ -103,12 +97,12 @@ def test_devices(run: Run) -> None:
 )
 def test_default_dtypes(run: Run) -> None:
     def is_one_of(kind: str, dtypes: Any) -> Holds:
-        tests = [f"out[{kind!r}] == xp.{dtype}" for dtype in dtypes if run.target.has(run.spec.apis[dtype])]
+        tests = [f"out[{kind!r}] == xp.{dtype}" for dtype in dtypes if run.target.knows(dtype)]
         return Holds(f"{kind!r} in out and ({' or '.join(tests) or False})")
 
     for place, keywords in _ways_to_name(run):
         call = Call(run.api.name, **keywords)
-        for kind, allowed in DEFAULTS.items():
+        for kind, allowed in dt.DEFAULTS.items():
             if all(map(run.is_skipped, allowed)):
                 continue
             expect: dict[str, Expectation] = {"keys": AllOf(IS_DICT, is_one_of(kind, allowed))}
@@ -155,7 +149,7 @@ def is_listed_if_it_works(listed: Any, xp: Any, device: Any, dtype: str) -> str 
 @check("info.dtypes", clauses=["values", "only-supported", "all-supported"], implicit=False)
 def test_dtypes(run: Run) -> None:
     names = run.spec.dtypes("all")
-    sample = run.target.ask(f"xp.{run.dtypes()[0]}")
+    sample = run.target.ask(run.target.transfer.dtype_source(run.dtypes()[0]))
     tells_dtypes = run.target.ask("any(x.dtype == d for x in made(xp, dtype=d))", made=made, d=sample)
     for place, keywords in _ways_to_name(run):
         for kind in ({}, {"kind": None}):

@@ -116,7 +116,7 @@ class HasDtype(Expectation):
         return None if got in self.allowed else f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}"
 
     def assertion(self, script: Script) -> str:
-        present = [name for name in self.allowed if hasattr(script.outcome.target.xp, name)]
+        present = [name for name in self.allowed if script.outcome.target.knows(name)]
         return f"assert {' or '.join(f'{self.of}.dtype == xp.{name}' for name in present)}, {self.of}.dtype"
 
     def dtypes_needed(self) -> Sequence[str]:

@@ -47,11 +47,11 @@ class Script:
     def reader(self) -> str:
         known = self.outcome.target.transfer.readers
         used = [reader for reader in known if reader in self.outcome.readers]
-        if len(self.outcome.readers) > 1 and len(used) > 0:
+        if len(self.outcome.readers) > 1:
             # Each reader served some array of the case, so the script needs them all.
             names = ", ".join(self.use(reader) for reader in dict.fromkeys([*used, *self.outcome.readers]))
             return f"{self.use(first_that_works)}({names})"
-        return self.use((used or known)[0], "host")
+        return self.use((self.outcome.readers or known)[0], "host")
 
     def literal(self, value: Any) -> str:
         if isinstance(value, np.ndarray):
@@ -78,7 +78,11 @@ class Script:
             else:
                 made = self.outcome.inputs[name]
                 lines.append(f"{name} = {made.source.replace('{data}', array_literal(made.data))}")
-        steps = "\n".join([*lines, body])
+        transfer = target.transfer
+        steps = transfer.respelled("\n".join([*lines, body]), clause.id.partition("/")[0])
+        for dtype, source in transfer.stand_ins.items():
+            if re.search(rf"\b{transfer.dtype_source(dtype)}\b", steps):
+                steps = f"{transfer.dtype_source(dtype)} = {source}  # there is no xp.{dtype}\n{steps}"
         steps = f"devices = {DEVICES}\n" * ("devices[" in steps) + steps
         if target.adapter.put and re.search(r"(?<![\w.])put\(", steps):
             self.use(target.adapter.put, "put")

@@ -15,7 +15,7 @@ import numpy as np
 from ..cases.arrays import Array, Shape
 from ..cases.calls import Code, namespace_path
 from ..cases.data import positions
-from ..cases.dtypes import HALF_PRECISION
+from ..cases.dtypes import DEFAULTS, HALF_PRECISION, STANDARD
 from ..errors import LIBRARY_ERRORS, Blocked, plain, show, unknown
 from ..spec import Api
 from . import routes
@@ -24,10 +24,7 @@ from .loading import Namespace
 from .spares import Spares
 from .transfer import Placed, Transfer, compiled
 
-DTYPES = (
-    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-    "float32", "float64", "complex64", "complex128",
-)  # fmt: skip
+DTYPES = STANDARD
 INFO = "xp.__array_namespace_info__()"
 DEVICES = f"{INFO}.devices()"
 
@@ -63,6 +60,7 @@ class Target:
         self.namespace = namespace
         self.xp = namespace.xp
         self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
+        self.scope["__name__"] = "__main__"  # as in a reproducer; a class takes its `__module__` from it
         self.transfer = Transfer(namespace.name, self.scope)
         self.adapter, self.spares = self.transfer.adapter, Spares()
         self._families: set[str] = set()
@@ -93,6 +91,10 @@ class Target:
                 self.ask(f"hasattr(type(x), {api.name!r}) or hasattr(x, {api.name!r})", x=self._sample)
             )
         return self.ask(f"[{namespace_path(api.name)}]") is not None
+
+    def knows(self, dtype: str) -> bool:
+        """Whether there is an object for a dtype, under its name or not."""
+        return self.ask(f"[{self.transfer.dtype_source(dtype)}]") is not None
 
     def bound_memory(self, family: str, kept: int) -> None:
         """After every `kept` families of jobs, let the library forget what it has compiled."""
@@ -165,7 +167,7 @@ class Target:
         named = set(DTYPES) & named if named else None
         for dtype in DTYPES:
             usable = dtype in named if named else self._can_make(dtype, place)
-            if usable and self.ask(f"[xp.{dtype}]"):
+            if usable and self.knows(dtype):
                 place.dtypes.append(dtype)
         if not place.dtypes:
             return place
@@ -209,21 +211,27 @@ class Target:
         """The standard's name for a dtype object, or its `repr`."""
         for name in (*([likely] if likely else []), *DTYPES, *HALF_PRECISION):
             with suppress(*LIBRARY_ERRORS):
-                if dtype == getattr(self.xp, name):
+                if dtype == eval(compiled(self.transfer.dtype_source(name)), self.scope):
                     return name
         return show(dtype)
 
     def default_dtype(self, kind: str, place: Place) -> str | None:
+        """Always one that the standard allows, since inputs are made in it and answers rounded to it."""
         if kind not in place.defaults:
             keyword = f", device={place.source}" if self.keywords_for(place) else ""
             witnesses = [f"{source.format(device=keyword)}.dtype" for source in _DEFAULT_WITNESSES[kind]]
             votes: Counter[str] = Counter()
+            allowed = DEFAULTS[kind]
             use_device = self.adapter.use_device
             with use_device(self.ask(place.source)) if use_device and place.source else nullcontext():
                 for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
-                    if max(votes.values(), default=0) < 2 and (found := self.ask(f"[{source}]")):
+                    if max(votes[name] for name in allowed) < 2 and (found := self.ask(f"[{source}]")):
                         votes[self.dtype_name(found[0])] += 1
-            place.defaults[kind] = next((name for name, _ in votes.most_common() if name in DTYPES), "")
+            chosen = [name for name, _ in votes.most_common() if name in allowed]
+            if votes and not chosen:  # every witness is wrong, and has to fail against something
+                integral = [self.default_dtype("integral", place)] if kind == "indexing" else []
+                chosen = [name for name in (*integral, *allowed) if name and name in place.dtypes]
+            place.defaults[kind] = chosen[0] if chosen else ""
         return place.defaults[kind] or None
 
     def put(self, array: Array, place: Place, *, careful: bool = False) -> Placed:

@@ -52,9 +52,12 @@ class Outcome:
         use_device = target.adapter.use_device
         try:
             with use_device(target.ask(place.source)) if use_device and place.source else nullcontext():
-                exec(compiled(program.source, "exec"), self.scope)
+                exec(compiled(self._respelled(program.source), "exec"), self.scope)
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
+
+    def _respelled(self, source: str) -> str:
+        return self.target.transfer.respelled(source, self.program.api)
 
     @property
     def spans_devices(self) -> bool:
@@ -69,7 +72,7 @@ class Outcome:
         if part in self.scope:
             return self.scope[part]
         try:
-            return eval(compiled(part), self.scope)
+            return eval(compiled(self._respelled(part)), self.scope)
         except LIBRARY_ERRORS as error:
             raise Unreadable(f"{part} raised {describe(error)}") from None
 
@@ -122,7 +125,8 @@ class Outcome:
             value = target.put(array, self.place_of(array)).value
             if not target.ask("holds(x, array)", holds=target.transfer.holds, x=value, array=array):
                 return False
-            reports = {"dtype": f"x.dtype == xp.{array.dtype}", "shape": f"tuple(x.shape) == {array.shape}"}
+            dtype = target.transfer.dtype_source(array.dtype)
+            reports = {"dtype": f"x.dtype == {dtype}", "shape": f"tuple(x.shape) == {array.shape}"}
             for attribute, report in reports.items():
                 if api != attribute and not target.ask(report, x=value):
                     raise Blocked(attribute, "is wrong for a new array")

@@ -18,6 +18,11 @@ PUTS = (
     "xp.from_dlpack({data}{device})",
 )
 PUTS_BY_MOVING = ("xp.asarray({data}, dtype={dtype}).to_device({place})",)
+# Ways to a dtype whose name the namespace lacks.
+DTYPE_FINDERS = (
+    'xp.asarray(np.ones(1, "{dtype}")).dtype',
+    'xp.__array_namespace_info__().dtypes()["{dtype}"]',
+)
 
 
 def through_buffer(x: Any) -> Any:
@@ -32,6 +37,10 @@ def through_host_export(x: Any) -> Any:
     return consume(x.__dlpack__(dl_device=(1, 0)))
 
 
+def through_versioned_host_export(x: Any) -> Any:
+    return consume(x.__dlpack__(dl_device=(1, 0), max_version=(1, 0)))
+
+
 def element_by_element(x: Any) -> Any:
     xp = x.__array_namespace__()
     names = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 complex64 complex128"
@@ -41,8 +50,20 @@ def element_by_element(x: Any) -> Any:
     return np.array(values, dtype).reshape(tuple(x.shape))
 
 
+def through_a_copy(x: Any) -> Any:
+    return np.from_dlpack(x.__array_namespace__().asarray(x, copy=True))
+
+
 # Ways out, the fastest first.
-READERS = (through_buffer, through_dlpack, through_host_export, element_by_element)
+READERS = (
+    through_buffer,
+    through_dlpack,
+    through_host_export,
+    through_versioned_host_export,
+    element_by_element,
+)
+# For an array whose export is refused.
+LAST_RESORTS = (through_a_copy, element_by_element)
 
 
 def buffer_address(x: Any) -> tuple[int, Any]:

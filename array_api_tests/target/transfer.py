@@ -1,5 +1,6 @@
 """Moves host data into a library and back, by routes that a round trip has proved."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ def same_data(got: Data, want: Data) -> bool:
 class Transfer:
     def __init__(self, name: str, scope: dict[str, Any]) -> None:
         self.scope = scope
+        self.stand_ins: dict[str, str] = {}  # for each dtype whose name is missing, source that gives it
         data, sample = self._first_array(name)
         self.adapter: Adapter = choose_adapter(scope["xp"], sample)
         self.array_type = type(sample)
@@ -53,6 +55,35 @@ class Transfer:
         makers = [each.make for each in self.adapter.representations.values()]
         scope.update((function.__name__, function) for function in (*BASE_MAKERS, *makers))
         self.readers = self._proved_readers(name, data)
+        self._last_resorts = self._proved_last_resorts(data)
+        for dtype in dt.STANDARD:
+            self._find_stand_in(dtype)
+
+    def _find_stand_in(self, dtype: str) -> None:
+        """A missing name fails its own clause. The dtype is still tested if its arrays survive a round trip."""
+        with suppress(*LIBRARY_ERRORS):
+            getattr(self.scope["xp"], dtype)
+            return
+        data = positions(dtype, (2, 3))
+        for route in routes.DTYPE_FINDERS:
+            source = route.format(dtype=dtype)
+            with suppress(*LIBRARY_ERRORS):
+                found = eval(source, self.scope)
+                made = self.scope["xp"].asarray(data.copy(), dtype=found)
+                if made.dtype == found and same_data(self.get(made)[0], data):
+                    self.stand_ins[dtype] = source
+                    self.scope[self.dtype_source(dtype)] = found
+                    return
+
+    def dtype_source(self, dtype: str) -> str:
+        return f"{dtype}_dtype" if dtype in self.stand_ins else f"xp.{dtype}"
+
+    def respelled(self, source: str, api: str = "") -> str:
+        """`source` with stand-ins for the missing names of dtypes, but for that of the API under test."""
+        for dtype in self.stand_ins:
+            if dtype != api:
+                source = re.sub(rf"(?<![\w.])xp\.{dtype}\b", self.dtype_source(dtype), source)
+        return source
 
     def _first_array(self, name: str) -> tuple[Data, Any]:
         errors = []
@@ -92,6 +123,15 @@ class Transfer:
             )
         return proved + refusing
 
+    def _proved_last_resorts(self, data: Data) -> list[Reader]:
+        """An adapter's reader is trusted to read every array, so what it raises is the array's fault."""
+        proved = []
+        for reader in () if self.adapter.to_host else routes.LAST_RESORTS:
+            with suppress(*LIBRARY_ERRORS):
+                if same_data(reader(self.put(Array(data), None).value), data):
+                    proved.append(reader)
+        return proved
+
     def _evaluate(self, source: str, data: Data) -> Any:
         return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
 
@@ -101,7 +141,7 @@ class Transfer:
         # A library with a current device may lack `device=`, and only the first route is used for views.
         for route in (*native, *standard) if device and self.adapter.use_device else (*standard, *native):
             keyword = f", device={device}" if device else ""
-            yield route.format(data="{data}", dtype=f"xp.{dtype}", device=keyword, place=device)
+            yield route.format(data="{data}", dtype=self.dtype_source(dtype), device=keyword, place=device)
 
     def has_layout(self, array: Array) -> bool:
         if array.layout in LAYOUTS:
@@ -153,6 +193,10 @@ class Transfer:
                 continue
             if data.dtype.kind != "O":
                 return data, reader
+        # A BufferError refuses the export, as of a read-only view, and says nothing about the values.
+        for reader in self._last_resorts if any(isinstance(e, BufferError) for e in errors) else ():
+            with suppress(*LIBRARY_ERRORS):
+                return reader(value), reader
         raise errors[0] if errors else TypeError("the array holds Python objects")
 
     def holds(self, value: Any, array: Array) -> bool:
