@@ -14,6 +14,8 @@ Partial = list[Any]  # None where a factor has no class yet
 Group = tuple[int, ...]
 # For each group that a factor is in: the classes of that factor that each choice of the others has met.
 Tables = dict[Group, tuple[Any, dict[Any, int]]]
+# How often the greedy search may go back for one row. Conditions of failures can leave it a maze.
+_PATIENCE = 200
 
 
 class Constraint(Protocol):
@@ -106,7 +108,7 @@ class Search:
         self._constraints = [[each for each in constraints if f in each.scope] for f in factors]
         self._order = sorted(factors, key=lambda f: -domains[f].bit_count()) if rotate else list(factors)
         self._groups = sorted(groups, key=lambda g: sorted(-domains[f].bit_count() for f in g))
-        self._turn = [0] * len(domains)
+        self._turn, self._dead_ends, self._setbacks = [0] * len(domains), [0] * len(domains), 0
         self._met, self._wished = _tables(self._groups, len(domains)), _tables(wishes, len(domains))
 
     def mark(self, row: Sequence[Any]) -> None:
@@ -127,8 +129,14 @@ class Search:
 
     def row(self, seed: Partial) -> list[Row]:
         """The best row that extends `seed`, if there is one."""
-        if not self._extend(seed, [factor for factor in self._order if seed[factor] is None]):
-            return []
+        open_factors = [factor for factor in self._order if seed[factor] is None]
+        self._setbacks = 0
+        if not self._extend(seed, open_factors):
+            if self._setbacks <= _PATIENCE:
+                return []
+            self._setbacks = 0
+            if not self._solve(seed, open_factors):
+                return []
         self.mark(seed)
         return [tuple(seed)]
 
@@ -157,8 +165,26 @@ class Search:
                 return True
             row[factor] = None
             options &= ~(1 << choice)
-            if not all(self._options(other, row) for other in rest):
+            self._setbacks += 1
+            if self._setbacks > _PATIENCE or not all(self._options(other, row) for other in rest):
                 break  # the dead end is not of this factor's making
+        return False
+
+    def _solve(self, row: Partial, open_factors: Sequence[int]) -> bool:
+        """Any row at all. Factors that often meet a dead end go first, so unrelated ones are not retried."""
+        if not open_factors:
+            return True
+        options = {factor: self._options(factor, row) for factor in open_factors}
+        factor = min(options, key=lambda f: options[f].bit_count() / (1 + self._dead_ends[f]))
+        for choice in members(options[factor]):
+            row[factor] = choice
+            if self._solve(row, [other for other in open_factors if other != factor]):
+                return True
+            row[factor] = None
+            self._setbacks += 1
+            if self._setbacks > 20 * _PATIENCE:
+                return False
+        self._dead_ends[factor] += 1
         return False
 
     def _best(self, factor: int, options: int, row: Partial) -> int:
