@@ -15,6 +15,7 @@ from .transfer import Transfer
 
 CONFIRMED, UNCONFIRMED, IMPOSSIBLE = "confirmed", "unconfirmed", "cannot be made"
 _PROBE = (4, 6)  # a row is no whole number of 16 bytes
+_CONTIGUOUS = (_PROBE[1], 1)
 # The strides in elements, and how far the first element is past a 16-byte boundary.
 Memory = tuple[Shape, int]
 
@@ -32,7 +33,8 @@ def probe_layouts(transfer: Transfer, device: str | None, dtypes: list[str]) -> 
             array = Array(positions(dtype, _PROBE)).viewed(name)
             made = transfer.put(array, device)
             if made.layout == name and transfer.holds(made.value, array):
-                found[name] = _arrival(transfer, name, array, made.value)
+                plain = transfer.put(Array(array.data), device).value
+                found[name] = _arrival(transfer, name, array, made.value, plain)
     return found
 
 
@@ -40,16 +42,22 @@ def fitting(transfer: Transfer, name: str) -> Callable[[Shape], bool]:
     return (LAYOUTS.get(name) or transfer.adapter.representations[name]).fits
 
 
-def _arrival(transfer: Transfer, name: str, array: Array, value: Any) -> str:
+def _arrival(transfer: Transfer, name: str, array: Array, value: Any, plain: Any) -> str:
     if name not in LAYOUTS:
         return CONFIRMED if transfer.adapter.representations[name].arrived(value) else IMPOSSIBLE
+    if isinstance(value, np.ndarray) and not issubclass(transfer.array_type, np.ndarray):
+        return IMPOSSIBLE  # calls on it would test NumPy
     if not transfer.adapter.has_buffers or "conjugate" in LAYOUTS[name].view:  # a flag shows in no stride
         return UNCONFIRMED
     source = LAYOUTS[name].source("{data}", array.shape, "{}").replace("{data}", "data")
     scope = {"np": np, "xp": _HostViews, "data": array.data.copy()} | {f.__name__: f for f in BASE_MAKERS}
     wanted, seen = _host_memory(eval(source, scope)), _buffer_memory(value)
-    if wanted in (seen, _capsule_memory(value)):
-        return CONFIRMED
+    for read in (_buffer_memory, _capsule_memory):
+        if (memory := read(value)) and memory[0] == wanted[0]:
+            # Other strides prove a view. An offset counts from where the library's own arrays start.
+            origin = read(plain) or memory
+            if wanted[0] != _CONTIGUOUS or wanted[1] in (memory[1], (memory[1] - origin[1]) % 16):
+                return CONFIRMED
     return IMPOSSIBLE if seen else UNCONFIRMED  # a capsule alone may be the one that is wrong
 
 
@@ -67,7 +75,7 @@ class _HostViews:
 def _capsule_memory(value: Any) -> Memory | None:
     with suppress(*LIBRARY_ERRORS):
         found = read_capsule(value.__dlpack__())
-        return found["strides"] or (_PROBE[1], 1), found["address"] % 16
+        return found["strides"] or _CONTIGUOUS, found["address"] % 16
     return None
 
 
