@@ -143,17 +143,23 @@ def spelling(run: Run) -> Spelling:
     return Spelling(function_of(run.api), reflected if run.api.facts.get("form") == "reflected" else plainly)
 
 
+def _takes_arrays(run: Run) -> bool:
+    """In any dtype: that one is refused is a fault, and no sign that arrays are."""
+    for dtype in run.dtypes()[::-1]:
+        outcome = run.peek(spelling(run).call(*(Array(np.ones(LONG, dtype)) for _ in range(2))))
+        if outcome.error is None and is_array(outcome.value()):
+            return True
+    return False
+
+
 def forms(*names: str) -> Callable[[Run], Factor]:
     """Those of these forms that the API takes. Python gives a reflected method no array, so it may refuse."""
 
     def factor(run: Run) -> Factor:
         chosen = op.forms_of(run, names)
-        if run.api.facts.get("form") == "reflected" and run.dtypes():
-            ones = np.ones(LONG, run.dtypes()[-1])
-            outcome = run.peek(spelling(run).call(Array(ones), Array(ones)))
-            if outcome.error is not None or not is_array(outcome.value()):
-                run.skip("the reflected method takes only Python scalars, which have their own clauses")
-                chosen = [name for name in chosen if name in op.SCALAR_FORMS]
+        if run.api.facts.get("form") == "reflected" and run.dtypes() and not _takes_arrays(run):
+            run.skip("the reflected method takes no array, and Python scalars have their own clauses")
+            chosen = [name for name in chosen if name in op.SCALAR_FORMS]
         return op.form_factor(*chosen)
 
     return factor

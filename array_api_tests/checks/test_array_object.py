@@ -122,10 +122,10 @@ def _device(run: Run, x: Array) -> Case:
 @check("device", clauses=["values", "comparable"])
 def test_device_attribute(run: Run) -> None:
     run.cover(Declaration(x=arrays(shape=FEW_SHAPES, values=DISTINCT, layouts=["plain", "strided"])), _device)
-    # With one device, the object that is listed need not be the one that arrays report.
-    listed = [place.source for place in run.target.places if place.source]
-    for source in listed if len(listed) > 1 and run.target.default_place.reported else ():
-        if source.startswith("devices["):
+    # The object that is listed need not be the one that arrays report, as long as they tell devices apart.
+    listed = [place for place in run.target.places if place.source]
+    for place in listed if len(listed) > 1 and run.target.default_place.reported else ():
+        if (source := str(place.source)).startswith("devices[") and place.reported in (None, source):
             call = Call("device", Code(source)).written("{0}")
             run.verify(Case(call, {"values": Obeys(is_reported_there, of=["out", "xp"], raw=True)}))
 

@@ -77,7 +77,7 @@ FORMS = choice({"numpy": "{api}({0}, {rest})", "memoryview": "{api}(memoryview({
 def test_asarray_of_a_buffer(run: Run, dtype: str, form: str, offset: int, **copy: Any) -> Case | None:
     x = HostArray(memory.matrix(dtype).data.ravel(), offset)
     if run.peek(Call("asarray", x, dtype=DType(dtype)).written(form)).error is not None:
-        run.skip("the library takes no buffer")
+        run.skip("the library refuses such a buffer whatever copy is", *CLAUSES, "copy-error")
         return None
     return _three_valued(
         run, Call("asarray", x, dtype=DType(dtype), **copy).written(form), x.data, ValueError
@@ -100,7 +100,7 @@ def _targets(shape: Shape) -> dict[str, Shape]:
 def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     call, want = Call("reshape", x, target, **copy), x.data.reshape(target)
     if copy.get("copy") is not None and run.peek(Call("reshape", x, target)).error is not None:
-        run.skip("the library cannot reshape whatever copy is")
+        run.skip("the library cannot reshape whatever copy is", *CLAUSES, "copy-error")
         return None
     # With no elements no copy can be needed. The text leaves that unsaid, so it is never a `must`.
     is_free = not want.size and run.api.clauses["copy-error"].level != "must"
@@ -124,7 +124,7 @@ PRODUCERS = memory.OFFSETS.changed(
 def test_from_dlpack(run: Run, x: Array, offset: int | None, **copy: Any) -> Case | None:
     source = x if offset is None else HostArray(x.data, offset)
     if run.peek(Call("from_dlpack", source)).error is not None:
-        run.skip("the library declines the exchange whatever copy is")
+        run.skip("the library declines the exchange whatever copy is", *CLAUSES, "copy-error")
         return None
     call = Call("from_dlpack", source, **copy)
     if copy.get("copy") and offset is None:

@@ -252,7 +252,7 @@ class WriteStaysIn(Expectation):
 
     def fault(self, outcome: Outcome) -> str | None:
         if outcome.error is not None:
-            raise Blocked("a result", "the call does not give")
+            raise Blocked(outcome.program.api, "raises")
         reaches = write_reaches(outcome.value(self.written), outcome.value(self.watched), outcome.read)
         if reaches is None:
             raise Inapplicable("arrays cannot be written")

@@ -108,10 +108,10 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
 def _plainest_calls(run: Run) -> Iterator[Call]:
     required = [p.name for p in _parameters(run) if p.default is p.empty]
     for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
-        for x in (Array(np.array(values, dtype)) for values in (_MATRIX, _MATRIX[0], 1)):
+        for x in (Array(np.array(values, dtype)) for values in (_MATRIX, _MATRIX[0], 1, _MATRIX[:1])):
             samples = {
                 "arrays": x if run.api.signature.startswith("(*") else [x, x],
-                "condition": Array(x.data > 0),
+                "condition": Array(x.data > 0) if run.dtypes("bool") else x,
                 "indices": Array(np.zeros(x.data.shape[:1], "int64" if run.dtypes("int64") else "int32")),
                 "device": run.place.argument,
                 "key": ...,

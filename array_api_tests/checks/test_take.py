@@ -12,7 +12,7 @@ INDICES: dict[str, Any] = {"order": keys.INDEX_ORDERS, "view": keys.operand_layo
 
 
 def index_array(run: Run, order: keys.Order, shape: Shape, side: int, axis: int = 0, seed: int = 0) -> Array:
-    return Array(keys.indices(order, shape, side, axis, seed).astype(run.default_dtype("indexing")))
+    return keys.held_in(run.default_dtype("indexing"), keys.indices(order, shape, side, axis, seed))
 
 
 def _selection(run: Run, x: Array, indices: Array, clause: str | None = None, **options: Any) -> Case:
@@ -56,7 +56,7 @@ def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
         (1, 7), reach, 0, -reach * bool(signed and least and run.has("negative-indices"))
     )
     x = api.filled(run.dtypes("real")[-1], shape, moving.DISTINCT)
-    return _selection(run, x, Array(indices[0].astype(dtype)), "index-dtypes", axis=len(shape) - 1)
+    return _selection(run, x, keys.held_in(dtype, indices[0]), "index-dtypes", axis=len(shape) - 1)
 
 
 @check("take_along_axis", clauses=["broadcasting"])

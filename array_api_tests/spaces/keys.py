@@ -14,6 +14,7 @@ from ..cases.arrays import Array, Data, Shape
 from ..cases.calls import Code
 from ..cases.data import PERIOD, cycled
 from ..cases.lanes import from_lanes, lanes_shape, with_side
+from ..errors import Inapplicable
 from .declaring import Setting
 from .factors import Classes, Factor, choice
 from .keywords import HUGE_INTEGERS, OMITTED, SCALARS, axes, scalar_classes
@@ -205,6 +206,14 @@ def indices(order: Order, shape: Shape, side: int, axis: int = -1, seed: int = 0
     """Indices for an axis of length `side`, which follow an order along their own `axis`."""
     along = axis if shape else None
     return from_lanes(order(lanes_shape(shape, along), max(side, 1), seed), shape, along).astype("int64")
+
+
+def held_in(dtype: str, numbers: Data) -> Array:
+    """An index that has wrapped around is out of bounds, and a library may then read any memory."""
+    data = numbers.astype(dtype)
+    if (data != numbers).any():
+        raise Inapplicable(f"its indices do not fit {dtype}")
+    return Array(data)
 
 
 def _counts(shape: Shape, axis: Any) -> Classes:

@@ -4,7 +4,7 @@ import math
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,7 @@ from ..cases.arrays import Array, Shape
 from ..cases.calls import Code, namespace_path
 from ..cases.data import positions
 from ..cases.dtypes import DEFAULTS, HALF_PRECISION, STANDARD
-from ..errors import LIBRARY_ERRORS, Blocked, plain, show, unknown
+from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, plain, show, unknown
 from ..spec import Api
 from . import routes
 from .layouts import IMPOSSIBLE, fitting, probe_layouts
@@ -87,9 +87,9 @@ class Target:
 
     def has(self, api: Api) -> bool:
         if api.on_array:
-            return bool(
-                self.ask(f"hasattr(type(x), {api.name!r}) or hasattr(x, {api.name!r})", x=self._sample)
-            )
+            # Not `hasattr` of the type, which would find the `__or__` that every class has for unions.
+            defined = any(api.name in vars(base) for base in type(self._sample).__mro__)
+            return defined or bool(self.ask(f"hasattr(x, {api.name!r})", x=self._sample))
         return self.ask(f"[{namespace_path(api.name)}]") is not None
 
     def knows(self, dtype: str) -> bool:
@@ -127,11 +127,16 @@ class Target:
         # Asked once: some libraries probe their hardware on every call.
         devices = self.scope["devices"] = self.ask(f"tuple({DEVICES})") or ()
         sources = [f"devices[{index}]" for index in range(len(devices))] or self.adapter.devices
+        if len(sources) == 1 and self.default_place.dtypes:
+            try:
+                self.transfer.put(self._probe_array(self.default_place), sources[0])
+            except Blocked:  # `device=` fails clauses of its own, and every array is there without it
+                self.transfer.implied_device = sources[0]
         return [
             self.default_place
             if self.ask(source) is None
             else self._survey(
-                Place(self.ask(f"plain(str({source}))", plain=plain) or source, source), len(sources)
+                Place(self.ask(f"plain(str({source}))", plain=plain) or source, source), sources
             )
             for source in sources
         ]
@@ -159,7 +164,7 @@ class Target:
         """What a call with no input array needs to run on `place`. Nothing, if that is made current."""
         return {"device": place.argument} if place.source and not self.adapter.use_device else {}
 
-    def _survey(self, place: Place, listed: int = 1) -> Place:
+    def _survey(self, place: Place, listed: Sequence[str] = ()) -> Place:
         device = place.source
         named = self.ask(f"set({INFO}.dtypes(device={device}))") or self.ask(
             f"set({INFO}.dtypes(device={device}, kind=None))"
@@ -176,12 +181,23 @@ class Target:
             placed = self.transfer.put(probe, device)
             place.holds_data = self.ask("get(x)", get=self.transfer.get, x=placed.value) is not None
             seen = placed.source.format(data=f"np.ones(1, {probe.dtype!r})") + ".device"
-            if (device is None or listed == 1) and self.ask(f"bool({seen} == {seen})"):
+            if self.ask(f"bool({seen} == {seen})") and (len(listed) < 2 or self._is_alias(placed, listed)):
                 place.reported = seen
             if device is not None:
                 self.transfer.put(probe, device, lambda x: bool(x.device == self.ask(device)))
                 place.reported = device
         return place
+
+    def _is_alias(self, placed: Placed, listed: Sequence[str]) -> bool:
+        """Whether `.device` equals none of the listed devices, but still tells this one from the others."""
+        if any(self.ask(f"bool(x.device == {source})", x=placed.value) for source in listed):
+            return False
+        alike = 0
+        for source in listed:
+            with suppress(Blocked):
+                other = self.transfer.put(Array(placed.data), source).value
+                alike += bool(self.ask("bool(x.device == y.device)", x=placed.value, y=other))
+        return alike == 1
 
     def _can_make(self, dtype: str, place: Place) -> bool:
         array = Array(positions("float32", (2,)), cast=dtype) if dtype in HALF_PRECISION else None
@@ -227,7 +243,8 @@ class Target:
                 for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
                     if max(votes[name] for name in allowed) < 2 and (found := self.ask(f"[{source}]")):
                         votes[self.dtype_name(found[0])] += 1
-            chosen = [name for name, _ in votes.most_common() if name in allowed]
+            chosen = [name for name in votes if name in allowed]
+            chosen.sort(key=lambda name: (-votes[name], name in self.transfer.stand_ins))
             if votes and not chosen:  # every witness is wrong, and has to fail against something
                 integral = [self.default_dtype("integral", place)] if kind == "indexing" else []
                 chosen = [name for name in (*integral, *allowed) if name and name in place.dtypes]
@@ -236,6 +253,8 @@ class Target:
 
     def put(self, array: Array, place: Place, *, careful: bool = False) -> Placed:
         """Make an array on a device. With `careful`, only by a route that is seen to keep its values."""
+        if array.dtype in DTYPES and array.dtype not in place.dtypes:  # it would be refused, or narrowed
+            raise Inapplicable(f"{array.dtype} is not available")
         if not (careful or place.source):
             return self.transfer.put(array, None)
         device = self.ask(place.source) if place.source and place.reported == place.source else None

@@ -47,6 +47,7 @@ class Transfer:
     def __init__(self, name: str, scope: dict[str, Any]) -> None:
         self.scope = scope
         self.stand_ins: dict[str, str] = {}  # for each dtype whose name is missing, source that gives it
+        self.implied_device: str | None = None  # the only one there is, if no route in can name it
         data, sample = self._first_array(name)
         self.adapter: Adapter = choose_adapter(scope["xp"], sample)
         self.array_type = type(sample)
@@ -60,7 +61,7 @@ class Transfer:
             self._find_stand_in(dtype)
 
     def _find_stand_in(self, dtype: str) -> None:
-        """A missing name fails its own clause. The dtype is still tested if its arrays survive a round trip."""
+        """A missing name fails its own clause. The dtype is still tested, if its arrays come back whole."""
         with suppress(*LIBRARY_ERRORS):
             getattr(self.scope["xp"], dtype)
             return
@@ -125,7 +126,7 @@ class Transfer:
 
     def _proved_last_resorts(self, data: Data) -> list[Reader]:
         """An adapter's reader is trusted to read every array, so what it raises is the array's fault."""
-        proved = []
+        proved: list[Reader] = []
         for reader in () if self.adapter.to_host else routes.LAST_RESORTS:
             with suppress(*LIBRARY_ERRORS):
                 if same_data(reader(self.put(Array(data), None).value), data):
@@ -136,6 +137,7 @@ class Transfer:
         return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
 
     def _puts(self, dtype: str, device: str | None) -> Iterator[str]:
+        device = None if device == self.implied_device else device
         native = ("put({data}, {place})",) if self.adapter.put else ()
         standard = (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
         # A library with a current device may lack `device=`, and only the first route is used for views.
@@ -165,19 +167,20 @@ class Transfer:
 
         A layout that the library cannot make is dropped: the function that makes it has checks of its own.
         """
-        cause = "gives other values than it was given"
+        cause = ""
         for name in [array.layout, "plain"] if self.has_layout(array) else ["plain"]:
             for source in self.recipes(array, name, device):
                 try:
                     value = self._evaluate(source, array.data)
                     if accept is None or accept(value):
                         return Placed(value, array.data, source, name)
+                    fault = "gives other values, or another device, than it was given"
                 except LIBRARY_ERRORS as error:
-                    cause = (
-                        f"raised {describe(error)}" if source.startswith("xp.asarray({data}, d") else cause
-                    )
+                    fault = f"raised {describe(error)}"
                 if name != "plain":
                     break
+                if not cause and source.startswith("xp.asarray("):
+                    cause = fault  # of the standard's own route
         raise Blocked("asarray", cause)
 
     def get(self, value: Any) -> tuple[Data, Reader]:

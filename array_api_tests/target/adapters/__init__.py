@@ -19,6 +19,9 @@ _BUILT_IN = {
     "dask": "dask",
     "sparse": "sparse",
     "ndonnx": "ndonnx",
+    "blosc2": "blosc2",
+    "cubed": "cubed",
+    "dpnp": "dpnp",
 }
 
 
