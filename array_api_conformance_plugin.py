@@ -1,6 +1,8 @@
-"""The pytest entry point. It imports nothing of the suite unless one of the suite's options is given."""
+"""The pytest entry point. It imports nothing of the suite unless an option or --pyargs asks for that."""
 
 from collections.abc import Generator
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,14 @@ OPTIONS = {
 
 
 def is_asked_for(args: list[str]) -> bool:
-    return any(str(arg).partition("=")[0] in OPTIONS for arg in args)
+    words = [str(arg) for arg in args]
+    if any(word.partition("=")[0] in OPTIONS for word in words):
+        return True
+    if "--pyargs" not in words or not any(word.partition(".")[0] == "array_api_tests" for word in words):
+        return False
+    # The official suite has a package of the same name.
+    found = find_spec("array_api_tests")
+    return bool(found and found.origin and Path(found.origin).with_name("plugin").is_dir())
 
 
 @pytest.hookimpl(wrapper=True)

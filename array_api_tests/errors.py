@@ -16,6 +16,10 @@ class UsageError(Exception):
     """Bad input from the user, or a library that cannot start. Exit code 4."""
 
 
+class SuiteError(Exception):
+    """The suite itself was at fault in another process. The message is the traceback."""
+
+
 class Inapplicable(Exception):
     """The question cannot be put to this library. The message is the reason."""
 

@@ -18,6 +18,8 @@ from array_api_tests.target.loading import load_namespace
 
 ROOT = Path(__file__).parent.parent
 REFERENCE = "tests.libraries.reference"
+# Compiling the suite anew would double the time of each run.
+CACHED = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
@@ -71,7 +73,7 @@ def python(*args, cwd=ROOT, env=None, timeout=600):
     done = subprocess.run(
         [sys.executable, *map(str, args)],
         cwd=cwd,
-        env=clean | {"PYTHONPATH": str(ROOT)} | (env or {}),
+        env=clean | CACHED | {"PYTHONPATH": str(ROOT)} | (env or {}),
         capture_output=True,
         text=True,
         timeout=timeout,
@@ -84,9 +86,10 @@ def command(*args, **options):
     return python("-m", "array_api_tests", *args, **options)
 
 
-def suite(module, *args, report=None, **options):
+def suite(module, *args, report=None, isolated=False, **options):
     """Run `pytest --array-api-module=module`, and read the report if a path for one is given."""
     extra = [f"--array-api-report={report}"] if report else []
+    extra += ["-n0"] * (not isolated)
     done = python(
         "-m", "pytest", "-p", "no:cacheprovider", f"--array-api-module={module}", *extra, *args, **options
     )

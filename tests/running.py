@@ -6,21 +6,21 @@ import tomllib
 from .harness import command
 
 TROUBLED = "tests.libraries.troubled"
-# Compiling the suite anew would double the time of each run.
-CACHED = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
-def run(folder, trouble, *args, functions="flip", env=None, report="report.json"):
+def run(folder, trouble, *args, functions="flip", env=None, report="report.json", isolated=False):
     options = [f"--array-api-module={TROUBLED}", f"--array-api-report={report}"]
     options += [f"--array-api-function={functions}"] if functions else []
-    done = command("run", *options, *args, cwd=folder, env=CACHED | {"TROUBLE": trouble} | (env or {}))
+    # A second process doubles the cost of a short run, so only the tests that are about it have one.
+    options += ["-n0"] * (not isolated)
+    done = command("run", *options, *args, cwd=folder, env={"TROUBLE": trouble} | (env or {}))
     if (folder / report).is_file():
         done.report = json.loads((folder / report).read_text())
     return done
 
 
 def tool(folder, *args, env=None):
-    return command(*args, cwd=folder, env=CACHED | (env or {}))
+    return command(*args, cwd=folder, env=env)
 
 
 def entries(path):
@@ -36,3 +36,9 @@ def assert_refused(done, *words):
     assert "Traceback" not in done.output
     for word in words:
         assert word in done.output, done.output
+
+
+def worsening(folder, library, functions, *args, **options):
+    """As `run`, on one of the libraries in tests.libraries.worsening."""
+    module = f"--array-api-module=tests.libraries.worsening:{library}"
+    return run(folder, "", module, *args, functions=functions, **options)

@@ -3,6 +3,7 @@
 import copy
 import json
 import platform
+import re
 
 import pytest
 
@@ -33,9 +34,8 @@ def baseline(*tables):
 
 def test_known_failures_are_green_with_any_seed_and_a_new_dtype_is_red(tmp_path, failing_report):
     assert update(tmp_path, failing_report).code == 0
-    assert entries(tmp_path / "known.toml") == [
-        {"id": "flip/values", "dtypes": ["int8", "uint16"], "reason": ""}
-    ]
+    [entry] = entries(tmp_path / "known.toml")
+    assert (entry["id"], entry["dtypes"], entry["kind"]) == ("flip/values", ["int8", "uint16"], "wrong value")
 
     green = run(tmp_path, TWO_WRONG, BASELINE, "--array-api-seed=random", *STRICT)
     assert green.code == 0, green.output
@@ -119,7 +119,10 @@ def test_an_update_keeps_reasons_comments_and_what_was_not_run(tmp_path, failing
     )
     (tmp_path / "known.toml").write_text(text, encoding="utf-8")
     assert "1 added, 2 fixed" in update(tmp_path, failing_report).output
-    assert entries(tmp_path / "known.toml") == [
+    kept = [
+        {k: v for k, v in e.items() if k not in ("kind", "when")} for e in entries(tmp_path / "known.toml")
+    ]
+    assert kept == [
         {"id": "flip/shape", "platform": "sunos"},
         {"id": "flip/values", "dtypes": ["int8"], "reason": 'say "why" é'},
         {"id": "flip/values", "dtypes": ["uint16"], "reason": ""},
@@ -133,6 +136,56 @@ def test_an_update_keeps_reasons_comments_and_what_was_not_run(tmp_path, failing
     update(tmp_path, failing_report, None, "--prune")
     assert "gone/values" not in [entry["id"] for entry in entries(tmp_path / "known.toml")]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["known.toml", "report.json"]
+
+
+COMMENTED = """\
+# at the head
+format = 1
+
+# above an entry
+[[known]]  # on a header
+id = "flip/values"  # on an id
+dtypes = [
+    "int8",  # on a dtype
+    # within a list
+    "uint16",
+    "float64",  # on a dtype that is fixed
+]
+reason = "Kernel bug # 1, café"  # on a reason
+# under an entry
+
+# after an entry
+
+[[known]]
+id = "flip/dtype"
+reason = "fixed by now"
+
+# ==== a heading after an entry that goes ====
+
+[[known]]
+id = "linalg.det/values"
+kind = "any"
+
+# at the foot"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_update_loses_no_comment(tmp_path, failing_report, newline):
+    (tmp_path / "known.toml").write_bytes(COMMENTED.replace("\n", newline).encode())
+    update(tmp_path, failing_report)
+    written = (tmp_path / "known.toml").read_text(encoding="utf-8")
+    assert sorted(re.findall("#.*", COMMENTED)) == sorted(
+        comment for comment in re.findall("#.*", written) if "What was tested" not in comment
+    )
+    assert (
+        written.index("a heading after") < written.index("linalg.det/values") < written.index("at the foot")
+    )
+    assert [(e["id"], e.get("dtypes"), e["kind"]) for e in entries(tmp_path / "known.toml")] == [
+        ("flip/values", ["int8", "uint16"], "wrong value"),
+        ("linalg.det/values", None, "any"),
+    ]
+    update(tmp_path, failing_report)
+    assert (tmp_path / "known.toml").read_text(encoding="utf-8") == written
 
 
 @pytest.mark.parametrize(
@@ -176,7 +229,7 @@ def test_new_entries_can_be_limited_and_take_reasons_from_a_list(tmp_path, faili
     ("text", "words"),
     [
         ("format = 1\n[[known]\n", ["line 2"]),
-        ("format = 2\n", ["2 is newer than 1"]),
+        ("format = 3\n", ["3 is newer than 2"]),
         ("[[known]]\nid = 'flip/values'\n", ["'format'"]),
         ("format = 1\n[[knwon]]\n", ["'knwon'", "Did you mean known?"]),
         (
@@ -187,6 +240,10 @@ def test_new_entries_can_be_limited_and_take_reasons_from_a_list(tmp_path, faili
         (baseline("id = 'flip'"), ["line 3", "API/clause"]),
         (baseline("id = 'flip/values'\nrun = 'no'"), ["line 3", "run", "true or false"]),
         (baseline("id = 'flip/values'\ndtypes = 'int8, int16'"), ["line 3", "dtypes"]),
+        (baseline("id = 'sin/inf'\ndtypes = ['Float32']"), ["line 3", "'Float32'", "Did you mean float32"]),
+        (baseline("id = 'add/values'\ndtypes = ['int8 & flaot64']"), ["line 3", "'flaot64'"]),
+        (baseline("id = 'flip/values'\nwhen = {axis = []}"), ["line 3", "axis", "empty"]),
+        ("format = 2\n[[tested]]\nclauses = ['sin/values']\n", ["line 2", "API: clause"]),
         (baseline("id = 'flip/values'\nplatform = 'linx'"), ["line 3", "Did you mean linux?"]),
         (baseline("id = 'flip/values'\nlibrary_version = 'old'"), ["line 3", "library_version"]),
     ],

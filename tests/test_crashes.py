@@ -2,18 +2,22 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
 from xml.etree import ElementTree
 
 import pytest
 
-from .harness import ROOT, python
-from .running import CACHED, TROUBLED, entries, run, tool
+from .harness import CACHED, ROOT, python, suite
+from .running import TROUBLED, assert_refused, entries, run, tool, worsening
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the troubles use signals and the C library")
 # Selects one check for each API.
 MAIN_CHECKS = "--array-api-topic=shape"
+QUICK = "--array-api-profile=quick"
+BASELINE = "--array-api-baseline=known.toml"
 
 
 def message_of(done, api):
@@ -22,19 +26,18 @@ def message_of(done, api):
     return result["failures"][0]["message"]
 
 
-def test_each_death_of_a_worker_is_a_result_and_the_rest_still_runs(tmp_path):
-    # Five deaths are more than pytest-xdist allows one worker by default.
-    trouble = "flip:segfault:uint16 roll:abort tile:vanish squeeze:freeze moveaxis:segfault"
-    functions = "flip,roll,tile,squeeze,moveaxis,unstack"
-    options = ("-n1", "--array-api-timeout=3", "--junitxml=junit.xml", MAIN_CHECKS)
-    done = run(tmp_path, trouble, *options, functions=functions)
+def test_each_death_of_the_library_is_a_result_and_the_rest_still_runs(tmp_path):
+    trouble = "flip:segfault:uint16 squeeze:freeze:bool"
+    functions = "flip,squeeze,unstack"
+    options = ("--array-api-timeout=1.5", "--junitxml=junit.xml", MAIN_CHECKS, QUICK)
+    done = run(tmp_path, trouble, *options, functions=functions, isolated=True)
     assert (done.code, done.report["complete"]) == (1, True), done.output
-    causes = {"flip": "segmentation fault", "roll": "aborted", "tile": "ended", "squeeze": "within 3 s"}
+    causes = {"flip": "segmentation fault", "squeeze": "within 1.5 s"}
     for api, cause in causes.items():
         assert f"out = xp.{api}(x" in message_of(done, api)
         assert cause in message_of(done, api)
     assert done.results["unstack/shape"]["outcome"] == "passed"
-    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//failure")) == len(done.failed) >= 5
+    assert len(ElementTree.parse(tmp_path / "junit.xml").findall(".//failure")) == len(done.failed) == 2
 
     [failure] = done.results["flip/values"]["failures"]
     assert failure["dtypes"] == ["uint16"]
@@ -43,17 +46,75 @@ def test_each_death_of_a_worker_is_a_result_and_the_rest_still_runs(tmp_path):
 
     tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
     assert {(e["outcome"], e["run"]) for e in entries(tmp_path / "known.toml")} == {("crashed", False)}
-    again = run(tmp_path, trouble, "--array-api-baseline=known.toml", MAIN_CHECKS, functions=functions)
+    again = run(tmp_path, trouble, BASELINE, MAIN_CHECKS, QUICK, functions=functions)
     assert again.code == 0, again.output
-    assert "known.toml, line" in again.results["flip/shape"]["reason"]
+    assert (again.results["flip/shape"]["outcome"], again.results["flip/shape"]["partial"]) == (
+        "passed",
+        True,
+    )
+
+
+def test_the_entry_for_a_crash_leaves_the_rest_of_its_check_on(tmp_path):
+    options = ("flip", "--array-api-topic=values", QUICK)
+    done = worsening(tmp_path, "flip_dies_on_reversed_views", *options, isolated=True)
+    assert done.failed == {"flip/values"}
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    [entry] = entries(tmp_path / "known.toml")
+    assert "reversed" in entry["when"]["layout"] and "plain" not in entry["when"]["layout"]
+    assert worsening(tmp_path, "flip_dies_on_reversed_views", *options, BASELINE).code == 0
+    worse = worsening(tmp_path, "flip_dies_on_reversed_views_and_ignores_axis", *options, BASELINE)
+    assert (worse.code, worse.results["flip/values"]["outcome"]) == (1, "failed")
+
+
+@pytest.mark.parametrize("workers", [[], ["-n1"]])
+def test_exit_0_in_the_library_does_not_end_pytest(tmp_path, workers):
+    module, chosen = "tests.libraries.worsening:exits_quietly", "--array-api-function=sin,tan"
+    done = suite(module, chosen, MAIN_CHECKS, QUICK, *workers, report=tmp_path / "r.json", isolated=True)
+    assert (done.code, done.failed) == (1, {"sin/values"}), done.output
+    assert "ended with exit code 0" in message_of(done, "sin")
+    assert done.results["tan/shape"]["outcome"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("library", "cause"),
+    [
+        ("segfaults_at_import", "segmentation fault"),
+        ("exits_at_import", "exit code 0"),
+        ("hangs_at_import", "no answer within 2 s"),
+    ],
+)
+def test_a_crash_or_hang_at_import_exits_4(tmp_path, library, cause):
+    done = worsening(tmp_path, library, "sin", "--array-api-timeout=0.2", isolated=True)
+    assert_refused(done, f"{library} cannot start", cause)
+
+
+@pytest.mark.parametrize("library", ["poisoned_by_cos", "silently_poisoned_by_cos"])
+def test_a_poisoned_process_is_blamed_on_the_call_and_replaced(tmp_path, library):
+    done = worsening(tmp_path, library, "cos,cosh", MAIN_CHECKS, QUICK, isolated=True)
+    assert (done.code, done.failed, done.report["complete"]) == (1, {"cos/values"}, True), done.output
+    [failure] = done.results["cos/values"]["failures"]
+    assert (failure["dtypes"], failure["when"]["dtype"]) == (["float64"], ["float64"])
+    assert done.results["cosh/shape"]["outcome"] == "passed"
+    assert "illegal memory access" in python("-c", failure["repro"]).output
+
+
+def test_only_a_process_of_its_own_loads_the_library_and_conftest_sets_it_up(tmp_path):
+    (tmp_path / "conftest.py").write_text(
+        "import sys\nsys.configured = True\ndef pytest_unconfigure(): assert 'fussy' not in sys.modules\n"
+    )
+    (tmp_path / "fussy.py").write_text(
+        "import sys\nfrom numpy import *\nassert sys.configured\nprint('hi')\n"
+    )
+    done = suite("fussy", "--array-api-function=pi", cwd=tmp_path, isolated=True)
+    assert done.code == 0, done.output
 
 
 def test_only_an_entry_for_a_crash_excuses_one(tmp_path):
     (tmp_path / "known.toml").write_text(
         'format = 1\n[[known]]\nid = "flip/*"\n[[known]]\nid = "roll/*"\noutcome = "crashed"\n'
     )
-    options = ("-n1", "--dist=loadfile", "--array-api-baseline=known.toml", MAIN_CHECKS)
-    done = run(tmp_path, "flip:abort roll:abort", *options, functions="flip,roll")
+    options = ("-n1", "--dist=loadfile", BASELINE, MAIN_CHECKS, QUICK)
+    done = run(tmp_path, "flip:abort:int8 roll:abort:int8", *options, functions="flip,roll")
     assert done.code == 1
     assert {name: done.results[name]["expected"] for name in done.failed} == {
         "flip/values": False,
@@ -62,11 +123,18 @@ def test_only_an_entry_for_a_crash_excuses_one(tmp_path):
     assert "1 failed" in done.output.splitlines()[-1]
 
 
-def test_without_workers_a_run_survives_all_but_native_trouble(tmp_path):
+def test_in_one_process_a_run_survives_all_but_native_trouble(tmp_path):
     trouble = "flip:exit roll:memory tile:recurse squeeze:panic moveaxis:sleep"
     functions = "flip,roll,tile,squeeze,moveaxis"
     done = run(
-        tmp_path, trouble, "--timeout=2", "--array-api-topic=values", "-k", "not error", functions=functions
+        tmp_path,
+        trouble,
+        "--timeout=1",
+        QUICK,
+        "--array-api-topic=values",
+        "-k",
+        "not error",
+        functions=functions,
     )
     assert (done.code, done.report["complete"]) == (1, True), done.output
     for api, error in (("flip", "SystemExit"), ("roll", "MemoryError"), ("tile", "RecursionError")):
@@ -74,7 +142,7 @@ def test_without_workers_a_run_survives_all_but_native_trouble(tmp_path):
         assert result["outcome"] == "failed"
         assert error in result["failures"][0]["message"]
     assert "Panic: boom" in message_of(done, "squeeze")
-    assert "within 2 s" in message_of(done, "moveaxis")
+    assert "within 1 s" in message_of(done, "moveaxis")
 
 
 @pytest.mark.parametrize("trouble", ["import:abort", "flip:vanish", "import:raise"])
@@ -85,7 +153,9 @@ def test_a_run_that_dies_leaves_no_older_report(tmp_path, trouble):
     assert "incomplete" in tool(tmp_path, "summary", "report.json").output
 
 
-@pytest.mark.parametrize(("kind", "workers"), [("interrupt", 0), ("interrupt", 1), ("interrupt-worker", 1)])
+@pytest.mark.parametrize(
+    ("kind", "workers"), [("interrupt", "-n0"), ("interrupt", "-q"), ("interrupt-worker", "-n1")]
+)
 def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, kind, workers):
     options = [
         f"--array-api-module={TROUBLED}",
@@ -93,7 +163,7 @@ def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, kind, workers)
         "--array-api-report=r.json",
     ]
     done = subprocess.run(
-        [sys.executable, "-m", "array_api_tests", "run", f"-n{workers}", MAIN_CHECKS, *options],
+        [sys.executable, "-m", "array_api_tests", "run", workers, MAIN_CHECKS, *options],
         cwd=tmp_path,
         env=os.environ | CACHED | {"PYTHONPATH": str(ROOT), "TROUBLE": f"roll:{kind}"},
         start_new_session=True,
@@ -103,4 +173,28 @@ def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, kind, workers)
     report = json.loads((tmp_path / "r.json").read_text())
     assert (done.returncode, report["complete"]) == (2, False)
     assert "crashed" not in {result["outcome"] for result in report["results"]}
-    assert workers or {result["id"] for result in report["results"]} == {"flip/shape"}
+    assert workers == "-n1" or {result["id"] for result in report["results"]} == {"flip/shape"}
+
+
+@pytest.mark.parametrize("workers", ["-q", "-n1"])
+def test_sigterm_leaves_an_incomplete_report_and_no_process(tmp_path, workers):
+    options = [
+        f"--array-api-module={TROUBLED}",
+        "--array-api-function=flip,roll",
+        "--array-api-report=r.json",
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "array_api_tests", "run", workers, MAIN_CHECKS, QUICK, *options],
+        cwd=tmp_path,
+        env=os.environ | CACHED | {"PYTHONPATH": str(ROOT), "TROUBLE": "roll:announce-and-freeze"},
+        start_new_session=True,
+        stdout=subprocess.DEVNULL,
+    )
+    while not (tmp_path / "called").exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGTERM)
+    assert process.wait(8) == 2
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert (report["complete"], [result["id"] for result in report["results"]]) == (False, ["flip/shape"])
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)

@@ -10,8 +10,8 @@ import sys
 import pytest
 import yaml
 
-from .harness import ROOT, python, suite
-from .running import CACHED, TROUBLED, assert_refused, run
+from .harness import CACHED, ROOT, python, suite
+from .running import TROUBLED, assert_refused, run
 
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider", "-q")
 # Without the entry point, as in a fresh clone that was never installed.
@@ -88,6 +88,16 @@ def test_installed_both_doors_run_only_the_suite_and_agree_with_a_checkout(site,
     assert run(project, "", "--array-api-module=noisy", "--array-api-seed=3").results == by_pytest.results
 
 
+def test_installed_the_variable_and_pyargs_run_the_checks(site, project):
+    installed = {"cwd": project, "env": {"PYTHONPATH": str(site), "ARRAY_API_TESTS_MODULE": "noisy"}}
+    done = python(*PYTEST, "--pyargs", "array_api_tests", "-k", "flip", **installed)
+    assert done.code == 0, done.output
+    assert "1 of 1    conform in full" in done.output
+    one = python(*PYTEST, "--pyargs", "array_api_tests.checks.test_sorting", "--collect-only", **installed)
+    files = {line.partition("::")[0] for line in one.output.splitlines() if "::" in line}
+    assert files == {"array_api_tests/checks/test_sorting.py"}
+
+
 def test_installed_the_plugin_is_inert_in_other_runs(site, tmp_path):
     # As the official suite does, this project has our package's name, our variable and our options.
     (tmp_path / "array_api_tests").mkdir()
@@ -105,11 +115,10 @@ def test_installed_the_plugin_is_inert_in_other_runs(site, tmp_path):
         "    assert not [name for name in vars(pytestconfig.option) if 'array_api' in name]\n"
     )
     env = {"PYTHONPATH": str(site), "ARRAY_API_TESTS_MODULE": "numpy"}
-    done = python(
-        *PYTEST, "-p", "no:hypothesispytest", "--max-examples=2", "array_api_tests/", cwd=tmp_path, env=env
-    )
-    assert done.code == 0, done.output
-    assert "1 passed" in done.output
+    for where in (["array_api_tests/"], ["--pyargs", "array_api_tests"]):
+        done = python(*PYTEST, "-p", "no:hypothesispytest", "--max-examples=2", *where, cwd=tmp_path, env=env)
+        assert done.code == 0, done.output
+        assert "1 passed" in done.output
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
@@ -145,5 +154,5 @@ def test_the_action_runs_the_suite_and_writes_the_summary(tmp_path):
     assert "(1 known)" in summary
     assert "roll/values" not in summary
     # The library's message has three backticks and an escape sequence in it.
-    assert "````text\nflip/values failed (must)" in summary
+    assert "````text\n1. the dtype int8 is refused" in summary
     assert "\x1b" not in summary

@@ -36,12 +36,15 @@ def main(arguments: list[str]) -> int:
         raise UsageError(f"{options.report} has no results: its run died, or selected nothing.")
     spec = load_spec(report.spec_version)
     lists = [read_list(path, spec) for path in options.lists]
-    old = read_baseline(output) if output.is_file() and output.stat().st_size else Baseline("", [])
+    old = read_baseline(output) if output.is_file() and output.stat().st_size else Baseline()
     ids = result_ids(spec) | {result.id for result in report.results}
     update = Update(report, ids, Known(cover for found in lists for cover in found.covers), options.limit)
     write_atomically(output, update.text(old, options.prune))
     counts = update.counts
-    print(f"{output}: {counts['entries']} entries; {counts['added']} added, {counts['fixed']} fixed.")
+    changes = ", ".join(f"{counts[name]} {name}" for name in ("added", "fixed", "rewritten"))
+    print(f"{output}: {counts['entries']} entries; {changes}.")
+    if counts["untested"]:
+        print(f"{counts['untested']} clauses that had a verdict have none now, and are no longer required.")
     if counts["stale"]:
         fate = "were dropped" if options.prune else "are kept; --prune drops them"
         print(f"{counts['stale']} stale entries name no check and {fate}.")

@@ -1,12 +1,13 @@
 """Everything that decides a run's results."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from ..cases.calls import Program
+from ..results.known import Known
 from ..spaces.planner import PROFILES, Profile
 from ..spec import Spec
 from ..target.library import Place, Target
+from .crash import Step
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Context:
     skipped_dtypes: frozenset[str] = frozenset()
     disabled: frozenset[str] = frozenset()  # extensions and capabilities that the user turned off
     max_size: int | None = None  # cases with a larger input are left out
-    is_expected: Callable[[str, Sequence[str]], bool] = lambda result_id, dtypes: False
-    # Told of each call, with the clauses and dtypes of its case (none for a peek), so that a crash can be
-    # filed. It raises `Inapplicable` to withhold the call.
-    before_call: Callable[[Program, Place, Sequence[str], Sequence[str]], None] = lambda *step: None
+    known: Known = field(default_factory=Known)
+    timeout: float = 0  # for a reproducer of a hang
+    # Told of each call, so that a crash can be filed. It raises `Crashed` for one that is known to crash.
+    before_call: Callable[[Step], None] = lambda step: None

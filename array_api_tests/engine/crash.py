@@ -1,41 +1,89 @@
-"""The results of a job that a call cut short. Nothing here calls the library, which might crash again."""
+"""A call that killed, hung or poisoned its process, as a failure. Nothing here calls the library."""
 
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..cases.arrays import Array, HostArray
+from ..cases.arrays import Array
+from ..cases.calls import Program
 from ..cases.literals import preview
 from ..errors import plain
-from ..results.model import Failure, Result, condition_text
+from ..results.kinds import CRASH, HANG, When, condition_text
+from ..results.model import Failure
 from ..spec import Clause
+from ..target.health import witness
 from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from ..target.transfer import Placed
 from .check import Job
-from .findings import blank_result
 from .script import Script
+
+AS_SHOWN, ANOTHER_DEVICE = {"call": "as shown"}, {"device": "another"}
+NO_ANSWER, UNUSABLE = "no answer within", "the call left the library unusable"
+
+
+class Setting(NamedTuple):
+    """What a call is made for."""
+
+    clauses: Sequence[str] = ()  # none for a look at the library outside any case
+    dtypes: Sequence[str] = ()
+    classes: Mapping[str, str] = AS_SHOWN
+    key: Sequence[str] = ()  # tells it from the job's other calls that have the same source
 
 
 class Step(NamedTuple):
-    """A call that is about to be made, in a form that can outlive its process."""
+    """A call that is about to be made."""
 
-    source: str
-    inputs: Mapping[str, Array | HostArray]
-    functions: Sequence[Callable[..., Any]]
-    place: Place | None  # None if there is too little to write a reproducer from
-    clauses: Sequence[str]
-    dtypes: Sequence[str]
+    job: str
+    program: Program
+    place: Place
+    setting: Setting
+
+    @property
+    def size(self) -> int:
+        """Inputs that are short enough to read count alike."""
+        return max(24, sum(array.data.size for array in self.program.inputs.values()))
+
+    @property
+    def key(self) -> str:
+        """The same in another process."""
+        inputs = [(array.data.dtype.char, array.data.shape) for array in self.program.inputs.values()]
+        return f"{self.job} {self.place.label} {self.setting.key} {inputs} {self.program.source}"
+
+
+@dataclass
+class Crashed(Exception):
+    """Raised in place of a call that an earlier process did not survive."""
+
+    step: Step
+    cause: str
+
+
+def hang_cause(timeout: float) -> str:
+    return f"{NO_ANSWER} {timeout:g} s (--array-api-timeout sets the limit)"
+
+
+def kind_of(cause: str) -> str:
+    return HANG if cause.startswith(NO_ANSWER) else CRASH
+
+
+def as_condition(classes: Mapping[str, str]) -> When:
+    return {factor: [each] for factor, each in classes.items()}
+
+
+def blamed_clause(job: Job, names: Sequence[str]) -> Clause:
+    declared = {clause.name: clause for clause in job.declared}
+    ranked = sorted(names, key=lambda name: name != "values")
+    return next((declared[name] for name in ranked if name in declared), job.declared[0])
 
 
 class _Unmade(Outcome):
     """What a `Script` needs to know of a call, had its inputs been made in the usual way."""
 
-    def __init__(self, target: Target, step: Step, place: Place) -> None:
-        self.target, self.place, self.readers, self.scope = target, place, [], {}
-        self.program: Any = SimpleNamespace(source=step.source, inputs=step.inputs, functions=step.functions)
-        self.inputs = {name: self._placed(x) for name, x in step.inputs.items() if isinstance(x, Array)}
+    def __init__(self, target: Target, program: Program, place: Place) -> None:
+        self.target, self.program, self.place, self.readers, self.scope = target, program, place, [], {}
+        self.inputs = {name: self._placed(x) for name, x in program.inputs.items() if isinstance(x, Array)}
 
     def _placed(self, array: Array) -> Placed:
         transfer, device = self.target.transfer, self.place_of(array).source
@@ -43,58 +91,42 @@ class _Unmade(Outcome):
         return Placed(None, array.data, next(transfer.recipes(array, name, device)), name)
 
 
-def crash_results(job: Job, target: Target, step: Step | None, cause: str, timeout: float) -> list[Result]:
-    """The call's clause has crashed, and the job's others are blocked. `step` is None for an unknown call."""
-    declared = {clause.name: clause for clause in job.declared}
-    clause = next(
-        (declared[name] for name in (step.clauses if step else ()) if name in declared), job.declared[0]
-    )
-    lines = [f"called:   {plain('; '.join(step.source.splitlines())) if step else job.api.name}"]
-    for name, array in step.inputs.items() if step else ():
+def crash_failure(target: Target, clause: Clause, crash: Crashed, when: When, timeout: float) -> Failure:
+    program = crash.step.program
+    lines = [f"called:   {plain('; '.join(program.source.splitlines()))}"]
+    for name, array in list(program.inputs.items())[:6]:
         dtype = array.dtype if isinstance(array, Array) else array.data.dtype
         lines.append(f"          {name} = {preview(array.data)}  ({dtype}, shape {array.data.shape})")
-    if step and step.place:
-        repro = _reproducer(_Unmade(target, step, step.place), clause, timeout)
-    else:
-        repro = _rerun(job, target, clause)
-    crashed = blank_result(job.api, clause, "crashed")
-    kind, when = "hang" if cause.startswith("no answer") else "crash", {"call": ["as shown"]}
-    lines = [f"kind:     {kind}", f"when:     {condition_text(when)}", *lines, f"got:      {cause}"]
-    crashed.failures = [
-        Failure(list(step.dtypes if step else ()), "\n".join(lines), repro, False, kind, when)
-    ]
-    others = [other for other in job.clauses if other is not clause]
-    results = [
-        crashed,
-        *(blank_result(job.api, other, "blocked", f"needs {clause.id}, which crashed") for other in others),
-    ]
-    for result in results:
-        result.partial = True
-    return results
+    repro = _reproducer(_Unmade(target, program, crash.step.place), clause, crash.cause, timeout)
+    return _failure(crash.step.setting.dtypes, lines, crash.cause, when, repro)
 
 
-def _reproducer(outcome: Outcome, clause: Clause, timeout: float) -> str:
+def unplaced_failure(job: Job, module: str, call: str, cause: str) -> Failure:
+    """For a crash in a call that a second run of the job did not come to, or in none."""
+    words = ["-m", "array_api_tests", "run", f"--array-api-module={module}"]
+    words += [f"--array-api-function={job.api.name}", "-k", job.check.name]
+    repro = (
+        f"# The call could not be singled out, so this runs {job.name} again.\n"
+        f"import subprocess\nimport sys\n\nsys.exit(subprocess.call([sys.executable, *{words!r}]))\n"
+    )
+    return _failure((), [f"called:   {plain(call) or job.api.name}"], cause, {}, repro)
+
+
+def _failure(dtypes: Sequence[str], call: list[str], cause: str, when: When, repro: str) -> Failure:
+    lines = [f"kind:     {kind_of(cause)}", f"when:     {condition_text(when)}", *call, f"got:      {cause}"]
+    condition = {factor: list(classes) for factor, classes in when.items()}
+    return Failure(list(dtypes), "\n".join(lines), repro, False, kind_of(cause), condition)
+
+
+def _reproducer(outcome: Outcome, clause: Clause, cause: str, timeout: float) -> str:
     """A script that ends cleanly if only the call returns or raises, and its result can be computed."""
     script = Script(outcome)
     read = f"for part in out if isinstance(out, (tuple, list)) else [out]:\n    {script.host('part')}"
-    lines = ["import faulthandler", f"faulthandler.dump_traceback_later({timeout:g}, exit=True)"] * bool(
-        timeout
-    )
-    lines += [
-        "try:",
-        textwrap.indent(f"{outcome.program.source}\n{read}", "    "),
-        "except Exception:",
-        "    pass",
-    ]
+    limit = ["import faulthandler", f"faulthandler.dump_traceback_later({timeout:g}, exit=True)"]
+    attempt = textwrap.indent(f"{outcome.program.source}\n{read}", "    ")
+    lines = [*limit * bool(timeout), "try:", attempt, "except Exception:", "    pass"]
     if synchronize := outcome.target.adapter.synchronize:
         lines.append(f"{script.use(synchronize)}()")
+    if cause.startswith(UNUSABLE) and (found := witness(outcome.target)):
+        lines.append(f"assert {script.host(found.source)}.tolist() == {found.array.data.tolist()}")
     return script.text(clause, "\n".join(lines))
-
-
-def _rerun(job: Job, target: Target, clause: Clause) -> str:
-    words = ["-m", "array_api_tests", "run", f"--array-api-module={target.namespace.name}"]
-    words += [f"--array-api-function={job.api.name}", "-k", job.check.name]
-    return (
-        f"# {clause.id}: the call could not be recorded, so this runs its check again.\n"
-        f"import subprocess\nimport sys\n\nsys.exit(subprocess.call([sys.executable, *{words!r}]))\n"
-    )

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ..results.kinds import When
 from ..spaces.factors import DRAWN, Point
 from ..spaces.planner import Budget, Condition, is_costly, openings
-from .findings import Finding, When
+from .findings import Finding
 from .judge import Verdict
 from .trials import Trials
 

@@ -9,6 +9,7 @@ from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
 from ..target.library import Place
 from .blaming import RAISES, Blame
+from .crash import ANOTHER_DEVICE, as_condition
 from .drawing import smallest_failing
 from .explaining import Cause, Explainer, Symptom, symptom_of
 from .judge import Judge
@@ -29,6 +30,7 @@ class Exploration:
     def __init__(self, trials: Trials, judge: Judge, budget: Budget) -> None:
         self._trials, self._space, self._judge, self._budget = trials, trials.space, judge, budget
         self._explainer = Explainer(trials, budget)
+        self._planned: set[tuple[str, ...]] = set()  # the points that were tried before any draw
 
     def follow_plan(self, clauses: Collection[str]) -> None:
         trials = self._trials
@@ -44,6 +46,7 @@ class Exploration:
                 break
             self._go_around()
         self._explainer.explain()
+        self._planned = set(trials.done)
 
     def _is_missed(self, clause: str) -> bool:
         """No case was for it, and the check has not said why none might be."""
@@ -89,6 +92,7 @@ class Exploration:
             met = {finding.clause for _, finding in cause.findings}
             for point, finding in cause.findings:
                 finding.complexity, reason = self._complexity(point), None
+                finding.drawn, finding.keyword = point.key not in self._planned, refused or ""
                 if finding.raised and blame:
                     reason = (
                         blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
@@ -98,7 +102,7 @@ class Exploration:
                 if reason:
                     self._judge.tallies[finding.clause].excuse(reason)
                 else:
-                    self._judge.tallies[finding.clause].file(finding, when)
+                    self._judge.file(finding, when, point.classes)
 
     def _complexity(self, point: Point) -> int:
         plainest, free = self._space.classes, self._space.having("dtype", "shape")
@@ -122,7 +126,7 @@ class Exploration:
         for point in points:
             if verdict := self._trials.visit(point, place):
                 for finding in verdict.findings.values():
-                    self._judge.tallies[finding.clause].file(finding, {"device": ["another"]})
+                    self._judge.file(finding, as_condition(ANOTHER_DEVICE), ANOTHER_DEVICE)
                 most += -1 if not verdict.findings else len(points) * place.holds_data
                 if most <= 0:
                     return

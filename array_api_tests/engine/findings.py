@@ -1,13 +1,14 @@
 """What is known about each clause, and how that becomes a result with messages and reproducers."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..cases.arrays import Array
 from ..cases.literals import preview
 from ..errors import Blocked, Inapplicable, plain
-from ..results.model import Failure, Result, condition_text
+from ..results.kinds import INTERMITTENT, When, condition_text, size_of
+from ..results.model import Failure, Result
 from ..spec import Api, Clause
 from ..target.outcome import Outcome
 from .case import Case
@@ -15,8 +16,8 @@ from .expectations import Expectation, Fault
 from .script import Script
 
 Dtypes = tuple[str, ...]
-When = Mapping[str, Sequence[str]]
 WHEN_READ = " when read"
+_TRIES = 2000  # that the reproducer of an intermittent fault makes
 
 
 @dataclass
@@ -31,6 +32,9 @@ class Finding:
     fault: Fault
     judged: str  # the clause as the case names it, which differs on another device
     complexity: int = 0  # how many factors of its point are not in their plainest class
+    drawn: bool = False  # only this seed's draws led to it
+    expected: bool = False
+    keyword: str = ""  # the one that is refused outright, if that is why it fails
 
     @property
     def raised(self) -> bool:
@@ -39,11 +43,21 @@ class Finding:
         return at_once or self.fault.kind.endswith(WHEN_READ)
 
     @property
-    def rank(self) -> tuple[int, int, int]:
-        """The lowest makes the best reproducer: of those that are small enough to read, the plainest."""
+    def rank(self) -> tuple[int, ...]:
+        """The lowest is shown: of those that are planned, new, gross and small enough, the plainest."""
         # An empty input counts as larger than a tiny one, which shows a fault better.
         size = sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
-        return max(size, 64), self.complexity, size
+        is_near = size_of(self.fault.sized_kind) < 0
+        return self.drawn, self.expected, is_near, max(size, 64), self.complexity, size
+
+
+@dataclass
+class Filed:
+    """The findings of one kind and condition in one combination of dtypes."""
+
+    best: Finding
+    when: When
+    kind: str  # with the size of the largest error
 
 
 @dataclass
@@ -53,7 +67,7 @@ class Tally:
     has_faults: bool = False  # on the run's own device, whichever clause they were blamed on
     blocked: str = ""
     skipped: str = ""
-    findings: dict[tuple[Dtypes, str, str], tuple[Finding, When]] = field(default_factory=dict)
+    findings: dict[tuple[Dtypes, str, str], Filed] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
 
     def excuse(self, reason: Blocked | Inapplicable) -> None:
@@ -65,8 +79,11 @@ class Tally:
     def file(self, finding: Finding, when: When) -> None:
         """Keep the best finding of each kind and condition, for each combination of dtypes."""
         key = finding.dtypes, finding.fault.kind, condition_text(when)
-        if key not in self.findings or finding.rank < self.findings[key][0].rank:
-            self.findings[key] = finding, when
+        filed = self.findings.setdefault(key, Filed(finding, when, finding.fault.sized_kind))
+        # The plan comes before the draws, and alone sets the size, so that no seed changes it.
+        if filed.best.drawn or not finding.drawn:
+            filed.kind = max(filed.kind, finding.fault.sized_kind, key=size_of)
+        filed.best = min(filed.best, finding, key=lambda each: each.rank)
 
 
 def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Result:
@@ -74,8 +91,8 @@ def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Re
     return Result(clause.id, *where, clause.level, clause.says, clause.link, outcome, reason=reason)
 
 
-def failure_of(clause: Clause, finding: Finding, when: When, expected: bool) -> Failure:
-    outcome, kind = finding.outcome, finding.fault.sized_kind
+def failure_of(clause: Clause, finding: Finding, when: When, kind: str) -> Failure:
+    outcome = finding.outcome
     lines = [f"kind:     {kind}", f"when:     {condition_text(when)}"]
     lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
     for name, array in list(outcome.program.inputs.items())[:6]:
@@ -88,5 +105,9 @@ def failure_of(clause: Clause, finding: Finding, when: When, expected: bool) -> 
     lines.append(f"got:      {finding.fault}")
     script = Script(outcome)
     repro = script.text(clause, finding.expectation.body(script))
+    if kind == INTERMITTENT:
+        head, _, steps = repro.rpartition("\n\n")
+        repro = f"{head}\n\nfor attempt in range({_TRIES}):\n{textwrap.indent(steps, '    ')}"
     condition = {factor: list(classes) for factor, classes in when.items()}
-    return Failure(list(finding.dtypes), "\n".join(lines), repro, expected, kind, condition)
+    message = "\n".join(lines)
+    return Failure(list(finding.dtypes), message, repro, finding.expected, kind, condition, finding.keyword)

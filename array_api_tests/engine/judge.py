@@ -1,6 +1,8 @@
 """Runs a case and judges it, clause by clause."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -8,18 +10,24 @@ from ..cases.arrays import Array
 from ..cases.calls import Call, Program
 from ..cases.dtypes import HALF_PRECISION
 from ..errors import Blocked, Inapplicable, describe, plain
+from ..results.kinds import HISTORY, INTERMITTENT, NEAR_MISS, When, size_of
 from ..results.model import Result
+from ..spaces.factors import Point
 from ..spaces.planner import Budget
 from ..spec.model import ELSEWHERE, STAYS, UNALTERED
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
+from . import history
 from .case import Case
 from .check import Job
 from .context import Context
+from .crash import ANOTHER_DEVICE, AS_SHOWN, Crashed, Setting, Step, as_condition
 from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault
 from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
+from .guarding import Guard
 
 _HIGHEST_RANK = 32  # no case comes near it
+_CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
 # By clause: what is wrong, why it could not be judged, or None.
 Faults = dict[str, Fault | Blocked | Inapplicable | None]
 
@@ -36,7 +44,9 @@ class Judge:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
         self.budget: Budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
-        self._in_hand: tuple[Sequence[str], Sequence[str]] = (), ()  # the case's clauses and dtypes
+        self.guard = Guard(job, context)
+        self._setting = Setting()
+        self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
     def excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
         for name, tally in self.tallies.items():
@@ -49,15 +59,32 @@ class Judge:
         return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
 
     def execute(self, call: Call, place: Place) -> Outcome:
-        self._in_hand = (), ()
+        self._setting = Setting()
         return self._execute(Program(call, self.context.spec.apis), place)
 
     def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
-        self.context.before_call(program, place, *self._in_hand)
+        """Raises `Crashed` only for a point of a space, whose factors can be varied to find the condition."""
+        try:
+            self.guard.before(Step(self.job.name, program, place, self._setting))
+        except Crashed as crash:
+            for whole in (AS_SHOWN, ANOTHER_DEVICE):
+                if whole.items() <= self._setting.classes.items():
+                    raise self.guard.file(crash, as_condition(whole)) from None
+            raise
         return Outcome(self.context.target, program, place, inputs)
 
+    def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
+        """`classes` are those of the finding's own point, which a known failure must include to excuse it."""
+        tally, kind = self.tallies[finding.clause], finding.fault.sized_kind
+        conditions = [as_condition(classes)]
+        if finding.drawn:  # another seed may meet a known fault at another size, or in a class next to it
+            conditions, kind = [*conditions, when], f"{NEAR_MISS}-99" if size_of(kind) else kind
+        expects = self.context.known.expects
+        finding.expected = any(expects(tally.clause.id, finding.dtypes, kind, each) for each in conditions)
+        tally.file(finding, when)
+
     def judge_case(
-        self, case: Case, dtypes: Dtypes, place: Place, *, visiting: bool = False
+        self, case: Case, dtypes: Dtypes, place: Place, point: Point | None = None, *, visiting: bool = False
     ) -> Verdict | None:
         """Run and judge a case. None if it does not apply. `visiting`: on another device than the run's."""
         expect = self._expectations(case)
@@ -74,8 +101,9 @@ class Judge:
             if not expect:
                 return None
             key = tuple(case.dtypes) if case.dtypes is not None else dtypes
-            self._in_hand = list(expect), key
-            outcome, faults = self._trial(program, expect, place)
+            classes = {**point.classes, **ANOTHER_DEVICE} if point and visiting else point and point.classes
+            self._setting = Setting(list(expect), key, classes or AS_SHOWN, point.key if point else ())
+            outcome, faults = self._trial(case, program, expect, place)
         except (Blocked, Inapplicable) as reason:
             for name in () if visiting else expect:
                 self.tallies[name].excuse(reason)
@@ -146,24 +174,56 @@ class Judge:
         return implicit
 
     def _trial(
-        self, program: Program, expect: dict[str, Expectation], place: Place
+        self, case: Case, program: Program, expect: dict[str, Expectation], place: Place
     ) -> tuple[Outcome, Faults]:
-        """A fault only counts with new inputs that reached the library intact; else try other routes in."""
+        """A fault is tried again on new inputs, and by other routes in if those do not arrive intact."""
         reusing = (
             UNALTERED in expect and not self.job.api.mutates and not any(e.writes for e in expect.values())
         )
         outcome = self._execute(program, place, "spare" if reusing else "fresh")
         faults = self._faults(outcome, expect)
-        if _any_fault(faults) and outcome.has_spare_inputs:
-            outcome = self._execute(program, place)
-            faults = self._faults(outcome, expect)
-        if not _any_fault(faults):
+        found = {name: fault for name, fault in faults.items() if isinstance(fault, Fault)}
+        if not found:
             if reusing and faults[UNALTERED] is None:
                 outcome.recycle_inputs()
-        elif not outcome.inputs_were_sound(self.job.api.name):
-            outcome = self._execute(program, place, "verified")
+                history.remember(outcome)
+            return outcome, faults
+        doubted = any(self._confirmed[name, fault.kind] < _CONFIRMATIONS for name, fault in found.items())
+        # An expectation remembers what it last found wrong, for the reproducer.
+        first, as_seen = outcome, {name: copy(expect[name]) for name in found}
+        if doubted or outcome.has_spare_inputs:
+            outcome = self._execute(program, place)
             faults = self._faults(outcome, expect)
+        if not outcome.inputs_were_sound(self.job.api.name):
+            outcome = self._execute(program, place, "verified")
+            return outcome, self._faults(outcome, expect)
+        for name, fault in found.items():
+            if not isinstance(faults[name], Fault):
+                finding = Finding(case, first, name, tuple(self._setting.dtypes), as_seen[name], fault, name)
+                self._file_erratic(finding, expect)
+                faults[name] = Inapplicable("its answers vary")
+            else:
+                self._confirmed[name, fault.kind] += 1
         return outcome, faults
+
+    def _file_erratic(self, finding: Finding, expect: dict[str, Expectation]) -> None:
+        """A second try was right. The fault depends on history if an earlier call brings it back."""
+        name, fault, place = finding.clause, finding.fault, finding.outcome.place
+        if (finding.dtypes, HISTORY, "always") in self.tallies[name].findings:
+            return
+        finding.fault = Fault(f"{fault}; a second try was right", INTERMITTENT)
+        for program in history.sequels(finding.outcome):
+            for _ in range(2):  # once could be chance
+                outcome = self._execute(program, place)
+                again = self._faults(outcome, expect)[name]
+                if not isinstance(again, Fault) or again.kind != fault.kind:
+                    break
+            else:
+                finding.outcome, finding.expectation = outcome, copy(expect[name])
+                finding.fault = Fault(f"{again}; the last call alone is right", HISTORY)
+                break
+        finding.case = replace(finding.case, smaller=None)
+        self.file(finding, {}, {})
 
     def _faults(self, outcome: Outcome, expect: dict[str, Expectation]) -> Faults:
         first = next(iter(expect))
@@ -200,10 +260,10 @@ class Judge:
             if not reason:
                 return None
         result = blank_result(self.job.api, tally.clause, outcome, reason)
-        for (dtypes, *_), (finding, when) in sorted(tally.findings.items()):
-            self._in_hand = [tally.clause.name], dtypes
-            expected = self.context.is_expected(tally.clause.id, dtypes)
-            result.failures.append(failure_of(tally.clause, self._reduced(finding), when, expected))
+        for _, filed in sorted(tally.findings.items()):
+            result.failures.append(
+                failure_of(tally.clause, self._reduced(filed.best), filed.when, filed.kind)
+            )
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = tally.details
         return result
@@ -211,11 +271,13 @@ class Judge:
     def _reduced(self, finding: Finding) -> Finding:
         """The first of the case's smaller forms that still fails, or the finding itself."""
         name, smaller = finding.judged, finding.case.smaller
-        for case in islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ():
+        cases = islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ()
+        for number, case in enumerate(cases):
+            self._setting = Setting([finding.clause], finding.dtypes, key=["smaller", str(number)])
             program = Program(case.call, self.context.spec.apis)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
-                outcome, faults = self._trial(program, expect, finding.outcome.place)
+                outcome, faults = self._trial(case, program, expect, finding.outcome.place)
             except (Blocked, Inapplicable):
                 continue
             if isinstance(fault := faults.get(name), Fault):
@@ -225,7 +287,3 @@ class Judge:
 
 def _raises(error: BaseException) -> str:
     return f"raises {plain(type(error).__name__)}"
-
-
-def _any_fault(faults: Faults) -> bool:
-    return any(isinstance(fault, str) for fault in faults.values())

@@ -23,8 +23,10 @@ from .capabilities import CapabilityJudge
 from .case import Case
 from .check import Job
 from .context import Context
+from .crash import AS_SHOWN, as_condition
 from .exploring import Exploration
 from .findings import blank_result
+from .guarding import not_run
 from .trials import Body, Trials
 
 
@@ -97,7 +99,7 @@ class Run:
         """Run and judge a case in which nothing varies. True if it applied and nothing failed."""
         verdict = self._judge.judge_case(case, (), self.place)
         for finding in verdict.findings.values() if verdict else ():
-            self._judge.tallies[finding.clause].file(finding, {"call": ["as shown"]})
+            self._judge.file(finding, as_condition(AS_SHOWN), AS_SHOWN)
         return verdict is not None and not verdict.findings
 
     def cover(self, space: Declaration, body: Body) -> None:
@@ -180,6 +182,8 @@ class JobResult:
 
 def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
     """Raises only if the suite itself is at fault. Without `blames`, no other job is consulted."""
+    if ban := context.known.withholding([clause.id for clause in job.declared]):
+        return JobResult([not_run(blank_result(job.api, clause, "skipped"), ban) for clause in job.clauses])
     # Warnings never decide a verdict, whatever filters the caller has set.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         context.target.bound_memory(job.family, context.profile.families_kept)
@@ -197,9 +201,10 @@ def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
         if len(run.dtypes("all")) < len(context.spec.dtypes("all")):
             run.skip("no case of it fits the dtypes that are tested", *(each.name for each in job.declared))
         results = {name: run._judge.result(tally) for name, tally in run._judge.tallies.items()}
+    guard = run._judge.guard
     if unreached := [clause.name for clause in job.declared if results[clause.name] is None]:
-        if not any(result and result.outcome != "passed" for result in results.values()):
+        if not guard.has_intervened and all(r is None or r.outcome == "passed" for r in results.values()):
             raise AssertionError(f"{job.name} compared nothing for {', '.join(unreached)}")
         for name in unreached:
             results[name] = blank_result(job.api, job.api.clauses[name], "skipped", "no case of it could run")
-    return JobResult([result for result in results.values() if result], run.observations)
+    return JobResult([guard.amended(result) for result in results.values() if result], run.observations)

@@ -12,6 +12,7 @@ from ..spaces.keywords import OMITTED
 from ..spec import IMPLICIT
 from ..target.library import Place
 from .case import Case
+from .crash import Crashed
 from .findings import Dtypes
 from .judge import Judge, Verdict
 
@@ -52,13 +53,30 @@ class Trials:
 
     def verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         """None if the case does not apply. One that is not for `clause` is not run, and nothing fails it."""
+        try:
+            return self._verdict(point, clause)
+        except Crashed as crash:
+            crashes = [crash]
+
+        def survives(varied: Point) -> bool | None:
+            try:
+                return True if self._verdict(varied) else None
+            except Crashed as another:
+                crashes.append(another)
+                return False
+
+        when = self._judge.guard.condition(self.space, point, survives)
+        self._judge.excuse(self._judge.guard.file(min(crashes, key=lambda each: each.step.size), when))
+        return None
+
+    def _verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         if point.key in self.done:
             return self.done[point.key][1]
         case = self.case(point)
         if case and clause and clause not in case.expect and clause not in IMPLICIT:
             return Verdict()
         self.reached.update(case.expect if case else ())
-        verdict = self._judge.judge_case(case, self.dtypes(point), self._run.place) if case else None
+        verdict = self._judge.judge_case(case, self.dtypes(point), self._run.place, point) if case else None
         self.done[point.key] = point, verdict
         return verdict
 
@@ -71,7 +89,7 @@ class Trials:
             return None  # which says nothing about the run's own device
         finally:
             self._run.place = home
-        return self._judge.judge_case(case, self.dtypes(point), place, visiting=True) if case else None
+        return self._judge.judge_case(case, self.dtypes(point), place, point, visiting=True) if case else None
 
     def dtypes(self, point: Point) -> Dtypes:
         """What a failure here is filed under. A factor of dtypes may hold several, or a keyword's `DType`."""

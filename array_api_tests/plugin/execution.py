@@ -1,114 +1,106 @@
-"""Runs one job under a run's settings, and says what pytest should make of its results."""
+"""Loads the library and runs jobs on it, in whichever process is to hold it."""
 
-import json
+import hashlib
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 
-from ..cases.arrays import Array
-from ..cases.calls import Program
-from ..engine.check import Job
-from ..engine.crash import Step, crash_results
+from ..engine.check import Job, jobs
+from ..engine.context import Context
+from ..engine.crash import UNUSABLE, Crashed, Step, blamed_clause, crash_failure, hang_cause, unplaced_failure
 from ..engine.findings import blank_result
+from ..engine.guarding import with_crashes
 from ..engine.run import JobResult, run_job
-from ..errors import LIBRARY_ERRORS, Inapplicable, describe, plain
-from ..results.known import Cover
-from ..results.model import Result
-from ..results.terminal import failure_text
-from ..target.library import Place
-from .settings import Settings
-from .watch import DeviceLost, Hung, Watch, hang_cause
+from ..errors import describe
+from ..official.lists import node_id
+from ..target.health import complaint, witness
+from ..target.library import Target
+from ..target.loading import load_namespace
+from .reporting import Description, description_of
+from .terms import Terms
+from .watch import Died, Hung, Note, Watch
 
 
-def execute(job: Job, settings: Settings, watch: Watch) -> JobResult:
-    known, ids = settings.expected.known, {clause.name: clause.id for clause in job.declared}
-    if ban := known.withholding(list(ids.values())):
-        return JobResult([_not_run(blank_result(job.api, clause, "skipped"), ban) for clause in job.clauses])
-    has_bans = any(not cover.run for cover in known.covers)
-    withheld: set[str] = set()
+class Executor:
+    """With `is_careful`, the library's health is checked after every call, and not only after each job."""
 
-    def require_device() -> None:
-        """Asked between calls, so that the blame falls on the last one."""
-        try:
-            if synchronize := settings.context.target.adapter.synchronize:
-                synchronize()
-        except LIBRARY_ERRORS as error:
-            watch.lose_device(describe(error))
+    def __init__(self, watch: Watch, is_careful: bool) -> None:
+        self._watch, self._is_careful = watch, is_careful
+        self._last: tuple[Note, Step] | None = None
 
-    def before_call(program: Program, place: Place, clauses: Sequence[str], dtypes: Sequence[str]) -> None:
-        require_device()
-        if not clauses:  # a look at the library outside any case could be for any clause
-            clauses = list(ids)
-            dtypes = list(dict.fromkeys(x.dtype for x in program.inputs.values() if isinstance(x, Array)))
-        if has_bans and (ban := known.withholding([ids[name] for name in clauses if name in ids], dtypes)):
-            withheld.update(f"{job.api.name}/{name}" for name in clauses)
-            raise Inapplicable(_reason(ban))
-        watch.before(Step(program.source, program.inputs, program.functions, place, clauses, dtypes))
+    def start(self, module: str, device: str | None) -> Description:
+        with warnings.catch_warnings(action="ignore"):
+            self._target = Target(load_namespace(module))
+            self._place = self._target.default_place if device is None else self._target.find_place(device)
+            witness(self._target)
+            return description_of(self._target, self._place)
 
-    try:
-        with watch.over_job():
-            try:
-                done = run_job(job, replace(settings.context, before_call=before_call))
-            except Exception:
-                require_device()
-                raise
-            require_device()
-    except DeviceLost as error:
-        return crashed(job, settings, watch.step, str(error))
-    except (Exception, KeyboardInterrupt, pytest.exit.Exception):
-        raise
-    except BaseException as error:  # a hang, or such a thing as a panic in Rust
-        cause = hang_cause(watch.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
-        return crashed(job, settings, watch.step, cause)
-    for index, result in enumerate(done.results):
-        result.partial = result.id in withheld
-        if bans := known.banning(result.id):
-            done.results[index] = _not_run(result, bans[0])
-    return done
-
-
-def crashed(job: Job, settings: Settings, step: Step | None, cause: str) -> JobResult:
-    results = crash_results(job, settings.context.target, step, cause, settings.timeout)
-    result, failure = results[0], results[0].failures[0]
-    result.expected = failure.expected = settings.expected.known.expects_crash(result.id, failure.dtypes)
-    return JobResult(results)
-
-
-def _reason(ban: Cover) -> str:
-    return f"not run, by {ban.origin}" + (f": {plain(ban.reason)}" if ban.reason else "")
-
-
-def _not_run(result: Result, ban: Cover) -> Result:
-    return replace(
-        result, outcome="skipped", reason=_reason(ban), failures=[], details={}, partial=True, expected=False
-    )
-
-
-@dataclass(frozen=True)
-class Ending:
-    outcome: str  # passed, failed, xfailed or skipped
-    text: str
-    payload: str  # the results as JSON, which crosses from a worker faster than nested data
-
-    @classmethod
-    def of(cls, job: Job, done: JobResult, settings: Settings) -> "Ending":
-        topics = settings.selection.topics
-        results = [r for r in done.results if r.topic in topics or r.outcome == "crashed"]
-        payload = json.dumps({"results": results, "observations": done.observations}, default=vars)
-        if fatal := [result for result in results if result.is_fatal(settings.fail_on)]:
-            texts = [failure_text(result) for result in fatal]
-            if settings.context.seed:
-                texts.append(f"repeat with: {settings.command} --array-api-function={job.api.name}")
-            return cls("failed", "\n".join(texts), payload)
-        if failed := [result for result in results if result.is_failure]:
-            return cls(
-                "xfailed",
-                ", ".join(f"{r.id} ({'known' if r.expected else r.level})" for r in failed),
-                payload,
-            )
-        if any(result.outcome == "passed" for result in results):
-            return cls("passed", "", payload)
-        return cls(
-            "skipped", results[0].reason if results else "nothing of the chosen topics applies", payload
+    def prepare(self, terms: Terms) -> None:
+        spec, self._checks, _ = terms.standard
+        limits = terms.skipped_dtypes, terms.disabled, terms.max_size
+        self._context = Context(
+            spec, self._target, self._place, terms.profile, terms.seed, *limits, terms.known, terms.timeout
         )
+
+    def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:
+        """The calls that `deaths` name are not made again. Raises `Died` for a new one."""
+        job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
+        is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
+        self._last = None
+
+        def before_call(step: Step) -> None:
+            if is_careful:
+                self._require_health(blames_last=True)
+            key = hashlib.blake2s(step.key.encode(errors="replace"), digest_size=8).hexdigest()
+            if key in causes:
+                met.add(key)
+                raise Crashed(step, causes[key])
+            self._last = Note(key, step.setting.clauses, step.program.source), step
+            self._watch.before(self._last[0])
+
+        try:
+            with self._watch.over_job(self._context.timeout):
+                try:
+                    done = run_job(job, replace(self._context, before_call=before_call))
+                except Exception:
+                    self._require_health(is_careful)
+                    raise
+                self._require_health(is_careful)
+        except (Exception, KeyboardInterrupt, pytest.exit.Exception, Died):
+            raise
+        except BaseException as error:  # a hang, or such a thing as a panic in Rust
+            cause = (
+                hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
+            )
+            raise Died(self._last[0] if self._last else Note(), cause) from None
+        # A crash that did not come again is not forgotten.
+        unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
+        return self._with_death(job, done, unmet[0]) if unmet else done
+
+    def give_up(self, api: str, nodeid: str, death: Died) -> JobResult:
+        """The results of a job that cannot be run to its end. The library is not called."""
+        job = self._job(api, nodeid)
+        reason = f"needs {blamed_clause(job, death.note.clauses).id}, which crashed"
+        blocked = [replace(blank_result(job.api, c, "blocked", reason), partial=True) for c in job.clauses]
+        return self._with_death(job, JobResult(blocked), death)
+
+    def _job(self, api: str, nodeid: str) -> Job:
+        return next(job for job in jobs(self._context.spec, self._checks, [api]) if node_id(job) == nodeid)
+
+    def _require_health(self, blames_last: bool) -> None:
+        if error := complaint(self._target):
+            raise Died(self._last[0] if self._last and blames_last else Note(), f"{UNUSABLE}: {error}")
+
+    def _with_death(self, job: Job, done: JobResult, death: Died) -> JobResult:
+        clause, context = blamed_clause(job, death.note.clauses), self._context
+        if self._last and self._last[0] == death.note:
+            failure = crash_failure(
+                self._target, clause, Crashed(self._last[1], death.cause), {}, context.timeout
+            )
+        else:
+            failure = unplaced_failure(job, self._target.namespace.name, death.note.source, death.cause)
+        failure.expected = context.known.expects(clause.id, failure.dtypes, failure.kind, {})
+        results = [with_crashes(result, [failure] * (result.id == clause.id)) for result in done.results]
+        return replace(done, results=results)

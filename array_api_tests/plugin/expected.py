@@ -2,22 +2,24 @@
 
 import os
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
 
 from ..errors import plain
 from ..official.lists import Line, read_lines, translate_lines
-from ..results.baseline import Block, is_stale, read_baseline
+from ..results.baseline import Baseline, read_baseline
 from ..results.known import Evidence, Known, result_ids
 from ..results.report import Report
+from ..results.tested import Coverage
 from ..spec import Spec
 
 
 @dataclass(frozen=True)
 class Expected:
     known: Known
+    coverage: Coverage
     stale: list[str]
     unmapped: list[str]
     strict: bool  # fixed and stale entries fail the run
@@ -25,9 +27,20 @@ class Expected:
     @property
     def digest(self) -> str:
         covers = sorted(
-            repr((sorted(c.ids), sorted(c.dtypes or ()), c.run, c.crashes)) for c in self.known.covers
+            repr((sorted(c.ids), sorted(c.dtypes or ()), c.run, c.outcome, c.kind, c.when))
+            for c in self.known.covers
         )
         return f"{zlib.crc32(ascii(covers).encode()):08x}"
+
+    def with_losses(self, report: Report, spec: Spec) -> Report:
+        """Mark what has no verdict and must have one."""
+        disabled = set(report.options["disabled"])
+        turned_off = {name for name, api in spec.apis.items() if disabled & {api.extension, api.needs}}
+        lost = self.coverage.lost_ids(report.results, turned_off)
+        if "must" in report.options["fail_on"]:
+            lost |= {result.id for result in self.known.unexplained(report.results)}
+        results = [replace(result, lost=True) if result.id in lost else result for result in report.results]
+        return replace(report, results=results, lost=self.coverage.lost_inputs())
 
     def outdated(self, report: Report) -> list[str]:
         """A line for each entry that is fixed or stale."""
@@ -35,7 +48,8 @@ class Expected:
         for cover in self.known.covers:
             if (dtypes := evidence.fixed(cover)) is not None:
                 which = f" for {', '.join(dtypes)}" if dtypes else ""
-                lines.append(f"Fixed: {cover.origin}: {plain(cover.text + which)}")
+                kind = f" ({cover.kind})" * bool(cover.kind)
+                lines.append(f"Fixed: {cover.origin}: {plain(cover.text + kind + which)}")
         return lines + self.stale
 
 
@@ -44,7 +58,7 @@ class Sources:
     """The files, read before the library is imported and its version known."""
 
     strict: bool
-    blocks: list[Block] = field(default_factory=list)
+    baseline: Baseline = field(default_factory=Baseline)
     lists: list[tuple[list[Line], bool]] = field(default_factory=list)  # each with whether its ids are run
     notes: list[str] = field(default_factory=list)
     options: list[tuple[str, str]] = field(default_factory=list)  # those that named the files
@@ -53,7 +67,7 @@ class Sources:
     def read(cls, config: pytest.Config, xfail_mark: str) -> "Sources":
         sources, folder = cls(_is_strict(config)), config.invocation_params.dir
         if (name := config.option.array_api_baseline) is not None:
-            sources.blocks = read_baseline(folder / Path(name).expanduser()).blocks
+            sources.baseline = read_baseline(folder / Path(name).expanduser())
             sources.options.append(("array-api-baseline", name))
         for kind, run in (("skips", False), ("xfails", xfail_mark == "xfail")):
             names = config.getoption(f"array_api_{kind}_file") or []
@@ -68,19 +82,20 @@ class Sources:
         return sources
 
     def resolve(self, spec: Spec, report: Report) -> Expected:
-        ids = result_ids(spec) if self.blocks else set()
-        covers = [block.cover(ids) for block in self.blocks if block.entry.applies_to(report)]
+        entries = self.baseline.entries
+        ids = result_ids(spec) if entries else set()
+        covers = [entry.cover(ids, origin) for origin, entry in entries.items() if entry.applies_to(report)]
         stale = [
-            f"Stale: {b.origin}: no check has the id {plain(b.entry.id)}"
-            for b in self.blocks
-            if is_stale(b, ids)
+            f"Stale: {origin}: no check has the id {plain(entry.id)}"
+            for origin, entry in entries.items()
+            if entry.is_stale(ids)
         ]
         unmapped = []
         for lines, run in self.lists:
             translated = translate_lines(lines, spec, run=run)
             covers += translated.covers
             unmapped += translated.unmapped
-        return Expected(Known(covers), stale, unmapped, self.strict)
+        return Expected(Known(covers), Coverage(self.baseline.tested, report), stale, unmapped, self.strict)
 
 
 def _is_strict(config: pytest.Config) -> bool:

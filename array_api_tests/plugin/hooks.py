@@ -1,11 +1,12 @@
 """The hooks of a conformance run."""
 
 import gc
+import json
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,10 @@ import pytest
 from ..errors import UsageError, plain
 from ..results.markup import printable
 from ..results.report import Report, write_report
+from .memory import kept_for_good
 from .options import add_options
+from .process import Process
+from .serving import Server
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -29,51 +33,55 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     # Like `python -m`, find a library in the current folder, but let an installed one win.
     sys.path.append(str(config.invocation_params.dir))
+    if config.pluginmanager.has_plugin(Server.NAME):
+        return
+    config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
+    if threading.current_thread() is threading.main_thread():  # SIGTERM ends a run as Ctrl-C does
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler) or signal.SIG_DFL
+        config.add_cleanup(partial(signal.signal, signal.SIGTERM, before))  # type: ignore[arg-type]
     try:
-        with warnings.catch_warnings(action="ignore"), _kept_for_good():
+        with warnings.catch_warnings(action="ignore"), kept_for_good():
             _start(config)
     except UsageError as error:
         raise pytest.UsageError(printable(str(error))) from None
     # Paths only choose among our checks: pytest must not collect what it finds there.
     config.args = []
-    # Cases make many small objects and few cycles, so Python's default collects far too often.
-    config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
-    gc.set_threshold(20_000)
 
 
 def pytest_sessionfinish() -> None:
     gc.freeze()  # else pytest and Python each search all of a large library's modules on the way out
 
 
-@contextmanager
-def _kept_for_good() -> Iterator[None]:
-    """Modules and spec data are never garbage. Searching them for it takes a quarter of a short run."""
-    # Not gc.disable(): Dask notes at import whether collection is on, and later restores what it noted.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(0)
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.set_threshold(*thresholds)
-
-
 def _start(config: pytest.Config) -> None:
-    is_worker = hasattr(config, "workerinput")
-    report = None if is_worker or config.option.collectonly else _claim_report(config)
+    worker, option = getattr(config, "workerinput", None), config.option
+    report = None if worker or option.collectonly else _claim_report(config)
+    is_traced = config.getoption("trace", False)
+    stays = config.getoption("numprocesses", None) == 0 or config.getoption("usepdb", False) or is_traced
+    spawn = partial(Process, [*map(str, config.invocation_params.args)], config.invocation_params.dir)
+    # It starts up while this process imports the rest.
+    first = None if stays else spawn()
+    if first:
+        config.add_cleanup(first.end)
 
+    from .hosts import OwnProcess, ThisProcess
     from .items import Collection
+    from .progress import Progress
     from .recorder import Recorder
+    from .reporting import Description
     from .settings import read_settings
+    from .workers import Workers
 
-    settings = read_settings(config)
-    config.pluginmanager.register(Collection(settings, config))
-    if not is_worker:
-        config.pluginmanager.register(Recorder(settings, report))
-        if config.getoption("dist", "no") != "no" and config.option.tx:
-            from .workers import Supervisor
-
-            config.pluginmanager.register(Supervisor(settings, config))
+    description = Description(**json.loads(worker["array_api_library"])) if worker else None
+    host = OwnProcess(first, spawn, description) if first else ThisProcess(cuts_off=not is_traced)
+    config.add_cleanup(host.stop)
+    settings = read_settings(config, host)
+    config.pluginmanager.register(Collection(settings, host))
+    if not worker:
+        config.pluginmanager.register(Recorder(settings, report, config))
+        config.pluginmanager.register(Progress(config))
+        if config.getoption("dist", "no") != "no" and option.tx:
+            host.stop()
+            config.pluginmanager.register(Workers(settings))
 
 
 def _claim_report(config: pytest.Config) -> Path | None:

@@ -1,6 +1,7 @@
 """Jobs as pytest items."""
 
 import inspect
+import json
 from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import pytest
 
 from ..engine.check import Job
+from ..errors import SuiteError, UsageError
 from ..official.lists import node_id
-from .execution import Ending, execute
+from .ending import Ending
+from .hosts import Host, OwnProcess
 from .settings import Settings
-from .watch import Watch, WorkerWatch
 
 
 class Departure(AssertionError):
@@ -25,11 +27,14 @@ class CheckItem(pytest.Item):
         self.payload: str | None = None
 
     def runtest(self) -> None:
-        settings = self.owner.settings
-        ending = Ending.of(self.job, execute(self.job, settings, self.owner.watch), settings)
+        try:
+            ending = Ending.of(self.job, self.owner.host.run(self.job), self.owner.settings)
+        except UsageError as error:  # a new process could not load the library
+            self.payload, self.session.shouldstop = json.dumps({"trouble": str(error)}), "no library"
+            raise pytest.skip.Exception(str(error), _use_item_location=True) from None
         self.payload = ending.payload
-        if self.owner.watch.device_is_lost:
-            self.session.shouldstop = "the device is unusable; with -n 1 or more, a new process carries on"
+        if self.owner.host.is_lost:
+            self.session.shouldstop = "the library is unusable; without -n 0, a new process carries on"
         if ending.outcome == "failed":
             raise Departure(ending.text)
         if ending.outcome == "xfailed":
@@ -38,7 +43,7 @@ class CheckItem(pytest.Item):
             raise pytest.skip.Exception(ending.text, _use_item_location=True)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, Departure | pytest.xfail.Exception):
+        if isinstance(excinfo.value, Departure | SuiteError | pytest.xfail.Exception):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
@@ -62,12 +67,8 @@ class CheckFile(pytest.File):
 class Collection:
     """The plugin that puts the selected jobs in place of whatever pytest would collect."""
 
-    def __init__(self, settings: Settings, config: pytest.Config) -> None:
-        self.settings = settings
-        self.watch = Watch(0 if config.getoption("trace", False) else settings.timeout)
-        if worker := getattr(config, "workerinput", None):
-            notes = Path(worker["array_api_notes"])
-            self.watch = WorkerWatch(settings.timeout, notes if notes.parent.is_dir() else None)
+    def __init__(self, settings: Settings, host: Host) -> None:
+        self.settings, self.host = settings, host
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
@@ -107,7 +108,7 @@ class Collection:
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_timeout_set_timer(self) -> bool | None:
         """Our watch takes the place of pytest-timeout's, because it can name the call."""
-        return self.watch.can_cut_off or None
+        return isinstance(self.host, OwnProcess) or self.host.watch.can_cut_off or None
 
     def pytest_enter_pdb(self) -> None:
-        self.watch.stand_down()
+        self.host.watch.stand_down()

@@ -1,6 +1,8 @@
 """Gathers results in the main process, and ends the run with the report, the summary and the exit code."""
 
 import json
+import shlex
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,18 +10,21 @@ import pytest
 
 from ..engine.run import JobResult
 from ..errors import UsageError
+from ..results.markup import printable
 from ..results.model import Observation, Result, combine
+from ..results.overview import Overview
 from ..results.report import Report, write_report
-from ..results.terminal import failure_lines, score_lines
 from .settings import Settings
 
 
 class Recorder:
-    def __init__(self, settings: Settings, path: Path | None) -> None:
+    def __init__(self, settings: Settings, path: Path | None, config: pytest.Config) -> None:
         self.settings, self.path = settings, path
+        self._named, self._baseline = config.option.array_api_report, config.option.array_api_baseline
         self.report = settings.blank
         self._done: dict[str, JobResult] = {}  # by node id
-        self._suite_errors: set[str] = set()
+        self._suite_errors: dict[str, str] = {}  # the traceback of each
+        self._trouble = ""  # why the library could not be loaded again
         self._closing: list[str] = []
         self._closing_error = ""
         if path and path.is_file():
@@ -37,12 +42,15 @@ class Recorder:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if text := getattr(report, "array_api", None):
             payload = json.loads(text)
+            if "trouble" in payload:
+                self._trouble = payload["trouble"]
+                return
             self._done[report.nodeid] = JobResult(
                 [Result.from_json(result) for result in payload["results"]],
                 [Observation(**observation) for observation in payload["observations"]],
             )
         elif report.failed:
-            self._suite_errors.add(report.nodeid)
+            self._suite_errors[report.nodeid] = report.longreprtext
 
     def _gathered(self, complete: bool) -> Report:
         done = [self._done[nodeid] for nodeid in sorted(self._done)]
@@ -67,11 +75,17 @@ class Recorder:
         ran_all = ended and len(self._done) >= session.testscollected and not self._suite_errors
         # Workers that disagree on what there is to run fail without running anything.
         self.report = self._gathered(ran_all and (bool(self._done) or not session.testsfailed))
+        self.report = expected.with_losses(self.report, self.settings.selection.spec)
         outdated = expected.outdated(self.report)
         self._closing += outdated
-        if session.exitstatus == codes.OK and not any(result.is_verdict for result in self.report.results):
+        if self._trouble:
+            session.exitstatus, self._closing_error = codes.USAGE_ERROR, self._trouble
+        elif session.exitstatus == codes.OK and not any(result.is_verdict for result in self.report.results):
             session.exitstatus = codes.NO_TESTS_COLLECTED
             self._closing_error = "Nothing was verified: every selected check was skipped or blocked."
+        elif session.exitstatus == codes.OK and self.report.has_losses:
+            session.exitstatus = codes.TESTS_FAILED
+            self._closing_error = "The run fails because of what was not tested."
         elif session.exitstatus == codes.OK and outdated and expected.strict:
             session.exitstatus = codes.TESTS_FAILED
             self._closing_error = (
@@ -83,21 +97,42 @@ class Recorder:
         except UsageError as error:
             session.exitstatus, self._closing_error = codes.USAGE_ERROR, str(error)
 
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:  # since 8.4
-        report, lines = self.report, list(self._closing)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(
+        self,
+        terminalreporter: "pytest.TerminalReporter",  # public since 8.4
+    ) -> Generator[None, None, None]:
+        """Ours comes last. pytest's own list of failures, item by item, is only shown on request."""
+        option = terminalreporter.config.option
+        is_brief = option.verbose <= 0 and option.tbstyle == "auto"
+        if is_brief:
+            option.tbstyle = "no"
+            terminalreporter.reportchars *= option.reportchars != "fE"
+        yield
+        report, overview = self.report, Overview(self.report)
+        details = [f"{nodeid}\n{text}" for nodeid, text in list(self._suite_errors.items())[:3]]
+        if is_brief and (details := [*details, *overview.details()]):
+            terminalreporter.section("causes")
+            terminalreporter.line(printable("\n\n".join(details)))
+        lines = list(self._closing)
         if report.results or report.suite_errors:
-            failures = list(failure_lines(report.results))
-            lines = [
-                *self.pytest_report_header(),
-                *lines,
-                *(["Failures by API:", *failures] if failures else []),
-            ]
-            lines += [f"Error in the suite itself: {nodeid}" for nodeid in report.suite_errors]
-            lines += score_lines(report.results)
-            lines += [] if report.complete else ["The run is incomplete."]
+            header = self.pytest_report_header()[: 1 if terminalreporter.showheader else None]
+            lines += [*header, *overview.screen(), *self._next_commands(overview)]
         if lines:
             terminalreporter.section("array API conformance")
         for line in lines:
             terminalreporter.line(line)
         if self._closing_error:
             terminalreporter.line(self._closing_error, red=True)
+
+    def _next_commands(self, overview: Overview) -> list[str]:
+        settings, api = self.settings, overview.first_api
+        saved = self._named or "report.json"
+        record = shlex.join(["array-api-tests", "baseline", saved, "-o", self._baseline or "baseline.toml"])
+        if self._named:
+            look = shlex.join(["array-api-tests", "show", saved, api or ""])
+        else:
+            look = f"{settings.command} --array-api-function={api} -v"
+            record = f"run with --array-api-report={saved}, then {record}"
+        lines = [f"Next: {look}"] * bool(api)
+        return lines + [f"To accept all this as known: {record}"] * bool(api or self.report.has_losses)

@@ -1,6 +1,7 @@
 """The part of a report that says what was run, on what, and how."""
 
 import platform
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -8,47 +9,76 @@ import hypothesis
 import numpy as np
 import pytest
 
-from ..engine.context import Context
 from ..results.report import Report
-from ..target.library import DTYPES
+from ..target.layouts import IMPOSSIBLE
+from ..target.library import DTYPES, Place, Target
 from .selection import Selection
+from .terms import Terms
 
 
-def blank_report(context: Context, selection: Selection, config: pytest.Config, **more: Any) -> Report:
-    namespace, place = context.target.namespace, context.place
+@dataclass(frozen=True)
+class Description:
+    """All that a process which never loads the library knows of it."""
+
+    identity: dict[str, str]
+    claimed_version: str | None
+    device: str
+    devices: list[str]
+    dtypes: list[str]
+    layouts: dict[str, str]
+    environment: dict[str, str]
+    notes: list[str]
+
+
+def description_of(target: Target, place: Place) -> Description:
+    namespace, adapter, layouts = target.namespace, target.adapter, target.layouts(place)
+    notes, gpus = list(adapter.notes), ", ".join(sorted(set(adapter.gpus)))
+    if lacking := ", ".join(name for name, word in layouts.items() if word == IMPOSSIBLE):
+        notes.append(f"Layouts that cannot be made in this library, and are not tested: {lacking}.")
+    return Description(
+        {"module": namespace.name, "version": namespace.version, "adapter": adapter.name},
+        target.claimed_version,
+        place.label,
+        [each.label for each in target.places if each.dtypes],
+        place.dtypes,
+        layouts,
+        _environment() | target.array_package | ({"gpu": gpus} if gpus else {}),
+        notes,
+    )
+
+
+def blank_report(
+    library: Description, terms: Terms, selection: Selection, config: pytest.Config, **more: Any
+) -> Report:
     filters = [
         f"{flag} {text}"
         for flag, text in (("-k", config.option.keyword), ("-m", config.option.markexpr))
         if text
     ]
     filters += ["--deselect"] * bool(config.option.deselect) + ["--lf"] * bool(config.getoption("lf", False))
-    gpus = ", ".join(sorted(set(context.target.adapter.gpus)))
     return Report(
-        spec_version=context.spec.version,
-        seed=context.seed,
-        library={
-            "module": namespace.name,
-            "version": namespace.version,
-            "adapter": context.target.adapter.name,
-        },
+        spec_version=selection.spec.version,
+        seed=terms.seed,
+        library=library.identity,
         complete=False,
         options={
-            "profile": context.profile.name,
-            "examples": context.profile.examples,
-            "device": place.label,
-            "dtypes": [dtype for dtype in place.dtypes if dtype not in context.skipped_dtypes],
-            "absent_dtypes": [dtype for dtype in DTYPES if dtype not in place.dtypes],
-            "layouts": context.target.layouts(place),
-            "skipped_dtypes": sorted(context.skipped_dtypes),
-            "disabled": sorted(context.disabled),
-            "max_size": context.max_size,
+            "profile": terms.profile.name,
+            "examples": terms.profile.examples,
+            "device": library.device,
+            "devices": library.devices,
+            "dtypes": [dtype for dtype in library.dtypes if dtype not in terms.skipped_dtypes],
+            "absent_dtypes": [dtype for dtype in DTYPES if dtype not in library.dtypes],
+            "layouts": library.layouts,
+            "skipped_dtypes": sorted(terms.skipped_dtypes),
+            "disabled": sorted(terms.disabled),
+            "max_size": terms.max_size,
             "functions": selection.functions,
             "topics": selection.topics,
             "selection": [path for path in selection.paths if "/" in path] + filters,
             "shard": None,
             **more,
         },
-        environment=_environment() | context.target.array_package | ({"gpu": gpus} if gpus else {}),
+        environment=library.environment,
     )
 
 

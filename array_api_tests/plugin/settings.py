@@ -8,25 +8,22 @@ import shlex
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import pytest
 
-from ..engine.check import Check, built_in_checks
-from ..engine.context import Context
 from ..errors import UsageError, unknown
 from ..results.merging import Shard
 from ..results.report import Report
 from ..spaces.planner import PROFILES, Profile
 from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
-from ..target.layouts import IMPOSSIBLE
-from ..target.library import DTYPES, Target
-from ..target.loading import load_namespace
+from ..target.library import DTYPES
 from .expected import Expected, Sources
+from .hosts import Host
 from .options import DEFAULT_TIMEOUT
-from .reporting import blank_report
+from .reporting import Description, blank_report
 from .selection import Selection
+from .terms import Terms
 
 PREFIX = "ARRAY_API_TESTS_"
 _DATA_DEPENDENT = ("data-dependent shapes", "boolean indexing")
@@ -34,17 +31,17 @@ _DATA_DEPENDENT = ("data-dependent shapes", "boolean indexing")
 
 @dataclass(frozen=True)
 class Settings:
-    context: Context
+    library: Description
+    terms: Terms
     selection: Selection
     expected: Expected
     fail_on: list[str]
-    timeout: float  # 0 is none
     blank: Report  # the report before any result
     notes: list[str]
     command: str  # repeats the run, apart from its selection
 
 
-def read_settings(config: pytest.Config) -> Settings:
+def read_settings(config: pytest.Config, host: Host) -> Settings:
     option, folder = config.option, config.invocation_params.dir
     module = option.array_api_module if option.array_api_module is not None else _variable("MODULE")
     if not module:
@@ -63,30 +60,35 @@ def read_settings(config: pytest.Config) -> Settings:
     if version:
         load_spec(version)
 
-    target = Target(load_namespace(module))
-    notes = list(target.adapter.notes)
+    library = host.start(module, option.array_api_device, timeout)
+    notes = list(library.notes)
     if not version:
-        claimed = target.claimed_version
+        claimed = library.claimed_version
         version = claimed if claimed and claimed in versions() else releases()[-1]
         if claimed and claimed != version:
             notes.append(f"The library claims version {claimed}, which this suite does not know.")
-    spec, checks, proposals = _standard(version, option.array_api_proposal, folder)
-    device = option.array_api_device
-    place = target.default_place if device is None else target.find_place(device)
-    if lacking := [name for name, word in target.layouts(place).items() if word == IMPOSSIBLE]:
-        notes.append(
-            f"Layouts that cannot be made in this library, and are not tested: {', '.join(lacking)}."
-        )
-    context = Context(spec, target, place, profile, seed, frozenset(skipped or ()), disabled, max_size)
+    proposed, limits = tuple(option.array_api_proposal or ()), (frozenset(skipped or ()), disabled, max_size)
+    terms = Terms(version, proposed, folder, profile, seed, *limits, timeout)
+    spec, checks, proposals = terms.standard
     functions = _functions(option.array_api_function, spec)
-    selection = Selection(spec, checks, functions, topics, shard, [*option.file_or_dir, *paths], folder)
-    blank = blank_report(context, selection, config, fail_on=fail_on, proposals=proposals)
+    selection = Selection(spec, checks, functions, topics, shard, [*_chosen_paths(config), *paths], folder)
+    blank = blank_report(library, terms, selection, config, fail_on=fail_on, proposals=proposals)
     expected = sources.resolve(spec, blank)
     if shard:
         blank.options["shard"] = vars(replace(shard, known=expected.digest))
-    context = replace(context, is_expected=expected.known.expects)
-    command = _command(config, context, sources)
-    return Settings(context, selection, expected, fail_on, timeout, blank, notes + sources.notes, command)
+    terms = replace(terms, known=expected.known)
+    host.prepare(terms)
+    command = _command(config, library.identity["module"], seed, sources)
+    return Settings(library, terms, selection, expected, fail_on, blank, notes + sources.notes, command)
+
+
+def _chosen_paths(config: pytest.Config) -> list[str]:
+    """With --pyargs, a module of the suite stands for its file."""
+    dotted = re.compile(r"^array_api_tests(\.checks)?(\.test_\w+)?(?=::|$)")
+    paths: list[str] = config.option.file_or_dir
+    if not config.option.pyargs:
+        return paths
+    return [dotted.sub(lambda m: m[0].replace(".", "/") + ".py" * bool(m[2]), path) for path in paths]
 
 
 def _variable(name: str) -> str | None:
@@ -196,16 +198,7 @@ def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
     return frozenset([*names, *_DATA_DEPENDENT * option.array_api_disable_dds]), paths
 
 
-def _standard(version: str, proposals: list[str] | None, folder: Path) -> tuple[Spec, list[Check], list[str]]:
-    if not proposals:
-        return load_spec(version), built_in_checks(), []
-    from ..proposals import apply_proposals
-
-    proposed = apply_proposals(version, proposals, folder)
-    return proposed.spec, [*built_in_checks(), *proposed.checks], list(proposed.names)
-
-
-def _command(config: pytest.Config, context: Context, sources: Sources) -> str:
+def _command(config: pytest.Config, module: str, seed: int, sources: Sources) -> str:
     option = config.option
     variables = [
         f"{PREFIX}{n}={shlex.quote(v)}"
@@ -213,8 +206,8 @@ def _command(config: pytest.Config, context: Context, sources: Sources) -> str:
         if (v := _variable(n))
     ]
     values = [
-        ("array-api-module", context.target.namespace.name),
-        ("array-api-seed", context.seed),
+        ("array-api-module", module),
+        ("array-api-seed", seed),
         ("array-api-version", option.array_api_version or _variable("VERSION")),
         *((f"array-api-{name}", getattr(option, f"array_api_{name}")) for name in ("device", "profile")),
         *(("array-api-fail-on", levels) for levels in option.array_api_fail_on or ()),

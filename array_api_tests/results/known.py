@@ -1,11 +1,12 @@
 """Known failures, whether a baseline or a list names them: what they cover, and which are fixed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from ..spec import IMPLICIT, Spec
-from .model import Result
+from .kinds import CRASH, ERRATIC, HANG, When, is_within, meets, overlaps, unsized
+from .model import Failure, Result, blocked_by
 from .report import Report
 
 NO_DTYPE = "none"
@@ -37,42 +38,72 @@ class Cover:
     dtypes: frozenset[str] | None = None  # keys; None is all
     reason: str = ""
     run: bool = True
-    crashes: bool = False
+    outcome: str = "failed"
+    kind: str = ""  # empty is any
+    when: When = field(default_factory=dict)
     listed: bool = False  # it comes from a list, not from a baseline
 
-    def includes(self, dtypes: Sequence[str]) -> bool:
-        return self.dtypes is None or dtype_key(dtypes) in self.dtypes
+    @property
+    def is_whole(self) -> bool:
+        return self.dtypes is None and not self.when
+
+    def includes(self, dtypes: Sequence[str], when: When) -> bool:
+        return (self.dtypes is None or dtype_key(dtypes) in self.dtypes) and meets(when, self.when)
+
+    def excuses(self, dtypes: Sequence[str], kind: str, when: When) -> bool:
+        """A known wrong answer does not excuse a crash."""
+        if self.outcome == "blocked" or (kind in (CRASH, HANG) and self.outcome != "crashed"):
+            return False
+        return self.includes(dtypes, when) and (not self.kind or is_within(kind, self.kind))
+
+    def is_about(self, failure: Failure) -> bool:
+        """Whether the failure is the one that is known, be it better or worse by now."""
+        same_kind = not (self.kind and failure.kind) or unsized(self.kind) == unsized(failure.kind)
+        same_dtypes = self.dtypes is None or dtype_key(failure.dtypes) in self.dtypes
+        return self.outcome != "blocked" and same_kind and same_dtypes and overlaps(self.when, failure.when)
 
 
 class Known:
     def __init__(self, covers: Iterable[Cover] = ()) -> None:
         self.covers = list(covers)
+        self.has_bans = any(not cover.run for cover in self.covers)
         self._by_id: dict[str, list[Cover]] = {}
         for cover in self.covers:
             for name in cover.ids:
                 self._by_id.setdefault(name, []).append(cover)
+        self._apis = {name.partition("/")[0] for name in self._by_id}
 
-    def covering(self, result_id: str, dtypes: Sequence[str]) -> list[Cover]:
-        return [cover for cover in self._by_id.get(result_id, ()) if cover.includes(dtypes)]
+    def of(self, result_id: str) -> Sequence[Cover]:
+        return self._by_id.get(result_id, ())
 
-    def expects(self, result_id: str, dtypes: Sequence[str]) -> bool:
-        return bool(self.covering(result_id, dtypes))
+    def expects(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
+        return any(cover.excuses(dtypes, kind, when) for cover in self.of(result_id))
 
-    def expects_crash(self, result_id: str, dtypes: Sequence[str]) -> bool:
-        """A known wrong answer does not excuse a crash."""
-        return any(cover.crashes for cover in self.covering(result_id, dtypes))
+    def unexplained(self, results: Sequence[Result]) -> list[Result]:
+        """The blocked `must` clauses of which neither they nor their causes are known failures."""
+        return [
+            result
+            for result, cause in blocked_by(results)
+            if result.level == "must" and not (self.of(result.id) or self.of(cause) or cause in self._apis)
+        ]
 
-    def banning(self, result_id: str, dtypes: Sequence[str] | None = None) -> list[Cover]:
-        """The covers that say not to run a clause in these dtypes, or (None) in any dtype at all."""
-        covers = [cover for cover in self._by_id.get(result_id, ()) if not cover.run]
-        return [c for c in covers if (c.dtypes is None if dtypes is None else c.includes(dtypes))]
+    def banning(self, result_id: str) -> list[Cover]:
+        """The covers that say not to run a clause at all."""
+        return [cover for cover in self.of(result_id) if not cover.run and cover.is_whole]
 
-    def withholding(self, ids: Sequence[str], dtypes: Sequence[str] | None = None) -> Cover | None:
-        """Why something that judges all of `ids` must not run.
+    def withholding(
+        self, ids: Sequence[str], dtypes: Sequence[str] | None = None, when: When | None = None
+    ) -> Cover | None:
+        """Why a case that judges all of `ids` must not run, or with no dtypes and condition, a whole job.
 
         A baseline guards against crashes, so one clause is enough. A list only stops what it covers wholly.
         """
-        bans = [self.banning(name, dtypes) for name in ids]
+        bans = [
+            self.banning(name)
+            if dtypes is None
+            else [cover for cover in self.of(name) if not cover.run and cover.includes(dtypes, when or {})]
+            for name in ids
+        ]
         guard = next((cover for covers in bans for cover in covers if not cover.listed), None)
         return guard or (bans[0][0] if bans and all(bans) else None)
 
@@ -84,30 +115,35 @@ class Evidence:
         self._results = {result.id: result for result in report.results}
         options = report.options
         self._reduced = options.get("profile") == "quick" or options.get("max_size") is not None
-        self._all_dtypes = not options.get("skipped_dtypes")
-        self._untested = set(options.get("skipped_dtypes") or ()) | set(options.get("absent_dtypes") or ())
+        self._skipped = set(options.get("skipped_dtypes") or ())
+        self._untested = self._skipped | set(options.get("absent_dtypes") or ())
 
     def fixed(self, cover: Cover) -> list[str] | None:
         """None if nothing of a cover is fixed. Else the dtypes that are, or [] for the whole of it."""
-        results = self._judged(cover)
-        if not results:
+        results = self.judged(cover)
+        if not results or cover.kind in ERRATIC:
             return None
-        failing = {dtype_key(failure.dtypes) for result in results for failure in result.failures}
+        failing = {dtype_key(f.dtypes) for result in results for f in result.failures if cover.is_about(f)}
         if cover.dtypes is None:
-            return [] if not failing and (self._all_dtypes or cover.listed) else None
-        mended = [
-            key for key in sorted(cover.dtypes - failing) if self._untested.isdisjoint(key.split(" & "))
-        ]
+            return [] if not failing and (self.untested(cover) == [] or cover.listed) else None
+        mended = sorted(cover.dtypes.difference(failing, self.untested(cover) or ()))
         return [] if len(mended) == len(cover.dtypes) else mended or None
 
-    def _judged(self, cover: Cover) -> list[Result]:
+    def untested(self, cover: Cover) -> list[str] | None:
+        """The dtypes of a cover that the run did not try. None if they cannot be listed."""
+        if cover.dtypes is None:
+            return None if self._skipped else []
+        return [key for key in cover.dtypes if not self._untested.isdisjoint(key.split(" & "))]
+
+    def judged(self, cover: Cover) -> list[Result]:
+        """The cover's verdicts, if the run gave them all in full."""
         if not cover.run or (self._reduced and not cover.listed):
             return []
         # The two clauses that are judged on every case have no result where no case passes an array.
         needed = [name for name in cover.ids if name.rpartition("/")[2] not in IMPLICIT]
         if any(name not in self._results for name in needed):
             return []
-        results = [self._results[name] for name in cover.ids if name in self._results]
+        results = [self._results[name] for name in sorted(cover.ids) if name in self._results]
         if any(result.partial or result.outcome in ("blocked", "crashed") for result in results):
             return []
         return [result for result in results if result.outcome != "skipped"]

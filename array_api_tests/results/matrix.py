@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from .comparison import DENOMINATORS, Comparison, percent
+from .comparison import DENOMINATORS, Column, Comparison, percent
 from .markup import code, table, text
-from .model import Result, Score
+from .model import Result, Score, api_score
 
 _LEGEND = (
     "✓ all that apply hold. ✗ `must` clauses fail. △ clauses of other levels fail. ⊘ clauses are blocked. "
@@ -23,9 +23,9 @@ def _blocks(comparison: Comparison) -> Iterator[str]:
     yield from (f"> {text(caution)}" for caution in comparison.cautions)
     yield from ("## Scores", DENOMINATORS)
     yield table(
-        ["Library", "Version", *levels],
+        ["Library", "Version", "APIs that conform in full", *levels],
         (
-            [code(c.name), text(c.version), *(_score(c.score(level), True) for level in levels)]
+            [code(c.name), text(c.version), _apis(c), *(_score(c.score(level), True) for level in levels)]
             for c in columns
         ),
     )
@@ -53,6 +53,10 @@ def _blocks(comparison: Comparison) -> Iterator[str]:
         )
     yield "## Runs"
     yield "\n".join(f"- {code(c.name)} {text(c.version)}: {text(c.conditions)}" for c in columns)
+
+
+def _apis(column: Column) -> str:
+    return "{} of {}".format(*api_score(column.report.results))
 
 
 def _score(score: Score, in_full: bool = False) -> str:

@@ -1,9 +1,11 @@
 """What a run finds."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from .kinds import condition_text
 
 # From the outcome that prevails when two checks judge one clause, to the one that yields.
 OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
@@ -15,14 +17,9 @@ class Failure:
     message: str
     repro: str
     expected: bool = False
-    kind: str = ""  # how it fails; reports of the first release have neither this nor `when`
-    when: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # the classes that fail, of each factor that matters
-
-
-def condition_text(when: Mapping[str, Sequence[str]]) -> str:
-    return "; ".join(f"{factor} is {' or '.join(classes)}" for factor, classes in when.items()) or "always"
+    kind: str = ""  # how it fails; reports of the first release have none of these three
+    when: dict[str, list[str]] = field(default_factory=dict)  # for each factor that matters, what fails
+    keyword: str = ""  # the one that is refused outright, if that is why it fails
 
 
 @dataclass
@@ -42,6 +39,7 @@ class Result:
     failures: list[Failure] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)  # figures, such as "accuracy"
     partial: bool = False  # some of its checks or cases did not run, so it may hide a failure
+    lost: bool = False  # it has no verdict, and that fails the run
 
     @property
     def is_failure(self) -> bool:
@@ -80,7 +78,7 @@ def combine(results: Iterable[Result]) -> list[Result]:
 def _combine(group: list[Result]) -> Result:
     first = min(group, key=lambda result: (OUTCOMES.index(result.outcome), result.reason))
     failures: dict[tuple[tuple[str, ...], str, str], Failure] = {}
-    ranked = [((r.outcome != "crashed", len(f.repro), f.repro), f) for r in group for f in r.failures]
+    ranked = [((f.expected, len(f.repro), f.repro), f) for r in group for f in r.failures]
     for _, failure in sorted(ranked, key=lambda pair: pair[0]):
         failures.setdefault((tuple(failure.dtypes), failure.kind, condition_text(failure.when)), failure)
     failing = [result for result in group if result.is_failure]
@@ -89,8 +87,26 @@ def _combine(group: list[Result]) -> Result:
         expected=all(result.expected for result in failing) if failing else first.expected,
         failures=[failures[key] for key in sorted(failures)],
         details={key: value for result in group for key, value in sorted(result.details.items())},
+        lost=any(result.lost for result in group),
         partial=any(result.partial for result in group),
     )
+
+
+def blocked_by(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
+    """Each blocked result, with the id or the API that it needs."""
+    # A clause whose own failure was blamed on a third stands for its API.
+    sound = {result.id for result in results if not result.is_failure}
+    for result in results:
+        if result.outcome == "blocked":
+            needed = result.reason.removeprefix("needs ").partition(", which ")[0]
+            yield result, needed.partition("/")[0] if needed in sound else needed
+
+
+def api_score(results: Iterable[Result]) -> tuple[int, int]:
+    """How many APIs hold every `must` that applies to them, and how many have one that applies."""
+    musts = [result for result in results if result.level == "must" and result.outcome != "skipped"]
+    apis = {result.function for result in musts}
+    return len(apis - {result.function for result in musts if result.outcome != "passed"}), len(apis)
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,11 @@ class Report:
     results: list[Result] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     suite_errors: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)  # dtypes, layouts and devices that the baseline had
+
+    @property
+    def has_losses(self) -> bool:
+        return bool(self.lost) or any(result.lost for result in self.results)
 
 
 def read_report(path: Path) -> Report:

@@ -4,23 +4,27 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ..spec import LEVELS
-from .model import Failure, Result, Score, condition_text
+from .kinds import condition_text, unsized
+from .model import Failure, Result, Score, api_score
 
 _LISTED = 6
 
 
+def few(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
 def dtype_list(failures: Sequence[Failure], limit: int = _LISTED) -> str:
-    names = list(dict.fromkeys(" & ".join(failure.dtypes) for failure in failures if failure.dtypes))
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+    return few(
+        list(dict.fromkeys(" & ".join(failure.dtypes) for failure in failures if failure.dtypes)), limit
+    )
 
 
 def by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
     """The failures of one kind and condition together. Near misses are one kind, whatever their size."""
     groups: dict[tuple[str, str], list[Failure]] = {}
     for failure in failures:
-        groups.setdefault((failure.kind.partition(" of about")[0], condition_text(failure.when)), []).append(
-            failure
-        )
+        groups.setdefault((unsized(failure.kind), condition_text(failure.when)), []).append(failure)
     return list(groups.values())
 
 
@@ -47,23 +51,12 @@ def failure_text(result: Result) -> str:
 
 
 def score_lines(results: Sequence[Result]) -> Iterable[str]:
+    whole, apis = api_score(results)
+    if apis:
+        yield f"{'APIs':<10} {whole:>4} of {apis:<4} conform in full"
     for level in LEVELS:
         if of_level := [result for result in results if result.level == level]:
             score = Score.of(of_level)
             known = f" ({score.expected} known)" if score.expected else ""
             rest = f"{score.failed} failed{known}, {score.blocked} blocked; {score.skipped} skipped"
             yield f"{level:<10} {score.passed:>4} of {score.applicable:<4} hold   {rest}"
-
-
-def failure_lines(results: Sequence[Result]) -> Iterable[str]:
-    """One line for each API with failures that were not expected."""
-    by_api: dict[str, list[str]] = {}
-    for result in results:
-        if result.is_failure and not result.expected:
-            notes = [note for note in (result.level, result.outcome) if note not in ("must", "failed")]
-            name = result.id.removeprefix(f"{result.function}/")
-            by_api.setdefault(result.function, []).append(name + (f" ({', '.join(notes)})" if notes else ""))
-    width = max(map(len, by_api), default=0)
-    for api, names in by_api.items():
-        more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-        yield f"  {api:<{width}}  {', '.join(names[:_LISTED])}{more}"

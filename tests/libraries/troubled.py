@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 import warnings
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -39,6 +40,7 @@ _ACTS = {
     "vanish": lambda: os._exit(0),
     "sleep": lambda: time.sleep(600),
     "freeze": lambda: ctypes.PyDLL(None).sleep(600),  # native code that keeps the interpreter's lock
+    "announce-and-freeze": lambda: (Path("called").touch(), _ACTS["freeze"]()),
     "exit": lambda: sys.exit(0),
     "memory": lambda: _raise(MemoryError()),
     "recurse": _recurse,

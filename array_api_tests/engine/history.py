@@ -1,0 +1,42 @@
+"""A call with the earlier ones that used the same arrays, for a fault that fresh inputs do not show."""
+
+import copy
+import re
+from collections.abc import Iterator
+
+from ..cases.arrays import Array
+from ..cases.calls import Program
+from ..target.outcome import Outcome
+from ..target.spares import identity
+
+_INPUT = re.compile(r"(?<![\w.])x\d*(?![\w=])")
+
+
+def remember(outcome: Outcome) -> None:
+    """Note the call with each of its inputs, which have just been kept as spares."""
+    for name, array in outcome.program.inputs.items():
+        assert isinstance(array, Array)
+        outcome.target.spares.note(array, outcome.place_of(array), outcome.inputs[name], outcome.program)
+
+
+def sequels(outcome: Outcome) -> Iterator[Program]:
+    """The call, after each of the last few that were given one of its inputs."""
+    for name, array in outcome.program.inputs.items():
+        if isinstance(array, Array):
+            users = outcome.target.spares.users(array, outcome.place_of(array), outcome.inputs[name])
+            yield from (_after(earlier, outcome.program) for earlier in reversed(users))
+
+
+def _after(earlier: Program, program: Program) -> Program:
+    own = {identity(array): name for name, array in program.inputs.items() if isinstance(array, Array)}
+    both, names = copy.copy(program), {}
+    both.inputs = dict(program.inputs)
+    for name, array in earlier.inputs.items():
+        assert isinstance(array, Array)
+        names[name] = own.get(identity(array), f"other_{name}")
+        both.inputs.setdefault(names[name], array)
+    both.source = (
+        f"{_INPUT.sub(lambda match: names.get(match[0], match[0]), earlier.source)}\n{program.source}"
+    )
+    both.functions = [*earlier.functions, *program.functions]
+    return both

@@ -1,0 +1,133 @@
+"""Groups failures by what one change to the library might mend."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .kinds import condition_text, unsized
+from .model import Failure, Result, blocked_by
+from .terminal import few
+
+_SHORT = 1500  # characters of a reproducer
+# Where these fail too, the fault is not that a dtype is lacking.
+_COMMON_DTYPES = {"float32", "int32"}
+_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'|'(\w+)' is an invalid keyword")
+
+
+@dataclass
+class Cause:
+    title: str
+    failures: list[tuple[Result, Failure]] = field(default_factory=list)
+    blocked: list[Result] = field(default_factory=list)
+
+    @property
+    def apis(self) -> list[str]:
+        return sorted({result.function for result in self._results}, key=lambda api: ("__" in api, api))
+
+    @property
+    def clauses(self) -> int:
+        return len({result.id for result in self._results})
+
+    @property
+    def _results(self) -> list[Result]:
+        return [*(result for result, _ in self.failures), *self.blocked]
+
+    @property
+    def example(self) -> tuple[Result, Failure]:
+        """A short reproducer, of the function that has most to gain."""
+        clauses = Counter(result.function for result in {r.id: r for r in self._results}.values())
+
+        def rank(pair: tuple[Result, Failure]) -> tuple[int, ...]:
+            api, length = pair[0].function, len(pair[1].repro)
+            return length // _SHORT, "__" in api, -clauses[api], length
+
+        return min(self.failures, key=rank)
+
+
+def causes_of(
+    failing: Sequence[Result], results: Sequence[Result], families: Mapping[str, str]
+) -> list[Cause]:
+    """The causes of the failures that are not known, each with what it blocks. The widest comes first.
+
+    `families` gives, for an operator, the function that it is a form of.
+    """
+    groups: dict[tuple[str, str], Cause] = {}
+    refused: dict[str, set[str]] = {}  # the keywords of each API
+    for result in failing:
+        refused.setdefault(result.function, set()).update(
+            _refused_keyword(result, f) for f in result.failures
+        )
+    for result in failing:
+        failures = [failure for failure in result.failures if not failure.expected]
+        lacking = _lacking_dtypes(failures)
+        for failure in failures:
+            title, is_telling = _title(result, failure, lacking, refused[result.function])
+            key = title, "" if is_telling else families.get(result.function, result.function)
+            groups.setdefault(key, Cause(title)).failures.append((result, failure))
+    # A kind alone says little. Two functions share it as a cause only if it fails the same clauses of both.
+    merged: dict[tuple[str, ...], Cause] = {}
+    for (title, family), group in groups.items():
+        names = sorted({result.id.partition("/")[2]: None for result, _ in group.failures if family})
+        title += f" in {few(names, 2)}" * bool(names)
+        merged.setdefault((title, *names), Cause(title)).failures += group.failures
+    causes = sorted(merged.values(), key=_extent)
+    owners = {name: c for c in causes[::-1] for r, _ in c.failures for name in (r.id, r.function)}
+    for result, needed in blocked_by(results):
+        if cause := owners.get(f"{needed}/present") or owners.get(needed):
+            cause.blocked.append(result)
+    return sorted(causes, key=_extent)
+
+
+def _extent(cause: Cause) -> tuple[int, int, str]:
+    return -len(cause.apis), -cause.clauses, cause.title
+
+
+def _title(
+    result: Result, failure: Failure, lacking: Sequence[str], refused: Collection[str]
+) -> tuple[str, bool]:
+    """What a failure has in common with others, and whether that is enough to join those of other APIs."""
+    clause, kind = result.id.partition("/")[2], unsized(failure.kind) or result.outcome
+    if clause == "present":
+        return "the name is missing", True
+    given = [name for name in _named(failure) if name in refused and failure.kind == "raises TypeError"]
+    if keyword := _refused_keyword(result, failure) or "".join(given[:1]):
+        return f"the keyword {keyword}= is refused", True
+    if _always_raises(failure) and (dtype := next((d for d in lacking if d in failure.dtypes), None)):
+        return f"the dtype {dtype} is refused", True
+    if failure.when and failure.when != {"call": ["as shown"]}:
+        # A long list is most classes, and differs between APIs only as their spaces do.
+        short = {
+            name: [*each[:1], "others"] if len(each) > 3 else each for name, each in failure.when.items()
+        }
+        return f"{kind}, when {condition_text(short)}", any(len(each) <= 3 for each in failure.when.values())
+    return kind, False
+
+
+def _refused_keyword(result: Result, failure: Failure) -> str:
+    if found := _KEYWORD.search(failure.message):
+        return found[1] or found[2]
+    if result.id.endswith("/signature") and failure.kind == "raises TypeError":
+        return "".join(_named(failure)[-1:])  # that check names one argument at a time
+    return failure.keyword
+
+
+def _named(failure: Failure) -> list[str]:
+    """The keywords of the call."""
+    call = next((line for line in failure.message.splitlines() if line.startswith("called:")), "")
+    return re.findall(r"\b(\w+)=(?!=)", call)
+
+
+def _always_raises(failure: Failure) -> bool:
+    return failure.kind.startswith("raises ") and not failure.when
+
+
+def _lacking_dtypes(failures: Sequence[Failure]) -> list[str]:
+    """The fewest dtypes, picked greedily, of which each call that always raises has one."""
+    left, picked = [set(each.dtypes) for each in failures if _always_raises(each) and each.dtypes], []
+    while left:
+        counts = Counter(dtype for dtypes in left for dtype in sorted(dtypes))
+        alone = [dtype for dtype in counts if {dtype} in left]
+        picked.append(max(alone or counts, key=counts.__getitem__))
+        left = [dtypes for dtypes in left if picked[-1] not in dtypes]
+    return picked if _COMMON_DTYPES.isdisjoint(picked) else []

@@ -1,0 +1,43 @@
+"""The kinds of failure that have a meaning beyond their name, and the conditions that failures have."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+# For each factor that matters, the classes that fail.
+When = Mapping[str, Sequence[str]]
+
+WRONG_VALUE, NEAR_MISS = "wrong value", "near miss of about 1e"
+CRASH, HANG = "crash", "hang"
+# A second try does not repeat these, so they have no condition, and a run without them proves nothing.
+INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
+_SIZE = re.compile(rf"{NEAR_MISS}(-[0-9]{{1,3}})")
+
+
+def size_of(kind: str) -> int:
+    """The power of ten of a near miss's relative error. Any other kind is gross, and has 0."""
+    return int(match[1]) if (match := _SIZE.fullmatch(kind)) else 0
+
+
+def unsized(kind: str) -> str:
+    return WRONG_VALUE if size_of(kind) else kind
+
+
+def is_within(kind: str, known: str) -> bool:
+    """Whether a failure is of a known kind. An error may be one power of ten larger, as rounding has it."""
+    return unsized(kind) == unsized(known) and size_of(kind) <= size_of(known) + 1
+
+
+def meets(when: When, known: When) -> bool:
+    """Whether a condition is no wider than a known one. A drawn value may be like any class."""
+    return all(
+        factor in when and all(each in classes or each == "drawn" for each in when[factor])
+        for factor, classes in known.items()
+    )
+
+
+def overlaps(one: When, other: When) -> bool:
+    return all(not set(one[factor]).isdisjoint(other[factor]) for factor in one.keys() & other.keys())
+
+
+def condition_text(when: When) -> str:
+    return "; ".join(f"{factor} is {' or '.join(classes)}" for factor, classes in when.items()) or "always"

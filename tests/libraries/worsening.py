@@ -1,0 +1,185 @@
+"""NumPy with one trouble each, as factories: --array-api-module=tests.libraries.worsening:NAME."""
+
+import ctypes
+import functools
+import itertools
+import time
+import types
+
+import numpy as np
+
+from . import reference
+
+
+def sound(**changes):
+    """A copy of NumPy's namespace. A change to None removes the name."""
+    kept = ("__array_api_version__", "__array_namespace_info__", "__version__")
+    names = {name: value for name, value in vars(np).items() if not name.startswith("__") or name in kept}
+    names |= {"linalg": np.linalg, "fft": np.fft} | changes
+    return types.SimpleNamespace(**{name: value for name, value in names.items() if value is not None})
+
+
+def _flip_refusing(is_refused, error=ValueError):
+    def flip(x, /, *, axis=None):
+        if x.size and isinstance(axis, int) and is_refused(axis):
+            raise error("this axis is not supported")
+        return np.flip(x, axis=axis)
+
+    return sound(flip=flip)
+
+
+def flip_refuses_negative_axes():
+    return _flip_refusing(lambda axis: axis < 0)
+
+
+def flip_refuses_the_last_axis():
+    return _flip_refusing(lambda axis: axis == -1)
+
+
+def flip_refuses_any_axis():
+    return _flip_refusing(lambda axis: True)
+
+
+def flip_refuses_with_another_error():
+    return _flip_refusing(lambda axis: axis < 0, IndexError)
+
+
+def roll_refuses_none(spoil=lambda out: out):
+    def roll(x, /, shift, **options):
+        if options.get("axis", 0) is None:
+            raise TypeError("axis must be an integer")
+        out = np.roll(x, shift, **options)
+        return spoil(out) if isinstance(options.get("axis"), int) else out
+
+    return sound(roll=roll)
+
+
+def roll_gives_zeros():
+    return roll_refuses_none(np.zeros_like)
+
+
+def sqrt_last_digit(spoil=lambda root: np.nextafter(root, 0)):
+    def sqrt(x, /):
+        root = np.sqrt(x)
+        return np.where(np.isfinite(root), spoil(root), root) if x.dtype.kind == "f" else root
+
+    return sound(sqrt=sqrt)
+
+
+def sqrt_fourth_digit():
+    return sqrt_last_digit(lambda root: root * root.dtype.type(1.0003))
+
+
+def sqrt_halved():
+    return sqrt_last_digit(lambda root: root / 2)
+
+
+def no_extensions():
+    return sound(linalg=None, fft=None)
+
+
+def no_sin():
+    return sound(sin=None)
+
+
+def no_int16():
+    class Info(np.__array_namespace_info__):
+        def dtypes(self, **options):
+            return {name: dtype for name, dtype in super().dtypes(**options).items() if name != "int16"}
+
+    return sound(__array_namespace_info__=Info)
+
+
+def one_device_of_two():
+    class Info:
+        def __getattr__(self, name):
+            return getattr(reference.__array_namespace_info__(), name)
+
+        def devices(self):
+            return reference.__array_namespace_info__().devices()[:1]
+
+    class Namespace:
+        __array_namespace_info__ = Info
+
+        def __getattr__(self, name):
+            return getattr(reference, name)
+
+    return Namespace()
+
+
+def stale_sum():
+    """Remembers a result by its input alone, whatever the axis."""
+    cache = {}
+
+    @functools.wraps(np.sum)
+    def total(x, **options):
+        return cache.setdefault(id(x), (x, np.sum(x, **options)))[1]
+
+    return sound(sum=total)
+
+
+def racy_add():
+    calls = itertools.count(1)
+
+    def add(x1, x2, /):
+        out = np.add(x1, x2)
+        return np.full_like(out, 77) if next(calls) % 100 == 0 else out
+
+    return sound(add=add)
+
+
+def exits_quietly():
+    """As Fortran's STOP does."""
+
+    def sin(x, /):
+        return ctypes.CDLL(None).exit(0) if x.dtype == np.complex64 else np.sin(x)
+
+    return sound(sin=sin)
+
+
+def flip_dies_on_reversed_views():
+    def flip(x, /, *, axis=None):
+        return ctypes.string_at(0) if min(x.strides, default=0) < 0 else np.flip(x, axis=axis)
+
+    return sound(flip=flip)
+
+
+def flip_dies_on_reversed_views_and_ignores_axis():
+    dying = flip_dies_on_reversed_views().flip
+    return sound(flip=lambda x, /, *, axis=None: dying(x))
+
+
+def segfaults_at_import():
+    ctypes.string_at(0)
+
+
+def exits_at_import():
+    ctypes.CDLL(None).exit(0)
+
+
+def hangs_at_import():
+    time.sleep(600)
+
+
+def poisoned_by_cos(at_once=True):
+    """After cos of float64 every function raises, as after an illegal access on a GPU."""
+    poisoned = []
+
+    def guard(name, function):
+        @functools.wraps(function)
+        def guarded(*args, **kwargs):
+            is_culprit = name == "cos" and getattr(args[0], "dtype", None) == np.float64
+            was_poisoned = bool(poisoned)
+            poisoned.extend([name] * is_culprit)
+            if was_poisoned or (is_culprit and at_once):
+                raise RuntimeError("an illegal memory access was encountered")
+            return function(*args, **kwargs)
+
+        return guarded
+
+    names = vars(sound()).items()
+    return sound(**{name: guard(name, f) for name, f in names if callable(f) and not isinstance(f, type)})
+
+
+def silently_poisoned_by_cos():
+    return poisoned_by_cos(at_once=False)

@@ -1,0 +1,126 @@
+"""A library that has got worse is red under its old baseline, and so is one whose answers vary."""
+
+import json
+
+import pytest
+
+from .harness import python
+from .running import entries, tool, worsening
+
+BASELINE = "--array-api-baseline=known.toml"
+QUICK = "--array-api-profile=quick"
+
+
+def record(folder, library, functions, *args):
+    done = worsening(folder, library, functions, *args)
+    assert tool(folder, "baseline", "report.json", "-o", "known.toml").code == 0
+    return done
+
+
+def new_kinds(done, result_id):
+    return {failure["kind"] for failure in done.results[result_id]["failures"] if not failure["expected"]}
+
+
+def test_an_entry_excuses_only_its_condition_and_kind(tmp_path):
+    record(tmp_path, "flip_refuses_negative_axes", "flip")
+    [entry] = entries(tmp_path / "known.toml")
+    assert entry["kind"] == "raises ValueError"
+    assert all("negative" in name for name in entry["when"]["axis"])
+    for library, option in (
+        ("flip_refuses_negative_axes", "--array-api-seed=5"),
+        ("flip_refuses_negative_axes", QUICK),
+        ("flip_refuses_the_last_axis", "--array-api-seed=0"),
+    ):
+        assert worsening(tmp_path, library, "flip", BASELINE, option).code == 0, (library, option)
+    other = worsening(tmp_path, "flip_refuses_with_another_error", "flip", BASELINE)
+    assert (other.code, new_kinds(other, "flip/values")) == (1, {"raises IndexError"})
+    wider = worsening(tmp_path, "flip_refuses_any_axis", "flip", BASELINE)
+    assert wider.code == 1
+    assert "axis=-" not in wider.output  # the reproducer shows what is new
+
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    [widened] = entries(tmp_path / "known.toml")
+    assert set(entry["when"]["axis"]) < set(widened["when"]["axis"])
+
+
+def test_a_known_refusal_does_not_excuse_wrong_values(tmp_path):
+    record(tmp_path, "roll_refuses_none", "roll", QUICK)
+    done = worsening(tmp_path, "roll_gives_zeros", "roll", BASELINE, QUICK)
+    assert (done.code, new_kinds(done, "roll/values")) == (1, {"wrong value"})
+
+
+def test_a_near_miss_does_not_excuse_a_much_larger_error(tmp_path):
+    record(tmp_path, "sqrt_last_digit", "sqrt", QUICK)
+    assert worsening(tmp_path, "sqrt_last_digit", "sqrt", BASELINE, QUICK).code == 0
+    for library, kind in (("sqrt_fourth_digit", "near miss of about 1e-4"), ("sqrt_halved", "wrong value")):
+        done = worsening(tmp_path, library, "sqrt", BASELINE, QUICK)
+        assert done.code == 1
+        assert kind in new_kinds(done, "sqrt/values")
+
+
+def test_format_1_keeps_its_meaning_until_it_is_upgraded(tmp_path):
+    (tmp_path / "known.toml").write_text('format = 1\n[[known]]\nid = "flip/*"\nreason = "mine"\n')
+    assert worsening(tmp_path, "flip_refuses_any_axis", "flip", BASELINE).code == 0
+    record(tmp_path, "flip_refuses_negative_axes", "flip", BASELINE)
+    [entry] = entries(tmp_path / "known.toml")
+    assert (entry["id"], entry["kind"], entry["reason"]) == ("flip/values", "raises ValueError", "mine")
+    assert worsening(tmp_path, "flip_refuses_any_axis", "flip", BASELINE).code == 1
+
+
+def test_testing_less_is_red_unless_the_user_chose_it(tmp_path):
+    chosen = "sin,linalg.trace"
+    record(tmp_path, "sound", chosen, QUICK)
+    for library, words in (("no_extensions", "no linalg extension"), ("no_int16", "tested: dtype int16")):
+        done = worsening(tmp_path, library, chosen, BASELINE, QUICK)
+        assert (done.code, done.failed) == (1, set()), done.output
+        assert words in done.output
+        assert words in tool(tmp_path, "summary", "report.json").output
+    assert worsening(tmp_path, "no_extensions", chosen, BASELINE).code == 1  # with another profile too
+    assert worsening(tmp_path, "sound", chosen, BASELINE, QUICK, "--disable-extension=linalg").code == 0
+    fewer = {"ARRAY_API_TESTS_SKIP_DTYPES": "int16,complex64,complex128"}
+    assert worsening(tmp_path, "sound", chosen, BASELINE, QUICK, env=fewer).code == 0
+
+    record(tmp_path, "no_extensions", chosen, QUICK)
+    assert worsening(tmp_path, "no_extensions", chosen, BASELINE, QUICK).code == 0
+
+
+def test_a_lost_device_is_red(tmp_path):
+    record(tmp_path, "sound", "flip", QUICK, "--array-api-module=tests.libraries.reference")
+    done = worsening(tmp_path, "one_device_of_two", "flip", BASELINE, QUICK)
+    assert (done.code, done.report["lost"]) == (1, ["device second"]), done.output
+
+
+def test_a_blocked_must_is_red_unless_it_or_its_cause_is_known(tmp_path):
+    options = ("sin,cos", "--array-api-topic=values", QUICK)
+    done = worsening(tmp_path, "no_sin", *options)
+    assert (done.code, done.failed, done.results["sin/values"]["lost"]) == (1, set(), True)
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    assert {entry["outcome"] for entry in entries(tmp_path / "known.toml")} == {"blocked"}
+    assert worsening(tmp_path, "no_sin", *options, BASELINE).code == 0
+    (tmp_path / "known.toml").write_text('format = 1\n[[known]]\nid = "sin/present"\n')
+    assert worsening(tmp_path, "no_sin", *options, BASELINE).code == 0
+
+
+@pytest.mark.parametrize(
+    ("library", "api", "kind"),
+    [("stale_sum", "sum", "history-dependent"), ("racy_add", "add", "intermittent")],
+)
+def test_a_wrong_answer_is_kept_though_a_second_try_is_right(tmp_path, library, api, kind):
+    done = worsening(tmp_path, library, api, "--array-api-topic=values")
+    failures = done.results[f"{api}/values"]["failures"]
+    assert done.code == 1
+    assert kind in {failure["kind"] for failure in failures}
+    script = next(failure["repro"] for failure in failures if failure["kind"] == kind)
+    assert "AssertionError" in python("-c", script).output
+    assert python("-c", script.replace(library, "sound")).code == 0
+
+    # Such a fault strikes anywhere, and a run without it does not show that it is gone.
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    before = entries(tmp_path / "known.toml")
+    assert not any("dtypes" in entry for entry in before if entry["kind"] == kind)
+    report = done.report | {
+        "results": [r | {"outcome": "passed", "failures": []} for r in done.results.values()]
+    }
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    assert entries(tmp_path / "known.toml") == before
