@@ -12,14 +12,13 @@ from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 
 from .harness import reproduces, results_of, suite
-from .running import CACHED
 
 MARRAY = "exec('import marray, array_api_strict; xp = marray.masked_namespace(array_api_strict)')"
 
 
 def run(folder, module, functions, *args, profile="quick", **env):
     options = [f"--array-api-function={functions}", f"--array-api-profile={profile}", *args]
-    done = suite(module, *options, report=folder / "report.json", env=CACHED | env)
+    done = suite(module, *options, report=folder / "report.json", env=env)
     assert done.report["complete"] and not done.report["suite_errors"], done.output
     return done
 
