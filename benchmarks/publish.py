@@ -22,7 +22,7 @@ RUNS, REPORTS = ROOT / "build" / "reports", ROOT / "reports"
 
 
 def run_for_report(module: str, report: Path, *options: str, workers: int = 2, **variables: str) -> None:
-    # One version for all, so that the columns can be compared. A worker survives a native crash.
+    # One version for all, so that the columns can be compared.
     options = (f"--array-api-version={releases()[-1]}", "-n", str(workers), *options)
     run = run_suite(module, *options, report=report, **variables)
     print(f"{module}, {run.seconds:.0f} s: {run.last_line}", flush=True)

@@ -15,8 +15,8 @@ _INPUT = re.compile(r"(?<![\w.])x\d*(?![\w=])")
 def remember(outcome: Outcome) -> None:
     """Note the call with each of its inputs, which have just been kept as spares."""
     for name, array in outcome.program.inputs.items():
-        assert isinstance(array, Array)
-        outcome.target.spares.note(array, outcome.place_of(array), outcome.inputs[name], outcome.program)
+        if isinstance(array, Array):
+            outcome.target.spares.note(array, outcome.place_of(array), outcome.inputs[name], outcome.program)
 
 
 def sequels(outcome: Outcome) -> Iterator[Program]:
@@ -32,8 +32,7 @@ def _after(earlier: Program, program: Program) -> Program:
     both, names = copy.copy(program), {}
     both.inputs = dict(program.inputs)
     for name, array in earlier.inputs.items():
-        assert isinstance(array, Array)
-        names[name] = own.get(identity(array), f"other_{name}")
+        names[name] = own.get(isinstance(array, Array) and identity(array), f"other_{name}")
         both.inputs.setdefault(names[name], array)
     both.source = (
         f"{_INPUT.sub(lambda match: names.get(match[0], match[0]), earlier.source)}\n{program.source}"

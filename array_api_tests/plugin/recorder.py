@@ -135,4 +135,6 @@ class Recorder:
             look = f"{settings.command} --array-api-function={api} -v"
             record = f"run with --array-api-report={saved}, then {record}"
         lines = [f"Next: {look}"] * bool(api)
+        if api and self._named and settings.terms.seed:
+            lines.append(f"repeat with: {settings.command} --array-api-function={api}")
         return lines + [f"To accept all this as known: {record}"] * bool(api or self.report.has_losses)
