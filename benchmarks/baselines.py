@@ -23,6 +23,7 @@ from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 from array_api_tests.target.outcome import is_array
+from array_api_tests.target.transfer import same_data
 
 from .publish import REPORTS
 from .runs import run_suite
@@ -41,12 +42,14 @@ SPOILERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def spoilt(real: Any, target: Target, spoil: Callable[[Any], Any]) -> Any:
+def spoilt(real: Any, target: Target, spoil: Callable[[Any], Any], changes: list[bool]) -> Any:
     def each(part: Any) -> Any:
         if not is_array(part):
             return part
         data = target.transfer.get(part)[0]
-        return target.put(Array(np.array(spoil(data), data.dtype)), target.default_place).value
+        wrong = np.array(spoil(data), data.dtype)
+        changes.append(not same_data(wrong, data))
+        return target.put(Array(wrong), target.default_place).value
 
     @functools.wraps(real)
     def function(*args: Any, **kwargs: Any) -> Any:
@@ -59,20 +62,22 @@ def spoilt(real: Any, target: Target, spoil: Callable[[Any], Any]) -> Any:
     return function
 
 
-def raising(real: Any, entries: list[Entry]) -> Any:
+def raising(real: Any, entries: list[Entry], changes: list[bool]) -> Any:
     """The hardest exception to notice is one that the baseline knows from this function."""
     names = [entry.kind.split()[1] for entry in entries if entry.kind.startswith("raises ")]
     error = next((getattr(builtins, name) for name in names if hasattr(builtins, name)), RuntimeError)
 
     @functools.wraps(real)
     def function(*args: Any, **kwargs: Any) -> Any:
+        with contextlib.suppress(Exception):
+            changes.append(any(changes) or real(*args, **kwargs) is not None)
         raise error("planted")
 
     return function
 
 
-def plants(module: str, baseline: Path, sample: int | None) -> Iterator[tuple[str, str]]:
-    """Yields an API and a fault's name while that fault is in the library."""
+def plants(module: str, baseline: Path, sample: int | None) -> Iterator[tuple[str, str, list[bool]]]:
+    """While a fault is in the library: its API, its name, and whether it has changed each call's answer."""
     spec, target = load_spec(releases()[-1]), Target(load_namespace(module))
     failing: dict[str, list[Entry]] = {}
     for entry in read_baseline(baseline).entries.values():
@@ -86,10 +91,14 @@ def plants(module: str, baseline: Path, sample: int | None) -> Iterator[tuple[st
         extension, _, attribute = name.rpartition(".")
         owner = getattr(target.xp, extension) if extension else target.xp
         real = getattr(owner, attribute)
-        faults = {fault: spoilt(real, target, spoil) for fault, spoil in SPOILERS.items()}
-        for fault, function in (faults | {"always raises": raising(real, failing[name])}).items():
+        for fault in [*SPOILERS, "always raises"]:
+            changes: list[bool] = []
+            if fault in SPOILERS:
+                function = spoilt(real, target, SPOILERS[fault], changes)
+            else:
+                function = raising(real, failing[name], changes)
             with patch.object(owner, attribute, function):
-                yield name, fault
+                yield name, fault, changes
 
 
 def exit_code(module: str, api: str, baseline: Path) -> int:
@@ -115,9 +124,13 @@ def main() -> int:
     module, baseline = options.module, options.baseline or REPORTS / "baselines" / f"{options.module}.toml"
     wrong, count = 0, 0
     if options.mode == "faults":
-        for api, fault in plants(module, baseline, options.sample):
+        for api, fault, changes in plants(module, baseline, options.sample):
+            code = exit_code(module, api, baseline)
+            if not any(changes):
+                print(f"{api} {fault}: not counted, as it changes no answer", flush=True)
+                continue
             count += 1
-            if (code := exit_code(module, api, baseline)) != 1:
+            if code != 1:
                 wrong += 1
                 print(f"{api} {fault}: exit code {code}", flush=True)
     for seed in range(1, options.seeds + 1) if options.mode == "seeds" else ():

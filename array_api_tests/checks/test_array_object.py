@@ -75,9 +75,6 @@ def test_attribute(run: Run, x: Array) -> Case:
 
 @check(["ndim", "shape", "size"], clauses=["data-dependent"], implicit=False)
 def test_attribute_of_a_selection(run: Run) -> None:
-    if not run.claims("boolean indexing"):
-        run.skip("the library does not claim boolean indexing")
-        return
     x, mask = Array(np.ones((3, 4), run.dtypes("real")[-1])), Array(np.array([True, False, True]))
     selection = Call("__getitem__", x, mask)
     outcome = run.peek(selection)
@@ -85,6 +82,9 @@ def test_attribute_of_a_selection(run: Run) -> None:
         selected = outcome.error is None and outcome.host().shape == (2, 4)
     except Unreadable:
         selected = False
+    if not selected and not run.claims("boolean indexing"):
+        run.skip("the library disclaims boolean indexing, and a mask does not select")
+        return
     if not selected:
         raise Blocked("__getitem__", "fails for a boolean key")
     known = "all(isinstance(side, int) for side in selected.shape)"

@@ -43,6 +43,10 @@ def main(arguments: list[str]) -> int:
     counts = update.counts
     changes = ", ".join(f"{counts[name]} {name}" for name in ("added", "fixed", "rewritten"))
     print(f"{output}: {counts['entries']} entries; {changes}.")
+    if counts["wide"]:
+        print(
+            f"{counts['wide']} entries have no kind, and excuse any failure. The report cannot narrow them."
+        )
     if counts["untested"]:
         print(f"{counts['untested']} clauses that had a verdict have none now, and are no longer required.")
     if counts["stale"]:

@@ -100,7 +100,8 @@ class Exploration:
                 if finding.raised and not (reason or refused) and finding.clause not in cause.owners:
                     reason = Blocked(self._judge.tallies[next(iter(cause.owners))].clause.id, RAISES)
                 if reason:
-                    self._judge.tallies[finding.clause].excuse(reason)
+                    # It replaces what was only the first clause of some raising case.
+                    self._judge.tallies[finding.clause].blocked = str(reason)
                 else:
                     self._judge.file(finding, when, point.classes)
 

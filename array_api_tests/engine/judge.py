@@ -50,7 +50,7 @@ class Judge:
 
     def excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
         for name, tally in self.tallies.items():
-            if not clauses or name in clauses:
+            if name in clauses or not (clauses or name == ELSEWHERE):
                 tally.excuse(reason)
 
     def supports(self, dtype: str, place: Place) -> bool:
@@ -166,7 +166,9 @@ class Judge:
             implicit[UNALTERED] = AllOf(*kept)
         ours = [name for name, array in inputs if isinstance(array, Array)]
         stays = self.tallies.get(STAYS)
-        if ours and stays and call.kwargs.get("device") is None:
+        if ours and stays and place.reported is None:
+            stays.excuse(Blocked("device", "is missing or does not tell where an array is"))
+        elif ours and stays and call.kwargs.get("device") is None:
             # Results that stray do so to the default device, so there a few cases are enough.
             away = place.source is not None or getattr(program.inputs[ours[0]], "device", None)
             if away or stays.held < 3 or stays.has_faults:
@@ -252,11 +254,23 @@ class Judge:
                 faults[name] = reason
         return faults
 
+    def _root(self, tally: Tally) -> str:
+        """A clause whose call raised may since have been blocked by another, which is the one to name."""
+        by_words = {f"needs {each.clause.id}": each for each in self.tallies.values()}
+        chain = [tally]
+        while (named := by_words.get(chain[-1].blocked.partition(",")[0])) and named.blocked:
+            if any(named is each for each in chain):
+                return chain[max(len(chain) - 2, 0)].blocked  # the last one fails in another job
+            if any(filed.best.raised for filed in named.findings.values()):
+                break
+            chain.append(named)
+        return chain[-1].blocked
+
     def result(self, tally: Tally) -> Result | None:
         """None if the clause was never reached."""
         outcome, reason = "failed" if tally.findings else "passed", ""
         if not tally.held and not tally.findings:
-            outcome, reason = ("blocked", tally.blocked) if tally.blocked else ("skipped", tally.skipped)
+            outcome, reason = ("blocked", self._root(tally)) if tally.blocked else ("skipped", tally.skipped)
             if not reason:
                 return None
         result = blank_result(self.job.api, tally.clause, outcome, reason)

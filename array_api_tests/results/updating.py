@@ -69,6 +69,7 @@ class Update:
         if in_order:
             blocks.sort(key=lambda block: block.entry.id)
         self.counts["entries"] = len(blocks)
+        self.counts["wide"] = sum(not b.entry.kind and b.entry.outcome != "blocked" for b in blocks)
         tested = self._tested(old.tested, document.named("tested"))
         return document.text(FORMAT, [*(block.section for block in blocks), *tested])
 

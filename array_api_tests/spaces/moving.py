@@ -61,11 +61,6 @@ def _only_if(test: Callable[[Any], bool], otherwise: str, declared: Declared) ->
     return factor
 
 
-def if_claimed(capability: str, declared: Declared) -> Declared:
-    """A factor whose check is skipped for a library that lacks the capability."""
-    return _only_if(lambda run: run.claims(capability), f"the library does not claim {capability}", declared)
-
-
 def if_defined(clause: str, declared: Declared) -> Declared:
     """A factor whose check is skipped in a version that lacks the clause."""
     return _only_if(lambda run: run.has(clause), f"this version has no {clause} clause", declared)

@@ -111,7 +111,8 @@ class Transfer:
         refusing: list[Reader] = []
         for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
             if proved and reader is routes.element_by_element:
-                continue  # too slow to be worth having as a spare
+                refusing.append(reader)  # slow, so the last resort
+                continue
             try:
                 if any(same_data(reader(sample), data) for sample in samples):
                     proved.append(reader)

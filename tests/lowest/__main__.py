@@ -28,9 +28,8 @@ REAL_FAILURES = {
     *(f"expm1/complex-plus-inf-and-{name}" for name in ("nan", "plus-inf", "plus-zero")),
     *("expm1/complex-mirrored-zeros", "expm1/complex-nan-and-plus-zero"),
 }
-# For time, checks that ask nothing more of a dependency. And under NumPy 1.26, array-api-strict has no bulk
-# way out for an imported array on another device.
-LEFT_OUT = ["promotion", "scalar", "one_value", "alone", "signature", "import_device", "mask", "bounds"]
+# For time, checks that ask nothing more of a dependency.
+LEFT_OUT = ["promotion", "scalar", "one_value", "alone", "signature", "mask", "bounds"]
 # These pass only if our side of the exchange, and the oracle's sign of zero, are right.
 WITNESSES = ["__dlpack__/values", "from_dlpack/export-errors-propagate", "log1p/complex-branch-cut"]
 
