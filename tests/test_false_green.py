@@ -45,8 +45,12 @@ def test_an_entry_excuses_only_its_condition_and_kind(tmp_path):
 
 def test_a_known_refusal_does_not_excuse_wrong_values(tmp_path):
     record(tmp_path, "roll_refuses_none", "roll", QUICK)
+    (tmp_path / "report.json").rename(tmp_path / "before.json")
     done = worsening(tmp_path, "roll_gives_zeros", "roll", BASELINE, QUICK)
     assert (done.code, new_kinds(done, "roll/values")) == (1, {"wrong value"})
+    compared = tool(tmp_path, "diff", "before.json", "report.json")
+    assert compared.code == 1
+    assert "roll/values (must): now fails in another way: wrong value" in compared.output
 
 
 def test_a_near_miss_does_not_excuse_a_much_larger_error(tmp_path):

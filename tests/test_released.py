@@ -1,6 +1,8 @@
 """What was written for the first release, or saved with it, still works. tests/released/ never changes."""
 
 import json
+import shutil
+import tomllib
 from dataclasses import fields
 from pathlib import Path
 
@@ -65,6 +67,14 @@ def test_a_baseline_still_covers_its_failures():
     chosen = ["--array-api-function=sort", "--array-api-version=2025.12", "-k", "not signed_zeros"]
     assert suite("numpy", *chosen).code == 1
     assert suite("numpy", *chosen, f"--array-api-baseline={RELEASED / 'baseline.toml'}").code == 0
+
+
+def test_a_baseline_is_upgraded_whole_from_a_report_of_the_release(tmp_path):
+    path = shutil.copy(RELEASED / "baseline.toml", tmp_path)
+    assert command("baseline", RELEASED / "report.json", "-o", path).code == 0
+    old, new = (RELEASED / "baseline.toml").read_text(), Path(path).read_text()
+    assert tomllib.loads(new)["format"] == 2
+    assert set(old.splitlines()) - set(new.splitlines()) == {"format = 1"}
 
 
 def test_a_proposal_gives_its_verdicts():

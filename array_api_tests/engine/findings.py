@@ -1,13 +1,14 @@
 """What is known about each clause, and how that becomes a result with messages and reproducers."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..cases.arrays import Array
 from ..cases.literals import preview
 from ..errors import Blocked, Inapplicable, plain
-from ..results.kinds import INTERMITTENT, When, condition_text, size_of
+from ..results.kinds import ERRATIC, INTERMITTENT, When, condition_text, size_of
 from ..results.model import Failure, Result
 from ..spec import Api, Clause
 from ..target.outcome import Outcome
@@ -76,6 +77,18 @@ class Tally:
         else:
             self.skipped = self.skipped or str(reason)
 
+    def blocker(self, tallies: Iterable["Tally"]) -> str:
+        """A clause whose call raised may since have been blocked by another, which is the one to name."""
+        by_words = {f"needs {each.clause.id}": each for each in tallies}
+        chain = [self]
+        while (named := by_words.get(chain[-1].blocked.partition(",")[0])) and named.blocked:
+            if any(named is each for each in chain):
+                return chain[max(len(chain) - 2, 0)].blocked  # the last one fails in another job
+            if any(filed.best.raised for filed in named.findings.values()):
+                break
+            chain.append(named)
+        return chain[-1].blocked
+
     def file(self, finding: Finding, when: When) -> None:
         """Keep the best finding of each kind and condition, for each combination of dtypes."""
         key = finding.dtypes, finding.fault.kind, condition_text(when)
@@ -93,7 +106,10 @@ def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Re
 
 def failure_of(clause: Clause, finding: Finding, when: When, kind: str) -> Failure:
     outcome = finding.outcome
-    lines = [f"kind:     {kind}", f"when:     {condition_text(when)}"]
+    lines = [
+        f"kind:     {kind}",
+        f"when:     {'not on every try' if kind in ERRATIC else condition_text(when)}",
+    ]
     lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
     for name, array in list(outcome.program.inputs.items())[:6]:
         notes = [f"{array.data.dtype} NumPy array", f"shape {array.data.shape}"]

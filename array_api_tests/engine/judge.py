@@ -8,7 +8,6 @@ from itertools import islice
 
 from ..cases.arrays import Array
 from ..cases.calls import Call, Program
-from ..cases.dtypes import HALF_PRECISION
 from ..errors import Blocked, Inapplicable, describe, plain
 from ..results.kinds import HISTORY, INTERMITTENT, NEAR_MISS, When, size_of
 from ..results.model import Result
@@ -18,6 +17,7 @@ from ..spec.model import ELSEWHERE, STAYS, UNALTERED
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
 from . import history
+from .admission import Admission
 from .case import Case
 from .check import Job
 from .context import Context
@@ -26,7 +26,6 @@ from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fau
 from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
 from .guarding import Guard
 
-_HIGHEST_RANK = 32  # no case comes near it
 _CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
 # By clause: what is wrong, why it could not be judged, or None.
 Faults = dict[str, Fault | Blocked | Inapplicable | None]
@@ -44,7 +43,7 @@ class Judge:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
         self.budget: Budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
-        self.guard = Guard(job, context)
+        self.admission, self.guard = Admission(job, context), Guard(job, context)
         self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
@@ -52,11 +51,6 @@ class Judge:
         for name, tally in self.tallies.items():
             if name in clauses or not (clauses or name == ELSEWHERE):
                 tally.excuse(reason)
-
-    def supports(self, dtype: str, place: Place) -> bool:
-        if dtype in HALF_PRECISION:
-            return dtype in self.context.target.half_precision_dtypes
-        return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
 
     def execute(self, call: Call, place: Place) -> Outcome:
         self._setting = Setting()
@@ -92,7 +86,7 @@ class Judge:
             return None
         try:
             program = Program(case.call, self.context.spec.apis)
-            self._admit(program, expect, place)
+            self.admission.require_fit(program, expect, place)
             expect |= self._implicit(case.call, program, place)
             if visiting and not place.holds_data:
                 expect = {
@@ -136,23 +130,6 @@ class Judge:
             if clause and not clause.untestable and name not in self.tallies:
                 raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
         return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
-
-    def _admit(self, program: Program, expect: dict[str, Expectation], place: Place) -> None:
-        needed = [(d, place) for e in expect.values() for d in e.dtypes_needed()]
-        needed += [(dtype, place) for dtype in program.dtypes]
-        for array in program.inputs.values():
-            if isinstance(array, Array):
-                needed.append((array.dtype, array.device or place))
-            if self.context.max_size is not None and array.data.size > self.context.max_size:
-                raise Inapplicable("its inputs are larger than the size limit")
-        limit = self.context.target.max_rank
-        if limit is not None and limit < _HIGHEST_RANK:
-            ranks = [array.data.ndim for array in program.inputs.values()] + [e.rank for e in expect.values()]
-            if max(ranks) > limit:
-                raise Inapplicable(f"the library has at most {limit} dimensions")
-        for dtype, where in needed:
-            if not self.supports(dtype, where):
-                raise Inapplicable(f"{dtype} is not available")
 
     def _implicit(self, call: Call, program: Program, place: Place) -> dict[str, Expectation]:
         implicit: dict[str, Expectation] = {}
@@ -228,6 +205,7 @@ class Judge:
         self.file(finding, {}, {})
 
     def _faults(self, outcome: Outcome, expect: dict[str, Expectation]) -> Faults:
+        self.admission.excuse_refusal(outcome, expect)
         first = next(iter(expect))
         faults: Faults = {}
         if outcome.error is not None and not outcome.holds_data:
@@ -254,23 +232,15 @@ class Judge:
                 faults[name] = reason
         return faults
 
-    def _root(self, tally: Tally) -> str:
-        """A clause whose call raised may since have been blocked by another, which is the one to name."""
-        by_words = {f"needs {each.clause.id}": each for each in self.tallies.values()}
-        chain = [tally]
-        while (named := by_words.get(chain[-1].blocked.partition(",")[0])) and named.blocked:
-            if any(named is each for each in chain):
-                return chain[max(len(chain) - 2, 0)].blocked  # the last one fails in another job
-            if any(filed.best.raised for filed in named.findings.values()):
-                break
-            chain.append(named)
-        return chain[-1].blocked
-
     def result(self, tally: Tally) -> Result | None:
         """None if the clause was never reached."""
         outcome, reason = "failed" if tally.findings else "passed", ""
         if not tally.held and not tally.findings:
-            outcome, reason = ("blocked", self._root(tally)) if tally.blocked else ("skipped", tally.skipped)
+            outcome, reason = (
+                ("blocked", tally.blocker(self.tallies.values()))
+                if tally.blocked
+                else ("skipped", tally.skipped)
+            )
             if not reason:
                 return None
         result = blank_result(self.job.api, tally.clause, outcome, reason)

@@ -19,7 +19,6 @@ from ..spaces.sweeps import Parameters, swept
 from ..target.library import Place
 from ..target.outcome import Outcome
 from .blaming import Blame
-from .capabilities import CapabilityJudge
 from .case import Case
 from .check import Job
 from .context import Context
@@ -27,6 +26,7 @@ from .crash import AS_SHOWN, as_condition
 from .exploring import Exploration
 from .findings import blank_result
 from .guarding import not_run
+from .judge import Judge
 from .trials import Body, Trials
 
 
@@ -35,7 +35,7 @@ class Run:
         self.api, self.spec, self.target = job.api, context.spec, context.target
         self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
-        self._job, self._context, self._judge = job, context, CapabilityJudge(job, context)
+        self._job, self._context, self._judge = job, context, Judge(job, context)
         self._properties = 0
         self._blame = Blame(job, context.spec, self._results_of, self._trials_of) if blames else None
         self._dtypes: dict[tuple[Place, tuple[str, ...]], list[str]] = {}
@@ -46,7 +46,9 @@ class Run:
         """The dtypes to test among these categories or names; by default those that the API `accepts`."""
         if (key := (self.place, categories)) not in self._dtypes:
             wanted = self.spec.dtypes(*(categories or self.api.facts.get("accepts", ["all"])))
-            self._dtypes[key] = [dtype for dtype in wanted if self._judge.supports(dtype, self.place)]
+            self._dtypes[key] = [
+                dtype for dtype in wanted if self._judge.admission.supports(dtype, self.place)
+            ]
         return list(self._dtypes[key])
 
     def dtype_pairs(self, *categories: str) -> list[tuple[str, str]]:
@@ -162,7 +164,7 @@ class Run:
             raise Inapplicable(f"the {api.extension} extension is disabled")
         if api.extension and self.target.ask(f"xp.{api.extension}") is None:
             raise Inapplicable(f"the library has no {api.extension} extension")
-        self._judge.require_enabled()
+        self._judge.admission.require_enabled()
         may_lack = api.needs and not ("info.capabilities" in self.spec.apis and self.claims(api.needs))
         if may_lack and not self.target.has(api):
             raise Inapplicable(f"the library leaves out what needs {api.needs}, as it may")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from .kinds import condition_text, is_within, meets
 from .markup import one_line
 from .model import Failure, Result
 from .report import Report
@@ -32,6 +33,8 @@ def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]
             yield REGRESSIONS, f"now also fails for {dtype_list(worse) or 'a case with no dtype'}"
         elif (was, now) == ("failed", "crashed"):
             yield REGRESSIONS, change
+        elif worse := [each for each in new.failures if not any(_is_within(each, f) for f in old.failures)]:
+            yield REGRESSIONS, f"now fails in another way: {worse[0].kind}; {condition_text(worse[0].when)}"
         if better := _only_in(old.failures, new.failures):
             yield FIXES, f"no longer fails for {dtype_list(better) or 'a case with no dtype'}"
     elif was != now:
@@ -56,6 +59,12 @@ def _with_cause(change: str, result: Result | None) -> str:
 def _only_in(these: Sequence[Failure], those: Sequence[Failure]) -> list[Failure]:
     known = {tuple(failure.dtypes) for failure in those}
     return [failure for failure in these if tuple(failure.dtypes) not in known]
+
+
+def _is_within(failure: Failure, known: Failure) -> bool:
+    """Reports of the first release have no kinds, and then the dtypes decide."""
+    is_alike = is_within(failure.kind, known.kind) and meets(failure.when, known.when)
+    return failure.dtypes == known.dtypes and (is_alike or not (failure.kind and known.kind))
 
 
 def notes(old: Report, new: Report) -> Iterator[str]:

@@ -111,8 +111,7 @@ class Transfer:
         refusing: list[Reader] = []
         for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
             if proved and reader is routes.element_by_element:
-                refusing.append(reader)  # slow, so the last resort
-                continue
+                continue  # too slow to be worth having as a spare
             try:
                 if any(same_data(reader(sample), data) for sample in samples):
                     proved.append(reader)

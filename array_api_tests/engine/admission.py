@@ -1,0 +1,76 @@
+"""Whether a case applies: to the library's dtypes, ranks and capabilities, and within the user's limits."""
+
+from collections.abc import Iterable
+
+from ..cases.arrays import Array
+from ..cases.calls import Program
+from ..cases.dtypes import HALF_PRECISION
+from ..errors import Inapplicable, plain
+from ..target.library import Place
+from ..target.outcome import Outcome, Unreadable
+from .check import Job
+from .context import Context
+from .expectations import Expectation
+
+_HIGHEST_RANK = 32  # no case comes near it
+
+
+class Admission:
+    """A case needs the capability that its API, or any of its clauses, `needs`."""
+
+    def __init__(self, job: Job, context: Context) -> None:
+        self.job, self.context = job, context
+
+    def supports(self, dtype: str, place: Place) -> bool:
+        if dtype in HALF_PRECISION:
+            return dtype in self.context.target.half_precision_dtypes
+        return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
+
+    def require_enabled(self) -> None:
+        """Leave out the whole job if each of its clauses needs what the user turned off."""
+        self._refuse_disabled(set.intersection(*(self._needed_by([c.name]) for c in self.job.declared)))
+
+    def _needed_by(self, clauses: Iterable[str]) -> set[str]:
+        api = self.job.api
+        return {api.needs, *(api.clauses[name].facts.get("needs", "") for name in clauses)} - {""}
+
+    def _refuse_disabled(self, needed: set[str]) -> None:
+        if disabled := needed & self.context.disabled:
+            raise Inapplicable(f"what needs {min(disabled)} is disabled")
+
+    def require_fit(self, program: Program, expect: dict[str, Expectation], place: Place) -> None:
+        self._refuse_disabled(self._needed_by(expect))
+        needed = [(d, place) for e in expect.values() for d in e.dtypes_needed()]
+        needed += [(dtype, place) for dtype in program.dtypes]
+        for array in program.inputs.values():
+            if isinstance(array, Array):
+                needed.append((array.dtype, array.device or place))
+            if self.context.max_size is not None and array.data.size > self.context.max_size:
+                raise Inapplicable("its inputs are larger than the size limit")
+        limit = self.context.target.max_rank
+        if limit is not None and limit < _HIGHEST_RANK:
+            ranks = [array.data.ndim for array in program.inputs.values()] + [e.rank for e in expect.values()]
+            if max(ranks) > limit:
+                raise Inapplicable(f"the library has at most {limit} dimensions")
+        for dtype, where in needed:
+            if not self.supports(dtype, where):
+                raise Inapplicable(f"{dtype} is not available")
+
+    def excuse_refusal(self, outcome: Outcome, clauses: Iterable[str]) -> None:
+        """A library may refuse what it disclaims, but an answer that it does give has to be right."""
+        for capability in sorted(self._needed_by(clauses)):
+            # Even an error that is due earns no pass: the library may raise it for every such call.
+            if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
+                kind = plain(type(error).__name__)
+                raise Inapplicable(f"the library disclaims {capability}, and the call raises {kind}")
+
+
+def _refusal(outcome: Outcome) -> BaseException | None:
+    """What the call raised, at once or when its result is read."""
+    if outcome.error is None and outcome.holds_data:
+        try:
+            for part in outcome.arrays():
+                outcome.host(part)
+        except Unreadable as error:
+            return error.__cause__
+    return outcome.error
