@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from .harness import python
+from .harness import ROOT, python, suite
 from .running import entries, tool, worsening
 
 BASELINE = "--array-api-baseline=known.toml"
@@ -60,6 +60,22 @@ def test_a_near_miss_does_not_excuse_a_much_larger_error(tmp_path):
         done = worsening(tmp_path, library, "sqrt", BASELINE, QUICK)
         assert done.code == 1
         assert kind in new_kinds(done, "sqrt/values")
+
+
+@pytest.mark.parametrize(
+    ("module", "api", "fault"),
+    [("torch", "sqrt", "real(*a, **k) * 1000"), ("sparse", "take", "int('always raises')")],
+)
+def test_a_published_baseline_does_not_excuse_a_gross_fault(tmp_path, module, api, fault):
+    baseline = ROOT / "reports" / "baselines" / f"{module}.toml"
+    assert f"{api}/values" in {entry["id"] for entry in entries(baseline)}
+    source = f"import {module} as xp; real = xp.{api}; xp.{api} = lambda *a, **k: {fault}"
+    options = [f"--array-api-function={api}", f"--array-api-baseline={baseline}", "--array-api-topic=values"]
+    done = suite(
+        f"exec({source!r})", *options, "--array-api-version=2025.12", "-x", report=tmp_path / "r.json"
+    )
+    assert done.code == 1
+    assert new_kinds(done, f"{api}/values")
 
 
 def test_format_1_keeps_its_meaning_until_it_is_upgraded(tmp_path):

@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -54,7 +53,7 @@ class Process:
         with suppress(OSError):  # its death shows below
             pickle.dump((method, arguments), self._child.stdin)
             self._child.stdin.flush()
-        mark, since = "", time.monotonic()
+        mark, polls = "", 0  # not the clock, which goes on while the run is suspended
         while True:
             code = self._child.poll()
             with suppress(queue.Empty):
@@ -65,9 +64,8 @@ class Process:
             count, note = self._watch.read()
             if code is not None:
                 raise Died(note, _ending(code))
-            if count != mark:
-                mark, since = count, time.monotonic()
-            elif time.monotonic() - since > (timeout or math.inf):
+            mark, polls = count, polls + 1 if count == mark else 0
+            if polls * _POLL > (timeout or math.inf):
                 raise Silent(note, "")
 
     def output(self) -> str:
