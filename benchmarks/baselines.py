@@ -85,7 +85,8 @@ def plants(module: str, baseline: Path, sample: int | None) -> Iterator[tuple[st
     functions = [
         name
         for name in sorted(failing)
-        if spec.apis[name].kind == "function" and target.has(spec.apis[name]) and name not in LEFT_OUT
+        if spec.apis[name].kind == "function" and target.has(spec.apis[name])
+        if name not in LEFT_OUT and not name.startswith("info.")
     ]
     for name in sorted(random.Random(0).sample(functions, min(sample or len(functions), len(functions)))):
         extension, _, attribute = name.rpartition(".")

@@ -43,6 +43,18 @@ def test_an_entry_excuses_only_its_condition_and_kind(tmp_path):
     assert set(entry["when"]["axis"]) < set(widened["when"]["axis"])
 
 
+def test_what_only_draws_find_in_a_known_clause_is_red_only_with_the_same_draws(tmp_path):
+    options = ("flip", "--array-api-topic=values", "--max-examples=300")
+    record(tmp_path, "flip_refuses_negative_axes", *options)
+    same, other = (
+        worsening(tmp_path, "flip_refuses_negative_axes_and_four_axes", *options, BASELINE, seed)
+        for seed in ("--array-api-seed=0", "--array-api-seed=1")
+    )
+    assert new_kinds(same, "flip/values") == {"raises IndexError"}
+    assert "raises IndexError" in {failure["kind"] for failure in other.results["flip/values"]["failures"]}
+    assert new_kinds(other, "flip/values") == set()
+
+
 def test_a_known_refusal_does_not_excuse_wrong_values(tmp_path):
     record(tmp_path, "roll_refuses_none", "roll", QUICK)
     (tmp_path / "report.json").rename(tmp_path / "before.json")

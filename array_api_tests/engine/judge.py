@@ -9,7 +9,7 @@ from itertools import islice
 from ..cases.arrays import Array
 from ..cases.calls import Call, Program
 from ..errors import Blocked, Inapplicable, describe, plain
-from ..results.kinds import HISTORY, INTERMITTENT, NEAR_MISS, When, size_of
+from ..results.kinds import HISTORY, INTERMITTENT, When
 from ..results.model import Result
 from ..spaces.factors import Point
 from ..spaces.planner import Budget
@@ -69,12 +69,11 @@ class Judge:
 
     def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
         """`classes` are those of the finding's own point, which a known failure must include to excuse it."""
-        tally, kind = self.tallies[finding.clause], finding.fault.sized_kind
-        conditions = [as_condition(classes)]
-        if finding.drawn:  # another seed may meet a known fault at another size, or in a class next to it
-            conditions, kind = [*conditions, when], f"{NEAR_MISS}-99" if size_of(kind) else kind
-        expects = self.context.known.expects
-        finding.expected = any(expects(tally.clause.id, finding.dtypes, kind, each) for each in conditions)
+        tally, known = self.tallies[finding.clause], self.context.known
+        failure = tally.clause.id, finding.dtypes, finding.fault.sized_kind
+        finding.expected = known.expects(*failure, as_condition(classes)) or (
+            finding.drawn and known.expects_drawn(*failure, when)
+        )
         tally.file(finding, when)
 
     def judge_case(

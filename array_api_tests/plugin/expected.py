@@ -95,7 +95,8 @@ class Sources:
             translated = translate_lines(lines, spec, run=run)
             covers += translated.covers
             unmapped += translated.unmapped
-        return Expected(Known(covers), Coverage(self.baseline.tested, report), stale, unmapped, self.strict)
+        coverage = Coverage(self.baseline.tested, report)
+        return Expected(Known(covers, coverage.has_other_draws), coverage, stale, unmapped, self.strict)
 
 
 def _is_strict(config: pytest.Config) -> bool:

@@ -64,8 +64,10 @@ class Cover:
 
 
 class Known:
-    def __init__(self, covers: Iterable[Cover] = ()) -> None:
-        self.covers = list(covers)
+    """With `other_draws`, the baseline was made with other drawn inputs than this run's."""
+
+    def __init__(self, covers: Iterable[Cover] = (), other_draws: bool = False) -> None:
+        self.covers, self._other_draws = list(covers), other_draws
         self.has_bans = any(not cover.run for cover in self.covers)
         self._by_id: dict[str, list[Cover]] = {}
         for cover in self.covers:
@@ -78,6 +80,12 @@ class Known:
 
     def expects(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
         return any(cover.excuses(dtypes, kind, when) for cover in self.of(result_id))
+
+    def expects_drawn(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
+        """Other draws meet a known fault in forms that no baseline could list, so its clause is enough."""
+        if self._other_draws and any(cover.kind for cover in self.of(result_id)):
+            return True
+        return self.expects(result_id, dtypes, kind, when)
 
     def unexplained(self, results: Sequence[Result]) -> list[Result]:
         """The blocked `must` clauses of which neither they nor their causes are known failures."""

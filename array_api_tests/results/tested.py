@@ -15,6 +15,7 @@ class Tested(Limits):
     """One `[[tested]]` table."""
 
     options: dict[str, Any] = field(default_factory=dict)  # those by which a user chooses to test less
+    draws: str = ""  # what decides the inputs that Hypothesis draws
     dtypes: list[str] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     layouts: list[str] = field(default_factory=list)
@@ -28,11 +29,12 @@ class Tested(Limits):
     @classmethod
     def of(cls, report: Report) -> "Tested":
         """All but the clauses."""
-        options = report.options
+        options, hypothesis = report.options, report.environment.get("hypothesis")
         chosen = {key: options.get(key) for key in ("profile", "skipped_dtypes", "disabled", "max_size")}
         chosen |= {"version": report.spec_version, "device": options.get("device")}
         return cls(
             options={key: value for key, value in chosen.items() if value},
+            draws=f"seed {report.seed}, {options.get('examples')} examples, Hypothesis {hypothesis}",
             dtypes=list(options.get("dtypes") or ()),
             devices=list(options.get("devices") or ()),
             layouts=[
@@ -57,6 +59,7 @@ class Coverage:
         self._now = Tested.of(blank)
         applying = [record for record in records if record.applies_to(blank)]
         self._alike = [record for record in applying if record.options == self._now.options]
+        self.has_other_draws = bool(applying) and all(each.draws != self._now.draws for each in applying)
         device = self._now.options.get("device")
         self._records = self._alike or [each for each in applying if each.options.get("device") == device]
 
