@@ -57,7 +57,7 @@ def test_a_lost_device_is_blamed_on_the_call_that_lost_it(tmp_path, workers):
     assert done.failed == {"flip/values"}, done.output
     (failure,) = done.results["flip/values"]["failures"]
     assert (done.results["flip/values"]["outcome"], failure["dtypes"]) == ("crashed", ["int32"])
-    assert "left the device unusable: RuntimeError: cudaErrorIllegalAddress" in failure["message"]
+    assert "left the library unusable: RuntimeError: cudaErrorIllegalAddress" in failure["message"]
     assert python("-c", failure["repro"], env=broken).code != 0
     assert python("-c", failure["repro"], env=STAND_IN).code == 0
     assert (done.code, done.report["complete"]) == ((1, True) if workers else (2, False))

@@ -57,6 +57,24 @@ def test_failures_are_grouped_by_cause_and_the_widest_comes_first():
     ]
 
 
+def test_one_fault_is_not_split_by_its_conditions_dtypes_or_clauses():
+    error = "got: raised AttributeError: no _values"
+    assert causes(
+        failing("sum/values", "wrong value", ["uint8"], when={"shape": ["long"]}),
+        failing("sum/axis", "wrong value", ["uint8"], when={"values": ["extremes"]}),
+        failing("tile/values", "wrong value", ["uint8"], when={"shape": ["empty"]}),
+        failing("add/scalars", "raises AttributeError", ["int32"], ["float32"], message=error),
+        failing("add/scalars-extreme", "raises AttributeError", ["uint64"], message=error),
+        *(failing(f"equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "nan", "values")),
+        *(failing(f"not_equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "values")),
+    ) == [
+        ("wrong result in dtype, nan and 1 more", ["equal", "not_equal"]),
+        ("raises AttributeError in scalars, scalars-extreme", ["add"]),
+        ("wrong value in axis, values", ["sum"]),
+        ("wrong value, when shape is empty", ["tile"]),
+    ]
+
+
 def test_an_api_conforms_if_every_must_that_applies_holds():
     assert api_score(
         [

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .kinds import condition_text, unsized
 from .model import Failure, Result, blocked_by
 from .terminal import few
+
+Pair = tuple[Result, Failure]
 
 _SHORT = 1500  # characters of a reproducer
 # Where these fail too, the fault is not that a dtype is lacking.
@@ -18,7 +20,7 @@ _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'|'(\w+)' is an invali
 @dataclass
 class Cause:
     title: str
-    failures: list[tuple[Result, Failure]] = field(default_factory=list)
+    failures: list[Pair] = field(default_factory=list)
     blocked: list[Result] = field(default_factory=list)
 
     @property
@@ -34,11 +36,11 @@ class Cause:
         return [*(result for result, _ in self.failures), *self.blocked]
 
     @property
-    def example(self) -> tuple[Result, Failure]:
+    def example(self) -> Pair:
         """A short reproducer, of the function that has most to gain."""
         clauses = Counter(result.function for result in {r.id: r for r in self._results}.values())
 
-        def rank(pair: tuple[Result, Failure]) -> tuple[int, ...]:
+        def rank(pair: Pair) -> tuple[int, ...]:
             api, length = pair[0].function, len(pair[1].repro)
             return length // _SHORT, "__" in api, -clauses[api], length
 
@@ -52,31 +54,76 @@ def causes_of(
 
     `families` gives, for an operator, the function that it is a form of.
     """
-    groups: dict[tuple[str, str], Cause] = {}
-    refused: dict[str, set[str]] = {}  # the keywords of each API
-    for result in failing:
-        refused.setdefault(result.function, set()).update(
-            _refused_keyword(result, f) for f in result.failures
-        )
-    for result in failing:
-        failures = [failure for failure in result.failures if not failure.expected]
-        lacking = _lacking_dtypes(failures)
-        for failure in failures:
-            title, is_telling = _title(result, failure, lacking, refused[result.function])
-            key = title, "" if is_telling else families.get(result.function, result.function)
-            groups.setdefault(key, Cause(title)).failures.append((result, failure))
-    # A kind alone says little. Two functions share it as a cause only if it fails the same clauses of both.
-    merged: dict[tuple[str, ...], Cause] = {}
-    for (title, family), group in groups.items():
-        names = sorted({result.id.partition("/")[2]: None for result, _ in group.failures if family})
-        title += f" in {few(names, 2)}" * bool(names)
-        merged.setdefault((title, *names), Cause(title)).failures += group.failures
-    causes = sorted(merged.values(), key=_extent)
+    causes = sorted(_merged(_groups(failing, families)), key=_extent)
     owners = {name: c for c in causes[::-1] for r, _ in c.failures for name in (r.id, r.function)}
     for result, needed in blocked_by(results):
         if cause := owners.get(f"{needed}/present") or owners.get(needed):
             cause.blocked.append(result)
     return sorted(causes, key=_extent)
+
+
+def _groups(failing: Sequence[Result], families: Mapping[str, str]) -> Iterator[tuple[Cause, bool]]:
+    """Failures with one title, across APIs if the title is telling and otherwise within a family."""
+    by_api: dict[str, list[Pair]] = {}
+    for result in failing:
+        by_api.setdefault(result.function, []).extend((result, failure) for failure in result.failures)
+    titled = [
+        (families.get(api, api), pair, *title)
+        for api, pairs in by_api.items()
+        for pair, title in _titles(pairs)
+    ]
+    reach = Counter(title for title, _ in {(title, family) for family, _, title, _ in titled})
+    groups: dict[tuple[str, str], list[tuple[str, Pair]]] = {}
+    for family, pair, title, is_telling in titled:
+        # A condition that no other function shares is more likely one face of this function's fault.
+        is_own = not is_telling or (", when " in title and reach[title] == 1)
+        key = (_kind(*pair), family) if is_own else (title, "")
+        groups.setdefault(key, []).append((title, pair))
+    for (kind, family), members in groups.items():
+        titles = {title for title, _ in members}
+        title = titles.pop() if len(titles) == 1 else kind
+        yield Cause(title, [pair for _, pair in members]), not family or title != kind
+
+
+def _merged(groups: Iterable[tuple[Cause, bool]]) -> Iterator[Cause]:
+    """A kind alone says little. Functions share it as a cause only if it fails mostly the same clauses."""
+    alike: dict[str, list[tuple[set[str], Cause]]] = {}
+    for group, is_telling in groups:
+        if is_telling:
+            yield group
+            continue
+        names = {result.id.partition("/")[2] for result, _ in group.failures}
+        for others, cause in alike.setdefault(group.title, []):
+            if 2 * len(names & others) > len(names | others):
+                cause.failures += group.failures
+                break
+        else:
+            alike[group.title].append((names, group))
+    for kind, each in alike.items():
+        for _, cause in each:
+            clauses = sorted({result.id.partition("/")[2] for result, _ in cause.failures})
+            yield Cause(f"{kind} in {few(clauses, 2)}", cause.failures)
+
+
+def _titles(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
+    """The title of each failure of one API that is not known."""
+    refused = {_refused_keyword(*pair) for pair in pairs}
+    # An error that the commonest dtypes get too is not about a dtype, though a clause may meet only one.
+    general = {_line(f, "got:") for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
+    for result in {result.id: result for result, _ in pairs}.values():
+        failures = [failure for failure in result.failures if not failure.expected]
+        lacking = _lacking_dtypes(failures)
+        for failure in failures:
+            dtypes = () if _line(failure, "got:") in general else lacking
+            yield (result, failure), _title(result, failure, dtypes, refused)
+
+
+def _kind(result: Result, failure: Failure) -> str:
+    return unsized(failure.kind) or result.outcome
+
+
+def _line(failure: Failure, label: str) -> str:
+    return next((line for line in failure.message.splitlines() if line.startswith(label)), "")
 
 
 def _extent(cause: Cause) -> tuple[int, int, str]:
@@ -87,7 +134,7 @@ def _title(
     result: Result, failure: Failure, lacking: Sequence[str], refused: Collection[str]
 ) -> tuple[str, bool]:
     """What a failure has in common with others, and whether that is enough to join those of other APIs."""
-    clause, kind = result.id.partition("/")[2], unsized(failure.kind) or result.outcome
+    clause, kind = result.id.partition("/")[2], _kind(result, failure)
     if clause == "present":
         return "the name is missing", True
     given = [name for name in _named(failure) if name in refused and failure.kind == "raises TypeError"]
@@ -114,8 +161,7 @@ def _refused_keyword(result: Result, failure: Failure) -> str:
 
 def _named(failure: Failure) -> list[str]:
     """The keywords of the call."""
-    call = next((line for line in failure.message.splitlines() if line.startswith("called:")), "")
-    return re.findall(r"\b(\w+)=(?!=)", call)
+    return re.findall(r"\b(\w+)=(?!=)", _line(failure, "called:"))
 
 
 def _always_raises(failure: Failure) -> bool:
