@@ -65,14 +65,31 @@ def test_one_fault_is_not_split_by_its_conditions_dtypes_or_clauses():
         failing("tile/values", "wrong value", ["uint8"], when={"shape": ["empty"]}),
         failing("add/scalars", "raises AttributeError", ["int32"], ["float32"], message=error),
         failing("add/scalars-extreme", "raises AttributeError", ["uint64"], message=error),
+        result(
+            "less/scalars",
+            "failed",
+            failures=[
+                Failure(["uint64"], "got: raised OverflowError", "", False, "raises OverflowError", when)
+                for when in ({}, {"scalar": ["greatest"]})
+            ],
+        ),
         *(failing(f"equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "nan", "values")),
         *(failing(f"not_equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "values")),
     ) == [
         ("wrong result in dtype, nan and 1 more", ["equal", "not_equal"]),
         ("raises AttributeError in scalars, scalars-extreme", ["add"]),
         ("wrong value in axis, values", ["sum"]),
+        ("raises OverflowError, when scalar is greatest", ["less"]),
         ("wrong value, when shape is empty", ["tile"]),
     ]
+
+
+def test_an_api_that_is_only_blocked_is_not_named_as_failing():
+    blocked = result("abs/device", "blocked", reason="needs device, which is missing")
+    results = [failing("device/present", "raises AttributeError", []), blocked]
+    overview = Overview(Report("2025.12", 0, {"module": "m", "version": "1"}, results=results))
+    assert "APIs:     device; it blocks clauses of 1 other\n" in overview.details()[0]
+    assert list(overview.screen())[-1].endswith("2 APIs, 2 clauses    the name is missing: device")
 
 
 def test_an_api_conforms_if_every_must_that_applies_holds():

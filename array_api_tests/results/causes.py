@@ -25,7 +25,13 @@ class Cause:
 
     @property
     def apis(self) -> list[str]:
-        return sorted({result.function for result in self._results}, key=lambda api: ("__" in api, api))
+        """Those that fail, and then those that are only blocked."""
+        blocked = {result.function for result in self.blocked}
+        return [*self.failing_apis, *sorted(blocked.difference(self.failing_apis), key=_functions_first)]
+
+    @property
+    def failing_apis(self) -> list[str]:
+        return sorted({result.function for result, _ in self.failures}, key=_functions_first)
 
     @property
     def clauses(self) -> int:
@@ -113,9 +119,16 @@ def _titles(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
     for result in {result.id: result for result, _ in pairs}.values():
         failures = [failure for failure in result.failures if not failure.expected]
         lacking = _lacking_dtypes(failures)
+        # Two checks of a clause may meet one error, and only one of them have the cases to see its condition.
+        narrowed = {(_line(f, "got:"), *f.dtypes): f for f in failures if f.when}
         for failure in failures:
-            dtypes = () if _line(failure, "got:") in general else lacking
-            yield (result, failure), _title(result, failure, dtypes, refused)
+            got = _line(failure, "got:")
+            like = failure if failure.when else narrowed.get((got, *failure.dtypes), failure)
+            yield (result, failure), _title(result, like, () if got in general else lacking, refused)
+
+
+def _functions_first(api: str) -> tuple[bool, str]:
+    return "__" in api, api
 
 
 def _kind(result: Result, failure: Failure) -> str:

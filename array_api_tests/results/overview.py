@@ -84,12 +84,14 @@ def _count(number: int, noun: str) -> str:
 def _in_brief(number: int, cause: Cause) -> str:
     extent = f"{_count(len(cause.apis), 'API'):>8}, {_count(cause.clauses, 'clause'):<12}"
     title = textwrap.shorten(one_line(cause.title), 62, placeholder=" ...")
-    return f"{number:>3}. {extent} {title}: {one_line(few(cause.apis, 1 + (len(title) < 40)))}"
+    return f"{number:>3}. {extent} {title}: {one_line(few(cause.failing_apis, 1 + (len(title) < 40)))}"
 
 
 def _in_full(number: int, cause: Cause) -> str:
     result, failure = cause.example
-    apis = few(cause.apis, 30) * (len(cause.apis) > 1)
+    apis = few(cause.failing_apis, 30) * (len(cause.apis) > 1)
+    if others := len(cause.apis) - len(cause.failing_apis):
+        apis += f"; it blocks clauses of {_count(others, 'other')}"
     fields = {"APIs:": apis, "dtypes:": dtype_list([each for _, each in cause.failures])}
     lines = [f"{number}. {one_line(cause.title)}"]
     for label, text in fields.items():
