@@ -25,13 +25,11 @@ class Cause:
 
     @property
     def apis(self) -> list[str]:
-        """Those that fail, and then those that are only blocked."""
-        blocked = {result.function for result in self.blocked}
-        return [*self.failing_apis, *sorted(blocked.difference(self.failing_apis), key=_functions_first)]
+        return _apis_of(self._results)
 
     @property
     def failing_apis(self) -> list[str]:
-        return sorted({result.function for result, _ in self.failures}, key=_functions_first)
+        return _apis_of(result for result, _ in self.failures)
 
     @property
     def clauses(self) -> int:
@@ -70,13 +68,13 @@ def causes_of(
 
 def _groups(failing: Sequence[Result], families: Mapping[str, str]) -> Iterator[tuple[Cause, bool]]:
     """Failures with one title, across APIs if the title is telling and otherwise within a family."""
-    by_api: dict[str, list[Pair]] = {}
+    by_api: dict[str, list[Result]] = {}
     for result in failing:
-        by_api.setdefault(result.function, []).extend((result, failure) for failure in result.failures)
+        by_api.setdefault(result.function, []).append(result)
     titled = [
         (families.get(api, api), pair, *title)
-        for api, pairs in by_api.items()
-        for pair, title in _titles(pairs)
+        for api, results in by_api.items()
+        for pair, title in _titles(results)
     ]
     reach = Counter(title for title, _ in {(title, family) for family, _, title, _ in titled})
     groups: dict[tuple[str, str], list[tuple[str, Pair]]] = {}
@@ -98,7 +96,7 @@ def _merged(groups: Iterable[tuple[Cause, bool]]) -> Iterator[Cause]:
         if is_telling:
             yield group
             continue
-        names = {result.id.partition("/")[2] for result, _ in group.failures}
+        names = {_clause_name(result) for result, _ in group.failures}
         for others, cause in alike.setdefault(group.title, []):
             if 2 * len(names & others) > len(names | others):
                 cause.failures += group.failures
@@ -107,36 +105,37 @@ def _merged(groups: Iterable[tuple[Cause, bool]]) -> Iterator[Cause]:
             alike[group.title].append((names, group))
     for kind, each in alike.items():
         for _, cause in each:
-            clauses = sorted({result.id.partition("/")[2] for result, _ in cause.failures})
+            clauses = sorted({_clause_name(result) for result, _ in cause.failures})
             yield Cause(f"{kind} in {few(clauses, 2)}", cause.failures)
 
 
-def _titles(pairs: Sequence[Pair]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
+def _titles(results: Sequence[Result]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
     """The title of each failure of one API that is not known."""
+    pairs = [(result, failure) for result in results for failure in result.failures]
     refused = {_refused_keyword(*pair) for pair in pairs}
     # An error that the commonest dtypes get too is not about a dtype, though a clause may meet only one.
-    general = {_line(f, "got:") for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
-    for result in {result.id: result for result, _ in pairs}.values():
+    general = {f.line("got:") for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
+    for result in results:
         failures = [failure for failure in result.failures if not failure.expected]
         lacking = _lacking_dtypes(failures)
         # Two checks of a clause may meet one error, and only one of them have the cases to see its condition.
-        narrowed = {(_line(f, "got:"), *f.dtypes): f for f in failures if f.when}
+        narrowed = {(f.line("got:"), *f.dtypes): f for f in failures if f.when}
         for failure in failures:
-            got = _line(failure, "got:")
+            got = failure.line("got:")
             like = failure if failure.when else narrowed.get((got, *failure.dtypes), failure)
             yield (result, failure), _title(result, like, () if got in general else lacking, refused)
 
 
-def _functions_first(api: str) -> tuple[bool, str]:
-    return "__" in api, api
+def _apis_of(results: Iterable[Result]) -> list[str]:
+    return sorted({result.function for result in results}, key=lambda api: ("__" in api, api))
+
+
+def _clause_name(result: Result) -> str:
+    return result.id.partition("/")[2]
 
 
 def _kind(result: Result, failure: Failure) -> str:
     return unsized(failure.kind) or result.outcome
-
-
-def _line(failure: Failure, label: str) -> str:
-    return next((line for line in failure.message.splitlines() if line.startswith(label)), "")
 
 
 def _extent(cause: Cause) -> tuple[int, int, str]:
@@ -147,7 +146,7 @@ def _title(
     result: Result, failure: Failure, lacking: Sequence[str], refused: Collection[str]
 ) -> tuple[str, bool]:
     """What a failure has in common with others, and whether that is enough to join those of other APIs."""
-    clause, kind = result.id.partition("/")[2], _kind(result, failure)
+    clause, kind = _clause_name(result), _kind(result, failure)
     if clause == "present":
         return "the name is missing", True
     given = [name for name in _named(failure) if name in refused and failure.kind == "raises TypeError"]
@@ -174,7 +173,7 @@ def _refused_keyword(result: Result, failure: Failure) -> str:
 
 def _named(failure: Failure) -> list[str]:
     """The keywords of the call."""
-    return re.findall(r"\b(\w+)=(?!=)", _line(failure, "called:"))
+    return re.findall(r"\b(\w+)=(?!=)", failure.line("called:"))
 
 
 def _always_raises(failure: Failure) -> bool:

@@ -21,6 +21,10 @@ class Failure:
     when: dict[str, list[str]] = field(default_factory=dict)  # for each factor that matters, what fails
     keyword: str = ""  # the one that is refused outright, if that is why it fails
 
+    def line(self, label: str) -> str:
+        """The line of the message that starts with `label`, if there is one."""
+        return next((line for line in self.message.splitlines() if line.startswith(label)), "")
+
 
 @dataclass
 class Result:
