@@ -1,9 +1,10 @@
 """What a check imports, besides the oracles. Proposals use the same names. See docs/writing-checks.md."""
 
-from .cases import arrangements, dlpack, summands
+from .cases import arrangements, capsules, producers, summands
 from .cases import dtypes as dt
 from .cases.arrays import Array, Data, HostArray, Shape, dtype_name
-from .cases.calls import Call, Code, DType
+from .cases.calls import Applied, Call, Code, DType
+from .cases.capsules import read_capsule
 from .cases.data import complex_from, cycled, edges, positions, scattered
 from .cases.differentiable import VECTOR, operand
 from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_shape, to_lanes, with_side
@@ -37,7 +38,9 @@ from .spaces import (
     creation,
     derivatives,
     differencing,
+    exchange,
     keys,
+    machine,
     matrices,
     memory,
     moving,
@@ -78,7 +81,6 @@ from .spaces.values import (
 from .spec import Api, releases
 from .spec.model import parse_signature
 from .target.adapters.base import Autodiff
-from .target.capsule import read_capsule
 from .target.library import INFO, Place
 from .target.outcome import Outcome, Unreadable, is_array
 from .target.transfer import same_data

@@ -3,6 +3,7 @@
 The suite runs the same text that a reproducer shows, so the two cannot drift apart.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import FunctionType
@@ -14,6 +15,8 @@ from ..spec import Api
 from .arrays import Array, HostArray
 from .dtypes import is_floating
 from .literals import scalar_literal
+
+_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*(?![\w='\"])")
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,18 @@ class DType:
     name: str
 
 
+class Applied:
+    """An argument that a self-contained function makes of other arguments."""
+
+    def __init__(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+        self.function, self.args, self.kwargs = function, args, kwargs
+
+
 class Call:
     """An API's name and its arguments. For a method or attribute, the array comes first.
 
-    Arguments are `Array`, `HostArray`, `DType`, `Code`, Python scalars, strings, slices, tuples, lists,
-    other calls, and self-contained functions, which a reproducer carries along.
+    Arguments are `Array`, `HostArray`, `DType`, `Code`, `Applied`, Python scalars, strings, slices, tuples,
+    lists, other calls, and self-contained functions, which a reproducer carries along.
     """
 
     def __init__(self, api: str, /, *args: Any, **kwargs: Any) -> None:
@@ -66,6 +76,23 @@ class Program:
         single = len(self._arrays) == 1
         self.source = text.replace("\0" + "1", "") if single else text.replace("\0", "")
         self.inputs = {"x" if single else f"x{i}": array for i, array in enumerate(self._arrays, 1)}
+
+    @classmethod
+    def of_source(
+        cls, api: str, source: str, inputs: Mapping[str, Array | HostArray], *parts: "Program"
+    ) -> "Program":
+        """Any lines at all. They may use the functions and dtypes that `parts` do."""
+        program = cls.__new__(cls)
+        program.api, program.source, program.inputs = api, source, dict(inputs)
+        program.functions = [function for part in parts for function in part.functions]
+        program.dtypes = [dtype for part in parts for dtype in part.dtypes]
+        return program
+
+    def renamed(self, names: Mapping[str, str]) -> "Program":
+        """The program with other names for some of its inputs and variables."""
+        source = _NAME.sub(lambda match: names.get(match[0], match[0]), self.source)
+        inputs = {names.get(name, name): array for name, array in self.inputs.items()}
+        return Program.of_source(self.api, source, inputs, self)
 
     def _spell(self, call: Call) -> str:
         api = self._apis[call.api]
@@ -105,6 +132,9 @@ class Program:
             return f"[{', '.join(map(self._value, value))}]"
         if isinstance(value, Code):
             return value.source
+        if isinstance(value, Applied):
+            keywords = (f"{name}={self._value(each)}" for name, each in value.kwargs.items())
+            return f"{self._value(value.function)}({', '.join([*map(self._value, value.args), *keywords])})"
         if isinstance(value, Call):
             return f"({self._spell(value)})" if self._apis[value.api].syntax else self._spell(value)
         if isinstance(value, FunctionType):

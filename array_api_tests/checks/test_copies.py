@@ -9,6 +9,7 @@ from typing import Any
 
 from ..api import (
     AllOf,
+    Applied,
     Array,
     Blocked,
     Call,
@@ -25,11 +26,11 @@ from ..api import (
     Shares,
     check,
     choice,
-    dlpack,
     dtypes,
     is_shared,
     memory,
     over,
+    producers,
 )
 
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory"]
@@ -109,9 +110,7 @@ def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     return _three_valued(run, call, want, ValueError)
 
 
-PRODUCERS = memory.OFFSETS.changed(
-    lambda offsets: {"own": None, **(offsets if dlpack.NUMPY_HAS_DLPACK_1 else {})}
-)
+PRODUCERS = memory.OFFSETS.changed(lambda offsets: {"own": None, **offsets})
 
 
 @check("from_dlpack", clauses=[*CLAUSES, "copy-error"])
@@ -122,7 +121,7 @@ PRODUCERS = memory.OFFSETS.changed(
     copy=memory.COPY,
 )
 def test_from_dlpack(run: Run, x: Array, offset: int | None, **copy: Any) -> Case | None:
-    source = x if offset is None else HostArray(x.data, offset)
+    source = x if offset is None else Applied(producers.producer, HostArray(x.data, offset))
     if run.peek(Call("from_dlpack", source)).error is not None:
         run.skip("the library declines the exchange whatever copy is", *CLAUSES, "copy-error")
         return None

@@ -1,4 +1,4 @@
-"""Exchange through DLPack, with NumPy as the other party."""
+"""The DLPack methods, and `from_dlpack` of ordinary arrays."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 from ..api import (
     LIBRARY_ERRORS,
     AllOf,
+    Applied,
     Array,
     Call,
     Case,
@@ -22,20 +23,22 @@ from ..api import (
     Place,
     Raises,
     Run,
+    Shape,
+    capsules,
     check,
     choice,
     devices,
-    dlpack,
     dtypes,
     exactly,
     keyword,
     memory,
     over,
+    producers,
     read_capsule,
 )
 
 VERSIONED = {"max_version": (1, 0)}
-VERSIONS = {True: keyword([(1, 0)] * dlpack.NUMPY_HAS_DLPACK_1), False: keyword([])}
+VERSIONS = {True: keyword([(1, 0)]), False: keyword([])}
 FOREIGN = choice([False, True], role="values")
 
 
@@ -49,13 +52,22 @@ def _capsule(run: Run, x: Array, **keywords: Any) -> dict[str, Any] | None:
 def _is_host(run: Run, x: Array, place: Place) -> bool:
     """True unless an export shows otherwise."""
     found = _capsule(run, x.on(place))
-    return found is None or found["device"][0] == dlpack.CPU[0]
+    return found is None or found["device"][0] == capsules.CPU[0]
 
 
-def _consumed(x: Array, **keywords: Any) -> tuple[Call, Expectation]:
-    """An export that NumPy reads, and what NumPy has to find."""
-    call = Call("__dlpack__", x, **keywords).written("capsule = {call}\nconsume(capsule)", dlpack.consume)
-    return call, AllOf(Holds(f"out.dtype == {x.dtype!r}", "out.dtype"), Equals(x.data))
+def describes(capsule: Any, dtype: str, shape: Shape) -> str | None:
+    found = read_capsule(capsule)
+    if (found["dtype"], found["shape"]) != (dtype, shape):
+        return f"the capsule has dtype {found['dtype']} and shape {found['shape']}"
+    return None
+
+
+def _exported(x: Array, *, readable: bool, **keywords: Any) -> tuple[Call, Expectation]:
+    """An export, and what its capsule has to hold. Only values in host memory can be read."""
+    right = [Obeys(describes, raw=True, dtype=x.dtype, shape=x.shape), Equals(x.data, "consume(out)")]
+    return Call("__dlpack__", x, **keywords).written("{call}", capsules.consume), AllOf(
+        *right[: 1 + readable]
+    )
 
 
 def _excuse(x: Array) -> type[Exception]:
@@ -74,33 +86,34 @@ def is_capsule(capsule: Any, device_type: int | None = None, versioned: bool | N
 @over(x=memory.MOVED, stream=keyword([None]), max_version=lambda run: VERSIONS[run.has("max-version")])
 def test_export(run: Run, x: Array, **options: Any) -> Case:
     run.skip("the library exported every array", "export-error")
-    found, (call, right) = _capsule(run, x, **options), _consumed(x, **options)
-    if found and found["device"][0] != dlpack.CPU[0]:  # NumPy cannot read it; `host-export` judges its values
-        call, right = Call("__dlpack__", x, **options), Obeys(is_capsule, raw=True)
+    found = _capsule(run, x, **options)
+    call, right = _exported(x, readable=not found or found["device"][0] == capsules.CPU[0], **options)
     values = MayDecline(_excuse(x) if run.has("export-error") else Exception, right)
     declined = {} if found else {"export-error": Raises(BufferError, unless=Holds("True"))}
     return Case(call, {"values": values, **declined})
 
 
 @check("__dlpack__", clauses=["host-export"])
-@over(x=memory.MOVED, start=devices(), copy=memory.COPY.only("omitted", "True"))
-def test_export_to_another_device(run: Run, x: Array, start: Place, **copy: Any) -> Case:
-    call, right = _consumed(
-        x.on(start), dl_device=dlpack.CPU, **(VERSIONED if dlpack.NUMPY_HAS_DLPACK_1 else {}), **copy
+@over(x=memory.MOVED, start=devices(), copy=memory.COPY, versioned=choice([True, False], role="values"))
+def test_export_to_another_device(run: Run, x: Array, start: Place, versioned: bool, **copy: Any) -> Case:
+    call, right = _exported(
+        x.on(start), readable=True, dl_device=capsules.CPU, **VERSIONED if versioned else {}, **copy
     )
-    return Case(call, {"host-export": MayDecline(_excuse(x), right)})
+    # How a copy or an old consumer is refused has clauses of its own.
+    excuse = _excuse(x) if versioned and copy.get("copy") is not False else Exception
+    return Case(call, {"host-export": MayDecline(excuse, right)})
 
 
 @check("__dlpack__", clauses=["host-export-offered", "unknown-device"])
 @over(
     dtype=dtypes("float32"),
     start=devices(),
-    end=choice({"CPU": dlpack.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
+    end=choice({"CPU": capsules.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
 )
 def test_requested_device(run: Run, dtype: str, start: Place, end: tuple[int, int]) -> Case:
     call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **VERSIONED)
     served = Obeys(is_capsule, raw=True, device_type=end[0])
-    if end == dlpack.CPU:
+    if end == capsules.CPU:
         return Case(call, {"host-export-offered": served})
     return Case(call, {"unknown-device": Raises(BufferError, unless=served)})
 
@@ -123,8 +136,9 @@ def describes_memory(capsule: Any, x: Any, address: Any, own: bool) -> str | Non
 
 def is_flagged_if_copied(capsule: Any, x: Any, address: Any) -> str | None:
     found = read_capsule(capsule)
-    unflagged = found["address"] != address(x)[0] and found["is_copied"] is False
-    return "the capsule describes a copy without IS_COPIED" if unflagged else None
+    if found["is_copied"] in (None, found["address"] != address(x)[0]):
+        return None
+    return "IS_COPIED is set on the array's own memory" if found["is_copied"] else "a copy lacks IS_COPIED"
 
 
 @check("__dlpack__", clauses=["forced-copy", "no-copy", "reuses-memory", "copied-flag"])
@@ -133,7 +147,7 @@ def is_flagged_if_copied(capsule: Any, x: Any, address: Any) -> str | None:
     x=memory.COPIED,
     start=devices(),
     copy=memory.COPY,
-    dl_device=keyword({"CPU": dlpack.CPU}),
+    dl_device=keyword({"CPU": capsules.CPU}),
 )
 def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
     x, copy, address = x.on(start), options.get("copy"), run.target.address
@@ -155,9 +169,8 @@ def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
         expect["no-copy"] = right if borrows else Raises(BufferError, unless=right)
     elif copy is None and (borrows or is_own(copy=False)):
         expect["reuses-memory"] = right
-    run.skip("the library gave no versioned capsule for a copy", "copied-flag")
-    copies = (copy or not borrows) and is_own(copy=copy) is False
-    if copies and (_capsule(run, x, **VERSIONED, **options) or {}).get("version"):
+    run.skip("the library gave no versioned capsule", "copied-flag")
+    if (_capsule(run, x, **VERSIONED, **options) or {}).get("version"):
         expect["copied-flag"] = Obeys(is_flagged_if_copied, ["out", "x"], raw=True, address=address)
     return Case(Call("__dlpack__", x, **VERSIONED, **options), expect)
 
@@ -181,6 +194,16 @@ def test_dlpack_device(run: Run, x: Array) -> Case:
     return Case(Call("__dlpack_device__", x), {"values": MayDecline(BufferError, rule)})
 
 
+@check("__dlpack_device__", clauses=["matches-capsule"], implicit=False)
+@over(dtype=dtypes("float32"), start=devices())
+def test_dlpack_device_of_each_device(run: Run, dtype: str, start: Place) -> Case:
+    x = memory.matrix(dtype).on(start)
+    if (found := _capsule(run, x)) is None:
+        raise Inapplicable("the library declines the export")
+    same = Holds(f"tuple(getattr(part, 'value', part) for part in out) == {found['device']}")
+    return Case(Call("__dlpack_device__", x), {"matches-capsule": MayDecline(BufferError, same)})
+
+
 @check("__dlpack_c_exchange_api__", clauses=["values"], implicit=False)
 def test_c_exchange_api(run: Run) -> None:
     if not run.target.has(run.api):
@@ -188,6 +211,10 @@ def test_c_exchange_api(run: Run) -> None:
     call = Call(run.api.name, memory.matrix()).written(f"type({{0}}).{run.api.name}")
     right = Holds(f"type(out).__name__ == 'PyCapsule' and out is x.{run.api.name}")
     run.verify(Case(call, {"values": right}))
+
+
+def _import(x: Array, foreign: bool, **keywords: Any) -> Call:
+    return Call("from_dlpack", Applied(producers.producer, HostArray(x.data)) if foreign else x, **keywords)
 
 
 @check("from_dlpack", clauses=["values"])
@@ -200,16 +227,16 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
     # Until the text named errors, it did not say how another library's array is declined.
     excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
     right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
-    return Case(Call("from_dlpack", HostArray(x.data) if foreign else x), {"values": right})
+    return Case(_import(x, foreign), {"values": right})
 
 
 @check("from_dlpack", clauses=["device"], implicit=False)
 @over(memory.is_open, dtype=dtypes("int32", "float32"), route=memory.routes, foreign=FOREIGN)
 def test_import_device(run: Run, dtype: str, route: memory.Route, foreign: bool) -> Case | None:
     x, end = memory.matrix(dtype), route.end
-    if not end.holds_data or (foreign and not dlpack.NUMPY_HAS_DLPACK_1):
+    if not end.holds_data:
         return None
-    call = Call("from_dlpack", HostArray(x.data) if foreign else x.on(route.start), device=end.argument)
+    call = _import(x.on(route.start), foreign, device=end.argument)
     excuse = BufferError if _is_host(run, x, end) else Exception  # the text covers no other device
     return Case(call, {"device": MayDecline(excuse, AllOf(Equals(x.data), OnDevice(end)))})
 
@@ -224,7 +251,7 @@ def test_import_keeps_the_device(run: Run, dtype: str, start: Place, **options: 
 @check("from_dlpack", clauses=["export-errors-propagate", "not-a-producer"], implicit=False)
 def test_import_errors(run: Run) -> None:
     found = _capsule(run, memory.matrix())
-    producer = Code(f"failing_producer({found['device'] if found else dlpack.CPU})")
-    call = Call("from_dlpack", producer).written("{call}", dlpack.failing_producer)
+    producer = Code(f"failing_producer({found['device'] if found else capsules.CPU})")
+    call = Call("from_dlpack", producer).written("{call}", producers.failing_producer)
     run.verify(Case(call, {"export-errors-propagate": Raises(BufferError)}))
     run.verify(Case(Call("from_dlpack", Code("object()")), {"not-a-producer": Raises(AttributeError)}))

@@ -3,24 +3,32 @@
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from ..api import (
     LIBRARY_ERRORS,
     AllOf,
+    Api,
     Array,
     Call,
     Case,
     Code,
     Declaration,
+    DType,
     Equals,
+    Expectation,
+    Holds,
+    Inapplicable,
+    Independent,
     MayDecline,
     Obeys,
     OnDevice,
     Place,
+    Raises,
     Run,
     check,
     choice,
     devices,
-    dlpack,
     exactly,
     keyword,
     memory,
@@ -34,7 +42,7 @@ if find_spec("array_api_compat"):
         "from array_api_compat import to_device\nto_device({args})"
     )
 NUMPY_ROUTES = {"numpy.asarray(x)": "np.asarray({0})", "numpy.from_dlpack(x)": "np.from_dlpack({0})"}
-if dlpack.NUMPY_HAS_DLPACK_1:
+if np.lib.NumpyVersion(np.__version__) >= "2.1.0":
     NUMPY_ROUTES['numpy.from_dlpack(x, device="cpu")'] = "np.from_dlpack({0}, device='cpu')"
 
 
@@ -53,6 +61,26 @@ def test_to_device(run: Run, x: Array, route: memory.Route, back: bool, **stream
         call, end = Call("to_device", call, route.start.argument), route.start
     expect = {**exactly(x.data), "device": OnDevice(end)}
     return Case(call, {name: each for name, each in expect.items() if end.holds_data or name != "values"})
+
+
+def _moves(api: Api) -> bool:
+    return api.name in ("asarray", "astype", "from_dlpack") and "device" in api.parameters
+
+
+@check(_moves, clauses=["device", "forced-copy"], implicit=False)
+@over(memory.is_open, x=memory.MOVED, route=memory.homeward_routes, copy=memory.COPY)
+def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) -> Case | None:
+    name, given, x = run.api.name, copy.get("copy", run.api.parameters["copy"].default), x.on(route.start)
+    if name == "astype" and not given:
+        return None  # None is not defined for it, and False has a clause of its own
+    if name == "from_dlpack" and run.peek(Call(name, x)).error is not None:
+        raise Inapplicable("the library declines the exchange on one device too")
+    arrives: Expectation = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), *exactly(x.data).values())
+    if given is False or name == "from_dlpack":
+        arrives = Raises(Exception if given is False else BufferError, unless=arrives)
+    call = Call(name, x, *[DType(x.dtype)] * (name == "astype"), device=route.end.argument, **copy)
+    copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
+    return Case(call, {"device": arrives, **copied})
 
 
 @check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})
@@ -79,11 +107,19 @@ def _reaches_the_host(run: Run, x: Array, start: Place, form: str) -> Case:
 @check("to_device", clauses=["cpu-string"], implicit=False)
 def test_cpu_string(run: Run) -> None:
     run.skip('no route accepts "cpu"')
-    run.cover(Declaration(x=memory.SOME, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
+    run.cover(Declaration(x=memory.MOVED, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
     for name, route in (CPU_ROUTES | NUMPY_ROUTES).items():
         seen = {place.label: _try_route(run, route, place) for place in run.target.places if place.holds_data}
         each = "; ".join(f"{label}: {word}" for label, word in seen.items())
         run.observe(name, next(iter(seen.values())) if len(set(seen.values())) == 1 else each)
+
+
+@check("to_device", clauses=["numpy-asarray"], implicit=False)
+@over(x=memory.MOVED, start=devices())
+def test_conversion_to_numpy(run: Run, x: Array, start: Place) -> Case:
+    same = AllOf(Holds(f"out.dtype.name == {x.dtype!r}", "out.dtype"), Equals(x.data))
+    call = Call("to_device", x.on(start)).written(NUMPY_ROUTES["numpy.asarray(x)"])
+    return Case(call, {"numpy-asarray": MayDecline(Exception, same)})
 
 
 def _try_route(run: Run, route: str, place: Place) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..cases.arrays import Data, dtype_name
-from ..cases.calls import Call
+from ..cases.calls import Call, Program
 from ..target.outcome import Outcome
 from .expectations import AllOf, Equals, Expectation, HasDtype, HasShape
 
@@ -16,7 +16,7 @@ class Case:
     If the call raises, the first clause that remains fails, and the others learn nothing.
     """
 
-    call: Call
+    call: Call | Program  # a program is judged for its own clauses alone
     expect: Mapping[str, Expectation]
     # What a failure is filed under. By default, the values of the space's dtype factors.
     dtypes: Sequence[str] | None = None

@@ -12,6 +12,7 @@ from ..spaces.declaring import Declaration, Declared, arrays
 from ..spaces.factors import Rule
 from ..spaces.planner import Subject
 from ..spec import IMPLICIT, Api, Clause, Spec
+from ..spec.model import SEQUENCED
 
 F = TypeVar("F", bound=Callable[..., Any])
 CHECKS_PACKAGE = "array_api_tests.checks"
@@ -110,6 +111,11 @@ class Job:
         """Every clause that the job can give a result for."""
         names = IMPLICIT if self.check.implicit else ()
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
+
+    @property
+    def with_cases(self) -> list[Clause]:
+        """The clauses that cases are made for, and that a crash can therefore be filed under."""
+        return [each for each in self.clauses if each in self.declared or each.name in SEQUENCED]
 
 
 def checks_in(module: ModuleType) -> list[Check]:

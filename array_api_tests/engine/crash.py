@@ -73,7 +73,7 @@ def as_condition(classes: Mapping[str, str]) -> When:
 
 
 def blamed_clause(job: Job, names: Sequence[str]) -> Clause:
-    declared = {clause.name: clause for clause in job.declared}
+    declared = {clause.name: clause for clause in job.with_cases}
     ranked = sorted(names, key=lambda name: name != "values")
     return next((declared[name] for name in ranked if name in declared), job.declared[0])
 

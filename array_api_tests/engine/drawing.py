@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
+from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 T = TypeVar("T")
 SHRINK_STEPS = 40
@@ -40,16 +41,8 @@ def _without_local_constants() -> Iterator[None]:
         module._get_local_constants = collect
 
 
-def smallest_failing(
-    strategy: st.SearchStrategy[T], fails: Callable[[T], bool | None], examples: int, seed_value: int
-) -> T | None:
-    """Draw up to `examples` values. If one fails, return the simplest failing one that shrinking reaches."""
-    failing: list[T] = []
-    errors: list[Exception] = []
-    steps = 0
-
-    @seed(seed_value)
-    @settings(
+def _settings(examples: int) -> settings:
+    return settings(
         settings.get_profile("default"),
         max_examples=examples,
         database=None,
@@ -60,6 +53,26 @@ def smallest_failing(
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
+
+
+def run_machine(
+    make: Callable[[], RuleBasedStateMachine], examples: int, steps: int, seed_value: int
+) -> None:
+    with _without_local_constants():
+        limits = settings(_settings(examples), stateful_step_count=steps)
+        run_state_machine_as_test(seed(seed_value)(lambda: make()), settings=limits)  # type: ignore[no-untyped-call]
+
+
+def smallest_failing(
+    strategy: st.SearchStrategy[T], fails: Callable[[T], bool | None], examples: int, seed_value: int
+) -> T | None:
+    """Draw up to `examples` values. If one fails, return the simplest failing one that shrinking reaches."""
+    failing: list[T] = []
+    errors: list[Exception] = []
+    steps = 0
+
+    @seed(seed_value)
+    @_settings(examples)
     @given(strategy)
     def holds(value: T) -> None:
         nonlocal steps

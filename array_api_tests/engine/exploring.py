@@ -1,6 +1,6 @@
 """Runs one property: its plan, more plans around what fails, Hypothesis's draws, and the other devices."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from ..errors import Blocked
@@ -45,8 +45,14 @@ class Exploration:
             if not self._explainer.explain():
                 break
             self._go_around()
+        self.follow()
+
+    def follow(self, points: Iterable[Point] = ()) -> None:
+        """Try these points, and count all that was tried so far as planned."""
+        for point in points:
+            self._trials.verdict(point)
         self._explainer.explain()
-        self._planned = set(trials.done)
+        self._planned = set(self._trials.done)
 
     def _is_missed(self, clause: str) -> bool:
         """No case was for it, and the check has not said why none might be."""

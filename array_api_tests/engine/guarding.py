@@ -24,7 +24,7 @@ def ban_reason(ban: Cover) -> str:
 class Guard:
     def __init__(self, job: Job, context: Context) -> None:
         self._job, self._context = job, context
-        self._ids = {clause.name: clause.id for clause in job.declared}
+        self._ids = {clause.name: clause.id for clause in job.with_cases}
         self._crashes: list[tuple[str, Failure]] = []  # each with its result's id
         self._withheld: set[str] = set()
         self._spent = 0
@@ -50,7 +50,7 @@ class Guard:
             if meets(when, failure.when):
                 raise Blocked(result_id, "crashed")
         if not clauses:  # a look at the library outside any case could be for any clause
-            clauses = list(self._ids)
+            clauses = [clause.name for clause in self._job.declared]
             dtypes = list({x.dtype: None for x in step.program.inputs.values() if isinstance(x, Array)})
         # A crash is filed under one clause, but its condition holds for the job's others too.
         guards = (cover for name in self._ids.values() for cover in known.of(name) if cover.kind)

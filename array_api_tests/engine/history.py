@@ -1,15 +1,11 @@
 """A call with the earlier ones that used the same arrays, for a fault that fresh inputs do not show."""
 
-import copy
-import re
 from collections.abc import Iterator
 
 from ..cases.arrays import Array
 from ..cases.calls import Program
 from ..target.outcome import Outcome
 from ..target.spares import identity
-
-_INPUT = re.compile(r"(?<![\w.])x\d*(?![\w=])")
 
 
 def remember(outcome: Outcome) -> None:
@@ -29,13 +25,10 @@ def sequels(outcome: Outcome) -> Iterator[Program]:
 
 def _after(earlier: Program, program: Program) -> Program:
     own = {identity(array): name for name, array in program.inputs.items() if isinstance(array, Array)}
-    both, names = copy.copy(program), {}
-    both.inputs = dict(program.inputs)
-    for name, array in earlier.inputs.items():
-        names[name] = own.get(isinstance(array, Array) and identity(array), f"other_{name}")
-        both.inputs.setdefault(names[name], array)
-    both.source = (
-        f"{_INPUT.sub(lambda match: names.get(match[0], match[0]), earlier.source)}\n{program.source}"
-    )
-    both.functions = [*earlier.functions, *program.functions]
-    return both
+    names = {
+        name: own.get(isinstance(array, Array) and identity(array), f"other_{name}")
+        for name, array in earlier.inputs.items()
+    }
+    first = earlier.renamed(names)
+    source, inputs = f"{first.source}\n{program.source}", program.inputs | first.inputs | program.inputs
+    return Program.of_source(program.api, source, inputs, first, program)

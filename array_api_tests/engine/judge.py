@@ -52,6 +52,9 @@ class Judge:
             if name in clauses or not (clauses or name == ELSEWHERE):
                 tally.excuse(reason)
 
+    def program_of(self, case: Case) -> Program:
+        return case.call if isinstance(case.call, Program) else Program(case.call, self.context.spec.apis)
+
     def execute(self, call: Call, place: Place) -> Outcome:
         self._setting = Setting()
         return self._execute(Program(call, self.context.spec.apis), place)
@@ -84,7 +87,7 @@ class Judge:
         if not expect:
             return None
         try:
-            program = Program(case.call, self.context.spec.apis)
+            program = self.program_of(case)
             self.admission.require_fit(program, expect, place)
             expect |= self._implicit(case.call, program, place)
             if visiting and not place.holds_data:
@@ -130,8 +133,10 @@ class Judge:
                 raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
         return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
 
-    def _implicit(self, call: Call, program: Program, place: Place) -> dict[str, Expectation]:
+    def _implicit(self, call: Call | Program, program: Program, place: Place) -> dict[str, Expectation]:
         implicit: dict[str, Expectation] = {}
+        if isinstance(call, Program):
+            return implicit
         inputs = list(program.inputs.items())
         kept = [
             Unaltered(array.data, of=name)
@@ -257,7 +262,7 @@ class Judge:
         cases = islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ()
         for number, case in enumerate(cases):
             self._setting = Setting([finding.clause], finding.dtypes, key=["smaller", str(number)])
-            program = Program(case.call, self.context.spec.apis)
+            program = self.program_of(case)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
                 outcome, faults = self._trial(case, program, expect, finding.outcome.place)

@@ -27,6 +27,8 @@ from .exploring import Exploration
 from .findings import blank_result
 from .guarding import not_run
 from .judge import Judge
+from .lives import judge_scripts
+from .sequencing import SequenceTrials
 from .trials import Body, Trials
 
 
@@ -114,11 +116,21 @@ class Run:
         label = f"{self._context.seed} {self._job.module} {self._job.check.name} {self._properties}"
         exploration = Exploration(trials, self._judge, self._judge.budget)
         exploration.follow_plan([clause.name for clause in self._job.declared])
+        if self._properties == 1 and self._job.check.implicit and self._blame:
+            sequenced = SequenceTrials(trials)
+            replay = Exploration(sequenced, self._judge, self._judge.budget)
+            replay.follow(sequenced.plan())
+            replay.file_findings(None)
+            exploration.follow()  # the calls that the sequences needed beside the plan
         exploration.draw(zlib.crc32(label.encode()))
         exploration.file_findings(self._blame)
         if self._properties == 1 and self._job.check.implicit:
             for place in self.target.others(self.place):
                 exploration.visit(place)
+
+    def play_scripts(self) -> None:
+        """Judge the API in those scripts of the state machine that use it."""
+        judge_scripts(self._judge, self.dtypes("all"))
 
     # Released names, which checks written before spaces use
 

@@ -147,7 +147,7 @@ class Evidence:
         """The cover's verdicts, if the run gave them all in full."""
         if not cover.run or (self._reduced and not cover.listed):
             return []
-        # The two clauses that are judged on every case have no result where no case passes an array.
+        # The clauses that no check declares have no result where no case gives occasion for them.
         needed = [name for name in cover.ids if name.rpartition("/")[2] not in IMPLICIT]
         if any(name not in self._results for name in needed):
             return []

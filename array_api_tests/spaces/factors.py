@@ -1,5 +1,6 @@
 """Factors, the spaces that they span, and points in those."""
 
+import copy
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -131,6 +132,16 @@ class Space:
             self._allow(
                 scope, (classes for classes, values in self._assignments(scope) if apply(rule, values))
             )
+
+    def extended(self, name: str, factor: Factor) -> "Space":
+        """The space with a last factor, which fits every point."""
+        space = copy.copy(self)
+        space.factors, space.names = {**self.factors, name: factor}, [*self.names, name]
+        space.rules, space.classes = (
+            {**self.rules, name: []},
+            {**self.classes, name: list(factor.fitting({}))},
+        )
+        return space
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, factor in self.factors.items() if factor.role in roles]

@@ -53,7 +53,7 @@ OFFSETS = Factor({"aligned": 0, "unaligned": 16}, role="values")
 class Route:
     start: Any  # a device that holds data
     end: Any
-    is_first: bool
+    is_main: bool  # the first route, or one to the host
 
 
 @cache
@@ -62,11 +62,23 @@ def _routes(*places: Any) -> Factor:
     pairs = [(a, b) for a in numbers for b in numbers if places[a].holds_data]
     # A real move comes first, because only the first class meets every dtype on a small budget.
     pairs.sort(key=lambda pair: (not places[pair[1]].holds_data, pair[0] == pair[1]))
-    return Factor({f"device {a} to {b}": Route(places[a], places[b], (a, b) == pairs[0]) for a, b in pairs})
+    main = {*pairs[:1], *((a, b) for a, b in pairs if a != b == pairs[0][0])}
+    return Factor({f"device {a} to {b}": Route(places[a], places[b], (a, b) in main) for a, b in pairs})
 
 
 def routes(run: Any) -> Factor:
     return _routes(*run.target.places)
+
+
+@cache
+def _homeward(*places: Any) -> Factor:
+    host = next((place for place in places if place.holds_data), None)
+    return _routes(*places).such_that(lambda route: route.start is not route.end is host)
+
+
+def homeward_routes(run: Any) -> Factor:
+    """To the first device that holds data, which is the host where that is listed, from each other one."""
+    return _homeward(*run.target.places)
 
 
 def is_open(dtype: str, route: Route) -> bool:
@@ -74,8 +86,8 @@ def is_open(dtype: str, route: Route) -> bool:
 
 
 def is_worth_moving(shape: Shape, layout: str, route: Route) -> bool:
-    """Every kind of array takes the first route, and a plain matrix takes them all."""
-    return route.is_first or (shape, layout) == (_MATRIX, "plain")
+    """Every kind of array takes the main routes, and a plain matrix takes them all."""
+    return route.is_main or (shape, layout) == (_MATRIX, "plain")
 
 
 def matrix(dtype: str = "float32") -> Array:
@@ -84,7 +96,7 @@ def matrix(dtype: str = "float32") -> Array:
 
 
 def is_importable(layout: str, foreign: bool) -> bool:
-    """NumPy's arrays stay contiguous: a reversed one has aborted a consumer's process.
+    """Foreign memory meets its layouts in `exchange`, so that a crash on one costs a single check.
 
     An export that forgets a lazy conjugate or sign is the producer's fault, and is found there.
     """

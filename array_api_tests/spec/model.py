@@ -20,9 +20,18 @@ TOPICS = (
     "device",
     "host-transfer",
     "autodiff",
+    "history",
 )
 # Judged on every case that passes arrays, without being declared.
-IMPLICIT = UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
+UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
+# Judged on some of the cases that held, by making them again in a sequence of calls.
+SEQUENCED = AFTER, LASTS, USABLE, APART = (
+    "after-other-calls",
+    "result-lasts",
+    "result-usable",
+    "result-independent",
+)
+IMPLICIT = UNALTERED, STAYS, ELSEWHERE, *SEQUENCED
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..cases.arrays import Array, Shape
+from ..cases.capsules import read_capsule
 from ..cases.data import positions
 from ..cases.layouts import BASE_MAKERS, LAYOUTS
 from ..errors import LIBRARY_ERRORS
-from .capsule import read_capsule
 from .transfer import Transfer
 
 CONFIRMED, UNCONFIRMED, IMPOSSIBLE = "confirmed", "unconfirmed", "cannot be made"

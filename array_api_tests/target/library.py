@@ -267,6 +267,16 @@ class Target:
         return self.transfer.put(array, place.source, accept)
 
     @cached_property
+    def is_mutable(self) -> bool:
+        """Whether item assignment alters an array."""
+        probe = self._probe_array(self.default_place)
+        with suppress(*LIBRARY_ERRORS):
+            x = self.put(probe, self.default_place).value
+            x[...] = 0
+            return not self.transfer.get(x)[0].any()
+        return False
+
+    @cached_property
     def address(self) -> Callable[[Any], tuple[int, Any]] | None:
         """A way to find an array in memory that is stable for one array and tells two apart."""
         probe = self._probe_array(self.default_place)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, Literal
 
 from ..cases.arrays import Array, Data, HostArray
@@ -49,10 +50,17 @@ class Outcome:
                 self.holds_data &= where.holds_data
                 self.has_spare_inputs |= spare is not None
                 self.scope[name] = self.inputs[name].value
-        use_device = target.adapter.use_device
+                if inputs != "spare":  # the program may drop it, and then nothing else must keep it alive
+                    self.inputs[name] = replace(self.inputs[name], value=None)
+        self.proceed(program.source)
+
+    def proceed(self, source: str) -> None:
+        """Run more lines on the same arrays. What was read of them is forgotten."""
+        target, place, use_device = self.target, self.place, self.target.adapter.use_device
+        self.error, self._host = None, {}
         try:
             with use_device(target.ask(place.source)) if use_device and place.source else nullcontext():
-                exec(compiled(self._respelled(program.source), "exec"), self.scope)
+                exec(compiled(self._respelled(source), "exec"), self.scope)
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
 

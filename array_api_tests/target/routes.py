@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.dlpack import consume
-from .capsule import read_capsule
+from ..cases.capsules import consume, read_capsule
 
 # Ways in. {device} is empty or a keyword argument.
 PUTS = (
@@ -30,7 +29,11 @@ def through_buffer(x: Any) -> Any:
 
 
 def through_dlpack(x: Any) -> Any:
-    return np.from_dlpack(x)
+    return consume(x.__dlpack__())
+
+
+def through_versioned_dlpack(x: Any) -> Any:
+    return consume(x.__dlpack__(max_version=(1, 0)))
 
 
 def through_host_export(x: Any) -> Any:
@@ -51,12 +54,13 @@ def element_by_element(x: Any) -> Any:
 
 
 def through_a_copy(x: Any) -> Any:
-    return np.from_dlpack(x.__array_namespace__().asarray(x, copy=True))
+    return through_dlpack(x.__array_namespace__().asarray(x, copy=True))
 
 
 # Ways out, the fastest first.
 READERS = (
     through_buffer,
+    through_versioned_dlpack,
     through_dlpack,
     through_host_export,
     through_versioned_host_export,

@@ -140,7 +140,7 @@ class Transfer:
         device = None if device == self.implied_device else device
         native = ("put({data}, {place})",) if self.adapter.put else ()
         standard = (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
-        # A library with a current device may lack `device=`, and only the first route is used for views.
+        # A library with a current device may lack `device=`.
         for route in (*native, *standard) if device and self.adapter.use_device else (*standard, *native):
             keyword = f", device={device}" if device else ""
             yield route.format(data="{data}", dtype=self.dtype_source(dtype), device=keyword, place=device)
@@ -168,8 +168,10 @@ class Transfer:
         A layout that the library cannot make is dropped: the function that makes it has checks of its own.
         """
         cause = ""
-        for name in [array.layout, "plain"] if self.has_layout(array) else ["plain"]:
-            for source in self.recipes(array, name, device):
+        names = [array.layout, "plain"] if self.has_layout(array) else ["plain"]
+        # The view is taken on the device, after whichever route gets there.
+        for sources in zip(*(self.recipes(array, name, device) for name in names), strict=True):
+            for name, source in zip(names, sources, strict=True):
                 try:
                     value = self._evaluate(source, array.data)
                     if accept is None or accept(value):
@@ -177,10 +179,8 @@ class Transfer:
                     fault = "gives other values, or another device, than it was given"
                 except LIBRARY_ERRORS as error:
                     fault = f"raised {describe(error)}"
-                if name != "plain":
-                    break
-                if not cause and source.startswith("xp.asarray("):
-                    cause = fault  # of the standard's own route
+            if not cause and source.startswith("xp.asarray("):
+                cause = fault  # of the standard's own route
         raise Blocked("asarray", cause)
 
     def get(self, value: Any) -> tuple[Data, Reader]:

@@ -1,0 +1,57 @@
+"""Reads DLPack capsules by their C layout, so that no other library has a say. Reproducers carry this."""
+
+from typing import Any
+
+import numpy as np
+
+CPU = (1, 0)
+
+
+def read_capsule(capsule: Any) -> dict[str, Any]:
+    import ctypes
+    import struct
+
+    api = ctypes.pythonapi
+    name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", api))(capsule)
+    if name not in (b"dltensor", b"dltensor_versioned"):
+        raise ValueError(f"a capsule named {name!r} is no unused DLPack capsule")
+    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", api))
+    versioned, pointer = name == b"dltensor_versioned", get(capsule, name)
+    layout = "IIPPQ" + "PiiiBBHPPQ" if versioned else "PiiiBBHPPQ" + "PP"
+    fields = struct.unpack(layout, ctypes.string_at(pointer, struct.calcsize(layout)))
+    data, kind, number, rank, code, bits, lanes, shape, strides, offset = fields[5 * versioned :][:10]
+    dtype = {0: f"int{bits}", 1: f"uint{bits}", 2: f"float{bits}", 5: f"complex{bits}", 6: "bool"}.get(code)
+    is_standard = dtype and lanes == 1 and (code != 6 or bits == 8)
+    return {
+        "version": fields[:2] if versioned else None,
+        "is_copied": bool(fields[4] & 2) if versioned else None,
+        "device": (kind, number),
+        "dtype": dtype if is_standard else f"code {code}, {bits} bits, {lanes} lanes",
+        "address": data + offset,
+        "shape": struct.unpack(f"{rank}q", ctypes.string_at(shape, 8 * rank)),
+        "strides": struct.unpack(f"{rank}q", ctypes.string_at(strides, 8 * rank)) if strides else None,
+        "deleter": (fields[3 if versioned else -1], pointer),
+    }
+
+
+def consume(capsule: Any) -> Any:
+    """A NumPy copy of what a capsule in host memory describes. The capsule is used up."""
+    import ctypes
+
+    found = read_capsule(capsule)
+    if found["device"][0] not in (1, 3, 13):  # plain, pinned or managed memory
+        raise ValueError(f"the capsule is on DLPack device {found['device']}")
+    values = np.empty(found["shape"], found["dtype"])
+    if values.size:
+        strides = [stride * values.itemsize for stride in found["strides"] or ()] or values.strides
+        spans = [(side - 1) * stride for side, stride in zip(values.shape, strides, strict=True)]
+        before, length = -sum(min(span, 0) for span in spans), sum(map(abs, spans)) + values.itemsize
+        memory = ctypes.string_at(found["address"] - before, length)
+        values[...] = np.ndarray(values.shape, values.dtype, memory, before, strides)
+    name = b"used_dltensor_versioned" if found["version"] else b"used_dltensor"
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(name))  # the capsule does not copy its name
+    ctypes.pythonapi.PyCapsule_SetName(ctypes.py_object(capsule), name)
+    deleter, pointer = found["deleter"]
+    if deleter:
+        ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(deleter)(pointer)
+    return values

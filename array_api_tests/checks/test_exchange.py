@@ -1,0 +1,227 @@
+"""DLPack with our own producer: any capsule that a consumer may be sent, and who frees the memory when."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from ..api import (
+    AllOf,
+    Applied,
+    Array,
+    Call,
+    Case,
+    Code,
+    Data,
+    Declaration,
+    Equals,
+    Expectation,
+    Holds,
+    HostArray,
+    Inapplicable,
+    Independent,
+    MayDecline,
+    Raises,
+    Run,
+    Shape,
+    capsules,
+    check,
+    choice,
+    dtypes,
+    exactly,
+    exchange,
+    filled,
+    memory,
+    over,
+    producers,
+)
+
+Protocol = dict[str, Any]
+ANY_CAPSULE = ["any-capsule", "import-error", "old-producers", "read-only", "forced-copy"]
+# By argument of `producer`: the clause under which such a producer is refused.
+OWN_CLAUSES = {"keywords": "old-producers", "read_only": "read-only"}
+COPY = {True: memory.COPY, False: memory.COPY.only("omitted")}
+HELPERS = producers.producer, producers.deletions, producers.final_deletions, capsules.consume
+
+
+def _data(dtype: str, shape: Shape) -> Data:
+    return filled(dtype, shape, memory.DISTINCT.fitting({})["distinct"]).data
+
+
+def _import(data: Data, protocol: Protocol, **keywords: Any) -> Call:
+    return Call("from_dlpack", Applied(producers.producer, HostArray(data), **protocol), **keywords)
+
+
+def _require_import(run: Run, data: Data, **keywords: Any) -> None:
+    if run.peek(_import(data, {}, **keywords)).error is not None:
+        raise Inapplicable("the library declines even a plain capsule in host memory")
+
+
+def _capsule_case(
+    run: Run, dtype: str, shape: Shape, layout: Shape | None, start: Shape, protocol: Protocol, **copy: Any
+) -> Case:
+    x = Array(_data(dtype, shape))
+    data = x.viewed("broadcast").data if layout and not layout[0] else x.data
+    _require_import(run, data, **copy)
+    options = {**protocol, **({"byte_offset": start[1]} if start[1] else {})}
+    call = _import(data, options if layout is not None else {**options, "has_strides": False}, **copy)
+    strides = exchange.row_major(shape) if layout is None else layout
+    # A missing deleter only shows when a result is dropped.
+    dropped = "{call}\n" * ("has_deleter" in protocol)
+    call = call.written(f"x = laid_out(x, {strides}, {start[0]})\n{dropped}{{call}}", producers.laid_out)
+    expect: dict[str, Expectation] = {"any-capsule": MayDecline(Exception, AllOf(*exactly(data).values()))}
+    if copy.get("copy") is not False and not OWN_CLAUSES.keys() & protocol:
+        expect["import-error"] = Raises(BufferError, unless=Holds("True"))
+    if copy.get("copy"):
+        expect["forced-copy"] = MayDecline(Exception, Independent())
+    return Case(call, expect)
+
+
+def _some_dtype(run: Run) -> str:
+    if not (dtypes := run.dtypes("float32") or run.dtypes("all")):
+        raise Inapplicable("no dtype is tested")
+    return dtypes[0]
+
+
+def _layout_case(run: Run, layout: Shape | None) -> Case:
+    return _capsule_case(run, _some_dtype(run), (4, 6), layout, (0, 0), {})
+
+
+def _protocol_case(run: Run, protocol: Protocol, **copy: Any) -> Case:
+    case = _capsule_case(run, _some_dtype(run), (4, 6), (6, 1), (0, 0), protocol, **copy)
+    may_refuse = "read_only" in protocol and copy.get("copy") is False
+    served = {OWN_CLAUSES[key]: Holds("True") for key in protocol if key in OWN_CLAUSES and not may_refuse}
+    return replace(case, expect={**served, **case.expect})
+
+
+def _copy(run: Run) -> Any:
+    return COPY[run.has("forced-copy")]
+
+
+LAYOUTS = Declaration(layout=exchange.MATRIX_STRIDES)
+PROTOCOLS = Declaration(protocol=exchange.PROTOCOLS, copy=_copy)
+CAPSULES = Declaration(
+    exchange.is_valid,
+    dtype=dtypes(),
+    shape=exchange.CAPSULE_SHAPES,
+    layout=exchange.STRIDES,
+    start=exchange.STARTS,
+    protocol=exchange.PROTOCOLS,
+    copy=_copy,
+)
+
+
+@check("from_dlpack", clauses=ANY_CAPSULE, implicit=False)
+def test_any_capsule(run: Run) -> None:
+    """The small spaces come first, because each factor of a crashing call costs a process or two."""
+    for space, case in ((LAYOUTS, _layout_case), (PROTOCOLS, _protocol_case), (CAPSULES, _capsule_case)):
+        run.cover(space, case)
+
+
+@check("from_dlpack", clauses=["version-checked"], implicit=False)
+@over(dtype=dtypes("float32"))
+def test_later_major_version(run: Run, dtype: str) -> Case:
+    data = _data(dtype, (4, 6))
+    _require_import(run, data)
+    call = _import(data, {"version": (99, 0), "exports": Code("exports")})
+    unasked = Holds("'versioned' not in repr(exports[-1]['capsule'])", "'a capsule of version 99'")
+    return Case(call.written("exports = []\n{call}"), {"version-checked": Raises(unless=unasked)})
+
+
+# What is kept of an imported array, and the part of the values that it shows.
+KEPT = choice({"the result": ("", ...), "a slice of it": ("[1:, ...]", slice(1, None))}, role="values")
+IMPORTED: dict[str, Any] = {
+    "dtype": dtypes("float32", "uint8"),
+    "shape": exchange.FEW_SHAPES,
+    "protocol": exchange.COUNTED_PROTOCOLS,
+    "copy": _copy,
+}
+
+
+def _counted(data: Data, protocol: Protocol, **keywords: Any) -> Call:
+    return _import(data, {**protocol, "exports": Code("exports")}, **keywords)
+
+
+@check("from_dlpack", clauses=["outlives-producer"], implicit=False)
+@over(lambda shape, kept: not kept[0] or math.prod(shape) > 1, **IMPORTED, kept=KEPT)
+def test_result_outlives_the_producer(
+    run: Run, dtype: str, shape: Shape, protocol: Protocol, kept: tuple[str, Any], **copy: Any
+) -> Case:
+    data = _data(dtype, shape)
+    form = f"exports = []\nkept = {{call}}{kept[0]}\ndeletions(exports)\nkept"
+    call = _counted(data, protocol, **copy).written(form, *HELPERS[:2])
+    return Case(call, {"outlives-producer": MayDecline(Exception, Equals(data[kept[1]]))})
+
+
+@check("from_dlpack", clauses=["deleter-once", "releases-memory"], implicit=False)
+@over(**IMPORTED)
+def test_deleter(run: Run, dtype: str, shape: Shape, protocol: Protocol, **copy: Any) -> Case:
+    call = _counted(_data(dtype, shape), protocol, **copy)
+    call = call.written("exports = []\n{call}\nfinal_deletions(exports, xp)", *HELPERS[:3])
+    counts = {"deleter-once": "max(out, default=0) <= 1", "releases-memory": "0 not in out"}
+    return Case(call, {clause: MayDecline(Exception, Holds(test)) for clause, test in counts.items()})
+
+
+def _export_keywords(run: Run) -> Any:
+    return KEYWORDS if run.has("max-version") else KEYWORDS.only("none")
+
+
+KEYWORDS = choice(
+    {
+        "none": {},
+        "max_version": {"max_version": (1, 0)},
+        "copy": {"max_version": (1, 0), "copy": True},
+        "dl_device": {"max_version": (1, 0), "dl_device": capsules.CPU},
+    },
+    role="values",
+)
+EXPORTED = replace(memory.SOME, dtype=dtypes("float32", "uint8"), shape=exchange.FEW_SHAPES)
+
+
+def _exports(run: Run, x: Array, keywords: dict[str, Any]) -> bool:
+    outcome = run.peek(Call("__dlpack__", x, **keywords).written("consume({call})", capsules.consume))
+    return outcome.error is None
+
+
+@check("__dlpack__", clauses=["outlives-array"], implicit=False)
+@over(
+    lambda layout: memory.is_importable(layout, False),
+    x=EXPORTED,
+    keywords=_export_keywords,
+    between=choice(["nothing", "another export", "an export of another array"], role="values"),
+)
+def test_capsule_outlives_the_array(run: Run, x: Array, keywords: dict[str, Any], between: str) -> Case:
+    other = Array(_data("float32", (3, 5))[::-1].copy())
+    if not (_exports(run, x, keywords) and _exports(run, other, keywords)):
+        raise Inapplicable("the library exports no such array to the host")
+    exported = {"another export": x, "an export of another array": other}.get(between)
+    step = "" if exported is None else "consume({1})\n"
+    # The allocator is likely to hand the freed memory to the new arrays.
+    reuse = f"others = [xp.asarray(np.zeros({x.shape}, {x.dtype!r}), dtype=xp.{x.dtype}) for _ in range(8)]"
+    exports = [Call("__dlpack__", each, **keywords) for each in (x, exported) if each is not None]
+    form = f"capsule = {{0}}\n{step}del {'x1' if exported is other else 'x'}\n{reuse}\nconsume(capsule)"
+    call = Call("__dlpack__", *exports).written(form, capsules.consume)
+    return Case(call, {"outlives-array": Equals(x.data)})
+
+
+@check("__dlpack__", clauses=["outlives-array", "releases-memory"], implicit=False)
+@over(dtype=dtypes("float32"), keywords=_export_keywords, used=choice([True, False], role="values"))
+def test_capsule_of_imported_memory(run: Run, dtype: str, keywords: dict[str, Any], used: bool) -> Case:
+    """Our producer sees when the library lets go of memory that it has borrowed, and spoils it."""
+    data = _data(dtype, (4, 6))
+    imported = _counted(data, {})
+
+    def program(call: Call, steps: str) -> Call:
+        form = f"exports = []\ncapsule = {{0}}\n{steps}\ndel capsule\nvalues, final_deletions(exports, xp)"
+        return Call("__dlpack__", call).written(form, *HELPERS)
+
+    export = Call("__dlpack__", imported, **keywords)
+    alone, read = (
+        run.peek(program(imported, "values = None")),
+        "deletions(exports)\nvalues = consume(capsule)",
+    )
+    if alone.error is not None or alone.value("out[1]") != [1] or run.peek(program(export, read)).error:
+        raise Inapplicable("the library does not import, export and free host memory")
+    expect = {"releases-memory": Holds("0 not in out[1]", "out[1]")}
+    if used:
+        return Case(program(export, read), {"outlives-array": Equals(data, "out[0]"), **expect})
+    return Case(program(export, "values = None"), expect)

@@ -1,0 +1,204 @@
+"""Takes the steps of a script in the library, and after each one holds every live array to the model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..cases.arrays import Array, dtype_name
+from ..cases.calls import Program
+from ..cases.steps import Script, Step
+from ..errors import Blocked, Inapplicable
+from ..oracle.sharing import Model
+from ..spec import Spec
+from ..spec.model import AFTER, APART, LASTS, UNALTERED
+from ..target.library import Place, Target
+from ..target.outcome import Outcome, Unreadable
+from .aliasing import Shares
+from .expectations import AllOf, Equals, Expectation, HasDtype, Holds, Obeys
+
+_GREATEST = 120  # every dtype holds it
+
+
+def is_either(got: Any, old: Any, new: Any) -> str | None:
+    if got.shape == old.shape and ((got == old).all() or (got == new).all()):
+        return None
+    return f"an array is {got.tolist()}, but a copy would be {old.tolist()} and a view {new.tolist()}"
+
+
+@dataclass
+class Breach:
+    api: str
+    clause: str
+    dtype: str
+    expectation: Expectation
+
+
+@dataclass
+class Play:
+    """What came of a script. Steps that the library cannot take even on new arrays are left out."""
+
+    taken: list[Step] = field(default_factory=list)
+    model: Model = field(default_factory=Model)
+    breach: Breach | None = None  # of the last step
+
+
+class Player:
+    def __init__(
+        self, target: Target, place: Place, spec: Spec, before_step: Callable[[Program], None]
+    ) -> None:
+        self._target, self._place, self._spec, self._before_step = target, place, spec, before_step
+        others = [other for other in target.others(place) if other.holds_data]
+        self._elsewhere = others[0].argument.source if others else None
+
+    def program(self, steps: list[Step], reads: bool = False) -> Program:
+        """With `reads`, every live array is read after each step but the last, as it was in the play."""
+        lines, live = [], dict[str, None]()
+        for step in steps:
+            lines += [] if step.new else [self._line(step)]
+            live = {
+                name: None
+                for name in (*live, step.makes)
+                if name and not (step.drops and name in step.operands)
+            }
+            if reads and step is not steps[-1]:
+                lines.append(
+                    ", ".join(f"{self._target.transfer.readers[0].__name__}({name})" for name in live)
+                )
+        inputs = {step.makes: step.new for step in steps if step.new}
+        program = Program.of_source(steps[-1].api, "\n".join([*lines, f"out = {[*live][-1]}"]), inputs)
+        program.functions += self._target.transfer.readers[:1] * reads
+        return program
+
+    def _line(self, step: Step) -> str:
+        return step.line.replace("elsewhere", self._elsewhere or "")
+
+    def play(self, script: Script) -> Play:
+        play = Play(model=(model := Model()))
+        outcome = Outcome(self._target, Program.of_source("", "", {}), self._place)
+        for step in script:
+            if not self._applies(step, model):
+                continue
+            self._before_step(self.program([*play.taken, step]))
+            try:
+                play.breach = self._take(step, model, outcome)
+            except (Blocked, Inapplicable, _Spoilt):
+                break
+            except _Refused:
+                continue
+            play.taken.append(step)
+            if play.breach:
+                break
+        return play
+
+    def _applies(self, step: Step, model: Model) -> bool:
+        api = self._spec.apis.get(step.api)
+        if any(name not in model.live for name in step.operands) or (step.drops and len(model.live) < 2):
+            return False
+        if step.api and (api is None or ("copy=" in step.source and "copy" not in api.parameters)):
+            return False
+        if "elsewhere" in step.source and not self._elsewhere:
+            return False
+        if step.writes and (
+            model.repeats(step.operands[0]) or (step.apart and model.may_share(*step.operands))
+        ):
+            return False
+        return step.drops or bool(abs(model.values(step)).max() <= _GREATEST)
+
+    def _take(self, step: Step, model: Model, outcome: Outcome) -> Breach | None:
+        if step.new:
+            outcome.scope[step.makes] = self._target.put(step.new, self._place).value
+        else:
+            outcome.proceed(self._line(step))
+        if step.api and (failed := self._failure(step, model, outcome)):
+            if outcome.error is not None and (
+                step.may_refuse or (step.writes and self._may_be_a_view(step, model))
+            ):
+                raise _Refused
+            self._require_sound(step, model)
+            maker = model.makers[step.operands[0]]
+            if outcome.error is not None and step.writes and maker.apart:  # it was promised memory of its own
+                return Breach(maker.api, maker.apart, dtype_name(model.values(step)), failed[1])
+            return Breach(step.api, failed[0], dtype_name(model.values(step)), failed[1])
+        if step.makes and not self._is_at_home(outcome, step.makes):
+            raise _Refused
+        reached = model.take(step)
+        for name, each in model.live.items():
+            if name in reached and _holds(Equals(reached[name], name), outcome):
+                each.data = reached[name]
+            elif not _holds(Equals(each.data, name), outcome):
+                right = Obeys(is_either, name, old=each.data, new=reached[name]) if name in reached else None
+                return Breach(
+                    *_blamed(step, name, model), dtype_name(each.data), right or Equals(each.data, name)
+                )
+        return None
+
+    def _failure(self, step: Step, model: Model, outcome: Outcome) -> tuple[str, Expectation] | None:
+        """The clause that the step's own result breaks, and what that expects."""
+        name, want = step.makes or step.operands[0], model.values(step)
+        right = AllOf(Equals(want, name), HasDtype(dtype_name(want), name))
+        if outcome.error is not None or not _holds(right, outcome):
+            return AFTER, right
+        same = Holds(f"{name} is {step.operands[0]}", name)
+        if step.together == "no-op-identity" and not _holds(same, outcome):
+            return step.together, same
+        if step.together == "no-copy" and not self._start_together(outcome, name, step.operands[0]):
+            if _holds(shares := Shares(step.operands[0], name), outcome):
+                raise _Spoilt
+            return step.together, shares
+        return None
+
+    def _start_together(self, outcome: Outcome, one: str, other: str) -> bool:
+        found = self._target.ask(
+            "address(a), address(b)",
+            address=self._target.address,
+            a=outcome.value(one),
+            b=outcome.value(other),
+        )
+        return not found or not (found[0][0] and found[1][0]) or bool(found[0][0] == found[1][0])
+
+    def _require_sound(self, step: Step, model: Model) -> None:
+        """A step that fails on new arrays too has nothing to do with their past, and has its own checks."""
+        inputs = {name: Array(model.live[name].data) for name in step.operands}
+        alone = Outcome(self._target, Program.of_source(step.api, self._line(step), inputs), self._place)
+        if self._failure(step, model, alone):
+            raise _Refused if alone.error is not None and not step.writes else _Spoilt
+
+    @staticmethod
+    def _may_be_a_view(step: Step, model: Model) -> bool:
+        maker = model.makers[step.operands[0]]
+        return not maker.apart and not (maker.new and maker.new.layout == "plain")
+
+    def _is_at_home(self, outcome: Outcome, name: str) -> bool:
+        """An array of another library, or on another device, fails other clauses and would mislead here."""
+        x, device = outcome.value(name), self._place.reported or "x.device"
+        return isinstance(x, self._target.transfer.array_type) and not self._target.ask(
+            f"bool(x.device != {device})", x=x
+        )
+
+
+class _Refused(Exception):
+    """The step is left out."""
+
+
+class _Spoilt(Exception):
+    """The arrays may no longer be what the model says, so the script ends."""
+
+
+def _holds(expectation: Expectation, outcome: Outcome) -> bool:
+    try:
+        return not expectation.fault(outcome)
+    except Unreadable:
+        return False
+
+
+def _blamed(step: Step, name: str, model: Model) -> tuple[str, str]:
+    """The API and the clause that answer for an array that a step should not have changed so."""
+    way = model.between(step.operands[0], name) if step.writes else None
+    if promises := [each for each in way or () if each.apart]:
+        broken = min(promises, key=lambda each: each.apart == APART)
+        return broken.api, broken.apart
+    if way is not None:
+        return step.api, AFTER
+    if step.api and name in step.operands:
+        return step.api, UNALTERED
+    return model.makers[name].api or "asarray", LASTS

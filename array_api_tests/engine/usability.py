@@ -1,0 +1,157 @@
+"""Whether a result is an array like any other. What a new array of the same values fails too does not count."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Array, Data, dtype_name
+from ..cases.calls import Program
+from ..cases.capsules import consume
+from ..errors import Blocked, Inapplicable
+from ..oracle import movement
+from ..target.outcome import Outcome, Unreadable
+from ..target.transfer import same_data
+from .expectations import AllOf, Equals, Expectation, HasDtype, Holds, as_fault
+from .script import Script
+
+# Source for a use of the array {0}, the kinds of dtype and least rank that it needs, and its right values.
+_USES: list[tuple[str, str, int, Callable[[Data], Data]]] = [
+    ("{0}[...]", "biufc", 0, lambda data: data),
+    ("{0}[-1, ...]", "biufc", 1, lambda data: data[-1, ...]),
+    ("{0}[..., 1::2]", "biufc", 2, lambda data: data[..., 1::2]),
+    ("xp.astype({0}, {0}.dtype, copy=True)", "biufc", 0, lambda data: data),
+    ("xp.astype({0}, xp.complex128)", "bfc", 0, lambda data: data.astype("complex128")),
+    ("xp.astype({0}, xp.int64)", "bi", 0, lambda data: data.astype("int64")),
+    ("xp.reshape({0}, (-1,))", "biufc", 2, lambda data: movement.reshape(data, (data.size,))),
+    ("xp.concat([{0}, {0}])", "biufc", 1, lambda data: movement.concat([data, data])),
+    ("-{0}", "fc", 0, lambda data: -data),
+    ("~{0}", "biu", 0, lambda data: ~data),
+]
+
+
+def exported(x: Any, otherwise: Any) -> Any:
+    """What DLPack makes of an array, which may decline. Reproducers carry this function."""
+    for keywords in ({"max_version": (1, 0), "dl_device": (1, 0)}, {}):
+        try:
+            capsule = x.__dlpack__(**keywords)
+        except Exception:
+            continue
+        return consume(capsule)
+    return otherwise
+
+
+@dataclass
+class _Exported(Expectation):
+    data: Data
+    of: str
+    kind = "wrong value"
+
+    def fault(self, outcome: Outcome) -> str | None:
+        name = f"the capsule of {self.of}"
+        outcome.scope[name] = outcome.guarded("exporting it", exported, outcome.value(self.of), self.data)
+        return Equals(self.data, name).fault(outcome)
+
+    def assertion(self, script: Script) -> str:
+        wrong, want = Equals(self.data).wrong_source(script), script.literal(self.data)
+        got = f"{script.use(exported)}({self.of}, want)"
+        return f"want = {want}\ngot = {got}\nassert got.shape == want.shape and not {wrong}.any(), got"
+
+
+def spreads(x: Any, others: Any, host: Any) -> str | None:
+    """What is wrong with a write to the first element. Reproducers carry this function."""
+    before = [host(each).copy() for each in (x, *others)]
+    first = bool(before[0].flat[0] == 0)
+    before[0].flat[0] = first
+    x[(0,) * before[0].ndim] = first if before[0].dtype == bool else int(first)
+    after = [host(each) for each in (x, *others)]
+    changed = [
+        a.tobytes() != b.tobytes() and not np.array_equal(a, b, equal_nan=True)
+        for a, b in zip(before, after, strict=True)
+    ]
+    if any(changed):
+        return f"a write to one element {'has another effect' if changed[0] else 'changes another result'}"
+    return None
+
+
+@dataclass
+class _TakesAWrite(Expectation):
+    of: str
+    others: list[str]
+    kind = "shared memory"
+
+    def fault(self, outcome: Outcome) -> str | None:
+        arrays = outcome.value(self.of), [outcome.value(part) for part in self.others]
+        fault = outcome.guarded(f"a write to {self.of}", spreads, *arrays, outcome.read)
+        return fault and f"in {self.of}, {fault}"
+
+    def assertion(self, script: Script) -> str:
+        arguments = f"{self.of}, [{', '.join(self.others)}], {script.reader()}"
+        return f"fault = {script.use(spreads)}({arguments})\nassert not fault, fault"
+
+
+def uses(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
+    if not all(isinstance(side, int) for side in outcome.value(f"tuple({part}.shape)")):
+        return  # a lazy library may refuse whatever needs an unknown length
+    attributes = f"(tuple({part}.shape), {part}.ndim, {part}.size)"
+    yield Holds(f"{attributes} == {(data.shape, data.ndim, data.size)}", attributes)
+    yield HasDtype(dtype_name(data), part)
+    for source, kinds, rank, right in _USES:
+        if data.dtype.kind in kinds and data.ndim >= rank and (data.size or not rank):
+            want = np.asarray(right(data))
+            if dtype_name(want) in outcome.place.dtypes:
+                yield Equals(want, source.format(part), signed_zeros=False)
+    yield _Exported(data, part)
+
+
+def writes(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
+    # NumPy's scalars have a clause of their own, and take no write.
+    if data.size and not isinstance(outcome.value(part), np.generic):
+        yield _TakesAWrite(part, [other for other in outcome.arrays() if other != part][:3])
+
+
+def _fault(expectation: Expectation, outcome: Outcome) -> str | None:
+    try:
+        return (fault := expectation.fault(outcome)) and as_fault(fault, expectation.kind)
+    except Unreadable as error:
+        return as_fault(str(error), "unusable result")
+
+
+class ForEachArray(Expectation):
+    """Holds each array of the result to the expectations that follow from its own values."""
+
+    writes = True
+
+    def __init__(self, expectations: Callable[[Outcome, str, Data], Iterator[Expectation]]) -> None:
+        self._expectations, self._failed, self._part = expectations, AllOf(), "out"
+
+    def fault(self, outcome: Outcome) -> str | None:
+        # Reading an array may settle what is lazy in it, so the values come from a second result.
+        judged, twin = False, Outcome(outcome.target, outcome.program, outcome.place)
+        for self._part in list(outcome.arrays())[:4]:
+            data = twin.host(self._part).copy()
+            if dtype_name(data) not in outcome.place.dtypes:
+                continue
+            for number, self._failed in enumerate(self._expectations(outcome, self._part, data)):
+                fault = _fault(self._failed, outcome)
+                if fault and self._holds_if_new(outcome, data, number) and self._is_settled(outcome, data):
+                    return fault
+                judged |= not fault
+        if not judged:
+            raise Inapplicable("the result holds no array that can be used so")
+        return None
+
+    def _is_settled(self, outcome: Outcome, data: Data) -> bool:
+        """Not so where two calls may give different values, as `empty` does."""
+        return not isinstance(self._failed, Equals | _Exported) or same_data(outcome.host(self._part), data)
+
+    def _holds_if_new(self, outcome: Outcome, data: Data, number: int) -> bool:
+        with suppress(Blocked, Inapplicable, Unreadable, IndexError):
+            new = Outcome(outcome.target, Program.of_source("", "out = x", {"x": Array(data)}), outcome.place)
+            return not _fault(list(self._expectations(new, "out", data))[number], new)
+        return False
+
+    def assertion(self, script: Script) -> str:
+        return self._failed.assertion(script)

@@ -1,0 +1,213 @@
+"""A Hypothesis state machine over a pool of live arrays. It only writes the steps down, and knows no library.
+
+Values are small whole numbers, which every dtype holds and every step keeps exact.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+
+from ..cases.arrays import Array, Data, Shape
+from ..cases.data import scattered
+from ..cases.steps import Script, Step
+from ..spec.model import APART, LASTS
+
+STEPS = 16
+_MOST_LIVE = 6
+_SHAPES = ((2, 3), (4,), (3, 3), (), (2, 1, 2), (1,), (40,))
+_LAYOUTS = ("plain", "plain", "plain", "transposed", "strided")
+_COPY = {"": None, ", copy=True": True, ", copy=False": False, ", copy=None": None}
+
+
+@dataclass(frozen=True)
+class Pool:
+    """What the steps may use."""
+
+    dtypes: tuple[str, ...]
+    shapes: int | None  # how many of them, if not all
+    can_write: bool
+
+
+def _same(x: Data) -> Data:
+    return x
+
+
+def _with_copy(api: str, source: str, values: Callable[[Data], Data] = _same) -> Iterator[Step]:
+    for keyword, copy in _COPY.items():
+        clauses: Any = {True: {"apart": "forced-copy"}, False: {"together": "no-copy"}, None: {}}[copy]
+        refusable = api == "from_dlpack" or (api == "reshape" and copy is False)
+        yield Step(api, f"{source}{keyword})", values=values, may_refuse=refusable, **clauses)
+
+
+def _casts(x: Data, other: str) -> Iterator[Step]:
+    for dtype in (x.dtype.name, other) if other[0] in "cb" or x.dtype.kind != "c" else (x.dtype.name,):
+        cast: Any = lambda x, dtype=dtype: x.astype(dtype)  # noqa: E731
+        source = f"xp.astype({{0}}, xp.{dtype}"
+        yield Step("astype", f"{source})", values=cast, apart="default-copy")
+        yield Step("astype", f"{source}, copy=True)", values=cast, apart="forced-copy")
+        if dtype == x.dtype:
+            yield Step("astype", f"{source}, copy=False)", values=_same, together="no-op-identity")
+        else:
+            yield Step("astype", f"{source}, copy=False)", values=cast, apart="cast-copy")
+
+
+def _copies(x: Data, other: str) -> Iterator[Step]:
+    yield from _with_copy("asarray", "xp.asarray({0}")
+    for shape in dict.fromkeys([(x.size,), x.shape[::-1]]):
+        yield from _with_copy("reshape", f"xp.reshape({{0}}, {shape}", lambda x, to=shape: x.reshape(to))  # type: ignore[misc]
+
+
+def _transfers(x: Data, other: str) -> Iterator[Step]:
+    yield Step("to_device", "{0}.to_device({0}.device)", values=_same)
+    yield Step("to_device", "{0}.to_device(elsewhere).to_device({0}.device)", values=_same, may_refuse=True)
+    yield from _with_copy("from_dlpack", "xp.from_dlpack({0}")
+
+
+def _keys(x: Data) -> dict[str, Any]:
+    keys: dict[str, Any] = {"...": ...}
+    if x.ndim and len(x) > 1:
+        keys |= {
+            "1:, ...": slice(1, None),
+            "::2, ...": slice(None, None, 2),
+            "::-1, ...": slice(None, None, -1),
+        }
+    return keys | ({"0, ...": 0, "..., :1": (..., slice(1))} if x.ndim > 1 else {})
+
+
+def _views(x: Data, other: str) -> Iterator[Step]:
+    for text, key in _keys(x).items():
+        yield Step("__getitem__", f"{{0}}[{text}]", values=lambda x, key=key: x[key])
+    axes = tuple(range(x.ndim))[::-1]
+    if x.ndim > 1:
+        yield Step("permute_dims", f"xp.permute_dims({{0}}, {axes})", values=lambda x: x.T)
+    if x.ndim:
+        yield Step("flip", "xp.flip({0}, axis=-1)", values=lambda x: x[..., ::-1])
+    if x.ndim < 3:
+        yield Step(
+            "broadcast_to", f"xp.broadcast_to({{0}}, {(2, *x.shape)})", values=lambda x: np.array([x, x])
+        )
+
+
+def _by_rows(function: Callable[[list[Any]], list[Any]]) -> Callable[[Data], Data]:
+    def values(x: Data) -> Data:
+        rows = [function(row) for row in x.reshape(-1, x.shape[-1]).tolist()]
+        return np.array(rows, x.dtype).reshape(*x.shape[:-1], -1)
+
+    return values
+
+
+def _functions(x: Data, other: str) -> Iterator[Step]:
+    found: dict[str, tuple[str, Callable[[Data], Data]]] = {
+        "zeros_like": ("xp.zeros_like({0})", lambda x: x ^ x if x.dtype == bool else x - x)
+    }
+    if x.ndim:
+        found["roll"] = "xp.roll({0}, 1, axis=-1)", _by_rows(lambda row: row[-1:] + row[:-1])
+        found["concat"] = "xp.concat([{0}])", _same
+        if x.dtype != bool:
+            found["__add__"] = "{0} + 1", lambda x: x + 1
+            found["__mul__"] = "{0} * 1", _same
+        if x.dtype.kind in "iuf":
+            found["sort"] = "xp.sort({0})", _by_rows(sorted)
+            found["max"] = "xp.max({0}, axis=-1, keepdims=True)", _by_rows(lambda row: [max(row)])
+    yield from (Step(api, source, values=values, apart=APART) for api, (source, values) in found.items())
+
+
+def _writes(x: Data, number: int) -> Iterator[Step]:
+    value = bool(number % 2) if x.dtype == bool else number
+    for text, key in _keys(x).items():
+        yield Step("__setitem__", f"{{0}}[{text}] = {value}", key=key, values=lambda x: np.array(value))
+    for _ in range(2):
+        if x.dtype == bool:
+            yield Step("__ixor__", "{0} ^= True", key=..., values=lambda x: ~x)
+        else:
+            yield Step("__iadd__", "{0} += 1", key=..., values=lambda x: x + 1)
+
+
+_MAKERS = {"cast": _casts, "copy": _copies, "transfer": _transfers, "view": _views, "compute": _functions}
+APIS = (
+    "astype", "asarray", "reshape", "to_device", "from_dlpack", "__getitem__", "permute_dims", "flip",
+    "broadcast_to", "zeros_like", "roll", "concat", "__add__", "__mul__", "sort", "max", "__setitem__",
+    "__iadd__", "__ixor__",
+)  # fmt: skip
+# Which array, which step, and a dtype or a value: in one draw, because every draw is dear.
+_PICKS = st.binary(min_size=3, max_size=3)
+
+
+class Lives(RuleBasedStateMachine):
+    def __init__(self, pool: Pool, record: Callable[[Script], None]) -> None:
+        super().__init__()
+        self._pool, self._record = pool, record
+        self._steps: list[Step] = []
+        self._live: dict[str, Data] = {}  # only dtypes and shapes count here
+
+    def _add(self, step: Step, *operands: str) -> None:
+        step = replace(step, operands=operands, makes="" if step.writes else f"a{len(self._steps)}")
+        self._steps.append(step)
+        if step.new or (step.values and step.makes):
+            self._live[step.makes] = (
+                step.new.data if step.new else np.array(step.values(self._live[operands[0]]))
+            )  # type: ignore[misc]
+        if len(self._live) > _MOST_LIVE:
+            self._drop(next(iter(self._live)))
+
+    def _drop(self, name: str) -> None:
+        self._steps.append(Step("", "del {0}", (name,)))
+        del self._live[name]
+
+    def _chosen(self, pick: int) -> str:
+        """The newest array twice as often as any other, so that chains grow."""
+        names = [*self._live, [*self._live][-1]]
+        return names[pick % len(names)]
+
+    @initialize(picks=_PICKS)
+    def start(self, picks: bytes) -> None:
+        choices = self._pool.dtypes, _SHAPES[: self._pool.shapes], _LAYOUTS
+        self._new(*(each[pick % len(each)] for each, pick in zip(choices, picks, strict=True)))  # type: ignore[arg-type]
+
+    def _new(self, dtype: str, shape: Shape, layout: str = "plain") -> None:
+        numbers = scattered("int64", shape, len(self._steps), *((0, 1) if dtype == "bool" else (1, 60)))
+        self._add(Step("", "", new=Array(numbers.astype(dtype)).viewed(layout)))
+
+    @rule(picks=_PICKS, kind=st.sampled_from([*_MAKERS.values(), _casts, _copies]), is_written=st.booleans())
+    def make(self, picks: bytes, kind: Callable[[Data, str], Iterator[Step]], is_written: bool) -> None:
+        name = self._chosen(picks[0])
+        steps = list(kind(self._live[name], self._pool.dtypes[picks[2] % len(self._pool.dtypes)]))
+        self._add(steps[picks[1] % len(steps)], name)
+        if is_written:  # sharing only shows in a write
+            self.write(bytes([picks[1], picks[2], picks[0]]))
+
+    @rule(picks=_PICKS)
+    def write(self, picks: bytes) -> None:
+        name = self._chosen(picks[0])
+        steps = list(_writes(self._live[name], 61 + picks[2] % 20))
+        steps = [step for step in steps if self._pool.can_write or step.api != "__setitem__"]
+        self._add(steps[picks[1] % len(steps)], name)
+
+    @rule(picks=_PICKS)
+    def assign_an_array(self, picks: bytes) -> None:
+        name = self._chosen(picks[0])
+        if self._pool.can_write:
+            x = self._live[name]
+            self._new(x.dtype.name, x.shape)
+            step = Step("__setitem__", "{0}[...] = {1}", key=..., values=lambda x, new: new, apart=LASTS)
+            if name in self._live:
+                self._add(step, name, [*self._live][-1])
+
+    @rule(picks=_PICKS)
+    def repeat_or_drop(self, picks: bytes) -> None:
+        """A step that is taken again, after what happened since, finds what the library remembers."""
+        again = [
+            step for step in self._steps if step.makes and step.operands and step.operands[0] in self._live
+        ]
+        if again and picks[1] % 3:
+            step = again[picks[0] % len(again)]
+            self._add(step, *step.operands)
+        elif len(self._live) > 1:
+            self._drop(self._chosen(picks[0]))
+
+    def teardown(self) -> None:
+        self._record(tuple(self._steps))
