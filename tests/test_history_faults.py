@@ -1,0 +1,32 @@
+from collections import Counter
+from contextlib import ExitStack
+
+import pytest
+
+from benchmarks.history_faults import faults
+from tests.libraries import reference
+
+FAULTS = faults()
+each_fault = pytest.mark.parametrize("fault", FAULTS.values(), ids=list(FAULTS))
+
+
+def test_the_families_are_even():
+    assert Counter(fault.family for fault in FAULTS.values()) == {"history": 18, "aliasing": 18, "dlpack": 18}
+
+
+@each_fault
+def test_the_witness_passes_on_the_sound_library(fault):
+    fault.witness(reference)
+
+
+@each_fault
+def test_the_witness_fails_with_the_fault(fault):
+    plants = fault.plants()
+    apis = [plant.api for plant in plants]
+    assert fault.api in apis
+    assert len(set(apis)) == len(apis)
+    with ExitStack() as stack:
+        for plant in plants:
+            stack.enter_context(reference.planted(plant))
+        with pytest.raises((AssertionError, BufferError, RuntimeError, TypeError, ValueError)):
+            fault.witness(reference)
