@@ -1,0 +1,3 @@
+from ._functions import members as _members
+
+globals().update(_members("linalg"))
