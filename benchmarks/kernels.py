@@ -12,12 +12,13 @@ from pathlib import Path
 from .runs import STAND_IN, run_suite
 
 MODULES = ["cupy", "array_api_compat.cupy"]
-# Seconds that NVRTC 12.9 takes for a kernel: a real one, and the least and most for a complex one.
-REAL, COMPLEX = 0.15, (0.3, 0.6)
+ONE_GPU = STAND_IN | {"STAND_IN_DEVICES": "1"}
+# Seconds that NVRTC 12.9 takes for a kernel: a real one, and a complex one at least, midway and at most.
+REAL, COMPLEX = 0.15, (0.3, 0.45, 0.6)
 
 
 def minutes(kernels: Collection[str]) -> list[float]:
-    """The least and the most, in one process with an empty cache."""
+    """For each price of a complex kernel, in one process with an empty cache."""
     count = sum("complex" in kernel for kernel in kernels)
     return [(REAL * (len(kernels) - count) + each * count) / 60 for each in COMPLEX]
 
@@ -30,14 +31,14 @@ def main(arguments: list[str] | None = None) -> None:
     for module in [options.module] if options.module else MODULES:
         with tempfile.NamedTemporaryFile() as log:
             run = run_suite(
-                module, "--array-api-version=2025.12", "-n0", *passed, **STAND_IN, STAND_IN_KERNELS=log.name
+                module, "--array-api-version=2025.12", "-n0", *passed, **ONE_GPU, STAND_IN_KERNELS=log.name
             )
             kernels = set(Path(log.name).read_text().splitlines())
-        least, most = minutes(kernels)
+        least, midway, most = minutes(kernels)
         print(f"{module} on the stand-in, {run.seconds:.0f} s: {run.last_line}")
         print(
             f"  {len(kernels):,} kernels, {sum('complex' in kernel for kernel in kernels):,} of them complex: "
-            f"{least:.1f} to {most:.1f} minutes cold"
+            f"{midway:.1f} minutes cold ({least:.1f} to {most:.1f})"
         )
         for name, count in Counter(kernel.split()[0] for kernel in kernels).most_common(options.operations):
             print(f"  {name:<16} {count:>5}", flush=True)

@@ -104,7 +104,9 @@ class Job:
         if "autodiff" in topics:
             return "derivatives"
         copies = "copy" in topics and "copy" in self.api.parameters
-        return "copies" if copies or "host-transfer" in topics or self.api.name == "astype" else "other"
+        if copies or "host-transfer" in topics or self.api.name == "astype":
+            return "copies"
+        return "dtypes" if self.api.chapter == "data-types" else "other"
 
     @property
     def clauses(self) -> list[Clause]:

@@ -10,13 +10,15 @@ from typing import Any, Literal
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from .covering import Constraint, Forbidden, Group, Partial, Row, Search
+from .covering import Constraint, Forbidden, Group, Partial, Row, Search, Within
 from .factors import DRAWN, Point, Space, apply
+from .kernels import Chooser, Kernel
 
 # "slow": every call takes milliseconds. "compiles": a new dtype, shape or argument does, but not new values.
-Cost = Literal["cheap", "slow", "compiles", "very slow"]
+# "kernels": a new dtype, rank or contiguity does, but not new sides, arguments or values.
+Cost = Literal["cheap", "slow", "compiles", "kernels", "very slow"]
 # The properties at the heart of the suite get more than the others.
-Subject = Literal["copies", "derivatives", "other"]
+Subject = Literal["copies", "derivatives", "dtypes", "other"]
 Condition = Mapping[
     str, Collection[str]
 ]  # a point meets it if each of these factors has one of these classes
@@ -33,6 +35,8 @@ class Budget:
     visits_fully: bool = False  # every class is met on each other device too
     examples: int = 0
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
+    in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
+    shares_kernels: bool = False  # many checks use the same kernels, so more of them are worth having
 
     @property
     def reductions(self) -> int:
@@ -57,28 +61,36 @@ class Profile:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, pours=True)  # `copy` counts among the values
-        budget = replace(budget, small=100 * (subject == "copies"))
-        return replace(budget, examples=self.examples if subject == "other" else self.central_examples)
+        if budget.in_kernels:
+            budget = replace(budget, shares_kernels=subject in ("copies", "dtypes"))
+        else:
+            budget = replace(budget, small=100 * (subject == "copies"))
+        central = subject in ("copies", "derivatives")
+        return replace(budget, examples=self.central_examples if central else self.examples)
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
+_FEW_KERNELS = replace(_LEAST, in_kernels=1)
 _TRIPLES = Budget(3, (12, 8, 4), visits_fully=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": Budget(2, (2, 2, 1)),
     "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, frugal=True),
     "compiles": replace(_LEAST, partners=(0, 1, 0), pours=True),
+    "kernels": replace(_FEW_KERNELS, partners=(2, 2, 1), in_kernels=2),
     "very slow": _LEAST,
 }
+_QUICK = dict.fromkeys(_DEFAULT, _LEAST) | {"cheap": replace(_LEAST, minor=True), "kernels": _FEW_KERNELS}
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,
     "compiles": Budget(2, (2, 2, 1), pours=True, frugal=True),
+    "kernels": Budget(2, (2, 2, 1), frugal=True),
     "very slow": Budget(2, (1, 1, 0), frugal=True),
 }
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("quick", dict.fromkeys(_DEFAULT, _LEAST) | {"cheap": replace(_LEAST, minor=True)}, 0, 0),
+        Profile("quick", _QUICK, 0, 0),
         Profile("default", _DEFAULT, 10, 100),
         Profile("thorough", _THOROUGH, 50, 500, families_kept=1),
     )
@@ -190,6 +202,21 @@ def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> I
                 yield from search.row(seed)
 
 
+@lru_cache(maxsize=128)
+def _kernels(space: Space, shared: bool) -> dict[Row, Kernel]:
+    rows = _openings(space, space.having("dtype"))
+    return Chooser(space, _domains(space, "costly", "minor")).choose(rows, shared) if rows else {}
+
+
+def _in_kernels(space: Space, budget: Budget) -> tuple[Budget, list[Constraint]]:
+    """What a budget of few kernels asks within them, where every class is free."""
+    free = Budget(budget.in_kernels, budget.partners, minor=budget.in_kernels > 1, pours=budget.pours)
+    return free, [
+        *space.constraints,
+        Within(list(_kernels(space, budget.shares_kernels).values()), len(space.names)),
+    ]
+
+
 def _poured(space: Space, points: list[Point]) -> Iterator[Point | None]:
     for point in points:
         yield point
@@ -217,6 +244,10 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
+    if budget.in_kernels:
+        (free, constraints), rows = _in_kernels(space, budget), list(_kernels(space, budget.shares_kernels))
+        rows += _covering(space, free, constraints, rows)
+        return _points(space, budget, [*rows, *_large(space, free, constraints)])
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
@@ -230,14 +261,18 @@ def plan_around(
 ) -> list[Point]:
     """Points that meet none of these conditions, for whatever the points in `done` leave uncovered."""
     masks = [{space.names.index(name): _mask(space, name, each[name]) for name in each} for each in avoided]
-    constraints: list[Constraint] = [*space.constraints, *map(Forbidden, masks)]
-    rows = _covering(space, budget, constraints, [space.row(point) for point in done])
+    budget, allowed = _in_kernels(space, budget) if budget.in_kernels else (budget, [*space.constraints])
+    rows = _covering(space, budget, [*allowed, *map(Forbidden, masks)], [space.row(point) for point in done])
     return _points(space, budget, rows)
 
 
 def fallback_plan(space: Space, budget: Budget) -> list[Point]:
     """Where to look for a clause that a small budget's plan did not reach."""
-    return plan(space, Budget(2, (1, 0, 0))) if budget.strength == 1 or not budget.minor else []
+    points = plan(space, Budget(2, (1, 0, 0))) if budget.strength == 1 or not budget.minor else []
+    if budget.in_kernels:  # the clauses then settle on the same few
+        order = _numbers(space, space.having("layout", "shape", "dtype"))
+        return sorted(points, key=lambda point: [space.row(point)[number] for number in order])
+    return points
 
 
 def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:
@@ -245,7 +280,12 @@ def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point],
     if budget.visits_fully and holds_data:
         points = plan(space, replace(_LEAST, minor=True))
         return points, len(points)
-    return openings(space)[::2] + openings(space)[1::2], 1 + holds_data
+    points = (
+        list(map(space.point, _kernels(space, budget.shares_kernels)))
+        if budget.in_kernels
+        else openings(space)
+    )
+    return points[::2] + points[1::2], 1 + holds_data
 
 
 def is_worth_drawing(space: Space, budget: Budget) -> bool:

@@ -48,4 +48,5 @@ def adapt(xp: Any) -> Adapter:
         gpus=[cupy.cuda.runtime.getDeviceProperties(index)["name"].decode() for index in indices],
         devices=[f"{cuda}.Device({index})" for index in indices],
         streams=[f"{cuda}.Stream(non_blocking=True)"],
+        cost="kernels",
     )

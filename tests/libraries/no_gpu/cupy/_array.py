@@ -56,6 +56,7 @@ def call(function: Callable[..., Any], *args: Any, operation: str = "", **keywor
         result = _mapped(wrap, function(*plain, **named))
     else:
         result, written = out, [function(*plain, **named, out=unwrap(out))]
+        operands += [] if written[0].flags.c_contiguous else written  # a strided target has its own kernel
     if written:
         _require_current(inputs)
         launch(operation or function.__name__, operands, written)
@@ -80,10 +81,15 @@ def _as_view(key: Any) -> tuple[Any, ...]:
     return key if any(part is ... for part in key) else (*key, ...)
 
 
-def _store(out: Any, key: Any, value: Any) -> Any:
+def _scatter(out: Any, key: Any, value: Any) -> Any:
     """Gives a copy of what it wrote, which counts as the work of a kernel."""
     out[key] = value
     return np.array(out[key])
+
+
+def _assign(value: Any, out: Any) -> Any:
+    out[...] = value
+    return out
 
 
 class ndarray:
@@ -117,7 +123,9 @@ class ndarray:
     def __array__(self, *args: Any, **keywords: Any) -> Any:
         raise TypeError("Implicit conversion would hide a transfer: call get()")
 
-    def __dlpack__(self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: Any = None) -> Any:
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: Any = None
+    ) -> Any:
         return _dlpack.export(self._values, self.__dlpack_device__(), stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -127,7 +135,11 @@ class ndarray:
         return call(np.ndarray.__getitem__, self, _as_view(key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        call(_store, self, _as_view(key), value, operation="__setitem__")
+        key = _as_view(key)
+        if any(isinstance(part, ndarray | np.ndarray | list | bool) for part in key):
+            call(_scatter, self, key, value)
+        else:
+            call(_assign, value, out=self[key], operation="copy" if isinstance(value, ndarray) else "fill")
 
     def __iter__(self) -> Any:
         return map(self.__getitem__, range(len(self)))

@@ -12,6 +12,8 @@ import numpy as np
 
 # These allocate, or clear memory.
 _NO_KERNEL = {"empty", "empty_like", "zeros", "zeros_like"}
+# These write one value. They never read the array that they are like.
+_FILLS = {"fill", "full", "full_like", "ones", "ones_like"}
 compiled: set[str] = set()
 
 
@@ -25,6 +27,8 @@ def launch(operation: str, operands: Sequence[Any], results: Sequence[Any]) -> N
     """`results` are the arrays that it wrote. A view or an empty array takes no kernel."""
     if operation in _NO_KERNEL or not any(result.size for result in results):
         return
+    if operation in _FILLS:
+        operation, operands = "fill", results
     described = list(map(_describe, operands))
     inputs = described if len(described) <= 3 else sorted(set(described))  # many arrays are taken in a loop
     kernel = f"{operation} {' '.join(inputs)} -> {' '.join(str(result.dtype) for result in results)}"

@@ -1,8 +1,9 @@
-"""Two devices, of which one is current. Neither can reach the other's memory."""
+"""Devices, of which one is current. None can reach another's memory."""
 
+import os
 from typing import Any
 
-COUNT = 2
+COUNT = int(os.environ.get("STAND_IN_DEVICES", "2"))
 current = [0]  # a stack
 lost: list[str] = []  # the error that every call raises after an illegal access
 queued: list[Any] = []  # arrays that another stream has yet to fill
