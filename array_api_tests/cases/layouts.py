@@ -83,3 +83,8 @@ LAYOUTS = {
     "conjugated": Layout(1, "{data}.conj()", "{conjugate}", "c"),
     "negated": Layout(1, "negated_imaginary({data})", "xp.imag({conjugate})", "f"),
 }
+
+
+def is_repeated(layout: str) -> bool:
+    """Whether elements share memory, so that the array may refuse a write."""
+    return layout in LAYOUTS and LAYOUTS[layout].repeated is not None

@@ -9,7 +9,7 @@ from typing import Any
 from ..spec.model import AFTER, APART, LASTS, USABLE
 from .arrays import Array, HostArray
 from .calls import Program
-from .layouts import LAYOUTS
+from .layouts import is_repeated
 
 Inputs = Mapping[str, Array | HostArray]
 
@@ -57,10 +57,6 @@ def _arrays(program: Program) -> Iterator[tuple[str, Array]]:
     return ((name, x) for name, x in program.inputs.items() if isinstance(x, Array) and not x.cast)
 
 
-def _takes_writes(x: Array) -> bool:
-    return not (x.layout in LAYOUTS and LAYOUTS[x.layout].repeated)
-
-
 def _is_same(one: Array | HostArray, other: Array | HostArray) -> bool:
     return _form(one) == _form(other) and one.data.tobytes() == other.data.tobytes()
 
@@ -94,7 +90,7 @@ def _input_written(
     if {n: _form(x) for n, x in program.inputs.items()} != {n: _form(x) for n, x in other.inputs.items()}:
         return None
     changed = {name: x for name, x in _arrays(program) if not _is_same(x, other.inputs[name])}
-    steps = [step for name, x in changed.items() if _takes_writes(x) and (step := write(name, x))]
+    steps = [step for name, x in changed.items() if not is_repeated(x.layout) and (step := write(name, x))]
     if not steps or len(steps) < len(changed):
         return None
     inputs = {name: other.inputs[name] for name in changed}
@@ -134,7 +130,7 @@ def _dropped(program: Program) -> Lines | None:
 
 
 def _overwritten(program: Program, *, skip: int) -> Lines | None:
-    names = [name for name, x in list(_arrays(program))[skip:] if _takes_writes(x)]
+    names = [name for name, x in list(_arrays(program))[skip:] if not is_repeated(x.layout)]
     spares = {f"equal_{name}": program.inputs[name] for name in names}
     steps = [f"overwrite({', '.join(names)})", *(f"{name} = equal_{name}" for name in names)]
     return Lines(after=steps, inputs=spares) if names else None

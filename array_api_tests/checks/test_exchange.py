@@ -88,7 +88,8 @@ def _layout_case(run: Run, layout: Shape | None) -> Case:
 
 def _protocol_case(run: Run, protocol: Protocol, **copy: Any) -> Case:
     case = _capsule_case(run, _some_dtype(run), (4, 6), (6, 1), (0, 0), protocol, **copy)
-    may_refuse = "read_only" in protocol and copy.get("copy") is False
+    # An old producer cannot be told whether to copy, and read-only data may need a copy.
+    may_refuse = copy.get("copy") is False or (copy.get("copy") and "keywords" in protocol)
     served = {OWN_CLAUSES[key]: Holds("True") for key in protocol if key in OWN_CLAUSES and not may_refuse}
     return replace(case, expect={**served, **case.expect})
 

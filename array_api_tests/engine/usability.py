@@ -10,6 +10,7 @@ import numpy as np
 from ..cases.arrays import Array, Data, dtype_name
 from ..cases.calls import Program
 from ..cases.capsules import consume
+from ..cases.layouts import is_repeated
 from ..errors import Blocked, Inapplicable
 from ..oracle import movement
 from ..target.outcome import Outcome, Unreadable
@@ -148,9 +149,14 @@ class ForEachArray(Expectation):
         return not isinstance(self._failed, Equals | _Exported) or same_data(outcome.host(self._part), data)
 
     def _holds_if_new(self, outcome: Outcome, data: Data, number: int) -> bool:
+        """Also in the layout of each input, which a view inherits with whatever is wrong with it."""
+        layouts = {"plain", *(placed.layout for placed in outcome.inputs.values())}
         with suppress(Blocked, Inapplicable, Unreadable, IndexError):
-            new = Outcome(outcome.target, Program.of_source("", "out = x", {"x": Array(data)}), outcome.place)
-            return not _fault(list(self._expectations(new, "out", data))[number], new)
+            for x in (Array(data).viewed(layout) for layout in sorted(layouts) if not is_repeated(layout)):
+                new = Outcome(outcome.target, Program.of_source("", "out = x", {"x": x}), outcome.place)
+                if _fault(list(self._expectations(new, "out", data))[number], new):
+                    return False
+            return True
         return False
 
     def assertion(self, script: Script) -> str:
