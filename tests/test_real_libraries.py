@@ -144,3 +144,18 @@ def test_a_class_of_input_finds_a_real_bug(report, module, result, kind, when):
     )
     finished = python("-c", failure["repro"])
     assert finished.code != 0 and "NameError" not in finished.output
+
+
+def test_torch_reads_an_operand_that_it_has_overwritten(report):
+    done = suite("torch", "--array-api-function=__isub__", "-k", "test_overlap", report=report)
+    failures = done.results["__isub__/overlap"]["failures"]
+    failure = next(each for each in failures if "first column" in each["when"]["operands"])
+    assert "same object" not in failure["when"]["operands"]
+    assert "AssertionError" in python("-c", failure["repro"]).output
+
+
+def test_torch_aborts_on_a_reversed_capsule(report):
+    done = suite("torch", "--array-api-function=from_dlpack", "-k", "any_capsule", report=report, isolated=True)
+    [failure] = done.results["from_dlpack/any-capsule"]["failures"]
+    assert (failure["kind"], failure["when"]) == ("crash", {"layout": ["reversed", "all reversed"]})
+    assert python("-c", failure["repro"]).code < 0

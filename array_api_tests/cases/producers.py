@@ -111,7 +111,7 @@ def final_deletions(exports: Any, xp: Any) -> list[int]:
     import gc
     import time
 
-    for pause in (0, 0.01, 0.2):
+    for pause in (0.01, 0.1):
         if 0 in deletions(exports):
             gc.collect()
             xp.asarray(np.ones(1, "float32"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from ..spec.model import AFTER, APART, LASTS, USABLE
 from .arrays import Array, HostArray
@@ -48,7 +48,7 @@ class Sequence:
     clause: str
     # From the case's program, and the related one if it asks for any. None if it does not fit the case.
     lines: Callable[..., Lines | None]
-    related: str = ""  # the role of the factor in which a related case differs
+    related: Literal["dtype", "shape", "values", "argument", None] = None  # in what a related case differs
     writes: bool = False  # it needs arrays that can be altered
     keeps_target: bool = False  # it does not fit a call that alters its first argument
 
@@ -208,7 +208,7 @@ SEQUENCES = {
     **{name: Sequence(AFTER, partial(_input_written, how), "values", True) for name, how in _WRITES.items()},
     **{
         name: Sequence(
-            AFTER, partial(_made, how), "", how.then_written, "broadcast" in name or "DLPack" in name
+            AFTER, partial(_made, how), None, how.then_written, "broadcast" in name or "DLPack" in name
         )
         for name, how in _ORIGINS.items()
     },

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from .arrays import Array, Data
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """It makes an array, writes to its first operand, or drops that. In `source`, {0} and {1} are operands."""
+    """It makes an array, writes to its first operand, or drops that. {0} and {1} stand for operands."""
 
     api: str  # empty for a new input, and for a drop
     source: str
@@ -17,7 +18,7 @@ class Step:
     new: Array | None = None
     # The values that it makes or writes, from those of its operands. For a view it only moves elements.
     values: Callable[..., Data] | None = None
-    key: object = None  # the part of the first operand that it writes to
+    key: Any = None  # the part of the first operand that it writes to
     apart: str = ""  # the clause under which the result shares no memory with its last operand
     together: str = ""  # the clause under which it has to
     may_refuse: bool = False

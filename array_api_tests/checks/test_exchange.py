@@ -130,6 +130,7 @@ def test_later_major_version(run: Run, dtype: str) -> Case:
 
 # What is kept of an imported array, and the part of the values that it shows.
 KEPT = choice({"the result": ("", ...), "a slice of it": ("[1:, ...]", slice(1, None))}, role="values")
+ONCE = Holds("max(out, default=0) <= 1")
 IMPORTED: dict[str, Any] = {
     "dtype": dtypes("float32", "uint8"),
     "shape": exchange.FEW_SHAPES,
@@ -153,13 +154,22 @@ def test_result_outlives_the_producer(
     return Case(call, {"outlives-producer": MayDecline(Exception, Equals(data[kept[1]]))})
 
 
-@check("from_dlpack", clauses=["deleter-once", "releases-memory"], implicit=False)
+@check("from_dlpack", clauses=["deleter-once"], implicit=False)
 @over(**IMPORTED)
 def test_deleter(run: Run, dtype: str, shape: Shape, protocol: Protocol, **copy: Any) -> Case:
     call = _counted(_data(dtype, shape), protocol, **copy)
+    call = call.written("exports = []\n{call}\ndeletions(exports)", *HELPERS[:2])
+    return Case(call, {"deleter-once": MayDecline(Exception, ONCE)})
+
+
+@check("from_dlpack", clauses=["deleter-once", "releases-memory"], implicit=False)
+@over(dtype=dtypes("float32"), protocol=exchange.COUNTED_PROTOCOLS.only("versioned", "legacy"), copy=_copy)
+def test_late_deleter(run: Run, dtype: str, protocol: Protocol, **copy: Any) -> Case:
+    """Waiting for a deleter that never runs is slow, so this space is small."""
+    call = _counted(_data(dtype, (4, 6)), protocol, **copy)
     call = call.written("exports = []\n{call}\nfinal_deletions(exports, xp)", *HELPERS[:3])
-    counts = {"deleter-once": "max(out, default=0) <= 1", "releases-memory": "0 not in out"}
-    return Case(call, {clause: MayDecline(Exception, Holds(test)) for clause, test in counts.items()})
+    counts = {"deleter-once": ONCE, "releases-memory": Holds("0 not in out")}
+    return Case(call, {clause: MayDecline(Exception, right) for clause, right in counts.items()})
 
 
 def _export_keywords(run: Run) -> Any:
@@ -210,19 +220,16 @@ def test_capsule_of_imported_memory(run: Run, dtype: str, keywords: dict[str, An
     """Our producer sees when the library lets go of memory that it has borrowed, and spoils it."""
     data = _data(dtype, (4, 6))
     imported = _counted(data, {})
-
-    def program(call: Call, steps: str) -> Call:
-        form = f"exports = []\ncapsule = {{0}}\n{steps}\ndel capsule\nvalues, final_deletions(exports, xp)"
-        return Call("__dlpack__", call).written(form, *HELPERS)
-
     export = Call("__dlpack__", imported, **keywords)
-    alone, read = (
-        run.peek(program(imported, "values = None")),
-        "deletions(exports)\nvalues = consume(capsule)",
-    )
-    if alone.error is not None or alone.value("out[1]") != [1] or run.peek(program(export, read)).error:
+
+    def program(call: Call, values: str, counts: str = "final_deletions(exports, xp)") -> Call:
+        steps = f"capsule = {{0}}\ndeletions(exports)\nvalues = {values}\ndel capsule"
+        return Call("__dlpack__", call).written(f"exports = []\n{steps}\nvalues, {counts}", *HELPERS)
+
+    alone, exported = run.peek(program(imported, "None")), run.peek(program(export, "consume(capsule)", "[]"))
+    if alone.error is not None or alone.value("out[1]") != [1] or exported.error is not None:
         raise Inapplicable("the library does not import, export and free host memory")
     expect = {"releases-memory": Holds("0 not in out[1]", "out[1]")}
     if used:
-        return Case(program(export, read), {"outlives-array": Equals(data, "out[0]"), **expect})
-    return Case(program(export, "values = None"), expect)
+        return Case(program(export, "consume(capsule)"), {"outlives-array": Equals(data, "out[0]"), **expect})
+    return Case(program(export, "None"), expect)

@@ -3,8 +3,8 @@
 from ..api import Run, check, machine
 
 CLAUSES = [
-    "after-other-calls", "result-lasts", "result-independent", "inputs-unaltered", "forced-copy", "default-copy",
-    "cast-copy", "no-op-identity", "no-copy",
+    "after-other-calls", "result-lasts", "result-independent", "inputs-unaltered", "forced-copy",
+    "default-copy", "cast-copy", "no-op-identity", "no-copy",
 ]  # fmt: skip
 
 

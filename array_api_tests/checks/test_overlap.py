@@ -26,7 +26,7 @@ from ..api import (
     check,
     choice,
     dt,
-    dtypes,
+    dtype_factor,
     over,
     scattered,
 )
@@ -90,7 +90,7 @@ def _result(name: str, dtype: str, target: Data, operand: Data) -> Expectation |
 
 
 def _dtypes(run: Run) -> Any:
-    return dtypes("floating")(run) if run.api.name == "__itruediv__" else dtypes()(run)
+    return dtype_factor(*run.dtypes(*["floating"] * (run.api.name == "__itruediv__")))
 
 
 @check(clauses=["overlap"], implicit=False)

@@ -109,9 +109,14 @@ class Job:
         return "dtypes" if self.api.chapter == "data-types" else "other"
 
     @property
+    def is_sequenced(self) -> bool:
+        """Whether its cases are made again in sequences. One that judges a shape has a whole result."""
+        return self.check.implicit or any((c.name, c.level) == ("shape", "must") for c in self.declared)
+
+    @property
     def clauses(self) -> list[Clause]:
         """Every clause that the job can give a result for."""
-        names = IMPLICIT if self.check.implicit else ()
+        names = IMPLICIT if self.check.implicit else SEQUENCED * self.is_sequenced
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
 
     @property

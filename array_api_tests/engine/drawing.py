@@ -60,7 +60,8 @@ def run_machine(
 ) -> None:
     with _without_local_constants():
         limits = settings(_settings(examples), stateful_step_count=steps)
-        run_state_machine_as_test(seed(seed_value)(lambda: make()), settings=limits)  # type: ignore[no-untyped-call]
+        seeded: Any = seed(seed_value)(lambda: make())
+        run_state_machine_as_test(seeded, settings=limits)
 
 
 def smallest_failing(

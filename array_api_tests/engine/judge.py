@@ -13,7 +13,7 @@ from ..results.kinds import HISTORY, INTERMITTENT, When
 from ..results.model import Result
 from ..spaces.factors import Point
 from ..spaces.planner import Budget
-from ..spec.model import ELSEWHERE, STAYS, UNALTERED
+from ..spec.model import APART, ELSEWHERE, STAYS, UNALTERED
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome, Unreadable
 from . import history
@@ -36,6 +36,7 @@ class Verdict:
     clauses: Collection[str] = ()  # those that the case is for
     findings: Mapping[str, Finding] = field(default_factory=dict)  # by clause
     undecided: Collection[str] = ()  # the clauses that could not be judged
+    borrows: bool = False  # a result that should have memory of its own starts where an input does
 
 
 class Judge:
@@ -117,7 +118,9 @@ class Judge:
             else:
                 tally.has_faults |= not visiting
                 findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
-        return Verdict(tuple(expect), findings, undecided)
+        is_watched = APART in self.tallies and isinstance(case.call, Call) and self.context.target.is_mutable
+        borrows = is_watched and outcome.starts_at_an_input(self.job.api.mutates)
+        return Verdict(tuple(expect), findings, undecided, borrows)
 
     def _tally_of_visit(self, name: str) -> Tally | None:
         """A fault that only another device shows has a clause of its own, so that it hides none at home."""

@@ -119,8 +119,8 @@ class Player:
             if outcome.error is not None and step.writes and maker.apart:  # it was promised memory of its own
                 return Breach(maker.api, maker.apart, dtype_name(model.values(step)), failed[1])
             return Breach(step.api, failed[0], dtype_name(model.values(step)), failed[1])
-        if step.makes and not self._is_at_home(outcome, step.makes):
-            raise _Refused
+        if step.makes and not self._target.is_at_home(outcome.value(step.makes), self._place):
+            raise _Refused  # that fails other clauses, and would mislead here
         reached = model.take(step)
         for name, each in model.live.items():
             if name in reached and _holds(Equals(reached[name], name), outcome):
@@ -167,13 +167,6 @@ class Player:
     def _may_be_a_view(step: Step, model: Model) -> bool:
         maker = model.makers[step.operands[0]]
         return not maker.apart and not (maker.new and maker.new.layout == "plain")
-
-    def _is_at_home(self, outcome: Outcome, name: str) -> bool:
-        """An array of another library, or on another device, fails other clauses and would mislead here."""
-        x, device = outcome.value(name), self._place.reported or "x.device"
-        return isinstance(x, self._target.transfer.array_type) and not self._target.ask(
-            f"bool(x.device != {device})", x=x
-        )
 
 
 class _Refused(Exception):

@@ -116,7 +116,7 @@ class Run:
         label = f"{self._context.seed} {self._job.module} {self._job.check.name} {self._properties}"
         exploration = Exploration(trials, self._judge, self._judge.budget)
         exploration.follow_plan([clause.name for clause in self._job.declared])
-        if self._properties == 1 and self._job.check.implicit and self._blame:
+        if self._properties == 1 and self._job.is_sequenced and self._blame:
             sequenced = SequenceTrials(trials)
             replay = Exploration(sequenced, self._judge, self._judge.budget)
             replay.follow(sequenced.plan())

@@ -1,4 +1,4 @@
-"""Whether a result is an array like any other. What a new array of the same values fails too does not count."""
+"""Whether a result is an array like any other. What a new array of its values fails too does not count."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -126,7 +126,8 @@ class ForEachArray(Expectation):
     writes = True
 
     def __init__(self, expectations: Callable[[Outcome, str, Data], Iterator[Expectation]]) -> None:
-        self._expectations, self._failed, self._part = expectations, AllOf(), "out"
+        self._expectations, self._part = expectations, "out"
+        self._failed: Expectation = AllOf()
 
     def fault(self, outcome: Outcome) -> str | None:
         # Reading an array may settle what is lazy in it, so the values come from a second result.
@@ -135,8 +136,8 @@ class ForEachArray(Expectation):
             data = twin.host(self._part).copy()
             if dtype_name(data) not in outcome.place.dtypes:
                 continue
-            for number, self._failed in enumerate(self._expectations(outcome, self._part, data)):
-                fault = _fault(self._failed, outcome)
+            for number, expectation in enumerate(self._expectations(outcome, self._part, data)):
+                self._failed, fault = expectation, _fault(expectation, outcome)
                 if fault and self._holds_if_new(outcome, data, number) and self._is_settled(outcome, data):
                     return fault
                 judged |= not fault

@@ -1,6 +1,7 @@
 """A model on the host of live arrays: their values, and which of them may share memory."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Model:
         if not step.writes:
             return np.array(step.values(*operands))
         whole = operands[0].copy()
-        whole[step.key] = step.values(*operands)  # type: ignore[index]
+        whole[step.key] = step.values(*operands)
         return whole
 
     def may_share(self, one: str, other: str) -> bool:
@@ -65,9 +66,9 @@ class Model:
         self._forms[name] = data.dtype, data.shape
         return {}
 
-    def _write(self, name: str, key: object, data: Data) -> dict[str, Data]:
+    def _write(self, name: str, key: Any, data: Data) -> dict[str, Data]:
         target = self.live[name]
-        written = dict(zip(np.ravel(target.cells[key]).tolist(), np.ravel(data[key]), strict=True))  # type: ignore[index]
+        written = dict(zip(np.ravel(target.cells[key]).tolist(), np.ravel(data[key]), strict=True))
         target.data, reached = data, {}
         for other, each in self.live.items():
             if other != name and not written.keys().isdisjoint(each.cells.flat):

@@ -147,10 +147,10 @@ class Lives(RuleBasedStateMachine):
     def _add(self, step: Step, *operands: str) -> None:
         step = replace(step, operands=operands, makes="" if step.writes else f"a{len(self._steps)}")
         self._steps.append(step)
-        if step.new or (step.values and step.makes):
-            self._live[step.makes] = (
-                step.new.data if step.new else np.array(step.values(self._live[operands[0]]))
-            )  # type: ignore[misc]
+        if step.new:
+            self._live[step.makes] = step.new.data
+        elif step.values and step.makes:
+            self._live[step.makes] = np.array(step.values(self._live[operands[0]]))
         if len(self._live) > _MOST_LIVE:
             self._drop(next(iter(self._live)))
 

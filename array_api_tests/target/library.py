@@ -266,6 +266,11 @@ class Target:
 
         return self.transfer.put(array, place.source, accept)
 
+    def is_at_home(self, x: Any, place: Place) -> bool:
+        """Whether it is an array of this library, and not seen to be on another device."""
+        is_away = place.reported and self.ask(f"bool(x.device != {place.reported})", x=x)
+        return isinstance(x, self.transfer.array_type) and not is_away
+
     @cached_property
     def is_mutable(self) -> bool:
         """Whether item assignment alters an array."""

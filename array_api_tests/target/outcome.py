@@ -1,7 +1,7 @@
 """Runs a call in the library and holds what came of it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -97,6 +97,17 @@ class Outcome:
             yield from (f"out[{index}]" for index, item in enumerate(out) if is_array(item))
         elif is_array(out):
             yield "out"
+
+    def starts_at_an_input(self, skip: int) -> bool:
+        """A cheap sign that a result which was read shares memory with an input past the first `skip`."""
+        inputs = [self.scope.get(name) for name in self.inputs][skip:]
+        address = self.target.address or (lambda x: (id(x), x))
+        with suppress(*LIBRARY_ERRORS):
+            parts = [part for part in self.arrays() if part in self._host and self._host[part].size]
+            found = [address(self.value(part)) for part in parts]
+            starts = {start for start, _ in found if start}
+            return bool(starts) and any(address(x)[0] in starts for x in inputs)
+        return False
 
     def host(self, part: str = "out") -> Data:
         """The values of a part. They may share memory with it."""

@@ -133,6 +133,6 @@ def rewraps_errors(real, x, **kwargs):
 
 @freedom("from_dlpack", raw=True)
 def takes_only_its_own_arrays(real, x, **kwargs):
-    if isinstance(x, np.ndarray):
+    if not hasattr(x, "_device"):
         raise BufferError("host memory is not supported")
     return real(x, **kwargs)
