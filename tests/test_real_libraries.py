@@ -155,7 +155,9 @@ def test_torch_reads_an_operand_that_it_has_overwritten(report):
 
 
 def test_torch_aborts_on_a_reversed_capsule(report):
-    done = suite("torch", "--array-api-function=from_dlpack", "-k", "any_capsule", report=report, isolated=True)
+    done = suite(
+        "torch", "--array-api-function=from_dlpack", "-k", "any_capsule", report=report, isolated=True
+    )
     [failure] = done.results["from_dlpack/any-capsule"]["failures"]
     assert (failure["kind"], failure["when"]) == ("crash", {"layout": ["reversed", "all reversed"]})
     assert python("-c", failure["repro"]).code < 0

@@ -1,7 +1,7 @@
 """Makes cases that held again, each in a sequence of calls, and judges them by their own expectations."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 
@@ -12,6 +12,7 @@ from ..errors import Inapplicable, describe, plain
 from ..spaces.factors import Point, Role, choice
 from ..spaces.replays import replays
 from ..spec import Clause
+from ..spec.model import AFTER
 from ..target.outcome import Outcome, Unreadable
 from ..target.transfer import same_data
 from . import usability
@@ -24,6 +25,8 @@ from .trials import Trials
 FACTOR = "sequence"
 _SEQUENCES = choice(SEQUENCES)
 _ABOUT_THE_RESULT = ("values", "dtype", "shape", "special-cases", "host-transfer")
+# These hold for an input however it was made, but can only be judged right after the call.
+_ABOUT_THE_COPY = ("forced-copy", "default-copy", "cast-copy", "no-op-identity")
 _OF_THE_RESULT = {"result used": usability.uses, "one element written": usability.writes}
 
 
@@ -94,8 +97,10 @@ class SequenceTrials(Trials):
 
     @cached_property
     def _is_main(self) -> bool:
-        """The API's first check of `values`, or else of any other requirement on the result."""
+        """Any check of copies. Else the API's first one of `values`, or of another demand on the result."""
         own = self._judge.job
+        if any(clause.name in _ABOUT_THE_COPY for clause in own.declared):
+            return True
         ranked = [
             (clause.name == "values", job.check)
             for job in jobs(self._run.spec, built_in_checks(), [own.api.name])
@@ -104,23 +109,26 @@ class SequenceTrials(Trials):
         ]
         return not ranked or max(ranked, key=lambda each: each[0])[1] is own.check
 
-    def _held(self, point: Point) -> tuple[Program, list[Expectation]] | None:
-        """The program of a case that breaks no `must`, and what those expect of its result."""
+    def _holds(self, point: Point) -> Case | None:
+        """The case, if it breaks no `must`."""
         verdict, tallies = self._alone.verdict(point), self._judge.tallies
         if not verdict or any(tallies[name].clause.level == "must" for name in verdict.findings):
             return None
         case = self._alone.case(point)
-        right = [
-            each
-            for name, each in (case.expect.items() if case else ())
-            if name in tallies
-            and name not in verdict.undecided
-            and _is_about_the_result(tallies[name].clause)
-            if not each.writes and (isinstance(each, MayDecline) or not each.judges_errors)
-        ]
-        return (self._judge.program_of(case), right) if case and right else None
+        judged = set(verdict.clauses).difference(verdict.undecided)
+        return case and replace(case, expect={name: e for name, e in case.expect.items() if name in judged})
 
-    def _related(self, point: Point, role: Role) -> Iterator[Program]:
+    def _expected(self, case: Case, sequence: Sequence) -> list[Expectation]:
+        """What the case requires that no sequence may change."""
+        return [
+            each
+            for name, each in case.expect.items()
+            if isinstance(each, MayDecline) or not each.judges_errors
+            if (name in _ABOUT_THE_COPY and sequence.clause == AFTER)
+            or (_is_about_the_result(self._judge.tallies[name].clause) and not each.writes)
+        ]
+
+    def _related(self, point: Point, role: Role) -> Iterator[Case]:
         """Cases that hold and differ in one factor. On a frugal budget only values may be new."""
         space, frugal = self._alone.space, self._judge.budget.frugal and role != "values"
         for name in space.having(role):
@@ -130,8 +138,8 @@ class SequenceTrials(Trials):
                 if each in factor.costly or each in factor.masking:
                     continue
                 other = space.varied(point, {name: each})
-                if other and (not frugal or other.key in self._alone.done) and (held := self._held(other)):
-                    yield held[0]
+                if other and (not frugal or other.key in self._alone.done) and (case := self._holds(other)):
+                    yield case
 
     def _case(self, point: Point) -> Case | None:
         if point.key not in self._cases:
@@ -141,9 +149,11 @@ class SequenceTrials(Trials):
     def _made(self, point: Point) -> Case | None:
         name, sequence = point.classes[FACTOR], point.values[FACTOR]
         alone = Point({k: v for k, v in point.classes.items() if k != FACTOR}, point.values)
-        if not self._fits(sequence) or not (held := self._held(alone)):
+        case = self._holds(alone) if self._fits(sequence) else None
+        if not case or not (expected := self._expected(case, sequence)):
             return None
-        (program, expected), lines = held, self._lines(sequence, alone, held[0])
+        program = self._judge.program_of(case)
+        lines = self._lines(sequence, alone, program)
         places = [x.device for x in program.inputs.values() if isinstance(x, Array) and x.device]
         if lines is None or not all(place.holds_data for place in places):
             return None
@@ -163,7 +173,10 @@ class SequenceTrials(Trials):
     def _lines(self, sequence: Sequence, point: Point, program: Program) -> Lines | None:
         if not sequence.related:
             return sequence.lines(program)
-        others = islice(self._related(point, sequence.related), 3)
+        answering = (
+            case for case in self._related(point, sequence.related) if self._expected(case, sequence)
+        )
+        others = map(self._judge.program_of, islice(answering, 3))
         return next(filter(None, (sequence.lines(program, other) for other in others)), None)
 
 

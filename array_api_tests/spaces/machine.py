@@ -5,6 +5,7 @@ Values are small whole numbers, which every dtype holds and every step keeps exa
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..cases.data import scattered
 from ..cases.steps import Script, Step
 from ..spec.model import APART, LASTS
 
-STEPS = 16
+STEPS = 8  # rules, each of which takes a few steps
 _MOST_LIVE = 6
 _SHAPES = ((2, 3), (4,), (3, 3), (), (2, 1, 2), (1,), (40,))
 _LAYOUTS = ("plain", "plain", "plain", "transposed", "strided")
@@ -127,24 +128,29 @@ def _writes(x: Data, number: int) -> Iterator[Step]:
             yield Step("__iadd__", "{0} += 1", key=..., values=lambda x: x + 1)
 
 
-_MAKERS = {"cast": _casts, "copy": _copies, "transfer": _transfers, "view": _views, "compute": _functions}
+_MAKERS = (_casts, _casts, _copies, _copies, _transfers, _views, _views, _functions)
 APIS = (
     "astype", "asarray", "reshape", "to_device", "from_dlpack", "__getitem__", "permute_dims", "flip",
     "broadcast_to", "zeros_like", "roll", "concat", "__add__", "__mul__", "sort", "max", "__setitem__",
     "__iadd__", "__ixor__",
 )  # fmt: skip
-# Which array, which step, and a dtype or a value: in one draw, because every draw is dear.
-_PICKS = st.binary(min_size=3, max_size=3)
+# One draw serves a whole rule, because every draw is dear. Scripts are shrunk as steps, not as draws.
+_SEEDS = st.integers(0, 2**32)
 
 
 class Lives(RuleBasedStateMachine):
     def __init__(self, pool: Pool, record: Callable[[Script], None]) -> None:
         super().__init__()
-        self._pool, self._record = pool, record
+        self._pool, self._record, self._random = pool, record, Random(0)
         self._steps: list[Step] = []
         self._live: dict[str, Data] = {}  # only dtypes and shapes count here
 
-    def _add(self, step: Step, *operands: str) -> None:
+    def _seeded(self, seed: int) -> Random:
+        """Hypothesis likes to repeat parts of a script. Here they differ once anything before them does."""
+        self._random.seed(self._random.getrandbits(32) ^ seed)
+        return self._random
+
+    def _add(self, step: Step, *operands: str) -> str:
         step = replace(step, operands=operands, makes="" if step.writes else f"a{len(self._steps)}")
         self._steps.append(step)
         if step.new:
@@ -152,62 +158,64 @@ class Lives(RuleBasedStateMachine):
         elif step.values and step.makes:
             self._live[step.makes] = np.array(step.values(self._live[operands[0]]))
         if len(self._live) > _MOST_LIVE:
-            self._drop(next(iter(self._live)))
+            self._drop(next(name for name in self._live if name not in operands))
+        return step.makes
 
     def _drop(self, name: str) -> None:
         self._steps.append(Step("", "del {0}", (name,)))
         del self._live[name]
 
-    def _chosen(self, pick: int) -> str:
-        """The newest array twice as often as any other, so that chains grow."""
-        names = [*self._live, [*self._live][-1]]
-        return names[pick % len(names)]
-
-    @initialize(picks=_PICKS)
-    def start(self, picks: bytes) -> None:
-        choices = self._pool.dtypes, _SHAPES[: self._pool.shapes], _LAYOUTS
-        self._new(*(each[pick % len(each)] for each, pick in zip(choices, picks, strict=True)))  # type: ignore[arg-type]
-
-    def _new(self, dtype: str, shape: Shape, layout: str = "plain") -> None:
+    def _new(self, dtype: str, shape: Shape, layout: str = "plain") -> str:
         numbers = scattered("int64", shape, len(self._steps), *((0, 1) if dtype == "bool" else (1, 60)))
-        self._add(Step("", "", new=Array(numbers.astype(dtype)).viewed(layout)))
+        return self._add(Step("", "", new=Array(numbers.astype(dtype)).viewed(layout)))
 
-    @rule(picks=_PICKS, kind=st.sampled_from([*_MAKERS.values(), _casts, _copies]), is_written=st.booleans())
-    def make(self, picks: bytes, kind: Callable[[Data, str], Iterator[Step]], is_written: bool) -> None:
-        name = self._chosen(picks[0])
-        steps = list(kind(self._live[name], self._pool.dtypes[picks[2] % len(self._pool.dtypes)]))
-        self._add(steps[picks[1] % len(steps)], name)
-        if is_written:  # sharing only shows in a write
-            self.write(bytes([picks[1], picks[2], picks[0]]))
+    def _write(self, name: str) -> None:
+        steps = _writes(self._live[name], self._random.randint(61, 80))
+        allowed = [step for step in steps if self._pool.can_write or step.api != "__setitem__"]
+        self._add(self._random.choice(allowed), name)
 
-    @rule(picks=_PICKS)
-    def write(self, picks: bytes) -> None:
-        name = self._chosen(picks[0])
-        steps = list(_writes(self._live[name], 61 + picks[2] % 20))
-        steps = [step for step in steps if self._pool.can_write or step.api != "__setitem__"]
-        self._add(steps[picks[1] % len(steps)], name)
+    @initialize(seed=_SEEDS)
+    def start(self, seed: int) -> None:
+        pick = self._seeded(seed).choice
+        self._new(pick(self._pool.dtypes), pick(_SHAPES[: self._pool.shapes]), pick(_LAYOUTS))
+        self.make(seed)
 
-    @rule(picks=_PICKS)
-    def assign_an_array(self, picks: bytes) -> None:
-        name = self._chosen(picks[0])
-        if self._pool.can_write:
-            x = self._live[name]
-            self._new(x.dtype.name, x.shape)
+    @rule(seed=_SEEDS)
+    def make(self, seed: int) -> None:
+        """A chain of arrays, each from the last. Sharing only shows in a write, so one follows."""
+        random = self._seeded(seed)
+        chain = [random.choice([*self._live])]
+        for _ in range(random.randint(1, 3)):
+            steps = random.choice(_MAKERS)(self._live[chain[-1]], random.choice(self._pool.dtypes))
+            chain.append(self._add(random.choice([*steps]), chain[-1]))
+        self._write(random.choice([name for name in [*chain, chain[-1]] if name in self._live]))
+
+    @rule(seed=_SEEDS)
+    def write(self, seed: int) -> None:
+        random = self._seeded(seed)
+        name = random.choice([*self._live])
+        if self._pool.can_write and random.random() < 0.3:
+            source = self._new(self._live[name].dtype.name, self._live[name].shape)
             step = Step("__setitem__", "{0}[...] = {1}", key=..., values=lambda x, new: new, apart=LASTS)
             if name in self._live:
-                self._add(step, name, [*self._live][-1])
+                self._add(step, name, source)
+        else:
+            self._write(name)
+        self.repeat(seed)
 
-    @rule(picks=_PICKS)
-    def repeat_or_drop(self, picks: bytes) -> None:
+    @rule(seed=_SEEDS)
+    def repeat(self, seed: int) -> None:
         """A step that is taken again, after what happened since, finds what the library remembers."""
-        again = [
-            step for step in self._steps if step.makes and step.operands and step.operands[0] in self._live
-        ]
-        if again and picks[1] % 3:
-            step = again[picks[0] % len(again)]
-            self._add(step, *step.operands)
-        elif len(self._live) > 1:
-            self._drop(self._chosen(picks[0]))
+        made = (step for step in self._steps if step.makes and step.operands)
+        if again := [step for step in made if step.operands[0] in self._live]:
+            step = self._seeded(seed).choice(again)
+            self._write(self._add(step, *step.operands))
+
+    @rule(seed=_SEEDS)
+    def drop(self, seed: int) -> None:
+        if len(self._live) > 1:
+            self._drop(self._seeded(seed).choice([*self._live]))
+        self.make(seed)
 
     def teardown(self) -> None:
         self._record(tuple(self._steps))

@@ -9,6 +9,15 @@ _POINTS_FOR_EACH = 20  # a sequence costs about as much as three calls
 _CANDIDATES = 3
 
 
+def _plain(space: Space) -> Iterator[list[Point]]:
+    """The plainest call in each kind of dtype, since some sequences need one kind. Once for each `copy`."""
+    by_kind: dict[tuple[str, ...], Point] = {}
+    for point in openings(space):
+        by_kind.setdefault(tuple(point.classes[name][0] for name in space.having("dtype")[:1]), point)
+    for change in [{"copy": each} for each in space.classes.get("copy", ())] or [{}]:
+        yield [varied for point in by_kind.values() if (varied := space.varied(point, change))]
+
+
 def replays(
     space: Space, budget: Budget, names: Sequence[str], is_main: bool
 ) -> Iterator[tuple[str, list[Point]]]:
@@ -17,13 +26,7 @@ def replays(
     An API's main check meets each sequence in a plain call. Any check meets more, in step with its plan.
     """
     if is_main:
-        # Some sequences need a complex dtype, or a call that is small enough to write row by row.
-        by_kind = {
-            tuple(point.classes[name][0] for name in space.having("dtype")[:1]): point
-            for point in openings(space)[::-1]
-        }
-        plain = [*openings(space)[:1], *(point for point in openings(space)[1:] if point in by_kind.values())]
-        yield from ((name, plain) for name in names)
+        yield from ((name, points) for points in _plain(space) for name in names)
     points = plan(space, budget)
     if names and not budget.frugal:
         for turn in range(len(points) // _POINTS_FOR_EACH):
