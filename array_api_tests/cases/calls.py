@@ -5,6 +5,7 @@ The suite runs the same text that a reproducer shows, so the two cannot drift ap
 
 import re
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -59,6 +60,17 @@ class Call:
         """
         call = Call(self.api, *self.args, **self.kwargs)
         call.form, call.helpers = form, helpers
+        return call
+
+    def with_floats(self, change: Callable[[float], float]) -> "Call | None":
+        """The call with its Python floats changed. None if it has none."""
+        if float not in map(type, (*self.args, *self.kwargs.values())):
+            return None
+        call = copy(self)
+        call.args = tuple(change(each) if type(each) is float else each for each in self.args)
+        call.kwargs = {
+            key: change(each) if type(each) is float else each for key, each in self.kwargs.items()
+        }
         return call
 
 

@@ -24,6 +24,7 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
     is_standard = dtype and lanes == 1 and (code != 6 or bits == 8)
     return {
         "version": fields[:2] if versioned else None,
+        "is_read_only": bool(fields[4] & 1) if versioned else None,
         "is_copied": bool(fields[4] & 2) if versioned else None,
         "device": (kind, number),
         "dtype": dtype if is_standard else f"code {code}, {bits} bits, {lanes} lanes",

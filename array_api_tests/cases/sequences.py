@@ -1,27 +1,40 @@
 """The sequences of calls that a case is made again in. Each is lines before or after the case's own."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
 
+import numpy as np
+
 from ..spec.model import AFTER, APART, LASTS, USABLE
-from .arrays import Array, HostArray
+from .arrays import Array, Data, HostArray
 from .calls import Program
 from .layouts import is_repeated
+from .origins import ORIGINS, Origin, assigned, round_trip, updated
 
 Inputs = Mapping[str, Array | HostArray]
+# What a case may have that makes a sequence worth its while.
+Trait = Literal["anything", "a float", "a zero", "a broadcast", "an input's memory"]
+Write = Callable[[str, str, Array], str | None]
 
 
-def overwrite(*results: Any) -> None:
+def overwrite(*results: Any, in_place: bool = False) -> None:
     """Write to every array that takes it. Reproducers carry this function."""
     for x in results:
         if isinstance(x, tuple | list):
-            overwrite(*x)
+            overwrite(*x, in_place=in_place)
             continue
         try:
-            x[...] = ~x if "bool" in str(x.dtype).lower() else 77
+            is_bool = "bool" in str(x.dtype).lower()
+            if not in_place:
+                x[...] = ~x if is_bool else 77
+            elif is_bool:
+                x ^= True
+            else:
+                x += 77
         except Exception:
             continue
 
@@ -39,7 +52,7 @@ class Lines:
         """With `source` in place of the case's own, if that is given."""
         text = "\n".join([*self.before, program.source if source is None else source, *self.after])
         whole = Program.of_source(program.api, text, {**program.inputs, **self.inputs}, program, *self.uses)
-        whole.functions += [overwrite] * ("overwrite(" in text)
+        whole.functions += [each for each in (overwrite, round_trip) if f"{each.__name__}(" in text]
         return whole
 
 
@@ -49,8 +62,12 @@ class Sequence:
     # From the case's program, and the related one if it asks for any. None if it does not fit the case.
     lines: Callable[..., Lines | None]
     related: Literal["dtype", "shape", "values", "argument", None] = None  # in what a related case differs
+    scalars: Callable[[float], float] | None = None  # or else what becomes of the call's floats in it
     writes: bool = False  # it needs arrays that can be altered
     keeps_target: bool = False  # it does not fit a call that alters its first argument
+    trait: Trait | None = None  # any check meets it in cases that have this
+    meets_arguments: bool = False  # it meets each class of each argument
+    new_shapes: bool = False  # its calls have shapes that the plan lacks
 
 
 def _arrays(program: Program) -> Iterator[tuple[str, Array]]:
@@ -72,52 +89,70 @@ def _aside(other: Program, sharing: Inputs) -> Program:
     return other.renamed({name: f"other_{name}" for name in names if name not in shared})
 
 
-def _related(program: Program, other: Program, *, after: bool = False, shares: bool = False) -> Lines:
+def _tried(source: str) -> str:
+    return f"try:\n{textwrap.indent(source, '    ')}\nexcept Exception:\n    pass"
+
+
+def _changed(program: Program, change: Callable[[Data], Data]) -> Program | None:
+    """The same call on other inputs, on which it may well raise. None if they would be the same."""
+    inputs = {name: x.holding(change(x.data)) for name, x in _arrays(program)}
+    if all(_is_same(x, program.inputs[name]) for name, x in inputs.items()):
+        return None
+    return Program.of_source(program.api, program.source, {**program.inputs, **inputs}, program)
+
+
+def _related(
+    program: Program, other: Program, *, after: bool = False, shares: bool = False, form: Any = str
+) -> Lines:
     other = _aside(other, program.inputs if shares else {})
-    return Lines(
-        [other.source] * (not after), [other.source] * after, {**other.inputs, **program.inputs}, [other]
-    )
+    lines = [form(other.source)]
+    return Lines(lines * (not after), lines * after, {**other.inputs, **program.inputs}, [other])
 
 
-def _result_written(program: Program) -> Lines:
-    return Lines([_aside(program, program.inputs).source, "overwrite(other_out)"])
+def _after_changed(change: Callable[[Data], Data], program: Program) -> Lines | None:
+    other = _changed(program, change)
+    return _related(program, other, form=_tried) if other else None
 
 
-def _input_written(
-    write: Callable[[str, Array], str | None], program: Program, other: Program
-) -> Lines | None:
-    """The related call is made on the same objects, which are then given the case's values."""
-    if {n: _form(x) for n, x in program.inputs.items()} != {n: _form(x) for n, x in other.inputs.items()}:
+def _looped(source: str) -> str:
+    return _tried(f"for _ in range(10):\n{textwrap.indent(source, '    ')}")
+
+
+def _result_written(program: Program, *then: str) -> Lines:
+    return Lines([_aside(program, program.inputs).source, "overwrite(other_out)", *then])
+
+
+def _input_written(write: Write, program: Program, other: Program | None = None) -> Lines | None:
+    """The call is first made on the same objects with other values, by default their own in reverse."""
+    other = other or _changed(program, np.flip)
+    if not other or [*map(_form, program.inputs.values())] != [*map(_form, other.inputs.values())]:
         return None
     changed = {name: x for name, x in _arrays(program) if not _is_same(x, other.inputs[name])}
-    steps = [step for name, x in changed.items() if not is_repeated(x.layout) and (step := write(name, x))]
+    steps = [
+        step
+        for name, x in changed.items()
+        if not is_repeated(x.layout) and (step := write(name, f"new_{name}", x))
+    ]
     if not steps or len(steps) < len(changed):
         return None
     inputs = {name: other.inputs[name] for name in changed}
     inputs |= {f"new_{name}": Array(x.data, device=x.device) for name, x in changed.items()}
-    return Lines([_aside(other, other.inputs).source, *steps], inputs=inputs, uses=[other])
+    return Lines([_tried(_aside(other, other.inputs).source), *steps], inputs=inputs, uses=[other])
 
 
-def _assigned(name: str, x: Array) -> str:
-    return f"{name}[...] = new_{name}"
-
-
-def _assigned_by_rows(name: str, x: Array) -> str | None:
+def _assigned_by_rows(name: str, value: str, x: Array) -> str | None:
     key = "i, ..." if len(x.shape) > 1 else "i"
     fits = x.shape and x.shape[0] <= 8
-    return f"for i in range({x.shape[0]}):\n    {name}[{key}] = new_{name}[{key}]" if fits else None
+    return f"for i in range({x.shape[0]}):\n    {name}[{key}] = {value}[{key}]" if fits else None
 
 
-def _updated(name: str, x: Array) -> str:
-    return (
-        f"{name} &= False\n{name} |= new_{name}"
-        if x.dtype == "bool"
-        else f"{name} *= 0\n{name} += new_{name}"
-    )
+def _through_a_view(name: str, value: str, x: Array) -> str | None:
+    return f"{name}[:, ...][...] = {value}" if x.shape else None
 
 
-def _through_a_view(name: str, x: Array) -> str | None:
-    return f"{name}[:, ...][...] = new_{name}" if x.shape else None
+def _made(origin: Origin, program: Program) -> Lines | None:
+    fitting = [(name, x) for name, x in _arrays(program) if origin.fits(x)][:3]
+    return Lines([line for name, x in fitting for line in origin.lines(name, x)]) if fitting else None
 
 
 def _dropped(program: Program) -> Lines | None:
@@ -129,10 +164,10 @@ def _dropped(program: Program) -> Lines | None:
     return Lines(after=steps, inputs=spares) if spares else None
 
 
-def _overwritten(program: Program, *, skip: int) -> Lines | None:
+def _overwritten(program: Program, *, skip: int = 0, how: str = "") -> Lines | None:
     names = [name for name, x in list(_arrays(program))[skip:] if not is_repeated(x.layout)]
     spares = {f"equal_{name}": program.inputs[name] for name in names}
-    steps = [f"overwrite({', '.join(names)})", *(f"{name} = equal_{name}" for name in names)]
+    steps = [f"overwrite({', '.join(names)}{how})", *(f"{name} = equal_{name}" for name in names)]
     return Lines(after=steps, inputs=spares) if names else None
 
 
@@ -140,86 +175,51 @@ def _twin_written(program: Program) -> Lines:
     return Lines(after=[_aside(program, program.inputs).source, "overwrite(other_out)"])
 
 
-@dataclass(frozen=True)
-class Origin:
-    """A way to make an input with other calls. In `source`, {x} is an array of the wanted values."""
-
-    source: str
-    kinds: str = "biufc"
-    rank: int = 0
-    then_written: bool = False  # it gives other values, and the wanted ones are assigned
+def _longer(data: Data) -> Data:
+    return np.concatenate([data, data[..., :1]], axis=-1) if data.ndim else data
 
 
-_WIDER = {
-    "int8": "int16",
-    "int16": "int32",
-    "int32": "int64",
-    "float32": "float64",
-    "complex64": "complex128",
-}
+def _zeros(data: Data) -> Data:
+    """An integer zero is left out: what a division by it does is open."""
+    return np.zeros_like(data) if data.dtype.kind in "fc" else data
 
 
-def _made(origin: Origin, program: Program) -> Lines | None:
-    fitting = [
-        (name, x)
-        for name, x in _arrays(program)
-        if x.dtype[0] in origin.kinds and len(x.shape) >= origin.rank and x.data.size
-    ]
-    lines = Lines()
-    for name, x in fitting[:3]:
-        wider = _WIDER.get(x.dtype, "int8" if x.dtype == "bool" else x.dtype)
-        made = origin.source.format(
-            x=name, dtype=x.dtype, wider=wider, shape=x.shape, last=x.shape[-1:] and x.shape[-1]
-        )
-        written = [f"made = {made}", f"made[...] = {name}", f"{name} = made"]
-        lines.before += written if origin.then_written else [f"{name} = {made}"]
-    return lines if fitting else None
-
-
-_ORIGINS = {
-    "input from a cast": Origin("xp.astype(xp.astype({x}, xp.{wider}), xp.{dtype})"),
-    "input from a conjugate": Origin("xp.conj(xp.asarray(xp.conj({x}), copy=True))", "c"),
-    "input from a broadcast": Origin("xp.broadcast_to({x}, (2, *{shape}))[1, ...]", rank=1),
-    # A transform of length one changes no value.
-    "input from an FFT": Origin("xp.fft.ifft({x}[..., None])[..., 0]", "c", 1),
-    "input from a real FFT": Origin("xp.real(xp.fft.ihfft({x}[..., None]))[..., 0]", "f", 1),
-    "input from arithmetic": Origin("{x} * 1", "iuf", 1),
-    "input from a flip": Origin("xp.flip(xp.asarray(xp.flip({x}), copy=True))", rank=1),
-    "input from a stack": Origin("xp.stack([{x}, {x}], axis=-1)[..., 1]", rank=1),
-    "input from DLPack": Origin("xp.from_dlpack({x})"),
-    "input from to_device": Origin("{x}.to_device({x}.device)"),
-    # What a library knows of such an array is no longer true once it is written to.
-    "input written over zeros": Origin("xp.zeros_like({x})", then_written=True),
-    "input written over a sort": Origin("xp.sort({x})", "iuf", 1, then_written=True),
-    "input written over an FFT": Origin("xp.fft.ifft(xp.real({x}))", "c", 1, then_written=True),
-}
-_WRITES = {
-    "input assigned": _assigned,
+_WRITES: dict[str, Write] = {
+    "input assigned": assigned,
     "input assigned by rows": _assigned_by_rows,
-    "input updated in place": _updated,
+    "input updated in place": updated,
     "input written through a view": _through_a_view,
 }
+_SHARING = partial(_related, shares=True)
+_BEFORE, _APART = partial(Sequence, AFTER), partial(Sequence, APART, writes=True)
 # Reports hold these names.
 SEQUENCES = {
-    "after another dtype": Sequence(AFTER, _related, "dtype"),
-    "after another shape": Sequence(AFTER, _related, "shape"),
-    "after another argument": Sequence(AFTER, partial(_related, shares=True), "argument", keeps_target=True),
-    "first result written": Sequence(AFTER, _result_written, keeps_target=True),
-    **{name: Sequence(AFTER, partial(_input_written, how), "values", True) for name, how in _WRITES.items()},
+    "after another dtype": _BEFORE(_related, "dtype"),
+    "after another shape": _BEFORE(_related, "shape"),
+    "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True, meets_arguments=True),
+    "after a longer input": _BEFORE(partial(_after_changed, _longer), meets_arguments=True, new_shapes=True),
+    "after zeros": _BEFORE(partial(_after_changed, _zeros)),
+    "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, trait="a zero"),
+    "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, trait="a float"),
+    "first result written": _BEFORE(_result_written, keeps_target=True),
+    "first result written and dropped": _BEFORE(
+        lambda program: _result_written(program, "del other_out"), writes=True, keeps_target=True
+    ),
+    **{name: _BEFORE(partial(_input_written, how), "values", writes=True) for name, how in _WRITES.items()},
+    "input reversed in place": _BEFORE(partial(_input_written, updated), writes=True, trait="anything"),
     **{
-        name: Sequence(
-            AFTER, partial(_made, how), None, how.then_written, "broadcast" in name or "DLPack" in name
-        )
-        for name, how in _ORIGINS.items()
+        name: _BEFORE(partial(_made, how), writes=bool(how.write), keeps_target=how.may_be_read_only)
+        for name, how in ORIGINS.items()
     },
     "read after other values": Sequence(LASTS, partial(_related, after=True), "values"),
     "read after another argument": Sequence(
-        LASTS, partial(_related, after=True, shares=True), "argument", keeps_target=True
+        LASTS, partial(_SHARING, after=True), "argument", keeps_target=True
     ),
     "inputs dropped": Sequence(LASTS, _dropped),
     "result used": Sequence(USABLE, lambda program: Lines()),
-    "inputs overwritten": Sequence(APART, partial(_overwritten, skip=0), writes=True, keeps_target=True),
-    "operand overwritten": Sequence(APART, partial(_overwritten, skip=1), writes=True),
-    "second result written": Sequence(APART, _twin_written, writes=True, keeps_target=True),
-    "one element written": Sequence(APART, lambda program: Lines(), writes=True),
+    "inputs overwritten": _APART(_overwritten, keeps_target=True, trait="an input's memory"),
+    "inputs updated": _APART(partial(_overwritten, how=", in_place=True"), keeps_target=True),
+    "operand overwritten": _APART(partial(_overwritten, skip=1), trait="an input's memory"),
+    "second result written": _APART(_twin_written, keeps_target=True),
+    "one element written": _APART(lambda program: Lines(), trait="a broadcast"),
 }

@@ -110,6 +110,20 @@ def test_reshape(run: Run, x: Array, target: Shape, **copy: Any) -> Case | None:
     return _three_valued(run, call, want, ValueError)
 
 
+@check(
+    lambda api: api.name in ("asarray", "from_dlpack") and "device" in api.parameters,
+    clauses=["forced-copy"],
+    implicit=False,
+)
+@over(dtype=dtypes("float32"), foreign=choice([False, True], role="values"))
+def test_copy_with_no_move(run: Run, dtype: str, foreign: bool) -> Case:
+    """A library may leave the copy to a move between devices, which it then finds it can skip."""
+    name, x = run.api.name, memory.matrix(dtype)
+    host = HostArray(x.data) if name == "asarray" else Applied(producers.producer, HostArray(x.data))
+    call = Call(name, host if foreign else x, copy=True, device=run.place.argument)
+    return Case(call, {"forced-copy": MayDecline(Exception, AllOf(Equals(x.data), Independent()))})
+
+
 PRODUCERS = memory.OFFSETS.changed(lambda offsets: {"own": None, **offsets})
 
 

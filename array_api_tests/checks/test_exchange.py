@@ -20,9 +20,11 @@ from ..api import (
     Inapplicable,
     Independent,
     MayDecline,
+    Obeys,
     Raises,
     Run,
     Shape,
+    Shares,
     capsules,
     check,
     choice,
@@ -33,12 +35,17 @@ from ..api import (
     memory,
     over,
     producers,
+    read_capsule,
 )
 
 Protocol = dict[str, Any]
-ANY_CAPSULE = ["any-capsule", "import-error", "old-producers", "read-only", "forced-copy"]
-# By argument of `producer`: the clause under which such a producer is refused.
-OWN_CLAUSES = {"keywords": "old-producers", "read_only": "read-only"}
+# The clause under which a producer of each of these protocols has to be served.
+SERVED = {
+    "no keywords": "old-producers",
+    "read-only": "read-only",
+    "later minor version": "later-minor-version",
+}
+ANY_CAPSULE = ["any-capsule", "import-error", "forced-copy", "no-copy", *SERVED.values()]
 COPY = {True: memory.COPY, False: memory.COPY.only("omitted")}
 HELPERS = producers.producer, producers.deletions, producers.final_deletions, capsules.consume
 
@@ -56,6 +63,10 @@ def _require_import(run: Run, data: Data, **keywords: Any) -> None:
         raise Inapplicable("the library declines even a plain capsule in host memory")
 
 
+def _served(protocol: Protocol) -> list[str]:
+    return [clause for name, clause in SERVED.items() if exchange.PROTOCOLS.fitting({})[name] == protocol]
+
+
 def _capsule_case(
     run: Run, dtype: str, shape: Shape, layout: Shape | None, start: Shape, protocol: Protocol, **copy: Any
 ) -> Case:
@@ -69,10 +80,12 @@ def _capsule_case(
     dropped = "{call}\n" * ("has_deleter" in protocol)
     call = call.written(f"x = laid_out(x, {strides}, {start[0]})\n{dropped}{{call}}", producers.laid_out)
     expect: dict[str, Expectation] = {"any-capsule": MayDecline(Exception, AllOf(*exactly(data).values()))}
-    if copy.get("copy") is not False and not OWN_CLAUSES.keys() & protocol:
+    if copy.get("copy") is not False and not _served(protocol):
         expect["import-error"] = Raises(BufferError, unless=Holds("True"))
     if copy.get("copy"):
         expect["forced-copy"] = MayDecline(Exception, Independent())
+    elif copy.get("copy") is False:
+        expect["no-copy"] = MayDecline(Exception, Shares())
     return Case(call, expect)
 
 
@@ -90,7 +103,7 @@ def _protocol_case(run: Run, protocol: Protocol, **copy: Any) -> Case:
     case = _capsule_case(run, _some_dtype(run), (4, 6), (6, 1), (0, 0), protocol, **copy)
     # An old producer cannot be told whether to copy, and read-only data may need a copy.
     may_refuse = copy.get("copy") is False or (copy.get("copy") and "keywords" in protocol)
-    served = {OWN_CLAUSES[key]: Holds("True") for key in protocol if key in OWN_CLAUSES and not may_refuse}
+    served = {clause: Holds("True") for clause in _served(protocol) if not may_refuse}
     return replace(case, expect={**served, **case.expect})
 
 
@@ -233,3 +246,20 @@ def test_capsule_of_imported_memory(run: Run, dtype: str, keywords: dict[str, An
     if used:
         return Case(program(export, "consume(capsule)"), {"outlives-array": Equals(data, "out[0]"), **expect})
     return Case(program(export, "None"), expect)
+
+
+def is_read_only(capsule: Any) -> str | None:
+    found = read_capsule(capsule)
+    return "READ_ONLY is not set" if found["is_read_only"] is False and not found["is_copied"] else None
+
+
+@check("__dlpack__", clauses=["read-only-marked"], implicit=False)
+@over(dtype=dtypes("float32"), imported=choice([True, False], role="values"))
+def test_export_of_a_read_only_array(run: Run, dtype: str, imported: bool) -> Case:
+    data = _data(dtype, (4, 6))
+    x = _import(data, {"read_only": True}) if imported else Array(data).viewed("broadcast")
+    made, written = (run.peek(Call("__dlpack__", x).written(form)) for form in ("{0}", "{0}[0, 0] = 1\nNone"))
+    if not (run.has("max-version") and run.target.is_mutable and made.error is None and written.error):
+        raise Inapplicable("the library has no read-only arrays beside others, or no flag for them")
+    marked = MayDecline(Exception, Obeys(is_read_only, raw=True))
+    return Case(Call("__dlpack__", x, max_version=(1, 0)), {"read-only-marked": marked})

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -108,7 +108,7 @@ class Job:
             return "copies"
         return "dtypes" if self.api.chapter == "data-types" else "other"
 
-    @property
+    @cached_property
     def is_sequenced(self) -> bool:
         """Whether its cases are made again in sequences. One that judges a shape has a whole result."""
         return self.check.implicit or any((c.name, c.level) == ("shape", "must") for c in self.declared)

@@ -1,13 +1,15 @@
 """Runs a case and judges it, clause by clause."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from ..cases.arrays import Array
 from ..cases.calls import Call, Program
+from ..cases.layouts import is_repeated
+from ..cases.sequences import Trait
 from ..errors import Blocked, Inapplicable, describe, plain
 from ..results.kinds import HISTORY, INTERMITTENT, When
 from ..results.model import Result
@@ -36,7 +38,7 @@ class Verdict:
     clauses: Collection[str] = ()  # those that the case is for
     findings: Mapping[str, Finding] = field(default_factory=dict)  # by clause
     undecided: Collection[str] = ()  # the clauses that could not be judged
-    borrows: bool = False  # a result that should have memory of its own starts where an input does
+    traits: Collection[Trait] = ()
 
 
 class Judge:
@@ -118,9 +120,20 @@ class Judge:
             else:
                 tally.has_faults |= not visiting
                 findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
-        is_watched = APART in self.tallies and isinstance(case.call, Call) and self.context.target.is_mutable
-        borrows = is_watched and outcome.starts_at_an_input(self.job.api.mutates)
-        return Verdict(tuple(expect), findings, undecided, borrows)
+        return Verdict(tuple(expect), findings, undecided, set(self._traits(case.call, outcome)))
+
+    def _traits(self, call: Call | Program, outcome: Outcome) -> Iterator[Trait]:
+        if isinstance(call, Program) or not self.job.is_sequenced:
+            return
+        yield "anything"
+        for value in (*call.args, *call.kwargs.values()):
+            if type(value) is float:
+                yield "a float" if value else "a zero"
+            elif isinstance(value, Array) and is_repeated(value.layout):
+                yield "a broadcast"
+        is_watched = APART in self.tallies and self.context.target.is_mutable
+        if is_watched and outcome.starts_at_an_input(self.job.api.mutates):
+            yield "an input's memory"
 
     def _tally_of_visit(self, name: str) -> Tally | None:
         """A fault that only another device shows has a clause of its own, so that it hides none at home."""
@@ -136,19 +149,20 @@ class Judge:
                 raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
         return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
 
+    def unaltered(self, program: Program) -> list[Expectation]:
+        return [
+            Unaltered(array.data, of=name)
+            for name, array in list(program.inputs.items())[self.job.api.mutates :]
+            if UNALTERED in self.tallies and not (isinstance(array, Array) and array.cast)
+        ]
+
     def _implicit(self, call: Call | Program, program: Program, place: Place) -> dict[str, Expectation]:
         implicit: dict[str, Expectation] = {}
         if isinstance(call, Program):
             return implicit
-        inputs = list(program.inputs.items())
-        kept = [
-            Unaltered(array.data, of=name)
-            for name, array in inputs[self.job.api.mutates :]
-            if not (isinstance(array, Array) and array.cast)
-        ]
-        if kept and UNALTERED in self.tallies:
+        if kept := self.unaltered(program):
             implicit[UNALTERED] = AllOf(*kept)
-        ours = [name for name, array in inputs if isinstance(array, Array)]
+        ours = [name for name, array in program.inputs.items() if isinstance(array, Array)]
         stays = self.tallies.get(STAYS)
         if ours and stays and place.reported is None:
             stays.excuse(Blocked("device", "is missing or does not tell where an array is"))

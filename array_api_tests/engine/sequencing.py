@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import islice
 
 from ..cases.arrays import Array, HostArray
-from ..cases.calls import Program
+from ..cases.calls import Call, Program
 from ..cases.sequences import SEQUENCES, Inputs, Lines, Sequence
 from ..errors import Inapplicable, describe, plain
 from ..spaces.factors import Point, Role, choice
 from ..spaces.replays import replays
 from ..spec import Clause
-from ..spec.model import AFTER
+from ..spec.model import AFTER, APART
 from ..target.outcome import Outcome, Unreadable
 from ..target.transfer import same_data
 from . import usability
@@ -25,8 +25,8 @@ from .trials import Trials
 FACTOR = "sequence"
 _SEQUENCES = choice(SEQUENCES)
 _ABOUT_THE_RESULT = ("values", "dtype", "shape", "special-cases", "host-transfer")
-# These hold for an input however it was made, but can only be judged right after the call.
-_ABOUT_THE_COPY = ("forced-copy", "default-copy", "cast-copy", "no-op-identity")
+_NEW_MEMORY = ("forced-copy", "default-copy", "cast-copy")
+_ABOUT_THE_COPY = (*_NEW_MEMORY, "no-op-identity")  # these hold however the input was made
 _OF_THE_RESULT = {"result used": usability.uses, "one element written": usability.writes}
 
 
@@ -84,11 +84,9 @@ class SequenceTrials(Trials):
 
     def plan(self) -> Iterator[Point]:
         """Each sequence that the planner picks, on the first of its points that it fits."""
-        names = [name for name, each in SEQUENCES.items() if self._fits(each)]
-        picked = list(replays(self._alone.space, self._judge.budget, names, self._is_main))
-        borrowing = [point for point, verdict in self._alone.done.values() if verdict and verdict.borrows]
-        exposing = "operand overwritten" if self._run.api.mutates else "inputs overwritten"
-        for name, candidates in [*picked, *((exposing, [point]) for point in borrowing)]:
+        fitting = {name: each for name, each in SEQUENCES.items() if self._fits(each)}
+        tried = [(point, verdict.traits) for point, verdict in self._alone.done.values() if verdict]
+        for name, candidates in replays(self._alone.space, self._judge.budget, fitting, tried, self._is_main):
             for point in candidates:
                 sequenced = Point({**point.classes, FACTOR: name}, {**point.values, FACTOR: SEQUENCES[name]})
                 if self.case(sequenced):
@@ -118,15 +116,15 @@ class SequenceTrials(Trials):
         judged = set(verdict.clauses).difference(verdict.undecided)
         return case and replace(case, expect={name: e for name, e in case.expect.items() if name in judged})
 
-    def _expected(self, case: Case, sequence: Sequence) -> list[Expectation]:
+    def _expected(self, case: Case, sequence: Sequence) -> dict[str, Expectation]:
         """What the case requires that no sequence may change."""
-        return [
-            each
+        copies = {AFTER: _ABOUT_THE_COPY, APART: _NEW_MEMORY}.get(sequence.clause, ())
+        return {
+            name: each
             for name, each in case.expect.items()
             if isinstance(each, MayDecline) or not each.judges_errors
-            if (name in _ABOUT_THE_COPY and sequence.clause == AFTER)
-            or (_is_about_the_result(self._judge.tallies[name].clause) and not each.writes)
-        ]
+            if name in copies or (_is_about_the_result(self._judge.tallies[name].clause) and not each.writes)
+        }
 
     def _related(self, point: Point, role: Role) -> Iterator[Case]:
         """Cases that hold and differ in one factor. On a frugal budget only values may be new."""
@@ -152,29 +150,39 @@ class SequenceTrials(Trials):
         case = self._holds(alone) if self._fits(sequence) else None
         if not case or not (expected := self._expected(case, sequence)):
             return None
-        program = self._judge.program_of(case)
-        lines = self._lines(sequence, alone, program)
+        # Where the text promises memory of its own, that is no mere convention.
+        promised = [each for each in expected if each in _NEW_MEMORY and sequence.clause == APART]
+        clause, program = [*promised, sequence.clause][0], self._judge.program_of(case)
         places = [x.device for x in program.inputs.values() if isinstance(x, Array) and x.device]
-        if lines is None or not all(place.holds_data for place in places):
+        if clause not in self._judge.tallies or not all(place.holds_data for place in places):
             return None
-        right: Expectation = AllOf(*(getattr(each, "otherwise", each) for each in expected))
+        if not (lines := self._lines(sequence, alone, case, program)):
+            return None
+        inputs = {} if lines.after else program.inputs
+        kept = self._judge.unaltered(program) if lines.before else []
+        right: Expectation = AllOf(*(getattr(each, "otherwise", each) for each in expected.values()), *kept)
         if name in _OF_THE_RESULT:
             right = usability.ForEachArray(_OF_THE_RESULT[name])
-        may_decline = any(isinstance(each, MayDecline) for each in expected)
-        inputs = {} if lines.after else program.inputs
+        may_decline = any(isinstance(each, MayDecline) for each in expected.values())
         judged = InSequence(right, may_decline, lines.around(program, "pass"), inputs)
-        return Case(lines.around(program), {sequence.clause: judged})
+        return Case(lines.around(program), {clause: judged}, case.dtypes)
 
     def _fits(self, sequence: Sequence) -> bool:
-        if sequence.clause not in self._judge.tallies or (sequence.keeps_target and self._run.api.mutates):
+        clauses = [sequence.clause, *_NEW_MEMORY * (sequence.clause == APART)]
+        if self._judge.tallies.keys().isdisjoint(clauses) or (
+            sequence.keeps_target and self._run.api.mutates
+        ):
             return False
         return not sequence.writes or self._run.target.is_mutable
 
-    def _lines(self, sequence: Sequence, point: Point, program: Program) -> Lines | None:
+    def _lines(self, sequence: Sequence, point: Point, case: Case, program: Program) -> Lines | None:
+        if sequence.scalars:
+            other = isinstance(case.call, Call) and case.call.with_floats(sequence.scalars)
+            return sequence.lines(program, self._judge.program_of(Case(other, {}))) if other else None
         if not sequence.related:
             return sequence.lines(program)
         answering = (
-            case for case in self._related(point, sequence.related) if self._expected(case, sequence)
+            each for each in self._related(point, sequence.related) if self._expected(each, sequence)
         )
         others = map(self._judge.program_of, islice(answering, 3))
         return next(filter(None, (sequence.lines(program, other) for other in others)), None)

@@ -1,12 +1,14 @@
 """Picks the planned points that are made again in a sequence of calls."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
+from ..cases.sequences import Sequence, Trait
 from .factors import Point, Space
-from .planner import Budget, openings, plan
+from .planner import Budget, is_costly, openings
 
 _POINTS_FOR_EACH = 20  # a sequence costs about as much as three calls
 _CANDIDATES = 3
+Tried = list[tuple[Point, Collection[Trait]]]
 
 
 def _plain(space: Space) -> Iterator[list[Point]]:
@@ -18,20 +20,44 @@ def _plain(space: Space) -> Iterator[list[Point]]:
         yield [varied for point in by_kind.values() if (varied := space.varied(point, change))]
 
 
+def _is_telling(space: Space, point: Point) -> bool:
+    masked = any(point.classes[name] in factor.masking for name, factor in space.factors.items())
+    return not masked and not is_costly(space, point)
+
+
+def _each_argument(space: Space, points: list[Point]) -> Iterator[Point]:
+    met: set[tuple[str, str]] = set()
+    for point in points:
+        if not met >= (classes := {(name, point.classes[name]) for name in space.having("argument")}):
+            met |= classes
+            yield point
+
+
 def replays(
-    space: Space, budget: Budget, names: Sequence[str], is_main: bool
+    space: Space, budget: Budget, sequences: Mapping[str, Sequence], tried: Tried, is_main: bool
 ) -> Iterator[tuple[str, list[Point]]]:
     """Sequences by name, each with points of which it takes the first that it fits.
 
     An API's main check meets each sequence in a plain call. Any check meets more, in step with its plan.
     """
+    names = [name for name, each in sequences.items() if not (budget.frugal and each.new_shapes)]
     if is_main:
         yield from ((name, points) for points in _plain(space) for name in names)
-    points = plan(space, budget)
-    if names and not budget.frugal:
-        for turn in range(len(points) // _POINTS_FOR_EACH):
-            # Steps of a prime spread the turns over the plan, whose neighbours are much alike.
-            chosen = [
-                points[(turn * _CANDIDATES + number) * 7919 % len(points)] for number in range(_CANDIDATES)
-            ]
-            yield names[(turn + len(points)) % len(names)], chosen
+    telling = [(point, traits) for point, traits in tried if _is_telling(space, point)]
+    for name in names:
+        trait = sequences[name].trait
+        if trait == "an input's memory":  # it is rare, and all but a failure
+            yield from ((name, [point]) for point, traits in tried if trait in traits)
+        elif trait and not budget.frugal:
+            having = [point for point, traits in telling if trait in traits]
+            # Dtypes differ in what a scalar does to them.
+            turns = (
+                [having] if trait == "anything" else [having[::2], having[::-2], having[len(having) // 2 :]]
+            )
+            yield from ((name, points[:_CANDIDATES]) for points in turns)
+        if is_main and sequences[name].meets_arguments and not budget.frugal:
+            yield from ((name, [point]) for point in _each_argument(space, [point for point, _ in telling]))
+    for turn in range(0 if budget.frugal or not names else len(tried) // _POINTS_FOR_EACH):
+        # Steps of a prime spread the turns over the plan, whose neighbours are much alike.
+        numbers = range(turn * _CANDIDATES, (turn + 1) * _CANDIDATES)
+        yield names[(turn + len(tried)) % len(names)], [tried[n * 7919 % len(tried)][0] for n in numbers]

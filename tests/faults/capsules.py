@@ -1,6 +1,7 @@
 """Faults in reading a foreign capsule, and in who frees its memory when."""
 
 import ctypes
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -128,3 +129,18 @@ def capsule_leaks_its_array(real, x, **options):
 @fault("__dlpack_device__", "matches-capsule", raw=True)
 def numbers_the_second_device_itself(real, x):
     return (1, int(x._device == "second"))
+
+
+@fault("from_dlpack", "later-minor-version")
+def wants_its_own_minor_version(real, x, **options):
+    if _is_foreign(x) and read_capsule(_export(x))["version"] == (1, 99):
+        raise BufferError("unknown version")
+    return real(x, **options)
+
+
+@fault("__dlpack__", "read-only-marked")
+def exports_a_writable_alias(real, x, **options):
+    alias = SimpleNamespace(
+        __array_interface__={**x.__array_interface__, "data": (x.ctypes.data, False)}, x=x
+    )
+    return real(np.asarray(alias), **options)

@@ -28,7 +28,13 @@ def _complex(x):
     return complex(math.nan, math.nan) if x.dtype.kind == "f" and x != x else complex(x)
 
 
+def _setitem(x, key, value):
+    """NumPy misses an overlap between vectors of unlike strides."""
+    x[key] = value.copy() if isinstance(value, np.ndarray) else value
+
+
 MENDED = {
+    "__setitem__": _setitem,
     "__complex__": _complex,
     "arange": _arange,
     "tril": _triangle(np.tril),

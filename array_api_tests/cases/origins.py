@@ -1,0 +1,79 @@
+"""Ways to make an input with other calls, since a library may remember how an array came about."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .arrays import Array
+
+_WIDER = {
+    "bool": "int8",
+    "int8": "int16",
+    "int16": "int32",
+    "int32": "int64",
+    "float32": "float64",
+    "complex64": "complex128",
+}
+
+
+def round_trip(x: Any, xp: Any) -> Any:
+    """To another device and back. Reproducers carry this function."""
+    away = next(each for each in xp.__array_namespace_info__().devices() if each not in (None, x.device))
+    return x.to_device(away).to_device(x.device)
+
+
+def assigned(name: str, value: str, x: Array) -> str:
+    return f"{name}[...] = {value}"
+
+
+def updated(name: str, value: str, x: Array) -> str:
+    return f"{name} &= False\n{name} |= {value}" if x.dtype == "bool" else f"{name} *= 0\n{name} += {value}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    source: str  # {x} is an array of the wanted values
+    kinds: str = "biufc"
+    rank: int = 0
+    # If it gives other values: how the wanted ones are then written.
+    write: Callable[[str, str, Array], str] | None = None
+    may_be_read_only: bool = False
+
+    def fits(self, x: Array) -> bool:
+        return x.dtype[0] in self.kinds and len(x.shape) >= self.rank and x.data.size > 0
+
+    def lines(self, name: str, x: Array) -> list[str]:
+        made = self.source.format(x=name, dtype=x.dtype, wider=_WIDER.get(x.dtype, x.dtype), shape=x.shape)
+        if self.write:
+            return [f"made = {made}", self.write("made", name, x), f"{name} = made"]
+        return [f"{name} = {made}"]
+
+
+# What a library knows of such an array is no longer true once it is written to.
+_OVERWRITTEN = {
+    "zeros": Origin("xp.zeros_like({x})"),
+    "a sort": Origin("xp.sort({x})", "iuf", 1),
+    "an FFT": Origin("xp.fft.ifft(xp.real({x}))", "c", 1),
+    "a transfer": Origin("round_trip(xp.zeros_like({x}), xp)"),
+}
+ORIGINS = {
+    "input from a cast": Origin("xp.astype(xp.astype({x}, xp.{wider}), xp.{dtype})"),
+    "input from a conjugate": Origin("xp.conj(xp.asarray(xp.conj({x}), copy=True))", "c"),
+    "input from a broadcast": Origin(
+        "xp.broadcast_to({x}, (2, *{shape}))[1, ...]", rank=1, may_be_read_only=True
+    ),
+    # A transform of length one changes no value.
+    "input from an FFT": Origin("xp.fft.ifft({x}[..., None])[..., 0]", "c", 1),
+    "input from a real FFT": Origin("xp.real(xp.fft.ihfft({x}[..., None]))[..., 0]", "f", 1),
+    "input from arithmetic": Origin("{x} * 1", "iuf", 1),
+    "input from a flip": Origin("xp.flip(xp.asarray(xp.flip({x}), copy=True))", rank=1),
+    "input from a stack": Origin("xp.stack([{x}, {x}], axis=-1)[..., 1]", rank=1),
+    "input from DLPack": Origin("xp.from_dlpack({x})", may_be_read_only=True),
+    "input from to_device": Origin("{x}.to_device({x}.device)"),
+    "input from another device": Origin("round_trip({x}, xp)"),
+    **{
+        f"input {verb} over {name}": replace(how, write=write)
+        for name, how in _OVERWRITTEN.items()
+        for verb, write in (("assigned", assigned), ("updated", updated))
+    },
+}
