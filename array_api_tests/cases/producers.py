@@ -21,13 +21,15 @@ def laid_out(data: Any, strides: Any, offset: int = 0) -> Any:
 def make_capsule(
     x: Any, version: Any, flags: int, byte_offset: int, has_strides: bool, on_deletion: Any
 ) -> Any:
-    """A capsule of a NumPy array. Its destructor is idle: one in Python would swallow a pending exception."""
+    """A capsule of a NumPy array. `on_deletion` is a function, True for an idle deleter, or False."""
     import ctypes
     import struct
 
     shape = (ctypes.c_int64 * x.ndim)(*x.shape)
     strides = (ctypes.c_int64 * x.ndim)(*(stride // x.itemsize for stride in x.strides))
-    deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(on_deletion or 0)
+    # A callback in Python swallows a pending exception, so there is one only where it is needed.
+    idle = ctypes.cast(ctypes.pythonapi.Py_IsInitialized, ctypes.c_void_p).value
+    deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(idle if on_deletion is True else on_deletion or 0)
     data, byte_offset = (x.ctypes.data - byte_offset, byte_offset) if x.size else (0, 0)
     dtype = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}[x.dtype.kind], 8 * x.itemsize, 1
     arrays = ctypes.addressof(shape), ctypes.addressof(strides) * has_strides
@@ -40,7 +42,6 @@ def make_capsule(
     # A consumer may hold on to these until the process ends.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object((x, shape, strides, deleter, managed, name)))
     new = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
-    idle = ctypes.cast(ctypes.pythonapi.PyCapsule_GetContext, ctypes.c_void_p)
     return new(("PyCapsule_New", ctypes.pythonapi))(ctypes.addressof(managed), name, idle)
 
 
@@ -69,12 +70,12 @@ def producer(
 
             def delete(pointer: Any) -> None:
                 export["deleted"] += 1
-                if exports is not None:
-                    data[...] = 0
+                data[...] = 0
 
             given = version if max_version and max_version[0] >= 1 else None
             flags = 2 if copy else int(read_only)
-            capsule = make_capsule(data, given, flags, byte_offset, has_strides, has_deleter and delete)
+            deleter = has_deleter and (exports is None or delete)
+            capsule = make_capsule(data, given, flags, byte_offset, has_strides, deleter)
             if exports is not None:
                 export.update(capsule=capsule, delete=delete)
                 exports.append(export)

@@ -1,6 +1,6 @@
 """Runs one property: its plan, more plans around what fails, Hypothesis's draws, and the other devices."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache
 
 from ..errors import Blocked
@@ -45,12 +45,10 @@ class Exploration:
             if not self._explainer.explain():
                 break
             self._go_around()
-        self.follow()
+        self.settle()
 
-    def follow(self, points: Iterable[Point] = ()) -> None:
-        """Try these points, and count all that was tried so far as planned."""
-        for point in points:
-            self._trials.verdict(point)
+    def settle(self) -> None:
+        """Explain all that was tried so far, and count it as planned."""
         self._explainer.explain()
         self._planned = set(self._trials.done)
 

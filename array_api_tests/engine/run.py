@@ -117,16 +117,20 @@ class Run:
         exploration = Exploration(trials, self._judge, self._judge.budget)
         exploration.follow_plan([clause.name for clause in self._job.declared])
         if self._properties == 1 and self._job.is_sequenced and self._blame:
-            sequenced = SequenceTrials(trials)
-            replay = Exploration(sequenced, self._judge, self._judge.budget)
-            replay.follow(sequenced.plan())
-            replay.file_findings(None)
-            exploration.follow()  # the calls that the sequences needed beside the plan
+            self._replay(trials)
+            exploration.settle()  # the calls that the sequences needed beside the plan
         exploration.draw(zlib.crc32(label.encode()))
         exploration.file_findings(self._blame)
         if self._properties == 1 and self._job.check.implicit:
             for place in self.target.others(self.place):
                 exploration.visit(place)
+
+    def _replay(self, trials: Trials) -> None:
+        sequenced = SequenceTrials(trials)
+        sequenced.replay()
+        exploration = Exploration(sequenced, self._judge, self._judge.budget)
+        exploration.settle()
+        exploration.file_findings(None)
 
     def play_scripts(self) -> None:
         """Judge the API in those scripts of the state machine that use it."""

@@ -19,6 +19,7 @@ from . import usability
 from .case import Case
 from .check import built_in_checks, jobs
 from .expectations import AllOf, Expectation, Fault, MayDecline, as_fault
+from .judge import Verdict
 from .script import Script
 from .trials import Trials
 
@@ -80,18 +81,25 @@ class SequenceTrials(Trials):
         vars(self).update(vars(alone))
         self._alone, self.done, self.reached = alone, {}, set()
         self.space = alone.space.extended(FACTOR, _SEQUENCES)
-        self._cases: dict[tuple[str, ...], Case | None] = {}
+        # By key. Building a case costs more than running it, and many sequences start from the same few.
+        self._held: dict[tuple[str, ...], tuple[Case, Program] | None] = {}
 
-    def plan(self) -> Iterator[Point]:
-        """Each sequence that the planner picks, on the first of its points that it fits."""
+    def replay(self) -> None:
+        """Try each sequence that the planner picks, on the first of its points that it fits."""
         fitting = {name: each for name, each in SEQUENCES.items() if self._fits(each)}
         tried = [(point, verdict.traits) for point, verdict in self._alone.done.values() if verdict]
         for name, candidates in replays(self._alone.space, self._judge.budget, fitting, tried, self._is_main):
             for point in candidates:
-                sequenced = Point({**point.classes, FACTOR: name}, {**point.values, FACTOR: SEQUENCES[name]})
-                if self.case(sequenced):
-                    yield sequenced
+                if self.verdict(
+                    Point({**point.classes, FACTOR: name}, {**point.values, FACTOR: fitting[name]})
+                ):
                     break
+
+    def _verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
+        verdict = super()._verdict(point, clause)
+        if verdict and verdict.findings:  # their expectations remember the fault, for its reproducer
+            self._held.clear()
+        return verdict
 
     @cached_property
     def _is_main(self) -> bool:
@@ -107,14 +115,16 @@ class SequenceTrials(Trials):
         ]
         return not ranked or max(ranked, key=lambda each: each[0])[1] is own.check
 
-    def _holds(self, point: Point) -> Case | None:
-        """The case, if it breaks no `must`."""
-        verdict, tallies = self._alone.verdict(point), self._judge.tallies
-        if not verdict or any(tallies[name].clause.level == "must" for name in verdict.findings):
-            return None
-        case = self._alone.case(point)
-        judged = set(verdict.clauses).difference(verdict.undecided)
-        return case and replace(case, expect={name: e for name, e in case.expect.items() if name in judged})
+    def _holds(self, point: Point) -> tuple[Case, Program] | None:
+        """The case and its program, if it breaks no `must`."""
+        if point.key not in self._held:
+            self._held[point.key], verdict = None, self._alone.verdict(point)
+            levels = [self._judge.tallies[name].clause.level for name in verdict.findings] if verdict else []
+            if verdict and "must" not in levels and (case := self._alone.case(point)):
+                judged = set(verdict.clauses).difference(verdict.undecided)
+                case = replace(case, expect={name: e for name, e in case.expect.items() if name in judged})
+                self._held[point.key] = case, self._judge.program_of(case)
+        return self._held[point.key]
 
     def _expected(self, case: Case, sequence: Sequence) -> dict[str, Expectation]:
         """What the case requires that no sequence may change."""
@@ -126,7 +136,7 @@ class SequenceTrials(Trials):
             if name in copies or (_is_about_the_result(self._judge.tallies[name].clause) and not each.writes)
         }
 
-    def _related(self, point: Point, role: Role) -> Iterator[Case]:
+    def _related(self, point: Point, role: Role) -> Iterator[tuple[Case, Program]]:
         """Cases that hold and differ in one factor. On a frugal budget only values may be new."""
         space, frugal = self._alone.space, self._judge.budget.frugal and role != "values"
         for name in space.having(role):
@@ -136,23 +146,18 @@ class SequenceTrials(Trials):
                 if each in factor.costly or each in factor.masking:
                     continue
                 other = space.varied(point, {name: each})
-                if other and (not frugal or other.key in self._alone.done) and (case := self._holds(other)):
-                    yield case
+                if other and (not frugal or other.key in self._alone.done) and (held := self._holds(other)):
+                    yield held
 
     def _case(self, point: Point) -> Case | None:
-        if point.key not in self._cases:
-            self._cases[point.key] = self._made(point)
-        return self._cases[point.key]
-
-    def _made(self, point: Point) -> Case | None:
         name, sequence = point.classes[FACTOR], point.values[FACTOR]
         alone = Point({k: v for k, v in point.classes.items() if k != FACTOR}, point.values)
-        case = self._holds(alone) if self._fits(sequence) else None
-        if not case or not (expected := self._expected(case, sequence)):
+        held = self._holds(alone) if self._fits(sequence) else None
+        if not held or not (expected := self._expected(held[0], sequence)):
             return None
         # Where the text promises memory of its own, that is no mere convention.
         promised = [each for each in expected if each in _NEW_MEMORY and sequence.clause == APART]
-        clause, program = [*promised, sequence.clause][0], self._judge.program_of(case)
+        clause, (case, program) = [*promised, sequence.clause][0], held
         places = [x.device for x in program.inputs.values() if isinstance(x, Array) and x.device]
         if clause not in self._judge.tallies or not all(place.holds_data for place in places):
             return None
@@ -181,10 +186,8 @@ class SequenceTrials(Trials):
             return sequence.lines(program, self._judge.program_of(Case(other, {}))) if other else None
         if not sequence.related:
             return sequence.lines(program)
-        answering = (
-            each for each in self._related(point, sequence.related) if self._expected(each, sequence)
-        )
-        others = map(self._judge.program_of, islice(answering, 3))
+        related = self._related(point, sequence.related)
+        others = islice((other for each, other in related if self._expected(each, sequence)), 3)
         return next(filter(None, (sequence.lines(program, other) for other in others)), None)
 
 

@@ -6,7 +6,7 @@ from ..cases.sequences import Sequence, Trait
 from .factors import Point, Space
 from .planner import Budget, is_costly, openings
 
-_POINTS_FOR_EACH = 20  # a sequence costs about as much as three calls
+_POINTS_FOR_EACH = 40  # a sequence costs about as much as three calls
 _CANDIDATES = 3
 Tried = list[tuple[Point, Collection[Trait]]]
 
@@ -43,19 +43,19 @@ def replays(
     names = [name for name, each in sequences.items() if not (budget.frugal and each.new_shapes)]
     if is_main:
         yield from ((name, points) for points in _plain(space) for name in names)
-    telling = [(point, traits) for point, traits in tried if _is_telling(space, point)]
+    telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]
     for name in names:
         trait = sequences[name].trait
         if trait == "an input's memory":  # it is rare, and all but a failure
             yield from ((name, [point]) for point, traits in tried if trait in traits)
-        elif trait and not budget.frugal:
+        elif trait:
             having = [point for point, traits in telling if trait in traits]
             # Dtypes differ in what a scalar does to them.
             turns = (
                 [having] if trait == "anything" else [having[::2], having[::-2], having[len(having) // 2 :]]
             )
             yield from ((name, points[:_CANDIDATES]) for points in turns)
-        if is_main and sequences[name].meets_arguments and not budget.frugal:
+        if is_main and sequences[name].meets_arguments:
             yield from ((name, [point]) for point in _each_argument(space, [point for point, _ in telling]))
     for turn in range(0 if budget.frugal or not names else len(tried) // _POINTS_FOR_EACH):
         # Steps of a prime spread the turns over the plan, whose neighbours are much alike.
