@@ -11,7 +11,9 @@ each_fault = pytest.mark.parametrize("fault", FAULTS.values(), ids=list(FAULTS))
 
 
 def test_the_families_are_even():
-    assert Counter(fault.family for fault in FAULTS.values()) == {"history": 18, "aliasing": 18, "dlpack": 18}
+    first = dict.fromkeys(("history", "aliasing", "dlpack"), 18)
+    second = {f"{family}_2": 14 for family in first}
+    assert Counter(fault.family for fault in FAULTS.values()) == first | second
 
 
 @each_fault
