@@ -62,6 +62,11 @@ class Call:
         call.form, call.helpers = form, helpers
         return call
 
+    def of(self, api: str) -> "Call":
+        call = copy(self)
+        call.api = api
+        return call
+
     def with_floats(self, change: Callable[[float], float]) -> "Call | None":
         """The call with its Python floats changed. None if it has none."""
         if float not in map(type, (*self.args, *self.kwargs.values())):

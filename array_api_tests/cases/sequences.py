@@ -63,11 +63,12 @@ class Sequence:
     lines: Callable[..., Lines | None]
     related: Literal["dtype", "shape", "values", "argument", None] = None  # in what a related case differs
     scalars: Callable[[float], float] | None = None  # or else what becomes of the call's floats in it
+    siblings: bool = False  # or else it is the same call of other APIs that take such arguments
     writes: bool = False  # it needs arrays that can be altered
     keeps_target: bool = False  # it does not fit a call that alters its first argument
     trait: Trait | None = None  # any check meets it in cases that have this
     meets_arguments: bool = False  # it meets each class of each argument
-    new_shapes: bool = False  # its calls have shapes that the plan lacks
+    new_calls: bool = False  # it makes calls that the plan lacks, which a library may have to compile
 
 
 def _arrays(program: Program) -> Iterator[tuple[str, Array]]:
@@ -107,6 +108,11 @@ def _related(
     other = _aside(other, program.inputs if shares else {})
     lines = [form(other.source)]
     return Lines(lines * (not after), lines * after, {**other.inputs, **program.inputs}, [other])
+
+
+def _beside(program: Program, *others: Program, after: bool = False) -> Lines:
+    lines = [_tried(_aside(other, program.inputs).source) for other in others]
+    return Lines(lines * (not after), lines * after, uses=list(others))
 
 
 def _after_changed(change: Callable[[Data], Data], program: Program) -> Lines | None:
@@ -197,10 +203,11 @@ SEQUENCES = {
     "after another dtype": _BEFORE(_related, "dtype"),
     "after another shape": _BEFORE(_related, "shape"),
     "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True, meets_arguments=True),
-    "after a longer input": _BEFORE(partial(_after_changed, _longer), meets_arguments=True, new_shapes=True),
+    "after a longer input": _BEFORE(partial(_after_changed, _longer), meets_arguments=True, new_calls=True),
     "after zeros": _BEFORE(partial(_after_changed, _zeros)),
     "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, trait="a zero"),
     "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, trait="a float"),
+    "after like functions": _BEFORE(_beside, siblings=True, keeps_target=True, new_calls=True),
     "first result written": _BEFORE(_result_written, keeps_target=True),
     "first result written and dropped": _BEFORE(
         lambda program: _result_written(program, "del other_out"), writes=True, keeps_target=True
@@ -214,6 +221,9 @@ SEQUENCES = {
     "read after other values": Sequence(LASTS, partial(_related, after=True), "values"),
     "read after another argument": Sequence(
         LASTS, partial(_SHARING, after=True), "argument", keeps_target=True
+    ),
+    "read after like functions": Sequence(
+        LASTS, partial(_beside, after=True), siblings=True, keeps_target=True, new_calls=True
     ),
     "inputs dropped": Sequence(LASTS, _dropped),
     "result used": Sequence(USABLE, lambda program: Lines()),

@@ -115,6 +115,19 @@ class SequenceTrials(Trials):
         ]
         return not ranked or max(ranked, key=lambda each: each[0])[1] is own.check
 
+    @cached_property
+    def _siblings(self) -> list[str]:
+        """The nearest APIs by name that have the chapter and parameters of this one."""
+        own = self._run.api
+        alike = sorted(
+            api.name
+            for api in self._run.spec.apis.values()
+            if (api.chapter, api.kind, api.mutates) == (own.chapter, own.kind, own.mutates)
+            and [*api.parameters] == [*own.parameters]
+        )
+        at = alike.index(own.name)
+        return [name for name in alike[max(at - 2, 0) : at + 3] if name != own.name]
+
     def _holds(self, point: Point) -> tuple[Case, Program] | None:
         """The case and its program, if it breaks no `must`."""
         if point.key not in self._held:
@@ -184,6 +197,12 @@ class SequenceTrials(Trials):
         if sequence.scalars:
             other = isinstance(case.call, Call) and case.call.with_floats(sequence.scalars)
             return sequence.lines(program, self._judge.program_of(Case(other, {}))) if other else None
+        if sequence.siblings:
+            # What another function does with these integers may be open, as for a division by zero.
+            is_safe = all(x.data.dtype.kind not in "iu" for x in program.inputs.values())
+            calls = [case.call.of(api) for api in self._siblings if is_safe and isinstance(case.call, Call)]
+            programs = [self._judge.program_of(Case(call, {})) for call in calls]
+            return sequence.lines(program, *programs) if programs else None
         if not sequence.related:
             return sequence.lines(program)
         related = self._related(point, sequence.related)

@@ -40,7 +40,7 @@ def replays(
 
     An API's main check meets each sequence in a plain call. Any check meets more, in step with its plan.
     """
-    names = [name for name, each in sequences.items() if not (budget.frugal and each.new_shapes)]
+    names = [name for name, each in sequences.items() if not (budget.frugal and each.new_calls)]
     if is_main:
         yield from ((name, points) for points in _plain(space) for name in names)
     telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]

@@ -1,13 +1,14 @@
 """Plants each of these faults in the reference library, and prints the strictest level that it newly fails.
 
-Arguments are names of faults; the default is all. A fault that its own APIs miss meets the whole suite.
+The suite runs on the APIs that a fault is planted in. With --whole, one that they miss meets the whole suite.
 """
 
-import sys
+import argparse
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
+from functools import cache
 
 from tests.harness import results_of
 from tests.libraries.reference import planted
@@ -17,34 +18,46 @@ from . import faults
 LEVELS = "must", "should", "convention"
 
 
-def _failures(apis: list[str] | None) -> set[tuple[int, str, str]]:
-    results = results_of(apis).values()
+@cache
+def _sound(api: str | None) -> set[tuple[int, str, str]]:
+    return _failures(api)
+
+
+def _failures(api: str | None) -> set[tuple[int, str, str]]:
+    results = results_of(api and [api]).values()
     return {(LEVELS.index(each.level), each.id, f.kind) for each in results for f in each.failures}
 
 
-def _verdict(name: str, sound: set[tuple[int, str, str]]) -> tuple[str, str]:
-    fault = faults()[name]
-    plants = fault.plants()
+def _new_failure(name: str, api: str | None, sound: set[tuple[int, str, str]]) -> tuple[str, str] | None:
     with ExitStack() as stack:
-        for plant in plants:
+        for plant in faults()[name].plants():
             stack.enter_context(planted(plant))
-        for apis in ([fault.api], [plant.api for plant in plants], None):
-            if new := _failures(apis and sorted(set(apis))) - sound:
-                return LEVELS[min(new)[0]], min(new)[1]
+        new = _failures(api) - sound
+    return (LEVELS[min(new)[0]], min(new)[1]) if new else None
+
+
+def _verdict(name: str, whole: bool) -> tuple[str, str]:
+    fault = faults()[name]
+    for api in dict.fromkeys([fault.api, *(plant.api for plant in fault.plants()), *[None] * whole]):
+        try:
+            with ProcessPoolExecutor(1) as process:
+                if found := process.submit(_new_failure, name, api, _sound(api)).result():
+                    return found
+        except BrokenProcessPool:
+            return "must", "a crash"
     return "missed", ""
 
 
 def main() -> None:
-    names = sys.argv[1:] or list(faults())
-    sound, levels = _failures(None), Counter[str]()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="faults or families; by default all")
+    parser.add_argument("--whole", action="store_true")
+    options, levels = parser.parse_args(), Counter[str]()
+    names = [n for n, f in faults().items() if not options.names or {n, f.family} & {*options.names}]
     for name in names:
-        try:
-            with ProcessPoolExecutor(1) as process:
-                level, result = process.submit(_verdict, name, sound).result()
-        except BrokenProcessPool:
-            level, result = "must", "a crash"
+        level, result = _verdict(name, options.whole)
         levels[level] += 1
-        print(f"{level:11}{faults()[name].family:10}{name}  {result}", flush=True)
+        print(f"{level:11}{faults()[name].family:12}{name}  {result}", flush=True)
     print(f"caught {len(names) - levels['missed']} of {len(names)}: {dict(levels)}")
 
 
