@@ -52,6 +52,8 @@ def call(function: Callable[..., Any], *args: Any, operation: str = "", **keywor
         if any(isinstance(each, np.ndarray | list | tuple) for each in args):
             raise TypeError("an operand has an unsupported type: it is on the host")
         operands = list(plain)
+        if function is np.power and np.ndim(plain[1]) == 0 and plain[1] == 0.5:
+            function, operation = _half_power, "power"
     if out is None:
         result = _mapped(wrap, function(*plain, **named))
     else:
@@ -59,8 +61,13 @@ def call(function: Callable[..., Any], *args: Any, operation: str = "", **keywor
         operands += [] if written[0].flags.c_contiguous else written  # a strided target has its own kernel
     if written:
         _require_current(inputs)
-        launch(operation or function.__name__, operands, written)
+        launch(operation or function.__name__.lstrip("_"), operands, written)
     return result
+
+
+def _half_power(x: Any, half: Any, **keywords: Any) -> Any:
+    """NumPy takes a square root unless the exponents have memory of their own."""
+    return np.power(x, np.full(np.shape(x), half, np.result_type(x, half)), **keywords)
 
 
 def _owner(values: Any) -> Any:
@@ -102,6 +109,22 @@ class ndarray:
 
     device = property(lambda self: self._device)
     data = property(lambda self: SimpleNamespace(ptr=self._values.ctypes.data))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._values.shape
+
+    @shape.setter
+    def shape(self, shape: Any) -> None:
+        reshaped = self._values.reshape(shape)
+        if _owner(reshaped) is not _owner(self._values):
+            raise AttributeError("these strides cannot take that shape in place")
+        self._values = reshaped
+
+    def __pow__(self, other: Any, /) -> "ndarray":
+        """Only the plain operator takes a square root for a half."""
+        is_root = type(other) is float and other == 0.5 and self.dtype.kind in "fc"
+        return call(np.sqrt, self) if is_root else call(np.power, self, other)
 
     def get(self) -> Any:
         require_context()
@@ -178,10 +201,11 @@ _OPERATORS = _COMPARISONS | {
     "mod": np.remainder, "pow": np.power, "matmul": np.matmul, "and": np.bitwise_and, "or": np.bitwise_or,
     "xor": np.bitwise_xor, "lshift": np.left_shift, "rshift": np.right_shift,
 }  # fmt: skip
-for _name in [*_ON_THE_HOST, "T", "mT", "real", "imag", "ravel", "reshape", "view"]:
+for _name in [*_ON_THE_HOST, "T", "mT", "real", "imag", "max", "ravel", "reshape", "view"]:
     _forward(_name)
-for _name in ("dtype", "ndim", "shape", "size", "strides"):
+for _name in ("dtype", "ndim", "size", "strides"):
     setattr(ndarray, _name, property(attrgetter(f"_values.{_name}")))
 for _name, _ufunc in _OPERATORS.items():
     for _form, _method in _operators(_name, _ufunc).items():
-        setattr(ndarray, _form, _method)
+        if _form not in vars(ndarray):
+            setattr(ndarray, _form, _method)

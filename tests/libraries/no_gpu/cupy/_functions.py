@@ -25,8 +25,9 @@ def array(obj: Any, dtype: Any = None, copy: bool | None = True, **_: Any) -> nd
     values = call(np.array, obj, dtype)._values if _has_arrays(obj) else np.array(obj, dtype)
     if values.dtype.kind not in "biufc":
         raise ValueError(f"{values.dtype} is an unsupported dtype")
-    # A 0-d zero is made by clearing memory, which loses its sign.
-    return ndarray(np.zeros_like(values) if values.ndim == 0 and values == 0 else values, Device())
+    if values.ndim == 0:  # it is filled in on the device, and a zero by clearing memory, which loses its sign
+        return call(np.zeros, (), values.dtype) if values == 0 else call(np.full, (), values)
+    return ndarray(values, Device())
 
 
 def _has_arrays(obj: Any) -> bool:
@@ -62,8 +63,33 @@ def _meshgrid(*xi: Any, indexing: str = "xy", sparse: bool = False, copy: bool =
     return np.meshgrid(*xi, indexing=indexing, sparse=sparse, copy=copy)
 
 
+def _var(a: Any, axis: Any = None, ddof: float = 0, **options: Any) -> Any:
+    result = np.var(a, axis, ddof=ddof, **options)
+    return result if a.size > ddof * result.size else np.full_like(result, np.nan)
+
+
+def _std(*args: Any, **options: Any) -> Any:
+    return np.sqrt(_var(*args, **options))
+
+
+def _eig(a: Any) -> Any:
+    """Complex, even where every eigenvalue is real."""
+    return tuple(part.astype(np.result_type(a, "complex64")) for part in np.linalg.eig(a))
+
+
+def _eigvals(a: Any) -> Any:
+    return _eig(a)[0]
+
+
+def _cross(x1: Any, x2: Any, axis: int = -1) -> Any:
+    if x1.shape != x2.shape:
+        raise ValueError("linalg.cross does not broadcast")
+    return np.linalg.cross(x1, x2, axis=axis)
+
+
 _OWN: dict[str, Callable[..., Any]] = {each.__name__: each for each in (array, asarray, astype, from_dlpack)}
-_OWN |= {each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid)}
+_OWN |= {each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid, _var, _std)}
+_OWN |= {f"linalg.{each.__name__[1:]}": partial(call, each) for each in (_eig, _eigvals, _cross)}
 
 
 def _function(name: str, parameters: str) -> Callable[..., Any]:

@@ -3,7 +3,8 @@
 # NumPy's own objects.
 SHARED = """
     bool bool_ int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128
-    e inf nan newaxis pi broadcast_shapes finfo iinfo isdtype dtype intp issubdtype integer linalg.LinAlgError
+    e inf nan newaxis pi broadcast_shapes finfo iinfo isdtype dtype intp issubdtype linalg.LinAlgError
+    number integer signedinteger unsignedinteger floating complexfloating
 """
 # They have no signature to read.
 UFUNCS = """
