@@ -90,7 +90,7 @@ PROMOTING = partner_dtypes(
 @cache
 def _device_factor(*places: Any) -> Factor:
     # By number: a device's label may differ between machines.
-    return Factor({f"device {index}": place for index, place in enumerate(places)})
+    return Factor({f"device {index}": place for index, place in enumerate(places)}, is_device=True)
 
 
 def devices(*, with_data: bool = True) -> Callable[[Any], Factor]:

@@ -56,6 +56,7 @@ class Factor:
     minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
     masking: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
     revealing: str = ""  # a class, such as a shape with room for vector code, that shows what others do
+    is_device: bool = False  # its classes are devices, or routes between them
 
     @cached_property
     def needs(self) -> tuple[str, ...]:

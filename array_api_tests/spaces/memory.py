@@ -60,10 +60,11 @@ class Route:
 def _routes(*places: Any) -> Factor:
     numbers = range(len(places))
     pairs = [(a, b) for a in numbers for b in numbers if places[a].holds_data]
-    # A real move comes first, because only the first class meets every dtype on a small budget.
+    # A real move comes first, because the plainest calls take the first class.
     pairs.sort(key=lambda pair: (not places[pair[1]].holds_data, pair[0] == pair[1]))
     main = {*pairs[:1], *((a, b) for a, b in pairs if a != b == pairs[0][0])}
-    return Factor({f"device {a} to {b}": Route(places[a], places[b], (a, b) in main) for a, b in pairs})
+    classes = {f"device {a} to {b}": Route(places[a], places[b], (a, b) in main) for a, b in pairs}
+    return Factor(classes, is_device=True)
 
 
 def routes(run: Any) -> Factor:

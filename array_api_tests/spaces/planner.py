@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Literal
 
 from hypothesis import reject
@@ -35,6 +35,7 @@ class Budget:
     visits_fully: bool = False  # every class is met on each other device too
     examples: int = 0
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
+    crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
     in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
     shares_kernels: bool = False  # many checks use the same kernels, so more of them are worth having
 
@@ -61,6 +62,7 @@ class Profile:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, pours=True)  # `copy` counts among the values
+        budget = replace(budget, crosses_devices=subject == "copies" and cost != "cheap")
         if budget.in_kernels:
             budget = replace(budget, shares_kernels=subject in ("copies", "dtypes"))
         else:
@@ -181,6 +183,20 @@ def _at_extremes(space: Space, budget: Budget) -> list[Row]:
     return list(Search(domains, space.constraints, singles, rotate=False).rows())
 
 
+def _routed(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
+    """A transfer has code of its own for each device, so a small budget still crosses them with the array."""
+    devices = _numbers(space, (name for name, factor in space.factors.items() if factor.is_device))
+    if not (budget.crosses_devices and devices):
+        return []
+    partners = _numbers(space, [*space.having("dtype", "layout"), *{"copy"} & {*space.names}])
+    domains = _domains(space, "costly", "masking")
+    search = Search(domains, constraints, list(product(partners, devices)), rotate=False)
+    for row in done:
+        if all(domain >> choice & 1 for domain, choice in zip(domains, row, strict=True)):
+            search.mark(row)
+    return list(search.rows())
+
+
 def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> Iterator[Row]:
     """The costly classes share out the other classes among them, the largest choosing first."""
     count = len(space.names)
@@ -247,11 +263,13 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     if budget.in_kernels:
         (free, constraints), rows = _in_kernels(space, budget), list(_kernels(space, budget.shares_kernels))
         rows += _covering(space, free, constraints, rows)
+        rows += _routed(space, budget, space.constraints, rows)
         return _points(space, budget, [*rows, *_large(space, free, constraints)])
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
+    rows += _routed(space, budget, space.constraints, rows)
     rows += [*_mixed_layouts(space, budget), *_large(space, budget, space.constraints)]
     return _points(space, budget, rows)
 
