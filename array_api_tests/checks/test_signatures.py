@@ -107,8 +107,10 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
 
 def _plainest_calls(run: Run) -> Iterator[Call]:
     required = [p.name for p in _parameters(run) if p.default is p.empty]
+    # The other checks of an element-wise API start from vectors, so no library has to compile for this one.
+    inputs = (_MATRIX, _MATRIX[0], 1, _MATRIX[:1])["operands" in run.api.facts :]
     for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
-        for x in (Array(np.array(values, dtype)) for values in (_MATRIX, _MATRIX[0], 1, _MATRIX[:1])):
+        for x in (Array(np.array(values, dtype)) for values in inputs):
             samples = {
                 "arrays": x if run.api.signature.startswith("(*") else [x, x],
                 "condition": Array(x.data > 0) if run.dtypes("bool") else x,
