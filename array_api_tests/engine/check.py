@@ -106,7 +106,10 @@ class Job:
         copies = "copy" in topics and "copy" in self.api.parameters
         if copies or "host-transfer" in topics or self.api.name == "astype":
             return "copies"
-        return "dtypes" if self.api.chapter == "data-types" else "other"
+        if self.api.chapter == "data-types" or self.api.kind == "attribute":
+            return "dtypes"
+        is_main = "special-cases" in topics or any(clause.name == "values" for clause in self.declared)
+        return "other" if is_main or "values" not in self.api.clauses else "side"
 
     @cached_property
     def is_sequenced(self) -> bool:
