@@ -1,13 +1,13 @@
 """Chooses a few kernels for a space, where one is compiled for each dtypes, rank and contiguity.
 
-The checks of one operation share its kernels as far as they choose alike, so the rules are rigid.
+The checks of one operation share its kernels as far as they choose alike, so the rules are rigid:
+a dtype gets one kernel, and only the first gets more.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
-from itertools import product
 from operator import or_
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,38 +18,45 @@ from .factors import Space
 
 # For each factor, a mask of classes. A kernel serves all the rows that stay within them.
 Kernel = tuple[int, ...]
+# "side": the API's values have another check. "shared": the kernels are copies, which serve many checks.
+Reach = Literal["side", "main", "shared"]
 _CONTIGUOUS = ("plain", "offset", "unaligned")
 _COMPUTED = ("conjugated", "negated")  # making one takes a kernel
-_LIKE_BYTES = {"int16", "uint16"}  # C widens these to int, as it does the 8-bit ones
+# One template serves all integers, and one both complex dtypes, so the others stand for these.
+_STOOD_FOR = {"int8", "int16", "uint16", "int32", "uint32", "complex128"}
+_SPARE = {"uint64", "uint8"}  # each one's only kernel can be of another rank or layout
+_FLAG = 4  # a keyword with at most this many classes is taken to choose no kernel
+# These sequences only give an input other strides, which the plan has tried at a higher rank.
+RESTRIDING = frozenset(["input from a flip", "input from a stack", "input from a real FFT"])
 _EMPTY = -1  # in place of a rank
 _MANY_SHAPES = 4  # a space with fewer main ones leaves ranks and layouts to another check
 
 
 class Chooser:
-    def __init__(self, space: Space, main: Sequence[int]) -> None:
+    def __init__(self, space: Space, main: Sequence[int], reach: Reach) -> None:
         """`main` has the main classes of each factor."""
-        self._space, self._main, self._factors = space, main, list(space.factors.values())
+        self._space, self._main, self._reach = space, main, reach
+        self._factors = list(space.factors.values())
         self._traits = [[_trait(space, name, each) for each in space.classes[name]] for name in space.names]
-        self._shapes = [n for n, traits in enumerate(self._traits) if type(traits[0]) is int]
+        self._shape = next((n for n, traits in enumerate(self._traits) if type(traits[0]) is int), None)
 
-    def choose(self, openings: Sequence[Row], shared: bool) -> dict[Row, Kernel]:
-        """The kernels, each by one of its rows. `shared` ones serve many checks, so more are worth having."""
-        first, kept = openings[0], dict[Hashable, Row]()
-        # The values of a cast differ for every pair of dtypes. A space with no arrays has no kernels.
-        of_values = [name for name in self._space.having("values") if not self._space.factors[name].keyword]
-        has_values = any(len(self._space.classes[name]) > 1 for name in of_values)
-        every = shared and (has_values or not self._shapes)
-        for row in openings:
-            if shared or row == first or not _LIKE_BYTES & {dtype.name for dtype in self._dtypes(row)}:
-                kept.setdefault(row if every else self._kind(row) or row, row)
-        found = {row: self._kernel(row, pinned=not shared) for row in kept.values()}
-        found |= {row: self._kernel(row) for row in (first, *self._other_forms(first))}
+    def choose(self, openings: Sequence[Row]) -> dict[Row, Kernel]:
+        """The kernels, each by one of its rows, given the plainest row in every combination of dtypes."""
+        first, shared = openings[0], self._reach == "shared"
+        plain, formed = self._in_dtypes(openings), [first]
+        spare = [row for row in plain[1:] if not shared and self._is_spare(row)]
+        for row in self._other_forms(first):
+            if spare and (moved := self._in_dtype_of(spare[-1], row)):
+                plain.remove(spare.pop())
+                row = moved[0]
+            formed.append(row)
+        found = {row: self._kernel(row, pinned=not shared) for row in plain}
+        found |= {row: self._kernel(row) for row in formed}
         found |= {row: self._kernel(row, pinned=True) for row in self._emptied(openings) if row not in found}
         if shared:
-            roles = [factor.role for factor in self._factors]
             found[first] = tuple(
-                1 << first[n] if role == "dtype" else self._mask(n, *self._traits[n])
-                for n, role in enumerate(roles)
+                1 << first[n] if factor.role == "dtype" else self._mask(n, *self._traits[n])
+                for n, factor in enumerate(self._factors)
             )
         return found
 
@@ -57,28 +64,53 @@ class Chooser:
         return sum(1 << index for index, trait in enumerate(self._traits[number]) if trait in wanted)
 
     def _kernel(self, row: Row, pinned: bool = False) -> Kernel:
-        """`pinned` holds the arguments that are no keywords, since they may be arrays or decide a rank."""
-        return tuple(
-            1 << choice
-            if pinned and factor.role == "argument" and not factor.keyword
-            else self._mask(number, self._traits[number][choice])
-            for number, (factor, choice) in enumerate(zip(self._factors, row, strict=True))
+        """`pinned` holds the arguments that may be arrays or decide a rank."""
+        masks = []
+        for number, (factor, choice) in enumerate(zip(self._factors, row, strict=True)):
+            is_flag = factor.keyword and len(self._traits[number]) <= _FLAG
+            is_held = pinned and factor.role == "argument" and not is_flag
+            # A broadcast operand has too few axes for some layouts, and is then plain: another kernel.
+            is_held |= factor.role == "layout" and self._has_few_values(row)
+            masks.append(1 << choice if is_held else self._mask(number, self._traits[number][choice]))
+        return tuple(masks)
+
+    def _has_few_values(self, row: Row) -> bool:
+        """Whether an operand is 0-d, empty or broadcast."""
+        values = self._space.point(row).values
+        return any(
+            shape.broadcasts
+            if isinstance(shape, Form)
+            else isinstance(shape, tuple) and (not shape or 0 in shape)
+            for shape in map(values.get, self._space.having("shape"))
         )
 
-    def _kind(self, row: Row) -> Hashable:
-        """None for whole arrays of one dtype, which most checks use. Of each other kind one row is kept."""
-        space, values = self._space, self._space.point(row).values
-        dtypes = self._dtypes(row)
-        kinds = frozenset(dtype.kind for dtype in dtypes)
-        if any(_has_one_value(values[name]) for name in space.having("shape")):
-            return "one value", len(dtypes) == 1 and kinds <= {"i", "u"}
-        if len(dtypes) < 2:
-            return None
-        if "c" in kinds:
-            return "complex"
-        if len(kinds) > 1:
-            return kinds
-        return "widens" if dtypes[0] < dtypes[1] else ("narrows", "f" in kinds)
+    def _in_dtypes(self, openings: Sequence[Row]) -> list[Row]:
+        space, kept = self._space, dict[Hashable, Row]()
+        # The values of a cast differ for every pair of dtypes. A space with no arrays has no kernels.
+        has_values = any(len(space.classes[n]) > 1 for n in space.having("values") if n != "copy")
+        if self._reach == "shared" and (has_values or self._shape is None):
+            return list(openings)
+        for row in openings:
+            dtypes = self._dtypes(row)
+            if self._has_few_values(row):
+                kept.setdefault("few values", row)
+            elif len(dtypes) > 1:
+                kept.setdefault(_kind_of_mix(dtypes), row)
+            elif self._reach == "side":
+                kept.setdefault("one dtype", row)
+            elif self._reach == "shared" or not _STOOD_FOR & {dtype.name for dtype in dtypes}:
+                kept[row] = row
+        return list(kept.values())
+
+    def _is_spare(self, row: Row) -> bool:
+        return len(dtypes := self._dtypes(row)) == 1 and dtypes[0].name in _SPARE
+
+    def _in_dtype_of(self, opening: Row, row: Row) -> list[Row]:
+        """The row in another's dtype, unless it has too few elements to stand for that dtype."""
+        if self._has_few_values(row):
+            return []
+        choices = zip(self._factors, opening, row, strict=True)
+        return self._plainest([1 << (a if f.role == "dtype" else b) for f, a, b in choices])
 
     def _dtypes(self, row: Row) -> list[np.dtype[Any]]:
         """Those that vary. A factor of dtypes may hold a name, several, or a keyword's value."""
@@ -89,13 +121,11 @@ class Chooser:
 
     def _emptied(self, openings: Sequence[Row]) -> Iterator[Row]:
         """An empty element-wise call takes no kernel, and still shows a refusal or a wrong dtype."""
-        is_elementwise = any(
-            isinstance(each, Form) for each in self._space.point(openings[0]).values.values()
-        )
-        for shape, row in product(self._shapes[:1], openings):
-            if is_elementwise:
+        values = self._space.point(openings[0]).values.values()
+        if self._shape is not None and any(isinstance(each, Form) for each in values):
+            for row in openings:
                 domains = [1 << choice for choice in row]
-                domains[shape] = self._mask(shape, _EMPTY)
+                domains[self._shape] = self._mask(self._shape, _EMPTY)
                 yield from self._plainest(domains)
 
     def _plainest(self, domains: Sequence[int]) -> list[Row]:
@@ -103,17 +133,17 @@ class Chooser:
 
     def _other_forms(self, first: Row) -> Iterator[Row]:
         """In the first dtype: 0-d, 1-d and empty arrays, and at the highest rank each layout and form."""
-        shape = self._shapes[0] if self._shapes and not self._kind(first) else None
+        shape, domains, groups = self._shape, list(self._main), []
         is_broad = shape is not None and self._main[shape].bit_count() >= _MANY_SHAPES
-        domains, groups = list(self._main), []
+        is_broad &= self._reach != "side"
         for number, factor in enumerate(self._factors):
-            if factor.role == "dtype" or (
-                not is_broad and (factor.role == "layout" or number in self._shapes)
-            ):
+            if factor.role == "dtype" or (not is_broad and (factor.role == "layout" or number == shape)):
                 domains[number] = 1 << first[number]
             elif factor.role in ("shape", "layout"):  # of the classes that compile alike, the first will do
                 alike = (domains[number] & self._mask(number, trait) for trait in self._traits[number])
                 domains[number] = reduce(or_, (mask & -mask for mask in alike))
+                if factor.role == "shape" and number != shape:  # of the other forms, only the last
+                    domains[number] = 1 << first[number] | 1 << members(domains[number])[-1]
                 groups.append((number,))
         if shape is not None and is_broad:
             ranks = {self._traits[shape][index]: 1 << index for index in members(domains[shape])}
@@ -136,5 +166,7 @@ def _trait(space: Space, name: str, each: str) -> Hashable:
     return each if factor.role in ("dtype", "shape") else None
 
 
-def _has_one_value(shape: Any) -> bool:
-    return shape.broadcasts if isinstance(shape, Form) else isinstance(shape, tuple) and not shape
+def _kind_of_mix(dtypes: Sequence[np.dtype[Any]]) -> Hashable:
+    """Mixed dtypes are cast on the way into the same loops, so one mix of each kind is kept."""
+    kinds = frozenset(dtype.kind for dtype in dtypes)
+    return "complex" if "c" in kinds else kinds if len(kinds) > 1 else "one kind"

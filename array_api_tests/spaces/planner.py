@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 
 from .covering import Constraint, Forbidden, Group, Partial, Row, Search, Within
 from .factors import DRAWN, Point, Space, apply
-from .kernels import Chooser, Kernel
+from .kernels import Chooser, Kernel, Reach
 
 # "slow": every call takes milliseconds. "compiles": a new dtype, shape or argument does, but not new values.
 # "kernels": a new dtype, rank or contiguity does, but not new sides, arguments or values.
 Cost = Literal["cheap", "slow", "compiles", "kernels", "very slow"]
-# The properties at the heart of the suite get more than the others.
-Subject = Literal["copies", "derivatives", "dtypes", "other"]
+# The properties at the heart of the suite get more than the others. "side": the values have another check.
+Subject = Literal["copies", "derivatives", "dtypes", "side", "other"]
+_REACH: dict[Subject, Reach] = {"copies": "shared", "dtypes": "shared", "side": "side"}
 Condition = Mapping[
     str, Collection[str]
 ]  # a point meets it if each of these factors has one of these classes
@@ -37,7 +38,7 @@ class Budget:
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
     in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
-    shares_kernels: bool = False  # many checks use the same kernels, so more of them are worth having
+    reach: Reach = "main"  # how many kernels
 
     @property
     def reductions(self) -> int:
@@ -64,7 +65,7 @@ class Profile:
             budget = replace(budget, pours=True)  # `copy` counts among the values
         budget = replace(budget, crosses_devices=subject == "copies" and cost != "cheap")
         if budget.in_kernels:
-            budget = replace(budget, shares_kernels=subject in ("copies", "dtypes"))
+            budget = replace(budget, reach=_REACH.get(subject, "main"))
         else:
             budget = replace(budget, small=100 * (subject == "copies"))
         central = subject in ("copies", "derivatives")
@@ -219,9 +220,9 @@ def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> I
 
 
 @lru_cache(maxsize=128)
-def _kernels(space: Space, shared: bool) -> dict[Row, Kernel]:
+def _kernels(space: Space, reach: Reach) -> dict[Row, Kernel]:
     rows = _openings(space, space.having("dtype"))
-    return Chooser(space, _domains(space, "costly", "minor")).choose(rows, shared) if rows else {}
+    return Chooser(space, _domains(space, "costly", "minor"), reach).choose(rows) if rows else {}
 
 
 def _in_kernels(space: Space, budget: Budget) -> tuple[Budget, list[Constraint]]:
@@ -229,7 +230,7 @@ def _in_kernels(space: Space, budget: Budget) -> tuple[Budget, list[Constraint]]
     free = Budget(budget.in_kernels, budget.partners, minor=budget.in_kernels > 1, pours=budget.pours)
     return free, [
         *space.constraints,
-        Within(list(_kernels(space, budget.shares_kernels).values()), len(space.names)),
+        Within(list(_kernels(space, budget.reach).values()), len(space.names)),
     ]
 
 
@@ -261,7 +262,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
     if budget.in_kernels:
-        (free, constraints), rows = _in_kernels(space, budget), list(_kernels(space, budget.shares_kernels))
+        (free, constraints), rows = _in_kernels(space, budget), list(_kernels(space, budget.reach))
         rows += _covering(space, free, constraints, rows)
         rows += _routed(space, budget, space.constraints, rows)
         return _points(space, budget, [*rows, *_large(space, free, constraints)])
@@ -298,11 +299,7 @@ def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point],
     if budget.visits_fully and holds_data:
         points = plan(space, replace(_LEAST, minor=True))
         return points, len(points)
-    points = (
-        list(map(space.point, _kernels(space, budget.shares_kernels)))
-        if budget.in_kernels
-        else openings(space)
-    )
+    points = list(map(space.point, _kernels(space, budget.reach))) if budget.in_kernels else openings(space)
     return points[::2] + points[1::2], 1 + holds_data
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from ..cases.sequences import Sequence, Trait
 from .factors import Point, Space
+from .kernels import RESTRIDING
 from .planner import Budget, is_costly, openings
 
 _POINTS_FOR_EACH = 40  # a sequence costs about as much as three calls
@@ -11,11 +12,13 @@ _CANDIDATES = 3
 Tried = list[tuple[Point, Collection[Trait]]]
 
 
-def _plain(space: Space) -> Iterator[list[Point]]:
+def _plain(space: Space, budget: Budget) -> Iterator[list[Point]]:
     """The plainest call in each kind of dtype, since some sequences need one kind. Once for each `copy`."""
     by_kind: dict[tuple[str, ...], Point] = {}
     for point in openings(space):
         by_kind.setdefault(tuple(point.classes[name][0] for name in space.having("dtype")[:1]), point)
+    if budget.in_kernels:  # an integer's plainest call may be a kernel that the plan does without
+        by_kind = {kind: by_kind[kind] for number, kind in enumerate(by_kind) if not number or kind == ("c",)}
     for change in [{"copy": each} for each in space.classes.get("copy", ())] or [{}]:
         yield [varied for point in by_kind.values() if (varied := space.varied(point, change))]
 
@@ -41,8 +44,9 @@ def replays(
     An API's main check meets each sequence in a plain call. Any check meets more, in step with its plan.
     """
     names = [name for name, each in sequences.items() if not (budget.frugal and each.new_calls)]
+    names = [name for name in names if not (budget.in_kernels and name in RESTRIDING)]
     if is_main:
-        yield from ((name, points) for points in _plain(space) for name in names)
+        yield from ((name, points) for points in _plain(space, budget) for name in names)
     telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]
     for name in names:
         trait = sequences[name].trait
