@@ -81,6 +81,25 @@ def _eigvals(a: Any) -> Any:
     return _eig(a)[0]
 
 
+def _unnamed(name: str, *args: Any, **options: Any) -> Any:
+    """A factorisation is a plain tuple."""
+    result = call(getattr(np.linalg, name), *args, **options)
+    return tuple(result) if isinstance(result, tuple) else result
+
+
+def _is_below(m: Any, k: int) -> Any:
+    rows, columns = np.indices(m.shape[-2:])
+    return columns <= rows + np.int64(k)  # as in the kernel, the sum may wrap
+
+
+def _tril(m: Any, k: int = 0) -> Any:
+    return np.where(_is_below(m, k), m, m.dtype.type(0))
+
+
+def _triu(m: Any, k: int = 0) -> Any:
+    return np.where(_is_below(m, k - 1), m.dtype.type(0), m)
+
+
 def _cross(x1: Any, x2: Any, axis: int = -1) -> Any:
     if x1.shape != x2.shape:
         raise ValueError("linalg.cross does not broadcast")
@@ -88,8 +107,9 @@ def _cross(x1: Any, x2: Any, axis: int = -1) -> Any:
 
 
 _OWN: dict[str, Callable[..., Any]] = {each.__name__: each for each in (array, asarray, astype, from_dlpack)}
-_OWN |= {each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid, _var, _std)}
+_OWN |= {each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid, _var, _std, _tril, _triu)}
 _OWN |= {f"linalg.{each.__name__[1:]}": partial(call, each) for each in (_eig, _eigvals, _cross)}
+_OWN |= {f"linalg.{name}": partial(_unnamed, name) for name in ("eigh", "qr", "slogdet", "svd")}
 
 
 def _function(name: str, parameters: str) -> Callable[..., Any]:
