@@ -290,7 +290,8 @@ class Obeys(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         parts = [outcome.value(part) if self.raw else outcome.host(part) for part in self.parts]
         try:
-            fault = self.rule(*parts, **self.values)
+            with outcome.on_device():
+                fault = self.rule(*parts, **self.values)
         except LIBRARY_ERRORS as error:
             return f"the result cannot be used as the standard describes: {describe(error)}"
         return plain(fault) if fault else None

@@ -1,7 +1,7 @@
 """Runs a call in the library and holds what came of it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -56,13 +56,17 @@ class Outcome:
 
     def proceed(self, source: str) -> None:
         """Run more lines on the same arrays. What was read of them is forgotten."""
-        target, place, use_device = self.target, self.place, self.target.adapter.use_device
         self.error, self._host = None, {}
         try:
-            with use_device(target.ask(place.source)) if use_device and place.source else nullcontext():
+            with self.on_device():
                 exec(compiled(self._respelled(source), "exec"), self.scope)
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
+
+    def on_device(self) -> AbstractContextManager[Any]:
+        """Whatever is done with a result has the same current device as the call, as in a reproducer."""
+        use_device, source = self.target.adapter.use_device, self.place.source
+        return use_device(self.target.ask(source)) if use_device and source else nullcontext()
 
     def _respelled(self, source: str) -> str:
         return self.target.transfer.respelled(source, self.program.api)
@@ -80,7 +84,8 @@ class Outcome:
         if part in self.scope:
             return self.scope[part]
         try:
-            return eval(compiled(self._respelled(part)), self.scope)
+            with self.on_device():
+                return eval(compiled(self._respelled(part)), self.scope)
         except LIBRARY_ERRORS as error:
             raise Unreadable(f"{part} raised {describe(error)}") from None
 
@@ -125,7 +130,8 @@ class Outcome:
 
     def guarded(self, doing: str, action: Callable[..., Any], *args: Any) -> Any:
         try:
-            return action(*args)
+            with self.on_device():
+                return action(*args)
         except LIBRARY_ERRORS as error:
             raise Unreadable(f"{doing} raised {describe(error)}") from error
 
