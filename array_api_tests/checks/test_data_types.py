@@ -63,8 +63,10 @@ def test_dtype_is_supported(run: Run) -> None:
     elif not places and run.target.ask(f"{INFO}.dtypes(kind=None)"):
         run.skip("the library says that none of its devices has this dtype")
     else:
-        source = (places or [run.place])[0].source
-        device = f", device={source}" if source else ""
+        place = (places or [run.place])[0]
+        # `device=` has its own clauses, so it is left out where the device is made current.
+        is_current = place is run.place and not run.target.keywords_for(place)
+        device = f", device={place.source}" if place.source and not is_current else ""
         calls = [Call(name).written(f"xp.{maker}(2, dtype={{api}}{device})") for maker in MAKERS]
         rule = Obeys(has_elements_of, dtype=name)
         # One creation function that gets it right is proof enough.
