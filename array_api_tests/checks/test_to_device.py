@@ -67,6 +67,11 @@ def _moves(api: Api) -> bool:
     return api.name in ("asarray", "astype", "from_dlpack") and "device" in api.parameters
 
 
+def _is_off_the_host(run: Run, place: Place) -> bool:
+    outcome = run.peek(Call("to_device", memory.matrix().on(place)).written("{0}"))
+    return outcome.error is None and is_on_the_host(outcome.value()) is not None
+
+
 @check(_moves, clauses=["device", "forced-copy"], implicit=False)
 @over(memory.is_open, x=memory.MOVED, route=memory.homeward_routes, copy=memory.COPY)
 def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) -> Case | None:
@@ -77,7 +82,9 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
         raise Inapplicable("the library declines the exchange on one device too")
     arrives: Expectation = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), *exactly(x.data).values())
     if given is False or name == "from_dlpack":
-        arrives = Raises(Exception if given is False else BufferError, unless=arrives)
+        # The first device need not be the CPU, and the text names an error for no other.
+        is_named = given is not False and not _is_off_the_host(run, route.end)
+        arrives = Raises(BufferError if is_named else Exception, unless=arrives)
     call = Call(name, x, *[DType(x.dtype)] * (name == "astype"), device=route.end.argument, **copy)
     copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
     return Case(call, {"device": arrives, **copied})
