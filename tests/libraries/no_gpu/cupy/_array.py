@@ -60,7 +60,7 @@ def call(function: Callable[..., Any], *args: Any, operation: str = "", **keywor
         result, written = out, [function(*plain, **named, out=unwrap(out))]
         operands += [] if written[0].flags.c_contiguous else written  # a strided target has its own kernel
     if written:
-        _require_current(inputs)
+        _require_current([] if function.__name__.endswith("_like") else inputs)  # those read no element
         launch(operation or function.__name__.lstrip("_"), operands, written)
     return result
 
