@@ -19,12 +19,11 @@ MODULES = [
     "ndonnx",
 ]
 RUNS, REPORTS = ROOT / "build" / "reports", ROOT / "reports"
+VERSION = f"--array-api-version={releases()[-1]}"  # one for all, so that the columns can be compared
 
 
-def run_for_report(module: str, report: Path, *options: str, workers: int = 2, **variables: str) -> None:
-    # One version for all, so that the columns can be compared.
-    options = (f"--array-api-version={releases()[-1]}", "-n", str(workers), *options)
-    run = run_suite(module, *options, report=report, **variables)
+def run_for_report(module: str, report: Path) -> None:
+    run = run_suite(module, VERSION, "-n2", report=report)
     print(f"{module}, {run.seconds:.0f} s: {run.last_line}", flush=True)
 
 

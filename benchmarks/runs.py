@@ -38,11 +38,14 @@ def measure(command: list[str], folder: Path = ROOT, **variables: str) -> Measur
     return Measured(seconds, usage.ru_maxrss / 1024, process.returncode, lines[-1])
 
 
+def suite_command(module: str, *options: str, report: Path | None = None) -> list[str]:
+    saving = [f"--array-api-report={report}"] if report else []
+    return [sys.executable, "-m", "pytest", "-q", f"--array-api-module={module}", *saving, *options]
+
+
 def run_suite(module: str, *options: str, report: Path | None = None, **variables: str) -> Measured:
     """Raises if the run did not get as far as verdicts."""
-    saving = [f"--array-api-report={report}"] if report else []
-    command = [sys.executable, "-m", "pytest", "-q", f"--array-api-module={module}", *saving, *options]
-    measured = measure(command, ROOT, **variables)
+    measured = measure(suite_command(module, *options, report=report), ROOT, **variables)
     if measured.code not in (0, 1):
         raise SystemExit(f"{module} exited {measured.code}: {measured.last_line}")
     measured.report = json.loads(report.read_text()) if report else None
