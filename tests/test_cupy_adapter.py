@@ -2,45 +2,55 @@
 
 import pytest
 
-from .harness import ROOT, python, suite
+from benchmarks import kernels
+from benchmarks.runs import STAND_IN
 
-STAND_IN = {"PYTHONPATH": f"{ROOT / 'tests/libraries/no_gpu'}"}
-CHOSEN = ["--array-api-function=astype,to_device", "--array-api-version=2022.12"]
+from .harness import python, suite
+
+COMPAT = "array_api_compat.cupy"
+EXCHANGE = "from_dlpack,__dlpack__,device,zeros,float32,mT"
+# What CuPy's source does against the standard in these APIs.
+REFUSALS = {"__dlpack__/forced-copy", "__dlpack__/no-copy", "from_dlpack/not-a-producer"}
+NO_KEYWORD = {"zeros/device", "zeros/signature"}
 
 
-@pytest.mark.parametrize("device", [[], ["--array-api-device=<CUDA Device 1>"]])
-def test_values_cross_explicitly_on_each_device(tmp_path, device):
-    done = suite("cupy", *CHOSEN, *device, report=tmp_path / "report.json", env=STAND_IN)
-    assert done.report["library"]["adapter"] == "cupy"
-    assert done.code == 0, done.output
-    for name in ("astype/values", "astype/forced-copy", "to_device/device", "to_device/cpu-string"):
+@pytest.mark.parametrize(("devices", "chosen"), [("1", "0"), ("2", "<CUDA Device 1>")])
+def test_raw_cupy_on_a_chosen_device_fails_only_what_it_does_wrong(tmp_path, devices, chosen):
+    options = [f"--array-api-function={EXCHANGE}", f"--array-api-device={chosen}"]
+    env = STAND_IN | {"STAND_IN_DEVICES": devices}
+    done = suite("cupy", *options, report=tmp_path / "report.json", env=env)
+    assert (done.report["library"]["adapter"], done.report["environment"]["gpu"]) == ("cupy", "Stand-in GPU")
+    assert done.failed == REFUSALS | NO_KEYWORD
+    held = "from_dlpack/values device/comparable zeros/values float32/supported mT/result-usable"
+    for name in [*held.split(), "__dlpack__/host-export", "__dlpack__/outlives-array"]:
         assert done.results[name]["outcome"] == "passed", name
-    assert {
-        "function": "to_device",
-        "name": 'x.to_device("cpu")',
-        "value": "changes to numpy",
-    } in done.report["observations"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "failing"), [("view", "astype/forced-copy"), ("cpu-stays", "to_device/cpu-string")]
-)
-def test_faults_show_through_pointers_and_devices(tmp_path, fault, failing):
+def test_through_array_api_compat_it_fails_only_what_it_does_wrong(tmp_path):
+    pytest.importorskip("array_api_compat")
+    chosen = f"--array-api-function={EXCHANGE},to_device,reshape,sign"
+    done = suite(COMPAT, chosen, report=tmp_path / "report.json", env=kernels.ONE_GPU)
+    assert done.failed == REFUSALS | {"to_device/present", "reshape/copy-error"}
+    for name in ("from_dlpack/values", "device/comparable", "zeros/device", "to_device/cpu-string"):
+        assert done.results[name]["outcome"] == "passed", name
+
+
+@pytest.mark.parametrize(("fault", "code"), [("view", 1), ("other-stream", 0)])
+def test_a_view_shows_through_pointers_and_queued_work_is_waited_for(tmp_path, fault, code):
     broken = STAND_IN | {"STAND_IN_FAULT": fault}
-    done = suite("cupy", *CHOSEN, "--array-api-device=1", report=tmp_path / "report.json", env=broken)
-    script = done.results[failing]["failures"][0]["repro"]
-    assert python("-c", script, env=broken).code != 0
-    assert python("-c", script, env=STAND_IN).code == 0
+    chosen = ["--array-api-function=astype", "--array-api-version=2022.12", "--array-api-topic=copy"]
+    done = suite("cupy", *chosen, "--array-api-device=1", report=tmp_path / "report.json", env=broken)
+    assert done.code == code, done.output
+    for failure in done.results["astype/forced-copy"]["failures"][:1]:
+        assert python("-c", failure["repro"], env=broken).code != 0
+        assert python("-c", failure["repro"], env=STAND_IN).code == 0
+    assert ("astype/forced-copy" in done.failed) == bool(code)
 
 
-@pytest.mark.parametrize("device", [[], ["--array-api-device=0"], ["--array-api-device=1"]])
-def test_a_missing_device_keyword_fails_only_its_own_clauses(tmp_path, device):
-    chosen = "--array-api-function=zeros,device,asarray"
-    done = suite("cupy", chosen, *device, report=tmp_path / "report.json", env=STAND_IN)
-    assert done.report["environment"]["gpu"] == "Stand-in GPU"
-    assert {"zeros/device", "asarray/buffer-to-device"} <= done.failed
-    for name in ("zeros/values", "zeros/inferred-dtype", "asarray/from-numpy", "device/comparable"):
-        assert done.results[name]["outcome"] == "passed", name
+def test_a_sample_of_apis_keeps_to_its_share_of_kernels():
+    """A whole run takes a minute: `python -m benchmarks.kernels`."""
+    _, compiled = kernels.count("cupy", "--array-api-function=subtract,__isub__,sin,sum,roll,linalg.inv")
+    assert 50 < len(compiled) <= 9999
 
 
 def test_views_are_made_on_a_chosen_device(tmp_path):
@@ -56,7 +66,7 @@ def test_a_lost_device_is_blamed_on_the_call_that_lost_it(tmp_path, workers):
     done = suite("cupy", *chosen, report=tmp_path / "report.json", env=broken)
     assert done.failed == {"flip/values"}, done.output
     (failure,) = done.results["flip/values"]["failures"]
-    assert (done.results["flip/values"]["outcome"], failure["dtypes"]) == ("crashed", ["int32"])
+    assert (done.results["flip/values"]["outcome"], failure["dtypes"]) == ("crashed", ["int64"])
     assert "left the library unusable: RuntimeError: cudaErrorIllegalAddress" in failure["message"]
     assert python("-c", failure["repro"], env=broken).code != 0
     assert python("-c", failure["repro"], env=STAND_IN).code == 0

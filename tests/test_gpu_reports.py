@@ -3,7 +3,6 @@
 import json
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from array_api_tests.target.adapters import jax as jax_adapter
@@ -24,14 +23,14 @@ def test_only_a_library_with_no_host_device_may_refuse_host_memory_with_any_erro
     from array_api_tests.checks import test_dlpack
 
     def refuses(real, x, **kwargs):
-        if isinstance(x, np.ndarray):
+        if type(x).__name__ == "Producer":
             raise TypeError("host memory cannot be imported")
         return real(x, **kwargs)
 
     read = test_dlpack.read_capsule
     monkeypatch.setattr(test_dlpack, "read_capsule", lambda c: read(c) | {"device": (device_type, 0)})
     with plant("from_dlpack", refuses):
-        assert results_of(["from_dlpack"])["from_dlpack/values"].outcome == outcome
+        assert results_of(["from_dlpack"], clause="values")["from_dlpack/values"].outcome == outcome
 
 
 def test_a_producer_that_refuses_to_copy_is_not_the_fault_of_the_consumer():
@@ -41,9 +40,11 @@ def test_a_producer_that_refuses_to_copy_is_not_the_fault_of_the_consumer():
         return real(x, copy=copy, **kwargs)
 
     with plant("from_dlpack", refuses):
-        assert results_of(["from_dlpack"])["from_dlpack/forced-copy"].outcome == "failed"
+        assert (
+            results_of(["from_dlpack"], clause="forced-copy")["from_dlpack/forced-copy"].outcome == "failed"
+        )
         with plant("__dlpack__", refuses):
-            results = results_of(["from_dlpack", "__dlpack__"])
+            results = results_of(["from_dlpack", "__dlpack__"], clause="forced-copy")
     assert results["from_dlpack/forced-copy"].outcome == "blocked"
     assert results["__dlpack__/forced-copy"].outcome == "failed"
 
@@ -75,23 +76,69 @@ def test_jax_on_a_gpu_says_what_it_needs_and_reproducers_carry_the_precision(mon
     assert "jax.config.update('jax_default_matmul_precision', 'highest')" in adapter.setup
 
 
-def test_steps_resume_and_are_published_when_all_are_done(tmp_path, monkeypatch):
-    report = suite(REFERENCE, "--array-api-function=pi", report=tmp_path / "sample.json").report
-    ran, found = [], {}
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sample") / "report.json"
+    return suite(REFERENCE, "--array-api-function=pi", report=path).report
 
-    def run(module, path, *options, **variables):
-        ran.append(module)
-        library = report["library"] | {"module": module}
-        path.write_text(json.dumps(report | {"library": library, "environment": found}))
 
-    monkeypatch.setattr(gpu, "run_for_report", run)
-    folders = [f"--runs={tmp_path / 'runs'}", f"--output={tmp_path / 'out'}"]
-    with pytest.raises(SystemExit, match="found no GPU"):
-        gpu.main(["torch", *folders])
-    found["gpu"] = "Stand-in"
-    gpu.main(["torch", *folders])
+@pytest.fixture
+def machine(sample, monkeypatch):
+    """In place of the suite, each step copies a report that names `gpu`, unless it is one that `hangs`."""
+    state = SimpleNamespace(gpu="A real one", hangs=None, steps=[])
+
+    def command(module, shard, *options, report):
+        index, count = map(int, shard.partition("=")[2].split("/"))
+        state.steps.append((module, index, options))
+        changes = {
+            "library": sample["library"] | {"module": module},
+            "environment": {"gpu": state.gpu} if state.gpu else {},
+            "options": sample["options"] | {"shard": {"index": index, "count": count}},
+        }
+        if state.hangs == (module, index):
+            return ["sleep", "60"]
+        report.write_text(json.dumps(sample | changes))
+        return ["true"]
+
+    monkeypatch.setattr(gpu, "suite_command", command)
+    return state
+
+
+def test_steps_resume_after_the_time_limit_and_are_published_when_all_are_done(tmp_path, machine):
+    options = [f"--runs={tmp_path}", f"--output={tmp_path / 'out'}", "--shards=2"]
+    machine.hangs = "array_api_compat.cupy", 2
+    assert gpu.main([*options, "--minutes=0.02"]) == gpu.OUT_OF_TIME
     assert not (tmp_path / "out").exists()
-    gpu.main(folders)
-    assert ran == ["torch", "torch", *(step for step in gpu.STEPS if step != "torch")]
-    assert "gpu Stand-in" in (tmp_path / "out/README.md").read_text()
-    assert {path.stem for path in (tmp_path / "out/baselines").iterdir()} == set(gpu.STEPS)
+    machine.hangs = None
+    assert gpu.main(options) == 0
+    every = [(module, index) for module in gpu.LIBRARIES for index in (1, 2)]
+    assert [step[:2] for step in machine.steps] == [*every[:2], *every[1:]]
+    assert "--array-api-device=cuda:0" in next(step[2] for step in machine.steps if step[0] == "torch")
+    assert "gpu A real one" in (tmp_path / "out/README.md").read_text()
+    assert {path.stem for path in (tmp_path / "out/baselines").iterdir()} == set(gpu.LIBRARIES)
+
+
+@pytest.mark.parametrize("name", [None, "Stand-in GPU"])
+def test_a_run_without_a_gpu_is_not_published(tmp_path, machine, capsys, name):
+    machine.gpu = name
+    assert gpu.main([f"--runs={tmp_path}", f"--output={tmp_path / 'out'}"]) == 1
+    assert capsys.readouterr().out.count("found no GPU") == len(gpu.LIBRARIES)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "option", ["--output=reports/gpu", f"--runs={gpu.REPORTS / 'gpu'}", "--shards=0", "cuppy"]
+)
+def test_a_rehearsal_cannot_be_pointed_at_the_published_reports_and_bad_usage_runs_nothing(machine, option):
+    with pytest.raises(SystemExit, match="2"):
+        gpu.main([option, "--rehearse"])
+    assert not machine.steps
+
+
+def test_a_rehearsal_runs_real_shards_and_merges_them(tmp_path):
+    options = [f"--runs={tmp_path}", "--shards=2", "--workers=0", "--rehearse=--array-api-function=sin,cos"]
+    assert gpu.main(["cupy", *options]) == 0
+    merged = json.loads((tmp_path / "rehearsal/cupy.json").read_text())
+    assert {"sin/values", "cos/values"} <= {
+        each["id"] for each in merged["results"] if each["outcome"] == "passed"
+    }
