@@ -1,20 +1,26 @@
 """Plants each of these faults in the reference library and counts those that fail a `must`."""
 
+import argparse
+from functools import partial
 from multiprocessing import Pool
+from typing import get_args
 
+from array_api_tests.spaces.planner import Cost
 from benchmarks.mutation.score import catches
 
 from . import faults
 
 
-def is_caught(name: str) -> bool:
-    return catches(faults()[name].plant)
+def is_caught(name: str, cost: Cost) -> bool:
+    return catches(faults()[name].plant, cost)
 
 
 def main() -> None:
-    names = list(faults())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cost", choices=get_args(Cost), default="cheap", help="plan as for such a library")
+    names, judge = list(faults()), partial(is_caught, cost=parser.parse_args().cost)
     with Pool(2) as pool:
-        missed = [name for name, hit in zip(names, pool.map(is_caught, names, 1), strict=True) if not hit]
+        missed = [name for name, hit in zip(names, pool.map(judge, names, 1), strict=True) if not hit]
     print(*(f"missed: {name}" for name in missed), sep="\n")
     print(f"caught {len(names) - len(missed)} of {len(names)}")
 
