@@ -60,7 +60,7 @@ class Steps:
         write_report(merge([(path, read_report(path)) for path in paths]), self.folder / f"{module}.json")
 
     def read(self, path: Path) -> Report | None:
-        """A library that finds no GPU may fall back on the CPU. That does not count, nor does the stand-in."""
+        """A library that finds no GPU may fall back on the CPU. Neither that nor the stand-in counts."""
         try:
             report = read_report(path)
         except UsageError:

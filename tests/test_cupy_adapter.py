@@ -66,7 +66,7 @@ def test_a_lost_device_is_blamed_on_the_call_that_lost_it(tmp_path, workers):
     done = suite("cupy", *chosen, report=tmp_path / "report.json", env=broken)
     assert done.failed == {"flip/values"}, done.output
     (failure,) = done.results["flip/values"]["failures"]
-    assert (done.results["flip/values"]["outcome"], failure["dtypes"]) == ("crashed", ["int64"])
+    assert (done.results["flip/values"]["outcome"], failure["dtypes"]) == ("crashed", ["bool"])
     assert "left the library unusable: RuntimeError: cudaErrorIllegalAddress" in failure["message"]
     assert python("-c", failure["repro"], env=broken).code != 0
     assert python("-c", failure["repro"], env=STAND_IN).code == 0

@@ -82,7 +82,8 @@ _DEFAULT: dict[Cost, Budget] = {
     "kernels": replace(_FEW_KERNELS, partners=(2, 2, 1), in_kernels=2),
     "very slow": _LEAST,
 }
-_QUICK = dict.fromkeys(_DEFAULT, _LEAST) | {"cheap": replace(_LEAST, minor=True), "kernels": _FEW_KERNELS}
+_QUICK = dict.fromkeys(_DEFAULT, _LEAST)
+_QUICK.update({"cheap": replace(_LEAST, minor=True), "kernels": _FEW_KERNELS})
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,

@@ -19,7 +19,7 @@ def _other_stream(out: ndarray, x: ndarray) -> ndarray:
 
 
 def _illegal_access(out: ndarray, x: ndarray) -> ndarray:
-    lost.extend(["cudaErrorIllegalAddress"] * (x.dtype == "int64"))
+    lost.extend(["cudaErrorIllegalAddress"] * (x.dtype == "bool"))
     return out  # as a kernel's launch does
 
 

@@ -107,7 +107,9 @@ def _cross(x1: Any, x2: Any, axis: int = -1) -> Any:
 
 
 _OWN: dict[str, Callable[..., Any]] = {each.__name__: each for each in (array, asarray, astype, from_dlpack)}
-_OWN |= {each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid, _var, _std, _tril, _triu)}
+_OWN |= {
+    each.__name__[1:]: partial(call, each) for each in (_argsort, _sort, _meshgrid, _var, _std, _tril, _triu)
+}
 _OWN |= {f"linalg.{each.__name__[1:]}": partial(call, each) for each in (_eig, _eigvals, _cross)}
 _OWN |= {f"linalg.{name}": partial(_unnamed, name) for name in ("eigh", "qr", "slogdet", "svd")}
 

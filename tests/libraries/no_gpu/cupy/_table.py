@@ -62,7 +62,8 @@ FUNCTIONS = {
     "searchsorted": "a, v, side='left', sorter=None",
     "take": "a, indices, axis=None, out=None",
     "take_along_axis": "a, indices, axis",
-    "unique": "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, equal_nan=True",
+    "unique": "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
+    "equal_nan=True",
     "unique_all unique_counts unique_inverse unique_values": "x",
     "where": "condition, x=None, y=None",
     "cross": "a, b, axisa=-1, axisb=-1, axisc=-1, axis=None",
