@@ -27,7 +27,9 @@ def assigned(name: str, value: str, x: Array) -> str:
 
 
 def updated(name: str, value: str, x: Array) -> str:
-    return f"{name} &= False\n{name} |= {value}" if x.dtype == "bool" else f"{name} *= 0\n{name} += {value}"
+    """A real product keeps the sign of a zero, which a sum does not."""
+    steps = {"b": ["&= False", "|= {}"], "f": ["*= 0", "+= 1", "*= {}"]}.get(x.dtype[0], ["*= 0", "+= {}"])
+    return "\n".join(f"{name} {step.format(value)}" for step in steps)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def make_capsule(
     shape = (ctypes.c_int64 * x.ndim)(*x.shape)
     strides = (ctypes.c_int64 * x.ndim)(*(stride // x.itemsize for stride in x.strides))
     # A callback in Python swallows a pending exception, so there is one only where it is needed.
-    idle = ctypes.cast(ctypes.pythonapi.Py_IsInitialized, ctypes.c_void_p).value
+    idle = ctypes.cast(ctypes.pythonapi.Py_IsInitialized, ctypes.c_void_p).value or 0
     deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(idle if on_deletion is True else on_deletion or 0)
     data, byte_offset = (x.ctypes.data - byte_offset, byte_offset) if x.size else (0, 0)
     dtype = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}[x.dtype.kind], 8 * x.itemsize, 1

@@ -83,11 +83,11 @@ def _form(x: Array | HostArray) -> tuple[Any, ...]:
     return type(x), x.data.dtype, x.data.shape, getattr(x, "layout", None), getattr(x, "device", None)
 
 
-def _aside(other: Program, sharing: Inputs) -> Program:
+def _aside(other: Program, sharing: Inputs, prefix: str = "other_") -> Program:
     """The program under names of its own, but for the inputs that it has in common with `sharing`."""
     names = [*other.inputs, *re.findall(r"^(\w+) = ", other.source, re.MULTILINE)]
     shared = [name for name, x in other.inputs.items() if name in sharing and _is_same(x, sharing[name])]
-    return other.renamed({name: f"other_{name}" for name in names if name not in shared})
+    return other.renamed({name: prefix + name for name in names if name not in shared})
 
 
 def _tried(source: str) -> str:
@@ -115,8 +115,9 @@ def _beside(program: Program, *others: Program, after: bool = False) -> Lines:
     return Lines(lines * (not after), lines * after, uses=list(others))
 
 
-def _after_changed(change: Callable[[Data], Data], program: Program) -> Lines | None:
-    other = _changed(program, change)
+def _after_zeros(program: Program) -> Lines | None:
+    """An integer zero is left out: what a division by it does is open."""
+    other = _changed(program, lambda data: np.zeros_like(data) if data.dtype.kind in "fc" else data)
     return _related(program, other, form=_tried) if other else None
 
 
@@ -181,13 +182,21 @@ def _twin_written(program: Program) -> Lines:
     return Lines(after=[_aside(program, program.inputs).source, "overwrite(other_out)"])
 
 
-def _longer(data: Data) -> Data:
-    return np.concatenate([data, data[..., :1]], axis=-1) if data.ndim else data
+def _longer(axis: int, data: Data) -> Data:
+    fits = axis < data.ndim and data.size
+    return np.concatenate([data, data.take([0], ~axis)], axis=~axis) if fits else data
 
 
-def _zeros(data: Data) -> Data:
-    """An integer zero is left out: what a division by it does is open."""
-    return np.zeros_like(data) if data.dtype.kind in "fc" else data
+def _after_longer(program: Program) -> Lines | None:
+    """Along each of the last three axes in turn, since any may be the one that the call works on."""
+    lines = Lines()
+    for axis in range(3):
+        if other := _changed(program, partial(_longer, axis)):
+            other = _aside(other, {}, f"longer{axis}_")
+            lines = Lines(
+                [*lines.before, _tried(other.source)], [], {**lines.inputs, **other.inputs}, [other]
+            )
+    return lines if lines.before else None
 
 
 _WRITES: dict[str, Write] = {
@@ -203,8 +212,8 @@ SEQUENCES = {
     "after another dtype": _BEFORE(_related, "dtype"),
     "after another shape": _BEFORE(_related, "shape"),
     "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True, meets_arguments=True),
-    "after a longer input": _BEFORE(partial(_after_changed, _longer), meets_arguments=True, new_calls=True),
-    "after zeros": _BEFORE(partial(_after_changed, _zeros)),
+    "after a longer input": _BEFORE(_after_longer, meets_arguments=True, new_calls=True),
+    "after zeros": _BEFORE(_after_zeros),
     "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, trait="a zero"),
     "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, trait="a float"),
     "after like functions": _BEFORE(_beside, siblings=True, keeps_target=True, new_calls=True),
