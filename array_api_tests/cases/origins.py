@@ -40,6 +40,7 @@ class Origin:
     # If it gives other values: how the wanted ones are then written.
     write: Callable[[str, str, Array], str] | None = None
     may_be_read_only: bool = False
+    needs: str = ""  # a capability
 
     def fits(self, x: Array) -> bool:
         return x.dtype[0] in self.kinds and len(x.shape) >= self.rank and x.data.size > 0
@@ -70,6 +71,9 @@ ORIGINS = {
     "input from arithmetic": Origin("{x} * 1", "iuf", 1),
     "input from a flip": Origin("xp.flip(xp.asarray(xp.flip({x}), copy=True))", rank=1),
     "input from a stack": Origin("xp.stack([{x}, {x}], axis=-1)[..., 1]", rank=1),
+    "input from a mask": Origin(
+        "xp.concat([{x}, {x}])[xp.arange(2 * {shape[0]}) < {shape[0]}]", rank=1, needs="boolean indexing"
+    ),
     "input from DLPack": Origin("xp.from_dlpack({x})", may_be_read_only=True),
     "input from to_device": Origin("{x}.to_device({x}.device)"),
     "input from another device": Origin("round_trip({x}, xp)"),

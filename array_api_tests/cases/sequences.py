@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -17,7 +17,7 @@ from .origins import ORIGINS, Origin, assigned, round_trip, updated
 
 Inputs = Mapping[str, Array | HostArray]
 # What a case may have that makes a sequence worth its while.
-Trait = Literal["anything", "a float", "a zero", "a broadcast", "an input's memory"]
+Trait = Literal["anything", "a float", "a zero", "a broadcast", "shared memory"]
 Write = Callable[[str, str, Array], str | None]
 
 
@@ -64,9 +64,10 @@ class Sequence:
     related: Literal["dtype", "shape", "values", "argument", None] = None  # in what a related case differs
     scalars: Callable[[float], float] | None = None  # or else what becomes of the call's floats in it
     siblings: bool = False  # or else it is the same call of other APIs that take such arguments
+    needs: str = ""  # a capability
     writes: bool = False  # it needs arrays that can be altered
     keeps_target: bool = False  # it does not fit a call that alters its first argument
-    trait: Trait | None = None  # any check meets it in cases that have this
+    traits: Collection[Trait] = ()  # any check meets it in cases that have one of these
     meets_arguments: bool = False  # it meets each class of each argument
     new_calls: bool = False  # it makes calls that the plan lacks, which a library may have to compile
 
@@ -178,6 +179,12 @@ def _overwritten(program: Program, *, skip: int = 0, how: str = "") -> Lines | N
     return Lines(after=steps, inputs=spares) if names else None
 
 
+def _input_kept(program: Program) -> Lines | None:
+    """The first input is judged in place of the result, which is dropped."""
+    names = [name for name, x in _arrays(program) if not is_repeated(x.layout)]
+    return Lines(after=[f"out = {names[0]}"]) if names else None
+
+
 def _twin_written(program: Program) -> Lines:
     return Lines(after=[_aside(program, program.inputs).source, "overwrite(other_out)"])
 
@@ -214,19 +221,22 @@ SEQUENCES = {
     "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True, meets_arguments=True),
     "after a longer input": _BEFORE(_after_longer, meets_arguments=True, new_calls=True),
     "after zeros": _BEFORE(_after_zeros),
-    "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, trait="a zero"),
-    "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, trait="a float"),
+    "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, traits=["a zero"]),
+    "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, traits=["a float"]),
     "after like functions": _BEFORE(_beside, siblings=True, keeps_target=True, new_calls=True),
     "first result written": _BEFORE(_result_written, keeps_target=True),
     "first result written and dropped": _BEFORE(
         lambda program: _result_written(program, "del other_out"), writes=True, keeps_target=True
     ),
     **{name: _BEFORE(partial(_input_written, how), "values", writes=True) for name, how in _WRITES.items()},
-    "input reversed in place": _BEFORE(partial(_input_written, updated), writes=True, trait="anything"),
+    "input reversed in place": _BEFORE(partial(_input_written, updated), writes=True, traits=["anything"]),
     **{
-        name: _BEFORE(partial(_made, how), writes=bool(how.write), keeps_target=how.may_be_read_only)
+        name: _BEFORE(
+            partial(_made, how), writes=bool(how.write), keeps_target=how.may_be_read_only, needs=how.needs
+        )
         for name, how in ORIGINS.items()
     },
+    "input written afterwards": _BEFORE(_input_kept, writes=True),
     "read after other values": Sequence(LASTS, partial(_related, after=True), "values"),
     "read after another argument": Sequence(
         LASTS, partial(_SHARING, after=True), "argument", keeps_target=True
@@ -236,9 +246,9 @@ SEQUENCES = {
     ),
     "inputs dropped": Sequence(LASTS, _dropped),
     "result used": Sequence(USABLE, lambda program: Lines()),
-    "inputs overwritten": _APART(_overwritten, keeps_target=True, trait="an input's memory"),
+    "inputs overwritten": _APART(_overwritten, keeps_target=True, traits=["shared memory"]),
     "inputs updated": _APART(partial(_overwritten, how=", in_place=True"), keeps_target=True),
-    "operand overwritten": _APART(partial(_overwritten, skip=1), trait="an input's memory"),
+    "operand overwritten": _APART(partial(_overwritten, skip=1), traits=["shared memory"]),
     "second result written": _APART(_twin_written, keeps_target=True),
-    "one element written": _APART(lambda program: Lines(), trait="a broadcast"),
+    "one element written": _APART(lambda program: Lines(), traits=["a broadcast", "shared memory"]),
 }

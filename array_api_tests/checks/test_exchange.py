@@ -107,12 +107,21 @@ def _protocol_case(run: Run, protocol: Protocol, **copy: Any) -> Case:
     return replace(case, expect={**served, **case.expect})
 
 
+def _beside_case(run: Run, earlier: str) -> Case:
+    data = _data(_some_dtype(run), (4, 4))
+    _require_import(run, data)
+    call = _import(data, {}).written(f"earlier = {{api}}(producer({earlier}))\n{{call}}")
+    return Case(call, {"any-capsule": MayDecline(Exception, Equals(data))})
+
+
 def _copy(run: Run) -> Any:
     return COPY[run.has("forced-copy")]
 
 
 LAYOUTS = Declaration(layout=exchange.MATRIX_STRIDES)
 PROTOCOLS = Declaration(protocol=exchange.PROTOCOLS, copy=_copy)
+# A live import of the same memory, in another form.
+BESIDE = Declaration(earlier=choice(["x.T", "x[:2]", "x.reshape(2, 8)"], role="values"))
 CAPSULES = Declaration(
     exchange.is_valid,
     dtype=dtypes(),
@@ -127,8 +136,10 @@ CAPSULES = Declaration(
 @check("from_dlpack", clauses=ANY_CAPSULE, implicit=False)
 def test_any_capsule(run: Run) -> None:
     """The small spaces come first, because each factor of a crashing call costs a process or two."""
-    for space, case in ((LAYOUTS, _layout_case), (PROTOCOLS, _protocol_case), (CAPSULES, _capsule_case)):
-        run.cover(space, case)
+    run.cover(LAYOUTS, _layout_case)
+    run.cover(PROTOCOLS, _protocol_case)
+    run.cover(BESIDE, _beside_case)
+    run.cover(CAPSULES, _capsule_case)
 
 
 @check("from_dlpack", clauses=["version-checked"], implicit=False)

@@ -46,6 +46,7 @@ _VIEWS = {
     "transposed": ("{0}", "{0}.mT", 2),
     "spread out": ("{0}[:{even}:2, ...]", "{0}[:{half}, ...]", 1),
     "packed": ("{0}[:{half}, ...]", "{0}[:{even}:2, ...]", 1),
+    "last element beside the rest": ("{0}[:-1, ...]", "{0}[{lasts}]", 1),
     "interleaved": ("{0}[1:{even}:2, ...]", "{0}[:{even}:2, ...]", 1),
 }
 _SHAPES = replace(
@@ -56,6 +57,7 @@ _GREATEST = 5
 
 def _views(shape: Shape) -> dict[str, tuple[str, str]]:
     blanks = {"zeros": ", ".join("0" * len(shape)), "half": shape[0] // 2, "even": shape[0] // 2 * 2}
+    blanks["lasts"] = ", ".join(["-1"] * len(shape))
     return {
         name: (target.format("{0}", **blanks), operand.format("{0}", **blanks))
         for name, (target, operand, rank) in _VIEWS.items()
@@ -112,5 +114,9 @@ def test_overlap(run: Run, dtype: str, shape: Shape, operands: tuple[str, str]) 
             raise Inapplicable("the same call fails on separate arrays")
     except Unreadable:
         raise Inapplicable("the same call fails on separate arrays") from None
+    # Be the target a view or a copy, the rest of the array keeps its values.
+    outside = np.ones(shape, bool)
+    _viewed(operands[0], outside)[...] = False
+    right = AllOf(right, *[Equals(x.data, "x", where=outside)] * bool(outside.any()))
     call = Call(name, x, x).written(f"{views}\n{statement}\ntarget")
     return Case(call, {"overlap": right if operands == ("{0}", "{0}") else MayDecline(Exception, right)})

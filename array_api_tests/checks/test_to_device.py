@@ -81,6 +81,8 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
     if name == "from_dlpack" and run.peek(Call(name, x)).error is not None:
         raise Inapplicable("the library declines the exchange on one device too")
     arrives: Expectation = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), *exactly(x.data).values())
+    if route.start.reported:  # the input is not taken along
+        arrives = AllOf(arrives, Holds(f"x.device == {route.start.reported}", "x.device"))
     if given is False or name == "from_dlpack":
         # The first device need not be the CPU, and the text names an error for no other.
         is_named = given is not False and not _is_off_the_host(run, route.end)
@@ -126,6 +128,8 @@ def test_cpu_string(run: Run) -> None:
 def test_conversion_to_numpy(run: Run, x: Array, start: Place) -> Case:
     same = AllOf(Holds(f"out.dtype.name == {x.dtype!r}", "out.dtype"), Equals(x.data))
     call = Call("to_device", x.on(start)).written(NUMPY_ROUTES["numpy.asarray(x)"])
+    if (outcome := run.peek(call)).error is None and outcome.value("out.dtype.kind") == "O":
+        raise Inapplicable("NumPy does not take it for an array of numbers")
     return Case(call, {"numpy-asarray": MayDecline(Exception, same)})
 
 

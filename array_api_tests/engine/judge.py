@@ -132,8 +132,8 @@ class Judge:
             elif isinstance(value, Array) and is_repeated(value.layout):
                 yield "a broadcast"
         is_watched = APART in self.tallies and self.context.target.is_mutable
-        if is_watched and outcome.starts_at_an_input(self.job.api.mutates):
-            yield "an input's memory"
+        if is_watched and outcome.shares_a_start(self.job.api.mutates):
+            yield "shared memory"
 
     def _tally_of_visit(self, name: str) -> Tally | None:
         """A fault that only another device shows has a clause of its own, so that it hides none at home."""

@@ -28,7 +28,11 @@ _SEQUENCES = choice(SEQUENCES)
 _ABOUT_THE_RESULT = ("values", "dtype", "shape", "special-cases", "host-transfer")
 _NEW_MEMORY = ("forced-copy", "default-copy", "cast-copy")
 _ABOUT_THE_COPY = (*_NEW_MEMORY, "no-op-identity")  # these hold however the input was made
-_OF_THE_RESULT = {"result used": usability.uses, "one element written": usability.writes}
+_OF_THE_RESULT = {
+    "result used": usability.uses,
+    "one element written": usability.writes,
+    "input written afterwards": usability.writes,
+}
 
 
 @dataclass
@@ -63,7 +67,8 @@ class InSequence(Expectation):
             at_home = isinstance(x, HostArray) or outcome.target.is_at_home(
                 control.value(name), control.place_of(x)
             )
-            return at_home and same_data(control.host(name), x.data)
+            has_shape = control.value(f"tuple({name}.shape)") == x.data.shape  # a lazy one may not know it
+            return at_home and has_shape and same_data(control.host(name), x.data)
 
         try:
             return control.error is None and all(is_intact(*each) for each in self.inputs.items())
@@ -191,7 +196,8 @@ class SequenceTrials(Trials):
             sequence.keeps_target and self._run.api.mutates
         ):
             return False
-        return not sequence.writes or self._run.target.is_mutable
+        is_able = not sequence.needs or self._run.claims(sequence.needs)
+        return is_able and (not sequence.writes or self._run.target.is_mutable)
 
     def _lines(self, sequence: Sequence, point: Point, case: Case, program: Program) -> Lines | None:
         if sequence.scalars:

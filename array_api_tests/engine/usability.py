@@ -63,10 +63,10 @@ class _Exported(Expectation):
 
 def spreads(x: Any, others: Any, host: Any) -> str | None:
     """What is wrong with a write to the first element. Reproducers carry this function."""
+    number = bool if host(x).dtype == bool else int
+    x[...] = number(0)  # a lazy `empty` has other values each time that it is read
     before = [host(each).copy() for each in (x, *others)]
-    first = bool(before[0].flat[0] == 0)
-    before[0].flat[0] = first
-    x[(0,) * before[0].ndim] = first if before[0].dtype == bool else int(first)
+    before[0].flat[0] = x[(0,) * before[0].ndim] = number(1)
     after = [host(each) for each in (x, *others)]
     changed = [
         a.tobytes() != b.tobytes() and not np.array_equal(a, b, equal_nan=True)
@@ -94,8 +94,6 @@ class _TakesAWrite(Expectation):
 
 
 def uses(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
-    if not all(isinstance(side, int) for side in outcome.value(f"tuple({part}.shape)")):
-        return  # a lazy library may refuse whatever needs an unknown length
     attributes = f"(tuple({part}.shape), {part}.ndim, {part}.size)"
     yield Holds(f"{attributes} == {(data.shape, data.ndim, data.size)}", attributes)
     yield HasDtype(dtype_name(data), part)
@@ -134,7 +132,9 @@ class ForEachArray(Expectation):
         judged, twin = False, Outcome(outcome.target, outcome.program, outcome.place)
         for self._part in list(outcome.arrays())[:4]:
             data = twin.host(self._part).copy()
-            if dtype_name(data) not in outcome.place.dtypes:
+            # A lazy library may refuse whatever needs an unknown length.
+            is_known = all(isinstance(side, int) for side in outcome.value(f"tuple({self._part}.shape)"))
+            if not is_known or dtype_name(data) not in outcome.place.dtypes:
                 continue
             for number, expectation in enumerate(self._expectations(outcome, self._part, data)):
                 self._failed, fault = expectation, _fault(expectation, outcome)

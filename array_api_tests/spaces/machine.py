@@ -76,6 +76,8 @@ def _keys(x: Data) -> dict[str, Any]:
             "::2, ...": slice(None, None, 2),
             "::-1, ...": slice(None, None, -1),
         }
+    if x.ndim == 1:  # a library may fuse bare slices
+        keys = {text.removesuffix(", ..."): key for text, key in keys.items()}
     return keys | ({"0, ...": 0, "..., :1": (..., slice(1))} if x.ndim > 1 else {})
 
 

@@ -36,6 +36,15 @@ def _each_argument(space: Space, points: list[Point]) -> Iterator[Point]:
             yield point
 
 
+def _having(trait: Trait, tried: Tried, telling: Tried) -> list[list[Point]]:
+    if trait == "shared memory":  # it is rare, and all but a failure
+        return [[point] for point, traits in tried if trait in traits]
+    having = [point for point, traits in telling if trait in traits]
+    # Dtypes differ in what a scalar does to them.
+    turns = [having] if trait == "anything" else [having, having[::-1], having[len(having) // 2 :]]
+    return [points[:_CANDIDATES] for points in turns]
+
+
 def replays(
     space: Space, budget: Budget, sequences: Mapping[str, Sequence], tried: Tried, is_main: bool
 ) -> Iterator[tuple[str, list[Point]]]:
@@ -49,16 +58,8 @@ def replays(
         yield from ((name, points) for points in _plain(space, budget) for name in names)
     telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]
     for name in names:
-        trait = sequences[name].trait
-        if trait == "an input's memory":  # it is rare, and all but a failure
-            yield from ((name, [point]) for point, traits in tried if trait in traits)
-        elif trait:
-            having = [point for point, traits in telling if trait in traits]
-            # Dtypes differ in what a scalar does to them.
-            turns = (
-                [having] if trait == "anything" else [having[::2], having[::-2], having[len(having) // 2 :]]
-            )
-            yield from ((name, points[:_CANDIDATES]) for points in turns)
+        for trait in sequences[name].traits:
+            yield from ((name, points) for points in _having(trait, tried, telling))
         if is_main and sequences[name].meets_arguments:
             yield from ((name, [point]) for point in _each_argument(space, [point for point, _ in telling]))
     for turn in range(0 if budget.frugal or not names else len(tried) // _POINTS_FOR_EACH):

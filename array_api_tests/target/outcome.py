@@ -103,15 +103,16 @@ class Outcome:
         elif is_array(out):
             yield "out"
 
-    def starts_at_an_input(self, skip: int) -> bool:
-        """A cheap sign that a result which was read shares memory with an input past the first `skip`."""
+    def shares_a_start(self, skip: int) -> bool:
+        """A cheap sign that a result which was read shares memory with another, or an input after `skip`."""
         inputs = [self.scope.get(name) for name in self.inputs][skip:]
         address = self.target.address or (lambda x: (id(x), x))
         with suppress(*LIBRARY_ERRORS):
             parts = [part for part in self.arrays() if part in self._host and self._host[part].size]
             found = [address(self.value(part)) for part in parts]
-            starts = {start for start, _ in found if start}
-            return bool(starts) and any(address(x)[0] in starts for x in inputs)
+            starts = [start for start, _ in found if start]
+            is_shared = len(set(starts)) < len(starts)
+            return is_shared or (bool(starts) and any(address(x)[0] in starts for x in inputs))
         return False
 
     def host(self, part: str = "out") -> Data:
