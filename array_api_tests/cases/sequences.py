@@ -236,7 +236,7 @@ SEQUENCES = {
         )
         for name, how in ORIGINS.items()
     },
-    "input written afterwards": _BEFORE(_input_kept, writes=True),
+    "input written afterwards": _BEFORE(_input_kept, writes=True, keeps_target=True),
     "read after other values": Sequence(LASTS, partial(_related, after=True), "values"),
     "read after another argument": Sequence(
         LASTS, partial(_SHARING, after=True), "argument", keeps_target=True

@@ -48,7 +48,8 @@ class InSequence(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         fault: str | None
         if (error := outcome.error) is not None:
-            if self.may_decline:
+            # BufferError is how the standard lets any array that cannot be exported be declined.
+            if self.may_decline or isinstance(error, BufferError):
                 raise Inapplicable("the library declines the call")
             fault = Fault(f"raised {describe(error)}", f"raises {plain(type(error).__name__)}")
         else:
