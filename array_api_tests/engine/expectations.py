@@ -3,8 +3,9 @@
 import math
 import textwrap
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,6 +54,15 @@ class Expectation:
     kind: str = "wrong result"  # of its faults, unless they say otherwise
     judges_errors: bool = False  # if false, an exception from the call is a fault
     writes: bool = False  # it alters the arrays, so it is judged last
+
+    def __copy__(self) -> Self:
+        """With copies of those that it is made of, since each remembers what it last found wrong."""
+        twin = object.__new__(type(self))
+        for name, value in vars(self).items():
+            if isinstance(value, list | tuple) and value and isinstance(value[0], Expectation):
+                value = [*map(copy, value)]
+            vars(twin)[name] = copy(value) if isinstance(value, Expectation) else value
+        return twin
 
     def fault(self, outcome: Outcome) -> str | None:
         """What is wrong, or None."""
