@@ -1,7 +1,7 @@
 """Ways to make an input with other calls, since a library may remember how an array came about."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from .arrays import Array
@@ -52,13 +52,6 @@ class Origin:
         return [f"{name} = {made}"]
 
 
-# What a library knows of such an array is no longer true once it is written to.
-_OVERWRITTEN = {
-    "zeros": Origin("xp.zeros_like({x})"),
-    "a sort": Origin("xp.sort({x})", "iuf", 1),
-    "an FFT": Origin("xp.fft.ifft(xp.real({x}))", "c", 1),
-    "a transfer": Origin("round_trip(xp.zeros_like({x}), xp)"),
-}
 ORIGINS = {
     "input from a cast": Origin("xp.astype(xp.astype({x}, xp.{wider}), xp.{dtype})"),
     "input from a conjugate": Origin("xp.conj(xp.asarray(xp.conj({x}), copy=True))", "c"),
@@ -70,16 +63,14 @@ ORIGINS = {
     "input from a real FFT": Origin("xp.real(xp.fft.ihfft({x}[..., None]))[..., 0]", "f", 1),
     "input from arithmetic": Origin("{x} * 1", "iuf", 1),
     "input from a flip": Origin("xp.flip(xp.asarray(xp.flip({x}), copy=True))", rank=1),
-    "input from a stack": Origin("xp.stack([{x}, {x}], axis=-1)[..., 1]", rank=1),
     "input from a mask": Origin(
         "xp.concat([{x}, {x}])[xp.arange(2 * {shape[0]}) < {shape[0]}]", rank=1, needs="boolean indexing"
     ),
     "input from DLPack": Origin("xp.from_dlpack({x})", may_be_read_only=True),
-    "input from to_device": Origin("{x}.to_device({x}.device)"),
     "input from another device": Origin("round_trip({x}, xp)"),
-    **{
-        f"input {verb} over {name}": replace(how, write=write)
-        for name, how in _OVERWRITTEN.items()
-        for verb, write in (("assigned", assigned), ("updated", updated))
-    },
+    # What a library knows of such an array is no longer true once it is written to.
+    "input assigned over zeros": Origin("xp.zeros_like({x})", write=assigned),
+    "input assigned over an FFT": Origin("xp.fft.ifft(xp.real({x}))", "c", 1, assigned),
+    "input updated over a sort": Origin("xp.sort({x})", "iuf", 1, updated),
+    "input updated over a transfer": Origin("round_trip(xp.zeros_like({x}), xp)", write=updated),
 }

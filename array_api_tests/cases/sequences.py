@@ -126,8 +126,9 @@ def _looped(source: str) -> str:
     return _tried(f"for _ in range(10):\n{textwrap.indent(source, '    ')}")
 
 
-def _result_written(program: Program, *then: str) -> Lines:
-    return Lines([_aside(program, program.inputs).source, "overwrite(other_out)", *then])
+def _result_written(program: Program) -> Lines:
+    """It is dropped too, so that a pool may hand its memory out again."""
+    return Lines([_aside(program, program.inputs).source, "overwrite(other_out)", "del other_out"])
 
 
 def _input_written(write: Write, program: Program, other: Program | None = None) -> Lines | None:
@@ -146,12 +147,6 @@ def _input_written(write: Write, program: Program, other: Program | None = None)
     inputs = {name: other.inputs[name] for name in changed}
     inputs |= {f"new_{name}": Array(x.data, device=x.device) for name, x in changed.items()}
     return Lines([_tried(_aside(other, other.inputs).source), *steps], inputs=inputs, uses=[other])
-
-
-def _assigned_by_rows(name: str, value: str, x: Array) -> str | None:
-    key = "i, ..." if len(x.shape) > 1 else "i"
-    fits = x.shape and x.shape[0] <= 8
-    return f"for i in range({x.shape[0]}):\n    {name}[{key}] = {value}[{key}]" if fits else None
 
 
 def _through_a_view(name: str, value: str, x: Array) -> str | None:
@@ -208,7 +203,6 @@ def _after_longer(program: Program) -> Lines | None:
 
 _WRITES: dict[str, Write] = {
     "input assigned": assigned,
-    "input assigned by rows": _assigned_by_rows,
     "input updated in place": updated,
     "input written through a view": _through_a_view,
 }
@@ -218,16 +212,13 @@ _BEFORE, _APART = partial(Sequence, AFTER), partial(Sequence, APART, writes=True
 SEQUENCES = {
     "after another dtype": _BEFORE(_related, "dtype"),
     "after another shape": _BEFORE(_related, "shape"),
-    "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True, meets_arguments=True),
+    "after another argument": _BEFORE(_SHARING, "argument", keeps_target=True),
     "after a longer input": _BEFORE(_after_longer, meets_arguments=True, new_calls=True),
     "after zeros": _BEFORE(_after_zeros),
     "after the other zero": _BEFORE(partial(_related, form=_tried), scalars=lambda x: -x, traits=["a zero"]),
     "after a loop": _BEFORE(partial(_related, form=_looped), scalars=lambda x: x / 2 + 1, traits=["a float"]),
     "after like functions": _BEFORE(_beside, siblings=True, keeps_target=True, new_calls=True),
-    "first result written": _BEFORE(_result_written, keeps_target=True),
-    "first result written and dropped": _BEFORE(
-        lambda program: _result_written(program, "del other_out"), writes=True, keeps_target=True
-    ),
+    "first result written": _BEFORE(_result_written, writes=True, keeps_target=True),
     **{name: _BEFORE(partial(_input_written, how), "values", writes=True) for name, how in _WRITES.items()},
     "input reversed in place": _BEFORE(partial(_input_written, updated), writes=True, traits=["anything"]),
     **{

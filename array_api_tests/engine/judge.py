@@ -47,6 +47,7 @@ class Judge:
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
         self.budget: Budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
         self.admission, self.guard = Admission(job, context), Guard(job, context)
+        self.notes_traits = job.is_sequenced  # until its cases have been replayed
         self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
@@ -123,7 +124,7 @@ class Judge:
         return Verdict(tuple(expect), findings, undecided, set(self._traits(case.call, outcome)))
 
     def _traits(self, call: Call | Program, outcome: Outcome) -> Iterator[Trait]:
-        if isinstance(call, Program) or not self.job.is_sequenced:
+        if isinstance(call, Program) or not self.notes_traits:
             return
         yield "anything"
         for value in (*call.args, *call.kwargs.values()):

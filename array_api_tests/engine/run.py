@@ -126,7 +126,7 @@ class Run:
                 exploration.visit(place)
 
     def _replay(self, trials: Trials) -> None:
-        sequenced = SequenceTrials(trials)
+        sequenced, self._judge.notes_traits = SequenceTrials(trials), False
         sequenced.replay()
         exploration = Exploration(sequenced, self._judge, self._judge.budget)
         exploration.settle()

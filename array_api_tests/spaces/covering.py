@@ -130,6 +130,10 @@ class Search:
         self._turn, self._dead_ends, self._setbacks = [0] * len(domains), [0] * len(domains), 0
         self._met, self._wished = _tables(self._groups, len(domains)), _tables(wishes, len(domains))
 
+    def take_over(self, other: "Search") -> None:
+        """Count as met what another search of the same groups and wishes has, and will."""
+        self._met, self._wished = other._met, other._wished
+
     def mark(self, row: Sequence[Any]) -> None:
         for factor, tables in (*enumerate(self._met), *enumerate(self._wished)):
             bit = 1 << row[factor]

@@ -27,7 +27,7 @@ _STOOD_FOR = {"int8", "int16", "uint16", "int32", "uint32", "complex128"}
 _SPARE = {"uint64", "uint8"}  # each one's only kernel can be of another rank or layout
 _FLAG = 4  # a keyword with at most this many classes is taken to choose no kernel
 # These sequences only give an input other strides, which the plan has tried at a higher rank.
-RESTRIDING = frozenset(["input from a flip", "input from a stack", "input from a real FFT"])
+RESTRIDING = frozenset(["input from a flip", "input from a real FFT"])
 _EMPTY = -1  # in place of a rank
 _MANY_SHAPES = 4  # a space with fewer main ones leaves ranks and layouts to another check
 

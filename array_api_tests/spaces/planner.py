@@ -143,12 +143,16 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     # Classes that met only beside an empty shape, say, have not really met. Nor have two masking classes.
     clear, every = _domains(space, *left_out, "masking"), _domains(space, *left_out)
     masked = [n for n, each in enumerate(every) if each != clear[n] and budget.strength == 1]
+    earlier: Search | None = None
     for domains in [clear, *([*clear[:n], every[n], *clear[n + 1 :]] for n in masked), every]:
         rotate = budget.strength > 1 or budget.minor
         search = Search(domains, constraints, _groups(space, budget), rotate, wishes)
-        for row in [*done, *rows]:
+        if earlier:
+            search.take_over(earlier)
+        for row in () if earlier else done:
             search.mark(row)
         rows += search.rows()
+        earlier = search
     return rows
 
 

@@ -7,8 +7,8 @@ from .factors import Point, Space
 from .kernels import RESTRIDING
 from .planner import Budget, is_costly, openings
 
-_POINTS_FOR_EACH = 40  # a sequence costs about as much as three calls
-_CANDIDATES = 3
+_POINTS_FOR_EACH = 100  # a sequence costs about as much as three calls
+_CANDIDATES, _MOST_SHARED = 3, 8
 Tried = list[tuple[Point, Collection[Trait]]]
 
 
@@ -38,10 +38,10 @@ def _each_argument(space: Space, points: list[Point]) -> Iterator[Point]:
 
 def _having(trait: Trait, tried: Tried, telling: Tried) -> list[list[Point]]:
     if trait == "shared memory":  # it is rare, and all but a failure
-        return [[point] for point, traits in tried if trait in traits]
+        return [[point] for point, traits in tried if trait in traits][:_MOST_SHARED]
     having = [point for point, traits in telling if trait in traits]
     # Dtypes differ in what a scalar does to them.
-    turns = [having] if trait == "anything" else [having, having[::-1], having[len(having) // 2 :]]
+    turns = [having, having[::-1]] if trait in ("a float", "a zero") else [having]
     return [points[:_CANDIDATES] for points in turns]
 
 

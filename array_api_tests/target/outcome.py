@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
 from typing import Any, Literal
 
 from ..cases.arrays import Array, Data, HostArray
@@ -51,7 +50,8 @@ class Outcome:
                 self.has_spare_inputs |= spare is not None
                 self.scope[name] = self.inputs[name].value
                 if inputs != "spare":  # the program may drop it, and then nothing else must keep it alive
-                    self.inputs[name] = replace(self.inputs[name], value=None)
+                    made = self.inputs[name]
+                    self.inputs[name] = Placed(None, made.data, made.source, made.layout)
         self.proceed(program.source)
 
     def proceed(self, source: str) -> None:
