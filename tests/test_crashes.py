@@ -198,3 +198,9 @@ def test_sigterm_leaves_an_incomplete_report_and_no_process(tmp_path, workers):
     assert (report["complete"], [result["id"] for result in report["results"]]) == (False, ["flip/shape"])
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_a_crash_in_another_step_of_a_sequence_is_not_blamed_on_the_api(tmp_path):
+    done = run(tmp_path, "flip:abort", "-k", "test_values", QUICK, functions="sqrt", isolated=True)
+    assert not [result["id"] for result in done.results.values() if result["outcome"] == "crashed"]
+    assert done.results["sqrt/after-other-calls"]["outcome"] == "passed"

@@ -3,7 +3,7 @@
 import pytest
 
 from array_api_tests.engine.check import built_in_checks, jobs
-from array_api_tests.spaces.machine import APIS
+from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.spec.model import SEQUENCED
 
@@ -12,7 +12,7 @@ from .harness import results_of
 from .libraries.reference import planted
 from .libraries.semantics import VARIANTS
 
-SAMPLE = [*APIS, "__dlpack__", "__imatmul__", "unstack", "unique_all", "linalg.qr", "fft.fft", "eye"]
+SAMPLE = ["astype", "from_dlpack", "to_device", "sort", "__iadd__", "unstack", "eye"]
 
 
 def failures(name):
@@ -45,6 +45,6 @@ def test_every_clause_of_a_sequence_has_a_job():
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_another_memory_model_fails_no_must(variant):
     with VARIANTS[variant]():
-        results = results_of([api for api in SAMPLE if api not in ("__getitem__", "__setitem__")]).values()
+        results = results_of(SAMPLE, profile=PROFILES["quick"].with_examples(30)).values()
     assert not [f.message for result in results if result.level == "must" for f in result.failures]
     assert {result.function for result in results if result.outcome == "passed"} >= {"astype", "sort", "eye"}

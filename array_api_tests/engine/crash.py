@@ -20,6 +20,7 @@ from .check import Job
 from .script import Script
 
 AS_SHOWN, ANOTHER_DEVICE = {"call": "as shown"}, {"device": "another"}
+IN_A_SCRIPT, SEQUENCE = {"call": "in a drawn sequence"}, "sequence"  # the second is a factor
 NO_ANSWER, UNUSABLE = "no answer within", "the call left the library unusable"
 
 

@@ -1,5 +1,6 @@
 """Keeps a job out of the calls that a baseline forbids, and of the conditions under which it has crashed."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,10 +12,11 @@ from ..results.model import Failure, Result
 from ..spaces.factors import Point, Space
 from .check import Job
 from .context import Context
-from .crash import Crashed, Step, as_condition, blamed_clause, crash_failure, kind_of
+from .crash import IN_A_SCRIPT, SEQUENCE, Crashed, Step, as_condition, blamed_clause, crash_failure, kind_of
 
 # Each crash costs a new process, and a hang the whole time limit too. Past this the job is given up.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
+_CALLED = re.compile(r"\bxp\.([\w.]+)\(")
 
 
 def ban_reason(ban: Cover) -> str:
@@ -46,6 +48,8 @@ class Guard:
     def _admit(self, step: Step) -> None:
         known, (clauses, dtypes, classes, _) = self._context.known, step.setting
         when = as_condition(classes)
+        if SEQUENCE in classes or classes == IN_A_SCRIPT:
+            self._admit_sequence(step)
         for result_id, failure in self._crashes:
             if meets(when, failure.when):
                 raise Blocked(result_id, "crashed")
@@ -58,6 +62,14 @@ class Guard:
         if ban := ban or known.withholding([self._ids[n] for n in clauses if n in self._ids], dtypes, when):
             self._withheld.update(f"{self._job.api.name}/{name}" for name in clauses)
             raise Inapplicable(ban_reason(ban))
+
+    def _admit_sequence(self, step: Step) -> None:
+        """A sequence can come to a known crash by a way that its condition does not describe."""
+        if any(result_id.endswith("/values") for result_id, _ in self._crashes):
+            raise Inapplicable("a single call already crashes")
+        for api in dict.fromkeys([step.program.api, *_CALLED.findall(step.program.source)]):
+            if ban := next((each for each in self._context.known.of(f"{api}/values") if not each.run), None):
+                raise Inapplicable(ban_reason(ban))
 
     def file(self, crash: Crashed, when: When) -> Blocked:
         """No call that meets the condition is made from now on."""

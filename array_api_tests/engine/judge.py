@@ -63,6 +63,13 @@ class Judge:
         self._setting = Setting()
         return self._execute(Program(call, self.context.spec.apis), place)
 
+    def survives(self, program: Program, place: Place) -> bool:
+        try:
+            self._execute(program, place)
+        except (Crashed, Blocked, Inapplicable):
+            return False
+        return True
+
     def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
         """Raises `Crashed` only for a point of a space, whose factors can be varied to find the condition."""
         try:

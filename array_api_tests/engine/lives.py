@@ -18,6 +18,7 @@ from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from . import crash
 from .case import Case
+from .crash import IN_A_SCRIPT
 from .drawing import run_machine
 from .expectations import Fault
 from .findings import Finding
@@ -25,7 +26,6 @@ from .judge import Judge
 from .playing import Play, Player
 from .sequencing import InSequence
 
-IN_A_SCRIPT = {"call": "in a drawn sequence"}
 _SHRUNK_FOR_EACH_CLAUSE = 3
 
 

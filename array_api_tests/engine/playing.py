@@ -78,8 +78,8 @@ class Player:
         for step in script:
             if not self._applies(step, model):
                 continue
-            self._before_step(self.program([*play.taken, step]))
             try:
+                self._before_step(self.program([*play.taken, step]))
                 play.breach = self._take(step, model, outcome)
             except (Blocked, Inapplicable, _Spoilt):
                 break

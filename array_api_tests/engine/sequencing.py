@@ -18,12 +18,12 @@ from ..target.transfer import same_data
 from . import usability
 from .case import Case
 from .check import built_in_checks, jobs
+from .crash import SEQUENCE, Crashed
 from .expectations import AllOf, Expectation, Fault, MayDecline, as_fault
 from .judge import Verdict
 from .script import Script
 from .trials import Trials
 
-FACTOR = "sequence"
 _SEQUENCES = choice(SEQUENCES)
 _ABOUT_THE_RESULT = ("values", "dtype", "shape", "special-cases", "host-transfer")
 _NEW_MEMORY = ("forced-copy", "default-copy", "cast-copy")
@@ -86,7 +86,8 @@ class SequenceTrials(Trials):
     def __init__(self, alone: Trials) -> None:
         vars(self).update(vars(alone))
         self._alone, self.done, self.reached = alone, {}, set()
-        self.space = alone.space.extended(FACTOR, _SEQUENCES)
+        self.space = alone.space.extended(SEQUENCE, _SEQUENCES)
+        self._control: Program | None = None  # of the last case
         # By key. Building a case costs more than running it, and many sequences start from the same few.
         self._held: dict[tuple[str, ...], tuple[Case, Program] | None] = {}
 
@@ -97,12 +98,17 @@ class SequenceTrials(Trials):
         for name, candidates in replays(self._alone.space, self._judge.budget, fitting, tried, self._is_main):
             for point in candidates:
                 if self.verdict(
-                    Point({**point.classes, FACTOR: name}, {**point.values, FACTOR: fitting[name]})
+                    Point({**point.classes, SEQUENCE: name}, {**point.values, SEQUENCE: fitting[name]})
                 ):
                     break
 
     def _verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
-        verdict = super()._verdict(point, clause)
+        try:
+            verdict = super()._verdict(point, clause)
+        except Crashed:
+            if self._control and self._judge.survives(self._control, self._run.place):
+                raise
+            return None  # the API that makes the other steps crash answers for that
         if verdict and verdict.findings:  # their expectations remember the fault, for its reproducer
             self._held.clear()
         return verdict
@@ -169,8 +175,8 @@ class SequenceTrials(Trials):
                     yield held
 
     def _case(self, point: Point) -> Case | None:
-        name, sequence = point.classes[FACTOR], point.values[FACTOR]
-        alone = Point({k: v for k, v in point.classes.items() if k != FACTOR}, point.values)
+        name, sequence = point.classes[SEQUENCE], point.values[SEQUENCE]
+        alone = Point({k: v for k, v in point.classes.items() if k != SEQUENCE}, point.values)
         held = self._holds(alone) if self._fits(sequence) else None
         if not held or not (expected := self._expected(held[0], sequence)):
             return None
@@ -188,7 +194,8 @@ class SequenceTrials(Trials):
         if name in _OF_THE_RESULT:
             right = usability.ForEachArray(_OF_THE_RESULT[name])
         may_decline = any(isinstance(each, MayDecline) for each in expected.values())
-        judged = InSequence(right, may_decline, lines.around(program, "pass"), inputs)
+        self._control = lines.around(program, "pass")
+        judged = InSequence(right, may_decline, self._control, inputs)
         return Case(lines.around(program), {clause: judged}, case.dtypes)
 
     def _fits(self, sequence: Sequence) -> bool:

@@ -130,7 +130,7 @@ class ForEachArray(Expectation):
     def fault(self, outcome: Outcome) -> str | None:
         # Reading an array may settle what is lazy in it, so the values come from a second result.
         judged, twin = False, Outcome(outcome.target, outcome.program, outcome.place)
-        for self._part in list(outcome.arrays())[:4]:
+        for self._part in list(outcome.arrays())[:4] if twin.error is None else ():
             data = twin.host(self._part).copy()
             # A lazy library may refuse whatever needs an unknown length.
             is_known = all(isinstance(side, int) for side in outcome.value(f"tuple({self._part}.shape)"))
