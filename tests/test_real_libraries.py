@@ -44,7 +44,9 @@ def test_strict_on_its_several_devices(report):
 
 
 def test_jax_copies_on_two_devices(report):
-    done = suite("jax.numpy", COPIES, TOPICS, "--array-api-profile=quick", report=report, env=JAX)
+    done = suite(
+        "jax.numpy", COPIES, TOPICS, "--array-api-profile=quick", report=report, env=JAX, isolated=True
+    )
     assert {
         "astype/default-copy",
         "from_dlpack/forced-copy",
