@@ -86,7 +86,14 @@ def is_capsule(capsule: Any, device_type: int | None = None, versioned: bool | N
 @over(x=memory.MOVED, stream=keyword([None]), max_version=lambda run: VERSIONS[run.has("max-version")])
 def test_export(run: Run, x: Array, **options: Any) -> Case:
     run.skip("the library exported every array", "export-error")
-    found = _capsule(run, x, **options)
+    found, plain = _capsule(run, x, **options), memory.matrix()
+    if (
+        not found
+        and "max_version" in options
+        and _capsule(run, plain)
+        and not _capsule(run, plain, **options)
+    ):
+        raise Inapplicable("max_version is refused for any array, which has a clause of its own")
     call, right = _exported(x, readable=not found or found["device"][0] == capsules.CPU[0], **options)
     values = MayDecline(_excuse(x) if run.has("export-error") else Exception, right)
     declined = {} if found else {"export-error": Raises(BufferError, unless=Holds("True"))}

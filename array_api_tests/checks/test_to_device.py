@@ -78,7 +78,7 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
     name, given, x = run.api.name, copy.get("copy", run.api.parameters["copy"].default), x.on(route.start)
     if name == "astype" and not given:
         return None  # None is not defined for it, and False has a clause of its own
-    if name == "from_dlpack" and run.peek(Call(name, x)).error is not None:
+    if name == "from_dlpack" and run.peek(Call(name, x, **copy)).error is not None:
         raise Inapplicable("the library declines the exchange on one device too")
     arrives: Expectation = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), *exactly(x.data).values())
     if route.start.reported:  # the input is not taken along
