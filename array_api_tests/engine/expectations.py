@@ -48,6 +48,11 @@ def wrong_values(text: str, got: Data, want: Data) -> Fault:
     return Fault(text, "wrong value", float(error))
 
 
+def raising(error: BaseException) -> str:
+    """The kind of fault that an exception is."""
+    return f"raises {plain(type(error).__name__)}"
+
+
 class Expectation:
     """`fault` may raise `Inapplicable` or `Blocked`. `of` names the part of the outcome that is judged."""
 
@@ -67,6 +72,14 @@ class Expectation:
     def fault(self, outcome: Outcome) -> str | None:
         """What is wrong, or None."""
         raise NotImplementedError
+
+    def judged(self, outcome: Outcome, unreadable: str = "wrong result") -> Fault | None:
+        """The fault with its kind. A result that cannot be read is one of the kind `unreadable`."""
+        try:
+            fault = self.fault(outcome)
+        except Unreadable as error:
+            return Fault(str(error), unreadable)
+        return as_fault(fault, self.kind) if fault else None
 
     def assertion(self, script: Script) -> str:
         """Source that raises if and only if there is a fault."""
@@ -373,7 +386,7 @@ class Raises(Expectation):
         if outcome.error is not None:
             right = isinstance(outcome.error, self.errors)
             text = f"raised {describe(outcome.error)}; the error due is {wanted}"
-            return None if right else Fault(text, f"raises {plain(type(outcome.error).__name__)}")
+            return None if right else Fault(text, raising(outcome.error))
         try:
             if self.unless:
                 fault = self.unless.fault(outcome)

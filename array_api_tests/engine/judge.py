@@ -10,7 +10,7 @@ from ..cases.arrays import Array
 from ..cases.calls import Call, Program
 from ..cases.layouts import is_repeated
 from ..cases.sequences import Trait
-from ..errors import Blocked, Inapplicable, describe, plain
+from ..errors import Blocked, Inapplicable, describe
 from ..results.kinds import HISTORY, INTERMITTENT, When
 from ..results.model import Result
 from ..spaces.factors import Point
@@ -24,7 +24,7 @@ from .case import Case
 from .check import Job
 from .context import Context
 from .crash import ANOTHER_DEVICE, AS_SHOWN, Crashed, Setting, Step, as_condition
-from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault
+from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault, raising
 from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
 from .guarding import Guard
 
@@ -56,12 +56,12 @@ class Judge:
             if name in clauses or not (clauses or name == ELSEWHERE):
                 tally.excuse(reason)
 
-    def program_of(self, case: Case) -> Program:
-        return case.call if isinstance(case.call, Program) else Program(case.call, self.context.spec.apis)
+    def program_of(self, call: Call | Program) -> Program:
+        return call if isinstance(call, Program) else Program(call, self.context.spec.apis)
 
     def execute(self, call: Call, place: Place) -> Outcome:
         self._setting = Setting()
-        return self._execute(Program(call, self.context.spec.apis), place)
+        return self._execute(self.program_of(call), place)
 
     def survives(self, program: Program, place: Place) -> bool:
         try:
@@ -98,7 +98,7 @@ class Judge:
         if not expect:
             return None
         try:
-            program = self.program_of(case)
+            program = self.program_of(case.call)
             self.admission.require_fit(program, expect, place)
             expect |= self._implicit(case.call, program, place)
             if visiting and not place.holds_data:
@@ -245,7 +245,7 @@ class Judge:
                     fault = expectation.fault(outcome)
                     faults[name] = as_fault(fault, expectation.kind) if fault else None
                 elif name == first:
-                    faults[name] = Fault(f"raised {describe(outcome.error)}", _raises(outcome.error))
+                    faults[name] = Fault(f"raised {describe(outcome.error)}", raising(outcome.error))
                 elif faults.get(first) or expect[first].writes:
                     faults[name] = Blocked(self.tallies[first].clause.id, "fails because the call raises")
                 else:
@@ -253,7 +253,7 @@ class Judge:
             except Unreadable as error:
                 # A lazy library raises only now, and again for each clause that reads the result.
                 earlier = next((each for each, fault in faults.items() if fault == str(error)), None)
-                kind = _raises(error.__cause__) + WHEN_READ if error.__cause__ else "wrong result"
+                kind = raising(error.__cause__) + WHEN_READ if error.__cause__ else "wrong result"
                 faults[name] = Fault(str(error), kind)
                 if earlier and error.__cause__:
                     faults[name] = Blocked(self.tallies[earlier].clause.id, "fails because the call raises")
@@ -287,7 +287,7 @@ class Judge:
         cases = islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ()
         for number, case in enumerate(cases):
             self._setting = Setting([finding.clause], finding.dtypes, key=["smaller", str(number)])
-            program = self.program_of(case)
+            program = self.program_of(case.call)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
                 outcome, faults = self._trial(case, program, expect, finding.outcome.place)
@@ -296,7 +296,3 @@ class Judge:
             if isinstance(fault := faults.get(name), Fault):
                 return replace(finding, case=case, outcome=outcome, expectation=expect[name], fault=fault)
         return finding
-
-
-def _raises(error: BaseException) -> str:
-    return f"raises {plain(type(error).__name__)}"

@@ -111,7 +111,7 @@ def _file(play: Play, player: Player, judge: Judge) -> None:
         if finding := verdict and verdict.findings.get(breach.clause):
             break
     else:
-        outcome = Outcome(judge.context.target, judge.program_of(case), place)
+        outcome = Outcome(judge.context.target, judge.program_of(case.call), place)
         fault = Fault(
             "an array was not what it should be after the last step; a second try was right", INTERMITTENT
         )

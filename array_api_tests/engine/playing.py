@@ -12,7 +12,7 @@ from ..oracle.sharing import Model
 from ..spec import Spec
 from ..spec.model import AFTER, APART, LASTS, UNALTERED
 from ..target.library import Place, Target
-from ..target.outcome import Outcome, Unreadable
+from ..target.outcome import Outcome
 from .aliasing import Shares
 from .expectations import AllOf, Equals, Expectation, HasDtype, Holds, Obeys
 
@@ -178,10 +178,7 @@ class _Spoilt(Exception):
 
 
 def _holds(expectation: Expectation, outcome: Outcome) -> bool:
-    try:
-        return not expectation.fault(outcome)
-    except Unreadable:
-        return False
+    return not expectation.judged(outcome)
 
 
 def _blamed(step: Step, name: str, model: Model) -> tuple[str, str]:

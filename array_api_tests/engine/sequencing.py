@@ -8,7 +8,7 @@ from itertools import islice
 from ..cases.arrays import Array, HostArray
 from ..cases.calls import Call, Program
 from ..cases.sequences import SEQUENCES, Inputs, Lines, Sequence
-from ..errors import Inapplicable, describe, plain
+from ..errors import Inapplicable, describe
 from ..spaces.factors import Point, Role, choice
 from ..spaces.replays import replays
 from ..spec import Clause
@@ -19,7 +19,7 @@ from . import usability
 from .case import Case
 from .check import built_in_checks, jobs
 from .crash import SEQUENCE, Crashed
-from .expectations import AllOf, Expectation, Fault, MayDecline, as_fault
+from .expectations import AllOf, Expectation, Fault, MayDecline, raising
 from .judge import Verdict
 from .script import Script
 from .trials import Trials
@@ -51,12 +51,9 @@ class InSequence(Expectation):
             # BufferError is how the standard lets any array that cannot be exported be declined.
             if self.may_decline or isinstance(error, BufferError):
                 raise Inapplicable("the library declines the call")
-            fault = Fault(f"raised {describe(error)}", f"raises {plain(type(error).__name__)}")
+            fault = Fault(f"raised {describe(error)}", raising(error))
         else:
-            try:
-                fault = (fault := self.right.fault(outcome)) and as_fault(fault, self.right.kind)
-            except Unreadable as unreadable:
-                fault = Fault(str(unreadable), "wrong result")
+            fault = self.right.judged(outcome)
         if fault and self.control and not self._is_prepared(outcome, self.control):
             raise Inapplicable("the library cannot take the other steps of a sequence")
         return fault
@@ -148,7 +145,7 @@ class SequenceTrials(Trials):
             if verdict and "must" not in levels and (case := self._alone.case(point)):
                 judged = set(verdict.clauses).difference(verdict.undecided)
                 case = replace(case, expect={name: e for name, e in case.expect.items() if name in judged})
-                self._held[point.key] = case, self._judge.program_of(case)
+                self._held[point.key] = case, self._judge.program_of(case.call)
         return self._held[point.key]
 
     def _expected(self, case: Case, sequence: Sequence) -> dict[str, Expectation]:
@@ -210,12 +207,12 @@ class SequenceTrials(Trials):
     def _lines(self, sequence: Sequence, point: Point, case: Case, program: Program) -> Lines | None:
         if sequence.scalars:
             other = isinstance(case.call, Call) and case.call.with_floats(sequence.scalars)
-            return sequence.lines(program, self._judge.program_of(Case(other, {}))) if other else None
+            return sequence.lines(program, self._judge.program_of(other)) if other else None
         if sequence.siblings:
             # What another function does with these integers may be open, as for a division by zero.
             is_safe = all(x.data.dtype.kind not in "iu" for x in program.inputs.values())
             calls = [case.call.of(api) for api in self._siblings if is_safe and isinstance(case.call, Call)]
-            programs = [self._judge.program_of(Case(call, {})) for call in calls]
+            programs = [self._judge.program_of(call) for call in calls]
             return sequence.lines(program, *programs) if programs else None
         if not sequence.related:
             return sequence.lines(program)

@@ -15,7 +15,7 @@ from ..errors import Blocked, Inapplicable
 from ..oracle import movement
 from ..target.outcome import Outcome, Unreadable
 from ..target.transfer import same_data
-from .expectations import AllOf, Equals, Expectation, HasDtype, Holds, as_fault
+from .expectations import AllOf, Equals, Expectation, HasDtype, Holds
 from .script import Script
 
 # Source for a use of the array {0}, the kinds of dtype and least rank that it needs, and its right values.
@@ -111,13 +111,6 @@ def writes(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
         yield _TakesAWrite(part, [other for other in outcome.arrays() if other != part][:3])
 
 
-def _fault(expectation: Expectation, outcome: Outcome) -> str | None:
-    try:
-        return (fault := expectation.fault(outcome)) and as_fault(fault, expectation.kind)
-    except Unreadable as error:
-        return as_fault(str(error), "unusable result")
-
-
 class ForEachArray(Expectation):
     """Holds each array of the result to the expectations that follow from its own values."""
 
@@ -137,7 +130,7 @@ class ForEachArray(Expectation):
             if not is_known or dtype_name(data) not in outcome.place.dtypes:
                 continue
             for number, expectation in enumerate(self._expectations(outcome, self._part, data)):
-                self._failed, fault = expectation, _fault(expectation, outcome)
+                self._failed, fault = expectation, expectation.judged(outcome, "unusable result")
                 if fault and self._holds_if_new(outcome, data, number) and self._is_settled(outcome, data):
                     return fault
                 judged |= not fault
@@ -155,7 +148,7 @@ class ForEachArray(Expectation):
         with suppress(Blocked, Inapplicable, Unreadable, IndexError):
             for x in (Array(data).viewed(layout) for layout in sorted(layouts) if not is_repeated(layout)):
                 new = Outcome(outcome.target, Program.of_source("", "out = x", {"x": x}), outcome.place)
-                if _fault(list(self._expectations(new, "out", data))[number], new):
+                if list(self._expectations(new, "out", data))[number].judged(new):
                     return False
             return True
         return False
