@@ -22,5 +22,6 @@ class Context:
     max_size: int | None = None  # cases with a larger input are left out
     known: Known = field(default_factory=Known)
     timeout: float = 0  # for a reproducer of a hang
+    extra_dtypes: tuple[str, ...] = ()  # outside the standard, as the user asked for them
     # Told of each call, so that a crash can be filed. It raises `Crashed` for one that is known to crash.
     before_call: Callable[[Step], None] = lambda step: None

@@ -39,9 +39,9 @@ class Executor:
 
     def prepare(self, terms: Terms) -> None:
         spec, self._checks, _ = terms.standard
-        limits = terms.skipped_dtypes, terms.disabled, terms.max_size
+        limits = terms.skipped_dtypes, terms.disabled, terms.max_size, terms.known, terms.timeout
         self._context = Context(
-            spec, self._target, self._place, terms.profile, terms.seed, *limits, terms.known, terms.timeout
+            spec, self._target, self._place, terms.profile, terms.seed, *limits, terms.extra_dtypes
         )
 
     def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:

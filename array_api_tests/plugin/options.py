@@ -15,6 +15,8 @@ _OURS = {
     "topic": ("T,...", f"only these topics: {', '.join(TOPICS)}"),
     "device": ("D", "make inputs on this device, as devices() prints it or by index"),
     "profile": ("P", "how much to try: quick, default or thorough"),
+    "mode": ("MODE", "eager (default), or compiled: make each call through the library's compiler"),
+    "extra-dtypes": ("D,...", "also judge these dtypes outside the standard: float16, bfloat16"),
     "seed": ("N", "seed for drawn inputs: a number, or random (default 0)"),
     "report": ("PATH", "write the JSON report"),
     "baseline": ("PATH", "known failures; with -o xfail_strict=true, fixed and stale entries fail the run"),
@@ -23,7 +25,7 @@ _OURS = {
     "shard": ("I/N", "run part I of N, from 1"),
     "timeout": ("SECONDS", f"cut off a call after this long (default {DEFAULT_TIMEOUT}; 0 is never)"),
 }
-_REPEATABLE = ("function", "topic", "fail-on", "proposal")
+_REPEATABLE = ("function", "topic", "fail-on", "proposal", "extra-dtypes")
 _SHARED: dict[str, dict[str, Any]] = {
     "--max-examples --hypothesis-max-examples": {"metavar": "N", "help": "inputs to draw, after the sweep"},
     "--disable-extension": {

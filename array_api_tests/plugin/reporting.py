@@ -63,6 +63,8 @@ def blank_report(
         complete=False,
         options={
             "profile": terms.profile.name,
+            "mode": terms.mode,
+            "extra_dtypes": list(terms.extra_dtypes),
             "examples": terms.profile.examples,
             "device": library.device,
             "devices": library.devices,

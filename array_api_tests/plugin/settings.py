@@ -12,9 +12,10 @@ from typing import Any
 
 import pytest
 
+from ..cases.dtypes import HALF_PRECISION
 from ..errors import UsageError, unknown
 from ..results.merging import Shard
-from ..results.report import Report
+from ..results.report import MODES, Report
 from ..spaces.planner import PROFILES, Profile
 from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
 from ..target.library import DTYPES
@@ -53,6 +54,10 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     skipped = _names(
         [text] if (text := _variable("SKIP_DTYPES")) else None, f"dtype in {PREFIX}SKIP_DTYPES", DTYPES
     )
+    mode = option.array_api_mode if option.array_api_mode is not None else MODES[0]
+    if mode not in MODES:
+        raise unknown("mode", mode, MODES)
+    extra = tuple(_names(option.array_api_extra_dtypes, "extra dtype", HALF_PRECISION) or ())
     max_size = _count(_variable("MAX_ARRAY_SIZE"), f"{PREFIX}MAX_ARRAY_SIZE", 1)
     disabled, paths = _disabled(option)
     sources = Sources.read(config, _xfail_mark())
@@ -68,7 +73,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         if claimed and claimed != version:
             notes.append(f"The library claims version {claimed}, which this suite does not know.")
     proposed, limits = tuple(option.array_api_proposal or ()), (frozenset(skipped or ()), disabled, max_size)
-    terms = Terms(version, proposed, folder, profile, seed, *limits, timeout)
+    terms = Terms(version, proposed, folder, profile, seed, *limits, timeout, mode, extra)
     spec, checks, proposals = terms.standard
     functions = _functions(option.array_api_function, spec)
     selection = Selection(spec, checks, functions, topics, shard, [*_chosen_paths(config), *paths], folder)
@@ -209,7 +214,11 @@ def _command(config: pytest.Config, module: str, seed: int, sources: Sources) ->
         ("array-api-module", module),
         ("array-api-seed", seed),
         ("array-api-version", option.array_api_version or _variable("VERSION")),
-        *((f"array-api-{name}", getattr(option, f"array_api_{name}")) for name in ("device", "profile")),
+        *(
+            (f"array-api-{name}", getattr(option, f"array_api_{name}"))
+            for name in ("device", "profile", "mode")
+        ),
+        *(("array-api-extra-dtypes", names) for names in option.array_api_extra_dtypes or ()),
         *(("array-api-fail-on", levels) for levels in option.array_api_fail_on or ()),
         *(("array-api-proposal", proposal) for proposal in option.array_api_proposal or ()),
         ("max-examples", option.array_api_max_examples),

@@ -24,6 +24,8 @@ class Terms:
     disabled: frozenset[str]  # extensions and capabilities
     max_size: int | None
     timeout: float  # 0 is none
+    mode: str = "eager"
+    extra_dtypes: tuple[str, ...] = ()
     known: Known = field(default_factory=Known)
 
     @property

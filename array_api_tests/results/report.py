@@ -14,6 +14,7 @@ from .model import OUTCOMES, Observation, Result
 from .validation import Malformed, build, require_format
 
 FORMAT = 1
+MODES = EAGER, COMPILED = "eager", "compiled"
 SIZE_LIMIT = 512 * MEGABYTE
 
 

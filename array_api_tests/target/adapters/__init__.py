@@ -22,6 +22,7 @@ _BUILT_IN = {
     "blosc2": "blosc2",
     "cubed": "cubed",
     "dpnp": "dpnp",
+    "mlx": "mlx",
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...spaces.planner import Cost
+from .compilers import Compiler
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Adapter:
     gpus: Sequence[str] = ()  # model names, for the report
     representations: Mapping[str, Representation] = field(default_factory=dict)
     cost: Cost = "cheap"
+    compiler: Compiler | None = None
 
     @property
     def call_cost(self) -> Cost:

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from ..routes import through_buffer
+from . import compilers
 from .base import Adapter, Autodiff, Representation
 
 
@@ -114,4 +115,5 @@ def adapt(xp: Any) -> Adapter:
         cost="compiles",
         setup=["import jax", *setup] if setup else [],
         notes=notes,
+        compiler=compilers.JAX,
     )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from . import compilers
 from .base import Adapter, Autodiff
 
 
@@ -117,4 +118,5 @@ def adapt(xp: Any) -> Adapter:
         autodiff=_AUTODIFF,
         setup=setup,
         conjugate="{}.conj()",
+        compiler=compilers.TORCH,
     )
