@@ -28,9 +28,9 @@ class Admission:
 
     def require_enabled(self) -> None:
         """Leave out the whole job if each of its clauses needs what the user turned off."""
-        self._refuse_disabled(set.intersection(*(self._needed_by([c.name]) for c in self.job.declared)))
+        self._refuse_disabled(set.intersection(*(self.needed_by([c.name]) for c in self.job.declared)))
 
-    def _needed_by(self, clauses: Iterable[str]) -> set[str]:
+    def needed_by(self, clauses: Iterable[str]) -> set[str]:
         api = self.job.api
         return {api.needs, *(api.clauses[name].facts.get("needs", "") for name in clauses)} - {""}
 
@@ -39,7 +39,7 @@ class Admission:
             raise Inapplicable(f"what needs {min(disabled)} is disabled")
 
     def require_fit(self, program: Program, expect: dict[str, Expectation], place: Place) -> None:
-        self._refuse_disabled(self._needed_by(expect))
+        self._refuse_disabled(self.needed_by(expect))
         needed = [(d, place) for e in expect.values() for d in e.dtypes_needed()]
         needed += [(dtype, place) for dtype in program.dtypes]
         for array in program.inputs.values():
@@ -58,7 +58,7 @@ class Admission:
 
     def excuse_refusal(self, outcome: Outcome, clauses: Iterable[str]) -> None:
         """A library may refuse what it disclaims, but an answer that it does give has to be right."""
-        for capability in sorted(self._needed_by(clauses)):
+        for capability in sorted(self.needed_by(clauses)):
             # Even an error that is due earns no pass: the library may raise it for every such call.
             if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
                 kind = plain(type(error).__name__)

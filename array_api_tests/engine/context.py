@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..results.known import Known
 from ..spaces.planner import PROFILES, Profile
@@ -23,5 +24,6 @@ class Context:
     known: Known = field(default_factory=Known)
     timeout: float = 0  # for a reproducer of a hang
     extra_dtypes: tuple[str, ...] = ()  # outside the standard, as the user asked for them
+    judge_for: Callable[[Any, "Context"], Any] | None = None  # a job's judge, if the mode is not eager
     # Told of each call, so that a crash can be filed. It raises `Crashed` for one that is known to crash.
     before_call: Callable[[Step], None] = lambda step: None

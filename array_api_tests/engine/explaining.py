@@ -10,14 +10,15 @@ from .findings import Finding
 from .judge import Verdict
 from .trials import Trials
 
-# The clause, and the kind of fault. An exception is one symptom under whichever clause it is met.
-Symptom = tuple[str | None, str]
+# The clause, the kind of fault, and whether it needs a compiler. An exception is one symptom under whichever
+# clause it is met.
+Symptom = tuple[str | None, str, bool]
 # Past this many causes of one symptom the fault is erratic, and more variation would only cost time.
 _MOST_CAUSES = 6
 
 
 def symptom_of(finding: Finding) -> Symptom:
-    return None if finding.raised else finding.clause, finding.fault.kind
+    return None if finding.raised else finding.clause, finding.fault.kind, finding.only_compiled
 
 
 @dataclass
@@ -84,13 +85,14 @@ class Explainer:
 
     def _new_cause(self, first: Point, finding: Finding) -> Cause:
         cause = Cause(symptom_of(finding))
-        point, needed = self._simplified(first, cause.symptom)
+        point, needed = self._simplified(first, finding)
         self._try(point, cause)
         if sum(other.symptom == cause.symptom for other in self.causes) >= _MOST_CAUSES:
             for name in needed:
                 cause.failing[name] = {point.classes[name]}
                 cause.passing[name] = set(self._space.classes[name]) - cause.failing[name]
         else:
+            self._trials.expect(self._neighbours(point), finding)
             self._find_condition(point, needed, cause)
             self._find_dtypes(point, cause)
         if not cause.matches(first):  # it fails by a route that no single change from the simplest case takes
@@ -99,13 +101,14 @@ class Explainer:
         self.causes.append(cause)
         return cause
 
-    def _simplified(self, point: Point, symptom: Symptom) -> tuple[Point, list[str]]:
+    def _simplified(self, point: Point, finding: Finding) -> tuple[Point, list[str]]:
         """The point with each factor as plain as the failure allows, and the factors that are not plain."""
         needed = []
         for name in reversed(self._others):
             plainer = next(self._variations(point, name), None)
-            if plainer and self._is_plainer(plainer, point, name) and self._shows(plainer, symptom):
-                point = plainer
+            if plainer and self._is_plainer(plainer, point, name):
+                self._trials.expect([plainer], finding)
+                point = plainer if self._shows(plainer, symptom_of(finding)) else point
             if point.classes[name] != self._space.classes[name][0]:
                 needed.append(name)
         return point, needed[::-1]
@@ -122,6 +125,13 @@ class Explainer:
             spared = too_costly or (each in factor.minor and each != own and not self._budget.minor)
             if not spared and (varied := self._space.varied(point, {name: each})):
                 yield varied
+
+    def _neighbours(self, point: Point) -> Iterator[Point | None]:
+        """All that one change of a factor, or of the dtypes, makes of a point."""
+        for name in self._others:
+            yield from self._variations(point, name)
+        for opening in openings(self._space):
+            yield self._space.varied(point, {name: opening.classes[name] for name in self._dtypes})
 
     def _try(self, point: Point | None, cause: Cause) -> bool | None:
         found = self._shows(point, cause.symptom)

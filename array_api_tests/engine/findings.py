@@ -36,6 +36,7 @@ class Finding:
     drawn: bool = False  # only this seed's draws led to it
     expected: bool = False
     keyword: str = ""  # the one that is refused outright, if that is why it fails
+    only_compiled: bool = False  # the same call holds when it is made eagerly
 
     @property
     def raised(self) -> bool:
@@ -110,7 +111,9 @@ def failure_of(clause: Clause, finding: Finding, when: When, kind: str) -> Failu
         f"kind:     {kind}",
         f"when:     {'not on every try' if kind in ERRATIC else condition_text(when)}",
     ]
-    lines.append(f"called:   {plain('; '.join(outcome.program.source.splitlines()))}")
+    lines.append(
+        f"called:   {plain('; '.join(map(str.strip, outcome.program.source.splitlines())).replace(':; ', ': '))}"
+    )
     for name, array in list(outcome.program.inputs.items())[:6]:
         notes = [f"{array.data.dtype} NumPy array", f"shape {array.data.shape}"]
         if isinstance(array, Array):

@@ -1,7 +1,7 @@
 """Runs a case and judges it, clause by clause."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -41,7 +41,13 @@ class Verdict:
     traits: Collection[Trait] = ()
 
 
+class Unaffordable(Exception):
+    """The case is not run now. It may be asked for again, to explain a failure."""
+
+
 class Judge:
+    is_eager = True
+
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
@@ -55,6 +61,12 @@ class Judge:
         for name, tally in self.tallies.items():
             if name in clauses or not (clauses or name == ELSEWHERE):
                 tally.excuse(reason)
+
+    def require_mode(self) -> None:
+        """Raises `Inapplicable` if the job is not for this mode."""
+
+    def expect_calls(self, cases: Iterable[Case], explained: Finding) -> None:
+        """These cases may soon be judged, to explain a finding."""
 
     def program_of(self, call: Call | Program) -> Program:
         return call if isinstance(call, Program) else Program(call, self.context.spec.apis)
@@ -71,6 +83,10 @@ class Judge:
         return True
 
     def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
+        self.announce(program, place)
+        return Outcome(self.context.target, program, place, inputs)
+
+    def announce(self, program: Program, place: Place) -> None:
         """Raises `Crashed` only for a point of a space, whose factors can be varied to find the condition."""
         try:
             self.guard.before(Step(self.job.name, program, place, self._setting))
@@ -79,7 +95,6 @@ class Judge:
                 if whole.items() <= self._setting.classes.items():
                     raise self.guard.file(crash, as_condition(whole)) from None
             raise
-        return Outcome(self.context.target, program, place, inputs)
 
     def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
         """`classes` are those of the finding's own point, which a known failure must include to excuse it."""

@@ -26,7 +26,7 @@ from .crash import AS_SHOWN, as_condition
 from .exploring import Exploration
 from .findings import blank_result
 from .guarding import not_run
-from .judge import Judge
+from .judge import Judge, Unaffordable
 from .lives import judge_scripts
 from .sequencing import SequenceTrials
 from .trials import Body, Trials
@@ -37,7 +37,8 @@ class Run:
         self.api, self.spec, self.target = job.api, context.spec, context.target
         self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
-        self._job, self._context, self._judge = job, context, Judge(job, context)
+        self._job, self._context = job, context
+        self._judge: Judge = (context.judge_for or Judge)(job, context)
         self._properties = 0
         self._blame = Blame(job, context.spec, self._results_of, self._trials_of) if blames else None
         self._dtypes: dict[tuple[Place, tuple[str, ...]], list[str]] = {}
@@ -87,7 +88,8 @@ class Run:
         self._judge.excuse(Inapplicable(reason), clauses)
 
     def observe(self, name: str, value: str) -> None:
-        self.observations.append(Observation(self.api.name, name, plain(value)))
+        if self._judge.is_eager:  # what `peek` saw
+            self.observations.append(Observation(self.api.name, name, plain(value)))
 
     def attach(self, clause: str, name: str, figures: Any) -> None:
         """Put JSON data in the `details` of a clause's result."""
@@ -101,7 +103,10 @@ class Run:
 
     def verify(self, case: Case) -> bool:
         """Run and judge a case in which nothing varies. True if it applied and nothing failed."""
-        verdict = self._judge.judge_case(case, (), self.place)
+        try:
+            verdict = self._judge.judge_case(case, (), self.place)
+        except Unaffordable:
+            return False
         for finding in verdict.findings.values() if verdict else ():
             self._judge.file(finding, as_condition(AS_SHOWN), AS_SHOWN)
         return verdict is not None and not verdict.findings
@@ -116,12 +121,12 @@ class Run:
         label = f"{self._context.seed} {self._job.module} {self._job.check.name} {self._properties}"
         exploration = Exploration(trials, self._judge, self._judge.budget)
         exploration.follow_plan([clause.name for clause in self._job.declared])
-        if self._properties == 1 and self._job.is_sequenced and self._blame:
+        if self._properties == 1 and self._job.is_sequenced and self._blame and self._judge.is_eager:
             self._replay(trials)
             exploration.settle()  # the calls that the sequences needed beside the plan
         exploration.draw(zlib.crc32(label.encode()))
         exploration.file_findings(self._blame)
-        if self._properties == 1 and self._job.check.implicit:
+        if self._properties == 1 and self._job.check.implicit and self._judge.is_eager:
             for place in self.target.others(self.place):
                 exploration.visit(place)
 
@@ -134,6 +139,8 @@ class Run:
 
     def play_scripts(self) -> None:
         """Judge the API in those scripts of the state machine that use it."""
+        if not self._judge.is_eager:
+            raise Inapplicable("sequences of calls are judged in eager mode")
         judge_scripts(self._judge, self.dtypes("all"))
 
     # Released names, which checks written before spaces use
@@ -181,6 +188,7 @@ class Run:
         if api.extension and self.target.ask(f"xp.{api.extension}") is None:
             raise Inapplicable(f"the library has no {api.extension} extension")
         self._judge.admission.require_enabled()
+        self._judge.require_mode()
         may_lack = api.needs and not ("info.capabilities" in self.spec.apis and self.claims(api.needs))
         if may_lack and not self.target.has(api):
             raise Inapplicable(f"the library leaves out what needs {api.needs}, as it may")

@@ -1,7 +1,7 @@
 """The cases of one property, each built and run at most once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -13,8 +13,8 @@ from ..spec import IMPLICIT
 from ..target.library import Place
 from .case import Case
 from .crash import Crashed
-from .findings import Dtypes
-from .judge import Judge, Verdict
+from .findings import Dtypes, Finding
+from .judge import Judge, Unaffordable, Verdict
 
 Body = Callable[..., Case | None]
 
@@ -51,6 +51,11 @@ class Trials:
             self._judge.excuse(reason)
             return None
 
+    def expect(self, points: Iterable[Point | None], explained: Finding) -> None:
+        """Say which points may be tried to explain a finding, so that a compiler can take them together."""
+        cases = (self.case(point) for point in points if point and point.key not in self.done)
+        self._judge.expect_calls(filter(None, cases), explained)
+
     def verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         """None if the case does not apply. One that is not for `clause` is not run, and nothing fails it."""
         try:
@@ -76,7 +81,10 @@ class Trials:
         if case and clause and clause not in case.expect and clause not in IMPLICIT:
             return Verdict()
         self.reached.update(case.expect if case else ())
-        verdict = self._judge.judge_case(case, self.dtypes(point), self._run.place, point) if case else None
+        try:
+            verdict = case and self._judge.judge_case(case, self.dtypes(point), self._run.place, point)
+        except Unaffordable:
+            return None
         self.done[point.key] = point, verdict
         return verdict
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from ..engine.check import Job, jobs
+from ..engine.compiling import in_compiled_mode
 from ..engine.context import Context
 from ..engine.crash import UNUSABLE, Crashed, Step, blamed_clause, crash_failure, hang_cause, unplaced_failure
 from ..engine.findings import blank_result
@@ -15,6 +16,8 @@ from ..engine.guarding import with_crashes
 from ..engine.run import JobResult, run_job
 from ..errors import describe
 from ..official.lists import node_id
+from ..results.report import COMPILED
+from ..target.graphs import working_compiler
 from ..target.health import complaint, witness
 from ..target.library import Target
 from ..target.loading import load_namespace
@@ -30,11 +33,12 @@ class Executor:
         self._watch, self._is_careful = watch, is_careful
         self._last: tuple[Note, Step] | None = None
 
-    def start(self, module: str, device: str | None) -> Description:
+    def start(self, module: str, device: str | None, mode: str) -> Description:
         with warnings.catch_warnings(action="ignore"):
             self._target = Target(load_namespace(module))
             self._place = self._target.default_place if device is None else self._target.find_place(device)
             witness(self._target)
+            self._compiler = working_compiler(self._target, self._place) if mode == COMPILED else None
             return description_of(self._target, self._place)
 
     def prepare(self, terms: Terms) -> None:
@@ -43,6 +47,8 @@ class Executor:
         self._context = Context(
             spec, self._target, self._place, terms.profile, terms.seed, *limits, terms.extra_dtypes
         )
+        if self._compiler:
+            self._context = in_compiled_mode(self._context, self._checks, self._compiler)
 
     def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:
         """The calls that `deaths` name are not made again. Raises `Died` for a new one."""

@@ -26,7 +26,7 @@ class Host:
         self.watch = Watch()
         self.is_lost = False  # no later job can run
 
-    def start(self, module: str, device: str | None, timeout: float) -> Description:
+    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
         raise NotImplementedError
 
     def prepare(self, terms: Terms) -> None:
@@ -58,8 +58,8 @@ class ThisProcess(Host):
         self._executor = Executor(self.watch, is_careful=True)
         self.watch.is_on = cuts_off
 
-    def start(self, module: str, device: str | None, timeout: float) -> Description:
-        return self._executor.start(module, device)
+    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
+        return self._executor.start(module, device, mode)
 
     def prepare(self, terms: Terms) -> None:
         self._executor.prepare(terms)
@@ -81,8 +81,8 @@ class OwnProcess(Host):
         self._process: Process | None = first
         self._spawn, self._description, self._is_prepared = spawn, description, False
 
-    def start(self, module: str, device: str | None, timeout: float) -> Description:
-        self._module, self._device, self._timeout = module, device, timeout
+    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
+        self._module, self._device, self._mode, self._timeout = module, device, mode, timeout
         self._is_started = False
         return self._description or self._started()
 
@@ -96,7 +96,9 @@ class OwnProcess(Host):
         try:
             process.ask("ready", timeout=0)
             process.output()  # pytest's own header
-            description: Description = process.ask("start", self._module, self._device, timeout=limit)
+            description: Description = process.ask(
+                "start", self._module, self._device, self._mode, timeout=limit
+            )
         except Died as death:
             cause = hang_cause(limit) if isinstance(death, Silent) else death.cause
             said = [f"  {plain(line)}" for line in process.output().strip().splitlines()[-_LAST_WORDS:]]

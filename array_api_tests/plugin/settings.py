@@ -65,7 +65,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     if version:
         load_spec(version)
 
-    library = host.start(module, option.array_api_device, timeout)
+    library = host.start(module, option.array_api_device, mode, timeout)
     notes = list(library.notes)
     if not version:
         claimed = library.claimed_version

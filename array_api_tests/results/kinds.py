@@ -10,6 +10,7 @@ WRONG_VALUE, NEAR_MISS = "wrong value", "near miss of about 1e"
 CRASH, HANG = "crash", "hang"
 # A second try does not repeat these, so they have no condition, and a run without them proves nothing.
 INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
+ONLY_COMPILED = {"mode": "compiled"}  # in the condition of a failure that the eager call does not have
 _SIZE = re.compile(rf"{NEAR_MISS}(-[0-9]{{1,3}})")
 
 

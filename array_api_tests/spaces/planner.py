@@ -1,6 +1,7 @@
 """Picks the points of a space to try. Only this module knows the profile and what a call costs."""
 
 import math
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from hypothesis import reject
 from hypothesis import strategies as st
 
+from ..spec import Api
 from .covering import Constraint, Forbidden, Group, Partial, Row, Search, Within
 from .factors import DRAWN, Point, Space, apply
 from .kernels import Chooser, Kernel, Reach
@@ -18,7 +20,7 @@ from .kernels import Chooser, Kernel, Reach
 # "kernels": a new dtype, rank or contiguity does, but not new sides, arguments or values.
 Cost = Literal["cheap", "slow", "compiles", "kernels", "very slow"]
 # The properties at the heart of the suite get more than the others. "side": the values have another check.
-Subject = Literal["copies", "derivatives", "dtypes", "side", "other"]
+Subject = Literal["copies", "derivatives", "dtypes", "programs", "side", "other"]
 _REACH: dict[Subject, Reach] = {"copies": "shared", "dtypes": "shared", "side": "side"}
 Condition = Mapping[
     str, Collection[str]
@@ -39,6 +41,7 @@ class Budget:
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
     in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
     reach: Reach = "main"  # how many kernels
+    calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
     @property
     def reductions(self) -> int:
@@ -52,6 +55,7 @@ class Profile:
     budgets: Mapping[Cost, Budget]
     examples: int  # for each property
     central_examples: int  # for each property of copies or derivatives
+    compiled_calls: int  # for the main check of an API, on the slowest compiler
     families_kept: int = 22  # bounds the memory of a library that keeps what it compiles
 
     def with_examples(self, count: int) -> "Profile":
@@ -70,6 +74,15 @@ class Profile:
             budget = replace(budget, small=100 * (subject == "copies"))
         central = subject in ("copies", "derivatives")
         return replace(budget, examples=self.central_examples if central else self.examples)
+
+    def in_graphs(self, subject: Subject, api: Api, by_kernel: bool) -> Budget:
+        """The budget in compiled mode. `by_kernel`: only steps that are fused cost time, and that much."""
+        share = {"copies": 1.5, "side": 0.25}.get(subject, 1)
+        if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
+            share /= 4
+        if by_kernel:  # a second operand is cast or broadcast, which makes two steps
+            share *= 1 / 3 if subject == "programs" or api.facts.get("operands", 1) > 1 else 4
+        return replace(self.budget("compiles", subject), calls=max(int(self.compiled_calls * share), 1))
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
@@ -94,9 +107,9 @@ _THOROUGH: dict[Cost, Budget] = {
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("quick", _QUICK, 0, 0),
-        Profile("default", _DEFAULT, 10, 100),
-        Profile("thorough", _THOROUGH, 50, 500, families_kept=1),
+        Profile("quick", _QUICK, 0, 0, 4),
+        Profile("default", _DEFAULT, 10, 100, 16),
+        Profile("thorough", _THOROUGH, 50, 500, 160, families_kept=1),
     )
 }
 
@@ -297,6 +310,22 @@ def fallback_plan(space: Space, budget: Budget) -> list[Point]:
         order = _numbers(space, space.having("layout", "shape", "dtype"))
         return sorted(points, key=lambda point: [space.row(point)[number] for number in order])
     return points
+
+
+def affordable(clauses: Sequence[Collection[str]], budget: Budget, label: str) -> list[int]:
+    """Which calls to compile, given each one's clauses: some from all over, and one for each clause.
+
+    `label` shifts the choice, so that APIs with one plan meet different parts of it.
+    """
+    count, shift = len(clauses), zlib.crc32(label.encode())
+    steps = min(budget.calls, count)
+    chosen = {(step * count + shift % count) // steps for step in range(1, steps)} | set(range(count)[:1])
+    met = {name for number in chosen for name in clauses[number]}
+    for number, names in enumerate(clauses):
+        if not met.issuperset(names):
+            met.update(names)
+            chosen.add(number)
+    return sorted(chosen)
 
 
 def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:

@@ -56,7 +56,7 @@ class Adapter:
     gpus: Sequence[str] = ()  # model names, for the report
     representations: Mapping[str, Representation] = field(default_factory=dict)
     cost: Cost = "cheap"
-    compiler: Compiler | None = None
+    compiler: Callable[[], Compiler] | None = None  # only called in compiled mode
 
     @property
     def call_cost(self) -> Cost:

@@ -1,11 +1,61 @@
-"""The compilers of libraries."""
+"""The compilers of libraries. Reproducers carry each `compile` function."""
 
+import os
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Compiler:
     name: str
+    compile: Callable[[Any], Any]  # a function of arrays, to the same function compiled whole
+    # `screen(f, *inputs)` raises if `f` does, and costs little.
+    screen: Callable[..., Any] = lambda f, *inputs: f(*inputs)
+    # Whether an error only says that the call is left to eager execution.
+    declines: Callable[[BaseException], bool] = lambda error: False
+    # True while it reads a function's code. One that traces by running the function needs none.
+    is_translating: Callable[[], bool] = lambda: False
+    cpp: Callable[[], str] | None = None  # the command of the C++ compiler that it runs
+    release: Callable[[], None] | None = None  # frees the memory that compiled functions hold
+    by_kernel: bool = False  # it builds each fused kernel on its own, and nothing for a single step
 
 
-JAX, TORCH, MLX = Compiler("jax.jit"), Compiler("torch.compile"), Compiler("mlx.core.compile")
+def jax_compiler() -> Compiler:
+    import jax
+
+    def compiled(f: Any) -> Any:
+        import jax
+
+        return jax.jit(f)
+
+    return Compiler("jax.jit", compiled, screen=jax.eval_shape, release=jax.clear_caches)
+
+
+def torch_compiler() -> Compiler:
+    import torch
+
+    def compiled(f: Any) -> Any:
+        import torch
+
+        return torch.compile(f, backend="inductor", fullgraph=True, dynamic=False)
+
+    usual = {"win32": "cl", "darwin": "clang++"}.get(sys.platform, "g++")
+    return Compiler(
+        "torch.compile",
+        compiled,
+        declines=lambda error: isinstance(error, torch._dynamo.exc.Unsupported),
+        is_translating=torch.compiler.is_compiling,
+        cpp=lambda: os.environ.get("CXX", usual),
+        release=torch.compiler.reset,
+    )
+
+
+def mlx_compiler() -> Compiler:
+    def compiled(f: Any) -> Any:
+        import mlx.core
+
+        return mlx.core.compile(f)
+
+    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", by_kernel=True)

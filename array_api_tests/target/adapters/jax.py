@@ -115,5 +115,5 @@ def adapt(xp: Any) -> Adapter:
         cost="compiles",
         setup=["import jax", *setup] if setup else [],
         notes=notes,
-        compiler=compilers.JAX,
+        compiler=compilers.jax_compiler,
     )

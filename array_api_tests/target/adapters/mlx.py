@@ -7,4 +7,4 @@ from .base import Adapter
 
 
 def adapt(xp: Any) -> Adapter:
-    return Adapter("mlx", compiler=compilers.MLX)
+    return Adapter("mlx", compiler=compilers.mlx_compiler)

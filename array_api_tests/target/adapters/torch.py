@@ -118,5 +118,5 @@ def adapt(xp: Any) -> Adapter:
         autodiff=_AUTODIFF,
         setup=setup,
         conjugate="{}.conj()",
-        compiler=compilers.TORCH,
+        compiler=compilers.torch_compiler,
     )

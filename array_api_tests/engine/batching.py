@@ -1,0 +1,125 @@
+"""Finds out which calls the jobs will make, and puts them in a few large graphs.
+
+A graph costs as much as thirty of its calls, which is more than most jobs make. So neighbouring APIs share
+graphs. Who shares with whom depends on the version of the standard alone, and not on what is selected.
+"""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ..cases.calls import Program
+from ..cases.tracing import Traced
+from ..errors import LIBRARY_ERRORS
+from ..results.model import Result
+from ..spaces.factors import Point
+from ..spaces.planner import affordable
+from ..target.adapters.compilers import Compiler
+from ..target.graphs import Graph
+from .case import Case
+from .check import Check, Job, jobs
+from .context import Context
+from .crash import Crashed, Setting, Step
+from .findings import Dtypes, Tally, blank_result
+from .judge import Verdict
+from .run import run_job
+from .traceable import TracingJudge, is_about_names
+
+_FAMILIES_TOGETHER, _MOST_CALLS = 6, 160
+
+
+class Rehearsal(TracingJudge):
+    """Notes a job's calls, and makes none."""
+
+    def __init__(self, job: Job, context: Context, compiler: Compiler) -> None:
+        super().__init__(job, context, compiler)
+        self.calls: dict[Hashable, tuple[Traced, set[str]]] = {}
+        if job.subject != "programs":  # there a draw is a new call, and elsewhere only new values
+            self.budget = replace(self.budget, examples=0)
+
+    def judge_traced(
+        self, case: Case, program: Traced, dtypes: Dtypes, point: Point | None
+    ) -> Verdict | None:
+        self.calls.setdefault(program.signature, (program, set()))[1].update(self._expectations(case))
+        return None
+
+    def result(self, tally: Tally) -> Result:
+        return blank_result(self.job.api, tally.clause, "skipped")
+
+
+class Batch:
+    """Calls that are to share a graph. It is compiled when the first of them is made."""
+
+    def __init__(self, name: str, calls: Sequence[Traced], context: Context, compiler: Compiler) -> None:
+        self._name, self._calls, self._compiler = name, calls, compiler
+        self._target, self._place = context.target, context.place
+        self._graphs: dict[Hashable, Graph] | None = None
+
+    def graph_of(self, call: Traced, job: Job, context: Context) -> Graph:
+        if self._graphs is None:
+            self._graphs = self._compiled(self._calls, self._name, job, context)
+        if call.signature not in self._graphs:
+            self._graphs[call.signature] = self._graph([call])
+        return self._graphs[call.signature]
+
+    def _graph(self, calls: Sequence[Traced]) -> Graph:
+        return Graph(self._target, self._compiler, self._place, calls)
+
+    def _compiled(
+        self, calls: Sequence[Traced], name: str, job: Job, context: Context
+    ) -> dict[Hashable, Graph]:
+        """A call that raises or crashes is left out, to do that alone under its own clause."""
+        if len(calls) < 2:
+            return {}
+        with suppress(Crashed, *LIBRARY_ERRORS):
+            whole = Program.of_source(job.api.name, f"# a graph of {len(calls)} calls", {})
+            context.before_call(Step(job.name, whole, self._place, Setting(key=[name])))
+            screened = self._graph(calls)
+            calls = [call for number, call in enumerate(calls) if screened.passes_screen(number)]
+            graph = self._graph(calls)
+            graph.prove()
+            return {call.signature: graph for call in calls}
+        half = len(calls) // 2
+        first = self._compiled(calls[:half], f"{name} 1", job, context)
+        return first | self._compiled(calls[half:], f"{name} 2", job, context)
+
+
+class Batches:
+    """Those of one group of APIs at a time, which bounds the memory."""
+
+    def __init__(self, context: Context, checks: Sequence[Check], compiler: Compiler) -> None:
+        self._compiler = compiler
+        every = sorted(jobs(context.spec, checks), key=lambda job: (job.family, job.api.name))
+        families = list(dict.fromkeys(job.family for job in every))
+        self._numbers = {family: n // _FAMILIES_TOGETHER for n, family in enumerate(families)}
+        self._jobs, self._number = every, -1
+        self._planned: dict[tuple[str, str], dict[Hashable, Batch]] = {}
+
+    def planned(self, job: Job, context: Context) -> dict[Hashable, Batch]:
+        """The signatures that the job can afford, each with its batch."""
+        if (number := self._numbers[job.family]) != self._number:
+            self._planned.clear()
+            if self._compiler.release:
+                self._compiler.release()
+            self._plan([each for each in self._jobs if self._numbers[each.family] == number], context)
+            self._number = number
+        return dict(self._planned[job.module, job.name])
+
+    def _plan(self, group: Sequence[Job], context: Context) -> None:
+        chosen = {(j.module, j.name): self._rehearsed(j, context) for j in group if not is_about_names(j)}
+        calls = list({call.signature: call for each in chosen.values() for call in each}.values())
+        count = -(-len(calls) // _MOST_CALLS)
+        batches: dict[Hashable, Batch] = {}
+        for n in range(count):
+            part = calls[n * len(calls) // count : (n + 1) * len(calls) // count]
+            batch = Batch(f"graph {n}", part, context, self._compiler)
+            batches |= {call.signature: batch for call in part}
+        for key, each in chosen.items():
+            self._planned[key] = {call.signature: batches[call.signature] for call in each}
+
+    def _rehearsed(self, job: Job, context: Context) -> list[Traced]:
+        rehearsal = Rehearsal(job, context, self._compiler)
+        with suppress(Exception):  # an error in a check is met again when its own job runs
+            run_job(job, replace(context, judge_for=lambda *_: rehearsal), blames=False)
+        noted = list(rehearsal.calls.values())
+        return [noted[n][0] for n in affordable([each[1] for each in noted], rehearsal.budget, job.name)]

@@ -1,0 +1,156 @@
+"""Judges cases through the library's compiler, and tells which failures only that brings about."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from itertools import islice
+
+from ..cases.calls import Call, Program
+from ..cases.tracing import Traced
+from ..errors import Blocked, Inapplicable, plain
+from ..results.kinds import ONLY_COMPILED, When, is_within
+from ..results.model import Result
+from ..spaces.factors import Point
+from ..target.adapters.compilers import Compiler
+from ..target.graphs import CompiledOutcome
+from ..target.library import Place
+from ..target.outcome import Inputs, Outcome
+from .batching import Batch, Batches
+from .case import Case
+from .check import Check, Job
+from .context import Context
+from .crash import Crashed, Setting, Step, as_condition
+from .expectations import Expectation, Fault
+from .findings import Dtypes, Finding, Tally
+from .judge import Judge, Unaffordable, Verdict
+from .traceable import TracingJudge, is_about_names
+
+
+def in_compiled_mode(context: Context, checks: Sequence[Check], compiler: Compiler) -> Context:
+    batches = Batches(context, checks, compiler)
+
+    def judge_for(job: Job, context: Context) -> Judge:
+        return Judge(job, context) if is_about_names(job) else CompilingJudge(job, context, compiler, batches)
+
+    return replace(context, judge_for=judge_for)
+
+
+class CompilingJudge(TracingJudge):
+    """It makes the calls that were planned, and those that the explainer announces.
+
+    A failure that the eager call has too is explained with eager calls, which count for nothing else.
+    """
+
+    def __init__(self, job: Job, context: Context, compiler: Compiler, batches: Batches) -> None:
+        super().__init__(job, context, compiler)
+        self._eager = Judge(job, context)
+        self._eager.notes_traits = False
+        self._batches: dict[object, Batch | None] = dict(batches.planned(job, context))
+
+    def expect_calls(self, cases: Iterable[Case], explained: Finding) -> None:
+        calls = {}
+        for case in cases:
+            with suppress(Inapplicable):
+                if not self._batches.get((call := self.traced(case)).signature):
+                    calls[call.signature] = call
+        batch = Batch(f"{self.job.name} {len(self._batches)}", [*calls.values()], self.context, self.compiler)
+        self._batches |= dict.fromkeys(calls, batch if explained.only_compiled else None)
+
+    def judge_traced(
+        self, case: Case, program: Traced, dtypes: Dtypes, point: Point | None
+    ) -> Verdict | None:
+        place = self.context.place
+        if program.signature not in self._batches:
+            raise Unaffordable
+        if not self._batches[program.signature]:
+            return self._eager.judge_case(case, dtypes, place, point)
+        assert isinstance(case.call, Call)
+        self._call = case.call
+        verdict = Judge.judge_case(self, replace(case, call=program), dtypes, place, point)
+        if verdict and verdict.findings:
+            eagerly = self._eager_findings(case, dtypes, point)
+            for name, finding in verdict.findings.items():
+                other = eagerly.get(name)
+                finding.only_compiled = not (
+                    other and is_within(finding.fault.sized_kind, other.fault.sized_kind)
+                )
+        return verdict
+
+    def _eager_findings(self, case: Case, dtypes: Dtypes, point: Point | None) -> Mapping[str, Finding]:
+        twin = replace(case, expect={name: copy(each) for name, each in case.expect.items()})
+        with suppress(Crashed):
+            if verdict := self._eager.judge_case(twin, dtypes, self.context.place, point):
+                return verdict.findings
+        return {}
+
+    def _implicit(self, call: Call | Program, program: Program, place: Place) -> dict[str, Expectation]:
+        return super()._implicit(self._call, program, place)
+
+    def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
+        batch = self._batches.get(program.signature) if isinstance(program, Traced) else None
+        if not (batch and isinstance(program, Traced)):
+            return super()._execute(program, place, inputs)
+        graph = batch.graph_of(program, self.job, self.context)
+        self.announce(program, place)
+        outcome: Outcome = CompiledOutcome(self.context.target, program, place, inputs, graph)
+        if outcome.error is not None:
+            self._review_error(outcome, program)
+        return outcome
+
+    def _review_error(self, outcome: Outcome, program: Traced) -> None:
+        """A compiler may wrap the call's own error in one of its own, or only say that it cannot do the call."""
+        assert outcome.error is not None
+        kind = plain(type(outcome.error).__name__)
+        if (own := Outcome(outcome.target, program.eager, outcome.place).error) is not None:
+            outcome.error = own
+        elif self.admission.needed_by(self._setting.clauses):
+            raise Inapplicable(
+                f"a lazy library may refuse a shape that depends on data, and it raises {kind}"
+            )
+        elif self.compiler.declines(outcome.error):
+            raise Inapplicable(f"{self.compiler.name} leaves the call to eager execution")
+
+    def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
+        if finding.only_compiled:
+            super().file(finding, {**as_condition(ONLY_COMPILED), **when}, {**ONLY_COMPILED, **classes})
+        elif isinstance(finding.outcome, CompiledOutcome):
+            super().file(finding, when, classes)
+
+    def result(self, tally: Tally) -> Result | None:
+        if tally.clause in self.job.declared:
+            tally.excuse(Inapplicable("none of its cases is among those that a compiled run can afford"))
+        return super().result(tally)
+
+    def _reduced(self, finding: Finding) -> Finding:
+        """Confirm the failure alone, in its smallest form if that fails too. An eager call confirms it as well."""
+        if not (finding.only_compiled and isinstance(finding.outcome, CompiledOutcome)):
+            return finding
+        call, smaller = finding.outcome.call, finding.case.smaller
+        for case in islice(smaller(finding.judged, finding.outcome), 1) if smaller else ():
+            if finding.judged in case.expect and (found := self._again(finding, self.traced(case), case)):
+                return found
+        others = [other for other in finding.outcome.graph.calls if other.signature != call.signature]
+        return (self._again(finding, call) or self._beside(finding, call, others)) if others else finding
+
+    def _beside(self, finding: Finding, call: Traced, others: list[Traced]) -> Finding:
+        """It is right alone. Halve the other calls for as long as it stays wrong beside them."""
+        for part in (others[: len(others) // 2], others[len(others) // 2 :]) if len(others) > 1 else ():
+            if self._again(finding, Traced(call.eager, call.compile, call.keeps_identity, part)):
+                return self._beside(finding, call, part)
+        found = self._again(finding, Traced(call.eager, call.compile, call.keeps_identity, others)) or finding
+        text = f"{found.fault}; it is right in a graph of its own"
+        return replace(found, fault=Fault(text, found.fault.kind, found.fault.error))
+
+    def _again(self, finding: Finding, program: Traced, case: Case | None = None) -> Finding | None:
+        """The finding, if it is also that of this program, run just as a reproducer would."""
+        expectation = case.expect[finding.judged] if case else copy(finding.expectation)
+        try:
+            self.context.before_call(Step(self.job.name, program, self.context.place, Setting(key=["alone"])))
+            outcome = Outcome(self.context.target, program, self.context.place)
+            fault = self._faults(outcome, {finding.judged: expectation})[finding.judged]
+        except (Blocked, Crashed, Inapplicable):
+            return None
+        if not isinstance(fault, Fault) or fault.kind != finding.fault.kind:
+            return None
+        return replace(finding, outcome=outcome, expectation=expectation, fault=fault)

@@ -1,0 +1,104 @@
+"""Compiles many calls as one function, and runs any one of them on new arrays."""
+
+import shutil
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..cases.arrays import Array
+from ..cases.calls import Program
+from ..cases.tracing import Traced, graph
+from ..errors import LIBRARY_ERRORS, Inapplicable, UsageError, describe, plain
+from .adapters.compilers import Compiler
+from .library import Place, Target
+from .outcome import Inputs, Outcome
+
+
+class RanEagerly(Exception):
+    """The compiler handed back a function that runs as ordinary Python."""
+
+
+class Graph:
+    """While one call gets a case's arrays, the others get those that they were planned with."""
+
+    def __init__(self, target: Target, compiler: Compiler, place: Place, calls: Sequence[Traced]) -> None:
+        self._target, self._compiler, self._place, self.calls = target, compiler, place, calls
+        self._numbers: dict[Hashable, int] = {call.signature: n for n, call in enumerate(calls)}
+        self._runs: list[None] = []
+        self._scope = target.scope | {f.__name__: f for call in calls for f in call.functions}
+        self._scope |= {"is_translating": compiler.is_translating, "runs": self._runs}
+        source = graph(calls, "is_translating() or runs.append(None)")
+        # Not by way of a cache: a compiler knows a function by its code object.
+        exec(compile(target.transfer.respelled(source), "<case>", "exec"), self._scope)
+        self._function = compiler.compile(self._scope["f"])
+        self._resting: dict[int, list[Any]] = {}
+        self._is_proved = False
+
+    def _arrays(self, number: int) -> list[Any]:
+        call = self.calls[number]
+        may_write = "\n" in call.eager.source and self._target.is_mutable
+        if may_write or number not in self._resting:
+            arrays = [x for x in call.inputs.values() if isinstance(x, Array)]
+            self._resting[number] = [self._target.put(x, self._place).value for x in arrays]
+        return self._resting[number]
+
+    def passes_screen(self, number: int) -> bool:
+        try:
+            self._compiler.screen(self._scope[f"call_{number}"], *self._arrays(number))
+        except LIBRARY_ERRORS:
+            return False
+        return True
+
+    def _results(self, given: dict[int, Sequence[Any]]) -> Any:
+        each = (given[n] if n in given else self._arrays(n) for n in range(len(self.calls)))
+        return self._function(*(x for arrays in each for x in arrays))
+
+    def prove(self) -> None:
+        """Compile it. Python may run the function once, to trace it, but not again."""
+        self._results({})
+        self._results({})
+        if len(self._runs) > 1:
+            raise RanEagerly
+        self._is_proved = True
+
+    def result(self, call: Traced, *arrays: Any) -> Any:
+        number = self._numbers[call.signature]
+        if not self._is_proved:
+            self.prove()
+        return self._results({number: arrays})[number]
+
+
+class CompiledOutcome(Outcome):
+    """The program's own source runs, but where it would compile its call it is given the graph's."""
+
+    def __init__(self, target: Target, program: Traced, place: Place, inputs: Inputs, graph: Graph) -> None:
+        self.call, self.graph = program, graph
+        super().__init__(target, program, place, inputs)
+        if isinstance(self.error, RanEagerly):
+            raise Inapplicable("the compiler left the call to eager execution")
+
+    def proceed(self, source: str) -> None:
+        self.scope[self.call.compile.__name__] = lambda f: lambda *xs: self.graph.result(self.call, *xs)
+        super().proceed(source)
+
+
+def working_compiler(target: Target, place: Place) -> Compiler:
+    """The library's compiler, once it is seen to compile. No case then has to wait for its start."""
+    if not target.adapter.compiler:
+        raise UsageError(
+            f"{target.namespace.name} has no compiler that this suite knows, so it has no compiled mode. "
+            "JAX, PyTorch and MLX have one, and an adapter can name another."
+        )
+    compiler = target.adapter.compiler()
+    if compiler.cpp and not shutil.which(compiler.cpp()):
+        raise UsageError(f"{compiler.name} needs a C++ compiler, and {plain(compiler.cpp())} was not found.")
+    x = Array(np.ones(3, "float32"))
+    probe = Traced(Program.of_source("", "out = x * x + x", {"x": x}), compiler.compile)
+    try:
+        Graph(target, compiler, place, [probe]).prove()
+    except RanEagerly:
+        raise UsageError(f"{compiler.name} is turned off: a compiled function ran eagerly.") from None
+    except LIBRARY_ERRORS as error:
+        raise UsageError(f"{compiler.name} cannot compile x * x + x: {describe(error)}") from None
+    return compiler
