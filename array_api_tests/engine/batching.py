@@ -73,11 +73,13 @@ class Batch:
             return {}
         with suppress(Crashed, *LIBRARY_ERRORS):
             whole = Program.of_source(job.api.name, f"# a graph of {len(calls)} calls", {})
-            context.before_call(Step(job.name, whole, self._place, Setting(key=[name])))
+            step = Step(job.name, whole, self._place, Setting(key=[name]))
+            context.before_call(step)
             screened = self._graph(calls)
             calls = [call for number, call in enumerate(calls) if screened.passes_screen(number)]
-            graph = self._graph(calls)
-            graph.prove()
+            while (culprit := (graph := self._graph(calls)).untraceable()) is not None:
+                calls = [*calls[culprit + 1 :], *calls[:culprit]]  # those that were traced go last
+                context.before_call(step)  # which is progress, and no hang
             return {call.signature: graph for call in calls}
         half = len(calls) // 2
         first = self._compiled(calls[:half], f"{name} 1", job, context)

@@ -1,6 +1,8 @@
 """Compiles many calls as one function, and runs any one of them on new arrays."""
 
+import re
 import shutil
+import traceback
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -31,7 +33,7 @@ class Graph:
         source = graph(calls, "is_translating() or runs.append(None)")
         # Not by way of a cache: a compiler knows a function by its code object.
         exec(compile(target.transfer.respelled(source), "<case>", "exec"), self._scope)
-        self._function = compiler.compile(self._scope["f"])
+        self._function = ((len(calls) > 1 and compiler.compile_many) or compiler.compile)(self._scope["f"])
         self._resting: dict[int, list[Any]] = {}
         self._is_proved = False
 
@@ -61,6 +63,16 @@ class Graph:
         if len(self._runs) > 1:
             raise RanEagerly
         self._is_proved = True
+
+    def untraceable(self) -> int | None:
+        """Compile it, or give the number of the call that prevents that. Raises if none is named."""
+        try:
+            self.prove()
+        except LIBRARY_ERRORS as error:
+            if named := re.search(r"in call_(\d+)\n", "".join(traceback.format_exception(error))):
+                return int(named[1])
+            raise
+        return None
 
     def result(self, call: Traced, *arrays: Any) -> Any:
         number = self._numbers[call.signature]

@@ -11,6 +11,7 @@ from typing import Any
 class Compiler:
     name: str
     compile: Callable[[Any], Any]  # a function of arrays, to the same function compiled whole
+    compile_many: Callable[[Any], Any] | None = None  # the same, but quicker for many unrelated calls
     # `screen(f, *inputs)` raises if `f` does, and costs little.
     screen: Callable[..., Any] = lambda f, *inputs: f(*inputs)
     # Whether an error only says that the call is left to eager execution.
@@ -33,18 +34,33 @@ def jax_compiler() -> Compiler:
     return Compiler("jax.jit", compiled, screen=jax.eval_shape, release=jax.clear_caches)
 
 
+def _in_stages(nodes: list[Any]) -> list[Any]:
+    """Inductor starts a new C++ file, which takes a second, after each call of a kernel that it does not
+    generate. So run all such calls that are ready, then all the generated kernels that are, and so on.
+    """
+    stages: dict[str, int] = {}
+    for node in nodes:
+        earliest = max((stages.get(name, 0) for name in node.ancestors), default=0)
+        stage = earliest + (earliest + (not node.is_extern())) % 2
+        stages.update(dict.fromkeys(node.get_operation_names(), stage))
+    return sorted(nodes, key=lambda node: stages[min(node.get_operation_names())])
+
+
 def torch_compiler() -> Compiler:
-    import torch
+    import torch._inductor
 
     def compiled(f: Any) -> Any:
         import torch
 
         return torch.compile(f, backend="inductor", fullgraph=True, dynamic=False)
 
+    options: dict[str, Any] = {"_post_fusion_custom_pass": _in_stages, "reorder_for_peak_memory": False}
+    options = {name: value for name, value in options.items() if name in torch._inductor.list_options()}
     usual = {"win32": "cl", "darwin": "clang++"}.get(sys.platform, "g++")
     return Compiler(
         "torch.compile",
         compiled,
+        lambda f: torch.compile(f, backend="inductor", fullgraph=True, dynamic=False, options=options),
         declines=lambda error: isinstance(error, torch._dynamo.exc.Unsupported),
         is_translating=torch.compiler.is_compiling,
         cpp=lambda: os.environ.get("CXX", usual),
