@@ -46,6 +46,7 @@ from .spaces import (
     moving,
     operands,
     orders,
+    programs,
     scalars,
     signals,
 )

@@ -12,7 +12,7 @@ from ..cases.calls import Program
 from ..cases.tracing import Traced
 from ..errors import LIBRARY_ERRORS
 from ..results.model import Result
-from ..spaces.factors import Point
+from ..spaces.factors import DRAWN, Point
 from ..spaces.planner import affordable
 from ..target.adapters.compilers import Compiler
 from ..target.graphs import Graph
@@ -33,15 +33,24 @@ class Rehearsal(TracingJudge):
 
     def __init__(self, job: Job, context: Context, compiler: Compiler) -> None:
         super().__init__(job, context, compiler)
-        self.calls: dict[Hashable, tuple[Traced, set[str]]] = {}
+        self._planned: dict[Hashable, tuple[Traced, set[str]]] = {}  # each call with its clauses
+        self._drawn: list[Traced] = []
         if job.subject != "programs":  # there a draw is a new call, and elsewhere only new values
             self.budget = replace(self.budget, examples=0)
 
     def judge_traced(
         self, case: Case, program: Traced, dtypes: Dtypes, point: Point | None
     ) -> Verdict | None:
-        self.calls.setdefault(program.signature, (program, set()))[1].update(self._expectations(case))
+        if point and DRAWN in point.classes.values():
+            self._drawn.append(program)
+        else:
+            self._planned.setdefault(program.signature, (program, set()))[1].update(self._expectations(case))
         return None
+
+    def chosen(self) -> list[Traced]:
+        planned = list(self._planned.values())
+        numbers = affordable([clauses for _, clauses in planned], self.budget, self.job.name)
+        return [*(planned[number][0] for number in numbers), *self._drawn[::-1][: self.budget.drawn_calls]]
 
     def result(self, tally: Tally) -> Result:
         return blank_result(self.job.api, tally.clause, "skipped")
@@ -123,5 +132,4 @@ class Batches:
         rehearsal = Rehearsal(job, context, self._compiler)
         with suppress(Exception):  # an error in a check is met again when its own job runs
             run_job(job, replace(context, judge_for=lambda *_: rehearsal), blames=False)
-        noted = list(rehearsal.calls.values())
-        return [noted[n][0] for n in affordable([each[1] for each in noted], rehearsal.budget, job.name)]
+        return rehearsal.chosen()

@@ -103,6 +103,8 @@ class Job:
         topics = {clause.topic for clause in self.declared}
         if "autodiff" in topics:
             return "derivatives"
+        if "programs" in topics:
+            return "programs"
         copies = "copy" in topics and "copy" in self.api.parameters
         if copies or "host-transfer" in topics or self.api.name == "astype":
             return "copies"

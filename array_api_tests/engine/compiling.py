@@ -75,7 +75,20 @@ class CompilingJudge(TracingJudge):
                 finding.only_compiled = not (
                     other and is_within(finding.fault.sized_kind, other.fault.sized_kind)
                 )
+        if verdict and verdict.findings and self.job.subject == "programs":
+            return self._unless_one_call_fails(verdict)
         return verdict
+
+    def _unless_one_call_fails(self, verdict: Verdict) -> Verdict | None:
+        """A program is no news if it fails eagerly too, or if another API in it fails when compiled alone."""
+        (finding,) = verdict.findings.values()
+        calls = finding.case.smaller(finding.judged, finding.outcome) if finding.case.smaller else ()
+        others = (case for case in calls if case.call.api != self.job.api.name)
+        if finding.only_compiled and not any(self._again(finding, self.traced(c), c) for c in others):
+            finding.case = replace(finding.case, smaller=None)
+            return verdict
+        self.excuse(Inapplicable("each of its programs has a call that fails by itself"))
+        return None
 
     def _eager_findings(self, case: Case, dtypes: Dtypes, point: Point | None) -> Mapping[str, Finding]:
         twin = replace(case, expect={name: copy(each) for name, each in case.expect.items()})

@@ -64,6 +64,8 @@ class Judge:
 
     def require_mode(self) -> None:
         """Raises `Inapplicable` if the job is not for this mode."""
+        if self.job.subject == "programs":
+            raise Inapplicable("only a compiler rewrites calls together: give --array-api-mode=compiled")
 
     def expect_calls(self, cases: Iterable[Case], explained: Finding) -> None:
         """These cases may soon be judged, to explain a finding."""

@@ -26,6 +26,9 @@ WELL_CONDITIONED = 64
 # `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.
 LARGE_QUOTIENT_ULPS = 2
 
+# In a program, a result is not judged if the errors of its operands can move it by more than this part.
+STEADY = 0.05
+
 # The accuracy figures count a larger error, or a NaN or infinity in place of a number, as this many units.
 LARGEST_REPORTED_ULPS = 1e18
 
@@ -33,6 +36,11 @@ LARGEST_REPORTED_ULPS = 1e18
 def half_significand(dtype: str) -> float:
     """`must`: the relative error at which a result is no longer an approximation."""
     return float(2.0 ** -(dt.precision(dtype) // 2))
+
+
+def reordered(dtype: str) -> float:
+    """`must`: the error of one rounded step of a program, relative to its operands, in any order of steps."""
+    return float(2.0 ** -(dt.precision(dtype) * 2 // 3))
 
 
 def lapack_tolerance(dtype: str, n: int) -> float:

@@ -44,6 +44,11 @@ class Budget:
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
     @property
+    def drawn_calls(self) -> int:
+        """In compiled mode: how many drawn programs are compiled beside the planned ones."""
+        return -(-self.calls // 3)
+
+    @property
     def reductions(self) -> int:
         """How many smaller forms of a failing case are tried for its reproducer."""
         return 4 if self.frugal else 200
@@ -77,7 +82,7 @@ class Profile:
 
     def in_graphs(self, subject: Subject, api: Api, by_kernel: bool) -> Budget:
         """The budget in compiled mode. `by_kernel`: only steps that are fused cost time, and that much."""
-        share = {"copies": 1.5, "side": 0.25}.get(subject, 1)
+        share = {"copies": 1.5, "programs": 0.35, "side": 0.25}.get(subject, 1)
         if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
             share /= 4
         if by_kernel:  # a second operand is cast or broadcast, which makes two steps

@@ -21,6 +21,7 @@ TOPICS = (
     "host-transfer",
     "autodiff",
     "history",
+    "programs",
 )
 # Judged on every case that passes arrays, without being declared.
 UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
