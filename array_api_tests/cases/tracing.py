@@ -24,16 +24,12 @@ class Traced(Program):
         self.eager, self.compile, self.keeps_identity = eager, compile, keeps_identity
         self.api, self.dtypes, self.inputs = eager.api, eager.dtypes, dict(eager.inputs)
         self.functions = [compile, *eager.functions, *(f for other in beside for f in other.eager.functions)]
-        arguments, steps = ", ".join(self.inputs), eager.source
         if beside:
             for other, names in zip(beside, parameters([self, *beside])[1:], strict=True):
                 self.inputs.update(zip(names, other.inputs.values(), strict=True))
             lines = [graph([self, *beside]), f"out = {compile.__name__}(f)({', '.join(self.inputs)})[0]"]
-        elif "\n" in steps or keeps_identity:
-            lines = [self.definition("f"), f"out = {compile.__name__}(f)({arguments})"]
         else:
-            function = f"{f'lambda {arguments}'.strip()}: {steps.removeprefix('out = ')}"
-            lines = [f"out = {compile.__name__}({function})({arguments})"]
+            lines = [self.definition("f"), f"out = {compile.__name__}(f)({', '.join(self.inputs)})"]
         self.source = "\n".join([*lines, *["out = x if out is None else out"] * keeps_identity])
 
     def definition(self, name: str) -> str:

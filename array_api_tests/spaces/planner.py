@@ -82,7 +82,7 @@ class Profile:
 
     def in_graphs(self, subject: Subject, api: Api, by_kernel: bool) -> Budget:
         """The budget in compiled mode. `by_kernel`: only steps that are fused cost time, and that much."""
-        share = {"copies": 1.5, "programs": 0.35, "side": 0.25}.get(subject, 1)
+        share = {"copies": 1.5, "programs": 0.35, "side": 0.2}.get(subject, 1)
         if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
             share /= 4
         if by_kernel:  # a second operand is cast or broadcast, which makes two steps
@@ -113,7 +113,7 @@ PROFILES = {
     profile.name: profile
     for profile in (
         Profile("quick", _QUICK, 0, 0, 4),
-        Profile("default", _DEFAULT, 10, 100, 16),
+        Profile("default", _DEFAULT, 10, 100, 12),
         Profile("thorough", _THOROUGH, 50, 500, 160, families_kept=1),
     )
 }
