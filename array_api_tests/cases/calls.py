@@ -105,6 +105,11 @@ class Program:
         program.dtypes = [dtype for part in parts for dtype in part.dtypes]
         return program
 
+    @property
+    def line(self) -> str:
+        """The source on one line, for a message."""
+        return "; ".join(map(str.strip, self.source.splitlines())).replace(":; ", ": ")
+
     def renamed(self, names: Mapping[str, str]) -> "Program":
         """The program with other names for some of its inputs and variables."""
         source = _NAME.sub(lambda match: names.get(match[0], match[0]), self.source)

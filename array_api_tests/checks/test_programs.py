@@ -26,6 +26,7 @@ from ..api import (
     programs,
 )
 from ..oracle.composition import Known, is_off_grid
+from .program_writer import Term, calls_in, given, term_of, written
 
 
 def _right(known: Known) -> Expectation | None:
@@ -36,24 +37,24 @@ def _right(known: Known) -> Expectation | None:
     return AllOf(HasShape(want.shape), HasDtype(known.dtype), values, *grids) if judged.any() else None
 
 
-def _alone(run: Run, term: programs.Term) -> Case | None:
+def _alone(run: Run, term: Term) -> Case | None:
     """One call of a program, on arrays of the values that it has there."""
 
     def made(value: Any) -> Any:
-        if isinstance(value, programs.Term):
-            return programs.given(Array(value.known.columns()[0].astype(value.known.dtype)))
+        if isinstance(value, Term):
+            return given(Array(value.known.columns()[0].astype(value.known.dtype)))
         return [*map(made, value)] if isinstance(value, list) else value
 
     assert isinstance(term.call, Call)
-    return _case(run, programs.term_of(run, term.call.api, *map(made, term.args), **term.call.kwargs))
+    return _case(run, term_of(run, term.call.api, *map(made, term.args), **term.call.kwargs))
 
 
-def _case(run: Run, term: programs.Term | None) -> Case | None:
+def _case(run: Run, term: Term | None) -> Case | None:
     if term is None or not isinstance(term.call, Call) or not (right := _right(term.known)):
         return None
 
     def calls(*_: object) -> Iterator[Case]:
-        return filter(None, (_alone(run, each) for each in programs.calls_in(term)))
+        return filter(None, (_alone(run, each) for each in calls_in(term)))
 
     return Case(term.call, {"in-programs": right}, smaller=calls)
 
@@ -61,7 +62,7 @@ def _case(run: Run, term: programs.Term | None) -> Case | None:
 @check(clauses=["in-programs"], implicit=False, skips={"in-programs": "no program of it has a known result"})
 @over(dtype=programs.input_dtypes, program=programs.PROGRAMS)
 def test_program(run: Run, dtype: str, program: Any) -> Case | None:
-    return _case(run, programs.written(run, dtype, program))
+    return _case(run, written(run, dtype, program))
 
 
 # Each has the lines, with {copy} for a forced copy of `source`, and the multiples of x that it gives.
@@ -78,8 +79,8 @@ _COPIES = {
 @over(dtype=dtypes("float32"), program=choice(_COPIES, role="values"))
 def test_forced_copy(run: Run, dtype: str, program: tuple[str, tuple[int, int]]) -> Case:
     x, (lines, multiples) = memory.matrix(dtype), program
-    arguments = {"astype": [DType(dtype)], "reshape": [x.shape]}.get(run.api.name, [])
-    call = Call(run.api.name, x, *arguments, copy=True).written(
+    others: dict[str, list[Any]] = {"astype": [DType(dtype)], "reshape": [x.shape]}
+    call = Call(run.api.name, x, *others.get(run.api.name, []), copy=True).written(
         lines.replace("{copy}", "{api}(source, {rest})")
     )
     right = [Equals(x.data * times, f"out[{part}]") for part, times in enumerate(multiples)]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..errors import UsageError
 from ..results.comparison import read_finished
-from ..results.diff import REGRESSIONS, differences, notes
+from ..results.diff import BY_COMPILING, REGRESSIONS, differences, notes
 from .arguments import parser_for
 from .output import emit
 
@@ -31,4 +31,4 @@ def main(arguments: list[str]) -> int:
     ]
     totals = ", ".join(f"{heading.lower()}: {len(lines)}" for heading, lines in found.items())
     emit("\n\n".join(["\n".join(notes(old, new)), *sections, totals]))
-    return int(bool(found[REGRESSIONS]))
+    return int(bool(found.get(REGRESSIONS) or found.get(BY_COMPILING)))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cases.tracing import Traced
 from ..errors import LIBRARY_ERRORS, Inapplicable
 from ..target.outcome import Outcome, Unreadable
 from ..target.routes import buffer_address
@@ -134,6 +135,8 @@ class Shares(_Aliasing):
         evidence = gather(outcome, self.of, self.source)
         if evidence.identical or evidence.write or evidence.same_address:
             return None
+        if isinstance(outcome.program, Traced):
+            raise Inapplicable("a compiler decides which memory the results of a function get")
         if evidence.same_address is False:
             return f"{self.of} is a copy: it starts at another address than {self.source}"
         # A write that does not show proves nothing: a library may copy on write.

@@ -112,7 +112,7 @@ class CompilingJudge(TracingJudge):
         return outcome
 
     def _review_error(self, outcome: Outcome, program: Traced) -> None:
-        """A compiler may wrap the call's own error in one of its own, or only say that it cannot do the call."""
+        """A compiler may wrap the call's error in one of its own, or only say that it leaves it alone."""
         assert outcome.error is not None
         kind = plain(type(outcome.error).__name__)
         if (own := Outcome(outcome.target, program.eager, outcome.place).error) is not None:
@@ -136,7 +136,7 @@ class CompilingJudge(TracingJudge):
         return super().result(tally)
 
     def _reduced(self, finding: Finding) -> Finding:
-        """Confirm the failure alone, in its smallest form if that fails too. An eager call confirms it as well."""
+        """Confirm the failure alone, in its smallest form if that fails too, unless the eager call has."""
         if not (finding.only_compiled and isinstance(finding.outcome, CompiledOutcome)):
             return finding
         call, smaller = finding.outcome.call, finding.case.smaller

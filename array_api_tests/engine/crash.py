@@ -94,7 +94,7 @@ class _Unmade(Outcome):
 
 def crash_failure(target: Target, clause: Clause, crash: Crashed, when: When, timeout: float) -> Failure:
     program = crash.step.program
-    lines = [f"called:   {plain('; '.join(program.source.splitlines()))}"]
+    lines = [f"called:   {plain(program.line)}"]
     for name, array in list(program.inputs.items())[:6]:
         dtype = array.dtype if isinstance(array, Array) else array.data.dtype
         lines.append(f"          {name} = {preview(array.data)}  ({dtype}, shape {array.data.shape})")

@@ -111,9 +111,7 @@ def failure_of(clause: Clause, finding: Finding, when: When, kind: str) -> Failu
         f"kind:     {kind}",
         f"when:     {'not on every try' if kind in ERRATIC else condition_text(when)}",
     ]
-    lines.append(
-        f"called:   {plain('; '.join(map(str.strip, outcome.program.source.splitlines())).replace(':; ', ': '))}"
-    )
+    lines.append(f"called:   {plain(outcome.program.line)}")
     for name, array in list(outcome.program.inputs.items())[:6]:
         notes = [f"{array.data.dtype} NumPy array", f"shape {array.data.shape}"]
         if isinstance(array, Array):

@@ -66,8 +66,8 @@ class TracingJudge(Judge):
         is_foreign = any(not isinstance(x, Array) or x.device for x in program.inputs.values())
         if is_foreign or call.kwargs.get("device") is not None:
             raise Inapplicable(_FROM_OUTSIDE)
-        may_be_itself = "copy" in self.job.api.parameters and list(program.inputs) == ["x"]
-        return Traced(program, self.compiler.compile, may_be_itself)
+        may_be_itself = "copy" in self.job.api.parameters and self.job.subject != "programs"
+        return Traced(program, self.compiler.compile, may_be_itself and "x" in program.inputs)
 
     def judge_case(
         self, case: Case, dtypes: Dtypes, place: Place, point: Point | None = None, *, visiting: bool = False

@@ -77,12 +77,12 @@ class Trials:
     def _verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         if point.key in self.done:
             return self.done[point.key][1]
-        case = self.case(point)
+        case, place = self.case(point), self._run.place
         if case and clause and clause not in case.expect and clause not in IMPLICIT:
             return Verdict()
         self.reached.update(case.expect if case else ())
         try:
-            verdict = case and self._judge.judge_case(case, self.dtypes(point), self._run.place, point)
+            verdict = self._judge.judge_case(case, self.dtypes(point), place, point) if case else None
         except Unaffordable:
             return None
         self.done[point.key] = point, verdict

@@ -163,7 +163,7 @@ def _product(spec: Spec, a: Known, b: Known) -> Known:
 
 
 def result_of(spec: Spec, name: str, *args: Any, dtype: Any = None, **options: Any) -> Known:
-    """The arguments are those of the call, with `Known` for each array. All but a condition have one dtype."""
+    """The arguments are those of the call, with `Known` for each array. Operands have one dtype."""
     x = args[0][0] if isinstance(args[0], list) else next(each for each in args if isinstance(each, Known))
     if name in FOLDS:
         return _folded(spec, name, x, **options)

@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..results.markup import printable
 from ..results.model import Observation, Result, combine
 from ..results.overview import Overview
-from ..results.report import Report, write_report
+from ..results.report import COMPILED, Report, write_report
 from .settings import Settings
 
 
@@ -33,6 +33,7 @@ class Recorder:
     def pytest_report_header(self) -> list[str]:
         report, options = self.report, self.report.options
         parts = [f"{key} {options[key]}" for key in ("device", "profile")] + [f"seed {report.seed}"]
+        parts += [report.mode] * (report.mode == COMPILED)
         if shard := options["shard"]:
             parts.append(f"shard {shard['index']}/{shard['count']}")
         version = " + ".join([report.spec_version, *options["proposals"]])

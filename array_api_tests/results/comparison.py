@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..spec import LEVELS, TOPICS
 from .markup import one_line
 from .model import Result, Score
-from .report import Report, read_report
+from .report import COMPILED, Report, read_report
 
 DENOMINATORS = (
     "A score counts the clauses that hold, out of those that apply. A blocked clause (something that it "
@@ -61,6 +61,7 @@ class Column:
         report = self.report
         facts = {"standard": report.spec_version, "seed": report.seed}
         facts |= {key: report.options.get(key) for key in ("profile", "device", "proposals", "shard")}
+        facts |= {"mode": COMPILED} if report.mode == COMPILED else {}
         facts |= report.environment
         return ", ".join(f"{key} {_spelled(value)}" for key, value in facts.items() if value or value == 0)
 
@@ -68,7 +69,9 @@ class Column:
     def is_partial(self) -> bool:
         options = self.report.options
         topics = options.get("topics")
-        some_topics = isinstance(topics, list) and any(topic not in topics for topic in TOPICS)
+        # A report with no mode is from before the later topics.
+        every = TOPICS if "mode" in options else TOPICS[: TOPICS.index("history")]
+        some_topics = isinstance(topics, list) and any(topic not in topics for topic in every)
         return bool(options.get("functions") or options.get("shard") or some_topics)
 
 
@@ -105,6 +108,8 @@ class Comparison:
         if len(self.spec_versions) > 1:
             held = ", ".join(f"{column.name} to {column.report.spec_version}" for column in self.columns)
             cautions.append(f"The libraries were held to different versions of the standard: {held}.")
+        if compiled := [column.name for column in self.columns if column.report.mode == COMPILED]:
+            cautions.append(f"Compiled runs try fewer inputs and fewer clauses: {', '.join(compiled)}.")
         if partial := [column.name for column in self.columns if column.is_partial]:
             cautions.append(f"Only part of the suite was run on {', '.join(partial)}.")
         return cautions

@@ -2,22 +2,42 @@
 
 from collections.abc import Iterator, Sequence
 
-from .kinds import condition_text, is_within, meets
+from .kinds import CRASH, HANG, ONLY_COMPILED, condition_text, is_within, meets
 from .markup import one_line
 from .model import Failure, Result
-from .report import Report
+from .report import COMPILED, Report
 from .terminal import dtype_list
 
 REGRESSIONS, FIXES, NEW, LOST = "Regressions", "Fixes", "New checks", "No longer checked"
+BY_COMPILING = "Broken only by compilation"
 
 
 def differences(old: Report, new: Report) -> dict[str, list[str]]:
+    if old.mode != new.mode:
+        eager, compiled = (new, old) if old.mode == COMPILED else (old, new)
+        return {BY_COMPILING: list(_broken_by_compiling(eager, compiled))}
     before, after = ({result.id: result for result in report.results} for report in (old, new))
     found: dict[str, list[str]] = {REGRESSIONS: [], FIXES: [], NEW: [], LOST: []}
     for name, result in sorted({**before, **after}.items()):
         for heading, change in _changes(before.get(name), after.get(name)):
             found[heading].append(one_line(f"{name} ({result.level}): {change}"))
     return found
+
+
+def _broken_by_compiling(eager: Report, compiled: Report) -> Iterator[str]:
+    """The two runs make different calls, so the compiled one has made each failing call eagerly too."""
+    crashed = {result.id for result in eager.results if result.outcome == "crashed"}
+    for result in compiled.results:
+        alike: dict[str, list[Failure]] = {}
+        for failure in result.failures:
+            if ONLY_COMPILED.keys() <= failure.when.keys() or (
+                failure.kind in (CRASH, HANG) and result.id not in crashed
+            ):
+                when = {name: each for name, each in failure.when.items() if name not in ONLY_COMPILED}
+                alike.setdefault(f"{failure.kind}; {condition_text(when)}", []).append(failure)
+        for how, failures in alike.items():
+            dtypes = dtype_list(failures)
+            yield one_line(f"{result.id} ({result.level}): {how}" + f" ({dtypes})" * bool(dtypes))
 
 
 def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]]:
@@ -71,7 +91,7 @@ def notes(old: Report, new: Report) -> Iterator[str]:
     """Which libraries are compared, and what else differs that could explain a change."""
     yield one_line(" -> ".join(f"{r.library['module']} {r.library['version']}" for r in (old, new)))
     before, after = (
-        {"version of the standard": r.spec_version, "seed": r.seed}
+        {"version of the standard": r.spec_version, "mode": r.mode, "seed": r.seed}
         | {key: r.options.get(key) for key in ("profile", "device", "proposals")}
         for r in (old, new)
     )

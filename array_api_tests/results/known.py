@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from ..spec import IMPLICIT, Spec
 from .kinds import CRASH, ERRATIC, HANG, When, is_within, meets, overlaps, unsized
 from .model import Failure, Result, blocked_by
-from .report import Report
+from .report import COMPILED, Report
 
 NO_DTYPE = "none"
 
@@ -123,6 +123,7 @@ class Evidence:
         self._results = {result.id: result for result in report.results}
         options = report.options
         self._reduced = options.get("profile") == "quick" or options.get("max_size") is not None
+        self._is_compiled = report.mode == COMPILED  # a list speaks of eager runs
         self._skipped = set(options.get("skipped_dtypes") or ())
         self._untested = self._skipped | set(options.get("absent_dtypes") or ())
 
@@ -145,7 +146,7 @@ class Evidence:
 
     def judged(self, cover: Cover) -> list[Result]:
         """The cover's verdicts, if the run gave them all in full."""
-        if not cover.run or (self._reduced and not cover.listed):
+        if not cover.run or (self._is_compiled if cover.listed else self._reduced):
             return []
         # The clauses that no check declares have no result where no case gives occasion for them.
         needed = [name for name in cover.ids if name.rpartition("/")[2] not in IMPLICIT]

@@ -1,9 +1,9 @@
-"""The platforms and versions to which a table of a baseline applies."""
+"""The platforms, versions and mode to which a table of a baseline applies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 from ..errors import unknown
-from .report import Report
+from .report import EAGER, MODES, Report
 from .validation import Malformed
 
 SYSTEMS = ("linux", "darwin", "windows", "freebsd", "openbsd", "netbsd", "sunos", "aix", "emscripten")
@@ -13,17 +13,16 @@ _LAST_VERSION = "9999"  # where "draft" stands in a range
 
 @dataclass(kw_only=True)
 class Limits:
-    """An empty limit is no limit."""
+    """An empty limit is no limit, but a table with no mode is for eager runs."""
 
     platform: list[str] = field(default_factory=list)
     library_version: str = ""
     spec_version: str = ""
+    mode: str = ""
 
     @property
     def limits(self) -> "Limits":
-        return Limits(
-            platform=self.platform, library_version=self.library_version, spec_version=self.spec_version
-        )
+        return Limits(**{each.name: getattr(self, each.name) for each in fields(Limits)})
 
     def applies_to(self, report: Report) -> bool:
         system, machine = (report.environment.get(key, "") for key in ("platform", "machine"))
@@ -31,10 +30,13 @@ class Limits:
             (not self.platform or not {system, f"{system}-{machine}"}.isdisjoint(self.platform))
             and _within(report.library["version"], self.library_version)
             and _within(report.spec_version, self.spec_version)
+            and report.mode == (self.mode or EAGER)
         )
 
     def validate(self, place: str) -> None:
         self.platform = [_platform(name, place) for name in self.platform]
+        if self.mode and self.mode not in MODES:
+            raise Malformed(place, "", str(unknown("mode", self.mode, MODES)))
         for key in ("library_version", "spec_version"):
             try:
                 _within("0", getattr(self, key))

@@ -32,6 +32,10 @@ class Report:
     lost: list[str] = field(default_factory=list)  # dtypes, layouts and devices that the baseline had
 
     @property
+    def mode(self) -> str:
+        return str(self.options.get("mode") or EAGER)
+
+    @property
     def has_losses(self) -> bool:
         return bool(self.lost) or any(result.lost for result in self.results)
 

@@ -12,7 +12,7 @@ from .kinds import CRASH, ERRATIC, HANG, condition_text, size_of
 from .known import Cover, Evidence, Known, dtype_key
 from .limits import Limits
 from .model import Failure, Result
-from .report import Report
+from .report import EAGER, Report
 from .tested import Tested
 
 LIMITS = ("platform", "library-version", "spec-version")
@@ -50,6 +50,7 @@ class Update:
             platform=[report.environment.get("platform", "")] * ("platform" in limits),
             library_version=report.library["version"] * ("library-version" in limits),
             spec_version=report.spec_version * ("spec-version" in limits),
+            mode=report.mode * (report.mode != EAGER),
         )
 
     def text(self, old: Baseline, prune: bool) -> str:

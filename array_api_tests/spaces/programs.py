@@ -1,8 +1,5 @@
-"""Programs of two to four calls around one API, of the shapes that compilers rewrite."""
+"""Outlines of programs of two to four calls around one API, of the kinds that compilers rewrite."""
 
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from math import inf, nan
 from typing import Any, NamedTuple
@@ -12,32 +9,12 @@ from hypothesis import strategies as st
 
 from ..cases import dtypes as dt
 from ..cases.arrays import Array
-from ..cases.calls import Call, DType
 from ..cases.data import cycled
-from ..oracle.composition import FOLDS, Known, Undefined, result_of
 from .declaring import dtype_factor
 from .factors import Factor
 
-CLAUSE, _MOST_CALLS = "in-programs", 4
-_DTYPES = ("float64", "float32", "int32", "uint8", "bool")
-_MOVES = (
-    "flip", "permute_dims", "__getitem__", "roll", "reshape", "concat", "broadcast_to", "tile", "repeat", "stack",
-)  # fmt: skip
-_COMPARISONS = ("less", "greater_equal", "equal", "greater", "less_equal", "not_equal")
-# Pairs that undo each other for some values, and that a compiler may take to do so for all.
-_PAIRS = (
-    ("exp", "log"), ("expm1", "log1p"), ("sqrt", "square"), ("sin", "asin"), ("cos", "acos"), ("tan", "atan"),
-    ("sinh", "asinh"), ("cosh", "acosh"), ("tanh", "atanh"), ("add", "subtract"), ("multiply", "divide"),
-    ("multiply", "floor_divide"), ("multiply", "remainder"), ("bitwise_left_shift", "bitwise_right_shift"),
-    ("maximum", "minimum"), ("abs", "sqrt"), ("bitwise_and", "bitwise_or"), ("logical_and", "logical_or"),
-    ("exp", "log2"), ("exp", "log10"), ("sum", "broadcast_to"), ("mean", "concat"), ("matmul", "permute_dims"),
-)  # fmt: skip
-_CONSTANTS = {
-    "f": (2.0, 0.5, -1.0, 3.0, 0.0, 1.0, -2.0),
-    "i": (2, 3, -2, 4, 1),
-    "u": (2, 3, 200, 4, 1),
-    "b": (True, False),
-}
+MOST_CALLS = 4
+DTYPES = ("float64", "float32", "int32", "uint8", "bool")
 
 
 class Step(NamedTuple):
@@ -67,7 +44,7 @@ _OTHERS = st.sampled_from(["any", "inverse", "negation", "cast", "move", "reduct
 
 @st.composite
 def _drawn(draw: st.DrawFn) -> tuple[Step, ...]:
-    steps = draw(st.lists(st.builds(Step, _OTHERS, _PARTNERS, _PICKS), min_size=1, max_size=_MOST_CALLS - 1))
+    steps = draw(st.lists(st.builds(Step, _OTHERS, _PARTNERS, _PICKS), min_size=1, max_size=MOST_CALLS - 1))
     steps.insert(draw(st.integers(0, len(steps))), Step("itself", draw(_PARTNERS), draw(_PICKS)))
     return tuple(steps)
 
@@ -77,18 +54,18 @@ PROGRAMS = Factor(_CLASSES, _drawn(), "values")
 
 def input_dtypes(run: Any) -> Factor:
     return dtype_factor(
-        *(dtype for dtype in run.dtypes() if dtype in _DTYPES and _takes(run, run.api.name, dtype))
+        *(dtype for dtype in run.dtypes() if dtype in DTYPES and takes(run, run.api.name, dtype))
     )
 
 
-def _takes(run: Any, name: str, dtype: str) -> bool:
-    if name in ("all", "any") or CLAUSE not in getattr(run.spec.apis.get(name), "clauses", ()):
+def takes(run: Any, name: str, dtype: str) -> bool:
+    if name in ("all", "any") or "in-programs" not in getattr(run.spec.apis.get(name), "clauses", ()):
         return name in ("all", "any") and dtype == "bool"
     return dtype in run.spec.dtypes(*run.spec.apis[name].facts.get("accepts", ["all"]))
 
 
 @cache
-def _inputs(dtype: str) -> tuple[Array, Array]:
+def inputs(dtype: str) -> tuple[Array, Array]:
     """Every pair of two short lists. Only the last two rows hold special values, so that sums show others."""
     if dt.is_floating(dtype):
         finite = [0.5, -2.25, 3.0, 0.0, 1.0, -0.7, 7.5, -1.0, 1.3], [2.0, -1.5, 0.5, 3.0, 0.3, 1.0, -4.0]
@@ -105,123 +82,3 @@ def _inputs(dtype: str) -> tuple[Array, Array]:
         lists = [1, 0, 0, 1, 1], [1, 0, 1]
     x, y = (Array(cycled(np.array([n for n in each if n >= least], dtype), (6, 17))) for each in lists)
     return x, y
-
-
-@dataclass(frozen=True)
-class Term:
-    """An input or a call, with what is known of its values."""
-
-    call: Array | Call
-    known: Known
-    args: tuple[Any, ...] = ()  # the call's, with a term for each array
-
-
-def term_of(run: Any, name: str, *args: Any, **options: Any) -> Term:
-    def parts(value: Any, part: str) -> Any:
-        return (
-            [parts(each, part) for each in value] if isinstance(value, list) else getattr(value, part, value)
-        )
-
-    known = result_of(run.spec, name, *parts([*args], "known"), **options)
-    return Term(Call(name, *parts([*args], "call"), **options), known, args)
-
-
-def given(array: Array) -> Term:
-    return Term(array, Known.of(array.data))
-
-
-def calls_in(term: Term) -> list[Term]:
-    """Each once, the earliest first."""
-    inner = [each for arg in term.args for each in (arg if isinstance(arg, list) else [arg])]
-    earlier = [found for each in inner if isinstance(each, Term) for found in calls_in(each)]
-    return list({id(each): each for each in [*earlier, term] if each.args}.values())
-
-
-class _Writer:
-    def __init__(self, run: Any, dtype: str) -> None:
-        self._run, self._dtype = run, dtype
-        self._x, self._y = map(given, _inputs(dtype))
-
-    def program(self, steps: Sequence[Step]) -> Term | None:
-        term = self._x
-        for step in steps:
-            # So that the APIs meet different neighbours and constants in one class of program.
-            pick = step.pick + zlib.crc32(f"{self._run.api.name} {self._dtype}".encode()) % 997 * (
-                step.pick >= 0
-            )
-            names = [name for name in self._names(step.call) if _takes(self._run, name, term.known.dtype)]
-            if not names:
-                return None
-            term = self._applied(names[pick % len(names)], term, step.partner, pick)
-            if not term.known.balls.size:
-                return None
-        return term if 2 <= len(calls_in(term)) <= _MOST_CALLS else None
-
-    def _names(self, call: str) -> Sequence[str]:
-        own, apis = self._run.api.name, self._run.spec.apis
-        inverses = [pair[1 - pair.index(own)] for pair in _PAIRS if own in pair]
-        return {
-            "itself": [own],
-            "inverse": inverses or [own],
-            "negation": ["negative", "logical_not"],
-            "cast": ["astype"],
-            "move": _MOVES,
-            "reduction": list(FOLDS),
-            "selection": ["where"],
-        }.get(call) or [name for name in apis if apis[name].chapter == "elementwise"]
-
-    def _partner(self, x: Term, partner: str) -> Term:
-        other = {"x": self._x, "same": x}.get(partner, self._y)
-        sides = zip(x.known.balls.shape[::-1], other.known.balls.shape[::-1], strict=False)
-        return other if other.known.dtype == x.known.dtype and all(a in (1, b) for a, b in sides) else x
-
-    def _applied(self, name: str, x: Term, partner: str, pick: int) -> Term:
-        run, dtype, shape = self._run, x.known.dtype, x.known.balls.shape
-        other, axis, api = self._partner(x, partner), (-1, 0)[pick // 11 % 2], run.spec.apis[name]
-        if api.facts.get("operands") == 2:
-            constants = _CONSTANTS[dtype[0]]
-            is_constant = partner == "constant" and "scalars" in api.clauses
-            return term_of(run, name, x, constants[pick % len(constants)] if is_constant else other)
-        if name == "astype":
-            targets = [each for each in run.dtypes(*_DTYPES) if each != dtype]
-            back = pick < 0 or self._dtype in targets or not targets
-            return term_of(run, name, x, DType(self._dtype if back else targets[pick % len(targets)]))
-        if name == "where":
-            test = "equal" if dtype == "bool" else _COMPARISONS[pick % len(_COMPARISONS)]
-            return term_of(run, name, term_of(run, test, x, other), x, other)
-        if name == "matmul":
-            turned = self._y.known.balls.shape[-2] == shape[-1] and dtype == self._dtype
-            return term_of(
-                run,
-                name,
-                x,
-                self._y if turned else given(Array(cycled(_inputs(dtype)[1].data[0], (shape[-1], 3)))),
-            )
-        if name in FOLDS:
-            kept = {} if name == "cumulative_sum" else {"keepdims": True}
-            widens = "dtype" in api.parameters and (dt.is_integer(dtype) or api.facts.get("widens_floats"))
-            return term_of(run, name, x, axis=axis, **kept, **({"dtype": DType(dtype)} if widens else {}))
-        if name in ("concat", "stack"):
-            return term_of(run, name, [x, other if other.known.balls.shape == shape else x], axis=axis)
-        along = {"axis": axis} if name in ("flip", "repeat", "roll") else {}
-        arguments = {
-            "__getitem__": (
-                ...,
-                (slice(1, None, 2), slice(None, None, -1), slice(-shape[-1] // 2, None))[pick // 7 % 3],
-            ),
-            "broadcast_to": (2, *shape),
-            "permute_dims": (*range(1, len(shape)), 0),
-            "repeat": 2,
-            "reshape": shape[::-1],
-            "roll": pick % 7 - 9,
-            "tile": (2, 1) if axis == 0 else (2,),
-        }
-        return term_of(run, name, x, *([arguments[name]] if name in arguments else []), **along)
-
-
-def written(run: Any, dtype: str, steps: Sequence[Step]) -> Term | None:
-    """None if some step does not take what the one before gives, or may trap on it."""
-    try:
-        return _Writer(run, dtype).program(steps)
-    except Undefined:
-        return None
