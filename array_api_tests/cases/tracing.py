@@ -22,6 +22,7 @@ class Traced(Program):
         beside: Sequence["Traced"] = (),
     ) -> None:
         self.eager, self.compile, self.keeps_identity = eager, compile, keeps_identity
+        self.beside = beside
         self.api, self.dtypes, self.inputs = eager.api, eager.dtypes, dict(eager.inputs)
         self.functions = [compile, *eager.functions, *(f for other in beside for f in other.eager.functions)]
         if beside:

@@ -66,15 +66,11 @@ class _Writer:
         self._x, self._y = map(given, programs.inputs(dtype))
 
     def program(self, steps: Sequence[programs.Step]) -> Term | None:
-        term = self._x
+        # So that the APIs meet different neighbours and constants in one class of program.
+        term, shift = self._x, zlib.crc32(f"{self._run.api.name} {self._dtype}".encode()) % 997
         for step in steps:
-            # So that the APIs meet different neighbours and constants in one class of program.
-            pick = step.pick + zlib.crc32(f"{self._run.api.name} {self._dtype}".encode()) % 997 * (
-                step.pick >= 0
-            )
-            names = [
-                name for name in self._names(step.call) if programs.takes(self._run, name, term.known.dtype)
-            ]
+            pick = step.pick + shift * (step.pick >= 0)
+            names = [name for name in self._names(step) if programs.takes(self._run, name, term.known.dtype)]
             if not names:
                 return None
             term = self._applied(names[pick % len(names)], term, step.partner, pick)
@@ -82,18 +78,18 @@ class _Writer:
                 return None
         return term if 2 <= len(calls_in(term)) <= programs.MOST_CALLS else None
 
-    def _names(self, call: str) -> Sequence[str]:
+    def _names(self, step: programs.Step) -> Sequence[str]:
         own, apis = self._run.api.name, self._run.spec.apis
         inverses = [pair[1 - pair.index(own)] for pair in _PAIRS if own in pair]
         return {
             "itself": [own],
-            "inverse": inverses or [own],
+            "inverse": inverses[: 1 + step.pick] or [own],
             "negation": ["negative", "logical_not"],
             "cast": ["astype"],
             "move": _MOVES,
             "reduction": list(FOLDS),
             "selection": ["where"],
-        }.get(call) or [name for name in apis if apis[name].chapter == "elementwise"]
+        }.get(step.call) or [name for name in apis if apis[name].chapter == "elementwise"]
 
     def _partner(self, x: Term, partner: str) -> Term:
         other = {"x": self._x, "same": x}.get(partner, self._y)
@@ -102,7 +98,7 @@ class _Writer:
 
     def _applied(self, name: str, x: Term, partner: str, pick: int) -> Term:
         run, dtype, shape = self._run, x.known.dtype, x.known.balls.shape
-        other, axis, api = self._partner(x, partner), (-1, 0)[pick // 11 % 2], run.spec.apis[name]
+        other, axis, api = self._partner(x, partner), (-1, 0)[pick % 2], run.spec.apis[name]
         if api.facts.get("operands") == 2:
             constants = _CONSTANTS[dtype[0]]
             is_constant = partner == "constant" and "scalars" in api.clauses
@@ -115,15 +111,9 @@ class _Writer:
             test = "equal" if dtype == "bool" else _COMPARISONS[pick % len(_COMPARISONS)]
             return term_of(run, name, term_of(run, test, x, other), x, other)
         if name == "matmul":
-            turned = self._y.known.balls.shape[-2] == shape[-1] and dtype == self._dtype
-            return term_of(
-                run,
-                name,
-                x,
-                self._y
-                if turned
-                else given(Array(cycled(programs.inputs(dtype)[1].data[0], (shape[-1], 3)))),
-            )
+            fits = self._y.known.balls.shape[0] == shape[-1] and dtype == self._dtype
+            columns = Array(cycled(programs.inputs(dtype)[1].data[0], (shape[-1], 3)))
+            return term_of(run, name, x, self._y if fits else given(columns))
         if name in FOLDS:
             kept = {} if name == "cumulative_sum" else {"keepdims": True}
             widens = "dtype" in api.parameters and (dt.is_integer(dtype) or api.facts.get("widens_floats"))

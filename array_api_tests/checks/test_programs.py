@@ -76,7 +76,7 @@ _COPIES = {
 
 
 @check(clauses=["forced-copy-in-programs"], implicit=False)
-@over(dtype=dtypes("float32"), program=choice(_COPIES, role="values"))
+@over(dtype=dtypes("float32"), program=choice(_COPIES))
 def test_forced_copy(run: Run, dtype: str, program: tuple[str, tuple[int, int]]) -> Case:
     x, (lines, multiples) = memory.matrix(dtype), program
     others: dict[str, list[Any]] = {"astype": [DType(dtype)], "reshape": [x.shape]}

@@ -13,7 +13,7 @@ from ..results.kinds import ONLY_COMPILED, When, is_within
 from ..results.model import Result
 from ..spaces.factors import Point
 from ..target.adapters.compilers import Compiler
-from ..target.graphs import CompiledOutcome
+from ..target.graphs import CompiledOutcome, Graph
 from ..target.library import Place
 from ..target.outcome import Inputs, Outcome
 from .batching import Batch, Batches
@@ -106,23 +106,21 @@ class CompilingJudge(TracingJudge):
             return super()._execute(program, place, inputs)
         graph = batch.graph_of(program, self.job, self.context)
         self.announce(program, place)
-        outcome: Outcome = CompiledOutcome(self.context.target, program, place, inputs, graph)
-        if outcome.error is not None:
-            self._review_error(outcome, program)
-        return outcome
+        return self._through(graph, program, inputs)
 
-    def _review_error(self, outcome: Outcome, program: Traced) -> None:
+    def _through(self, graph: Graph, program: Traced, inputs: Inputs) -> Outcome:
         """A compiler may wrap the call's error in one of its own, or only say that it leaves it alone."""
-        assert outcome.error is not None
-        kind = plain(type(outcome.error).__name__)
+        outcome = CompiledOutcome(self.context.target, program, self.context.place, inputs, graph)
+        if outcome.error is None:
+            return outcome
         if (own := Outcome(outcome.target, program.eager, outcome.place).error) is not None:
             outcome.error = own
         elif self.admission.needed_by(self._setting.clauses):
-            raise Inapplicable(
-                f"a lazy library may refuse a shape that depends on data, and it raises {kind}"
-            )
+            kind = plain(type(outcome.error).__name__)
+            raise Inapplicable(f"a lazy library may refuse a shape that depends on data; it raises {kind}")
         elif self.compiler.declines(outcome.error):
             raise Inapplicable(f"{self.compiler.name} leaves the call to eager execution")
+        return outcome
 
     def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
         if finding.only_compiled:
@@ -160,7 +158,11 @@ class CompilingJudge(TracingJudge):
         expectation = case.expect[finding.judged] if case else copy(finding.expectation)
         try:
             self.context.before_call(Step(self.job.name, program, self.context.place, Setting(key=["alone"])))
-            outcome = Outcome(self.context.target, program, self.context.place)
+            target, place = self.context.target, self.context.place
+            if program.beside:
+                outcome = Outcome(target, program, place)
+            else:
+                outcome = self._through(Graph(target, self.compiler, place, [program]), program, "fresh")
             fault = self._faults(outcome, {finding.judged: expectation})[finding.judged]
         except (Blocked, Crashed, Inapplicable):
             return None

@@ -46,7 +46,7 @@ class Budget:
     @property
     def drawn_calls(self) -> int:
         """In compiled mode: how many drawn programs are compiled beside the planned ones."""
-        return -(-self.calls // 3)
+        return -(-self.calls // 5)
 
     @property
     def reductions(self) -> int:
@@ -82,12 +82,15 @@ class Profile:
 
     def in_graphs(self, subject: Subject, api: Api, by_kernel: bool) -> Budget:
         """The budget in compiled mode. `by_kernel`: only steps that are fused cost time, and that much."""
-        share = {"copies": 1.5, "programs": 0.35, "side": 0.2}.get(subject, 1)
+        share = {"copies": 1.5, "programs": 0.75, "side": 0.2}.get(subject, 1)
         if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
             share /= 4
         if by_kernel:  # a second operand is cast or broadcast, which makes two steps
             share *= 1 / 3 if subject == "programs" or api.facts.get("operands", 1) > 1 else 4
-        return replace(self.budget("compiles", subject), calls=max(int(self.compiled_calls * share), 1))
+        budget = self.budget("compiles", subject)
+        if subject == "programs":  # each class is a call of its own, and so is each draw
+            budget = Budget(2, (0, 0, 0), minor=budget.minor, examples=budget.examples)
+        return replace(budget, calls=max(int(self.compiled_calls * share), 1))
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)

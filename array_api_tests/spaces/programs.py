@@ -14,7 +14,7 @@ from .declaring import dtype_factor
 from .factors import Factor
 
 MOST_CALLS = 4
-DTYPES = ("float64", "float32", "int32", "uint8", "bool")
+DTYPES = ("float32", "int32", "float64", "uint8", "bool")
 
 
 class Step(NamedTuple):
@@ -28,12 +28,12 @@ _CLASSES = {
     "after its inverse": (Step("inverse"), _ITSELF),
     "with two constants": (Step("itself", "constant"), Step("itself", "constant", 1)),
     "negated": (_ITSELF, Step("negation")),
-    "undone by a constant": (Step("inverse", "constant"), Step("itself", "constant")),
     "after a negation": (Step("negation"), Step("itself", "x")),
     "between casts": (Step("cast"), _ITSELF, Step("cast", pick=-1)),
-    "twice": (_ITSELF, Step("itself", "x", 1)),
     "between moves": (Step("move"), Step("itself", "same"), Step("move", pick=1)),
     "reduced": (_ITSELF, Step("reduction")),
+    "undone by a constant": (Step("inverse", "constant", 2), Step("itself", "constant", 2)),
+    "twice": (_ITSELF, Step("itself", "x", 1)),
     "after a reduction": (Step("reduction", pick=1), Step("itself", "x")),
     "selected": (_ITSELF, Step("selection", "x")),
     "among others": (Step("any"), Step("itself", "x"), Step("any", "constant", 1), Step("any", pick=2)),
@@ -49,13 +49,16 @@ def _drawn(draw: st.DrawFn) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-PROGRAMS = Factor(_CLASSES, _drawn(), "values")
+PROGRAMS = Factor(_CLASSES, _drawn(), minor=frozenset(list(_CLASSES)[7:]))
+
+
+@cache
+def _dtype_factor(*names: str) -> Factor:
+    return Factor({name: name for name in names}, role="dtype", minor=frozenset(["float64", "uint8"]))
 
 
 def input_dtypes(run: Any) -> Factor:
-    return dtype_factor(
-        *(dtype for dtype in run.dtypes() if dtype in DTYPES and takes(run, run.api.name, dtype))
-    )
+    return _dtype_factor(*(d for d in DTYPES if d in run.dtypes() and takes(run, run.api.name, d)))
 
 
 def takes(run: Any, name: str, dtype: str) -> bool:
