@@ -1,29 +1,35 @@
 """Compiled mode: planted faults through a stand-in compiler, and the real compilers through the command line."""
 
-import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
-from array_api_tests.cases.calls import Call
 from array_api_tests.checks import test_programs
+from array_api_tests.checks.program_writer import given, term_of
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.compiling import in_compiled_mode
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import Run, run_job
+from array_api_tests.results.baseline import read_baseline
 from array_api_tests.results.model import combine
+from array_api_tests.results.report import read_report
 from array_api_tests.spaces import programs
+from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 
+from .faults import Plant
 from .harness import REFERENCE, command, python, reproduces, results_of, suite
 from .libraries import compiling
 from .libraries.compiling import COMPILER, rewriting, when_compiled
+from .libraries.reference import planted
 
 MODE, SPEC = "--array-api-mode=compiled", load_spec(releases()[-1])
 ONLY_COMPILED = ["compiled"]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
 def compiled_results(*apis, clause=None, compiler=COMPILER):
@@ -118,3 +124,143 @@ REWRITES = {
 def test_wrong_rewrite_is_caught(name):
     outer, inner, rule = REWRITES[name]
     assert_caught(rewriting(outer, inner, rule), sorted({outer, inner}), "in-programs")
+
+
+def test_sound_compiler_gives_the_eager_ids_and_no_failure():
+    apis = ["atan2", "flip", "__ixor__"]
+    compiled, eager = compiled_results(*apis), results_of(apis, profile=PROFILES["quick"])
+    assert not [name for name, result in compiled.items() if result.is_failure]
+    assert compiled.keys() >= eager.keys()
+    assert {compiled[f"atan2/{name}"].outcome for name in ("values", "in-programs", "scalars")} == {"passed"}
+    assert "--array-api-mode=compiled" in eager["atan2/in-programs"].reason
+
+
+def fused(x, y, z):
+    return (x.astype("longdouble") * y + z).astype(x.dtype) if x.dtype.kind == "f" else None
+
+
+ALLOWED = {
+    "a sum reassociated": ("add", "add", lambda x, y, z: x + (y + z)),
+    "a product reassociated": ("multiply", "multiply", lambda x, y, z: x * (y * z)),
+    "a quotient of quotients": ("divide", "divide", lambda x, y, z: x / (y * z)),
+    "a fused multiply-add": ("add", "multiply", fused),
+}
+
+
+@pytest.mark.parametrize("name", ALLOWED)
+def test_reassociation_and_fusion_are_no_faults(name):
+    outer, inner, rule = ALLOWED[name]
+    used, run = [], writer_run(outer)
+    with rewriting(outer, inner, lambda *given: used.append(1) or rule(*given)):
+        for dtype, (first, second) in product(["float32", "float64"], product([0, 1, 0.7], repeat=2)):
+            x, y = map(given, programs.inputs(dtype))
+            term = term_of(
+                run, outer, term_of(run, inner, x, first or y), (0.1 if second == 0.7 else x) if second else y
+            )
+            right = test_programs._right(term.known)
+            assert (
+                compiling.running(lambda term=term, right=right: right.fault(run.peek(term.call)), ()) is None
+            )
+    assert used
+
+
+def writer_run(api):
+    target = Target(load_namespace(REFERENCE))
+    (job,) = jobs(SPEC, [test_programs.test_program], [api])
+    return Run(job, Context(SPEC, target, target.default_place))
+
+
+@pytest.mark.parametrize(
+    "api", ["atanh", "cumulative_sum", "floor_divide", "less", "matmul", "pow", "repeat"]
+)
+def test_composed_oracle_agrees_with_a_sound_library(api):
+    run = writer_run(api)
+    points = product(programs.input_dtypes(run).fitting({}), programs.PROGRAMS.fitting({}).values())
+    cases = [case for point in points if (case := test_programs.test_program.function(run, *point))]
+    with np.errstate(all="ignore"):
+        assert [case.expect["in-programs"].fault(run.peek(case.call)) for case in cases] == [None] * len(
+            cases
+        )
+    assert len(cases) >= 20
+
+
+def test_program_is_not_blamed_for_a_call_that_fails_alone():
+    with when_compiled("log", lambda real, x: real(x) + 1):
+        assert set(by_compiling(compiled_results("exp", "log", clause="in-programs"))) == {"log/in-programs"}
+
+
+def test_failure_that_the_eager_call_has_too_is_not_put_down_to_the_compiler():
+    with planted(Plant("sin", lambda real, x: real(x) + (x.dtype == "float32"))):
+        (failure,) = compiled_results("sin", clause="values")["sin/values"].failures
+        assert reproduces(failure.repro) and "compiled(f)" in failure.repro
+    assert (failure.dtypes, "mode" in failure.when) == (["float32"], False)
+
+
+def test_fault_that_needs_another_call_in_the_graph_is_kept():
+    def after_a_cosine(real, x):
+        return real(x) + any(name == "cos" for name in compiling._made[-1])
+
+    def noted(real, x):
+        compiling._made[-1]["cos"] = True
+        return real(x)
+
+    with when_compiled("sin", after_a_cosine), when_compiled("cos", noted):
+        failure = by_compiling(compiled_results("cos", "sin", clause="values"))["sin/values"]
+        assert "right in a graph of its own" in failure.message
+        assert failure.repro.count("def call_") == 2 and reproduces(failure.repro)
+
+
+def test_silent_fall_back_is_no_pass():
+    results = compiled_results("sin", clause="values", compiler=replace(COMPILER, compile=left_alone))
+    assert (results["sin/values"].outcome, "eager" in results["sin/values"].reason) == ("skipped", True)
+
+
+def left_alone(f):
+    return f
+
+
+def test_what_a_lazy_library_may_refuse_is_skipped():
+    with when_compiled("nonzero", refuse):
+        results = compiled_results("nonzero", "__float__", clause="values")
+    assert "shape that depends on data" in results["nonzero/values"].reason
+    assert "conversion to a Python scalar" in results["__float__/values"].reason
+
+
+@pytest.mark.parametrize(
+    ("module", "env", "words"),
+    [
+        ("numpy", {}, "numpy has no compiler"),
+        ("mlx.core", {"PATH": ""}, "needs a C++ compiler, and g++ was not found"),
+        ("mlx.core", {"MLX_DISABLE_COMPILE": "1"}, "mlx.core.compile is turned off"),
+    ],
+)
+def test_run_that_cannot_compile_is_refused(module, env, words):
+    pytest.importorskip(module)
+    done = suite(module, MODE, env=env)
+    assert done.code == 4 and words in done.output
+
+
+def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):
+    eager, compiled, baseline = (tmp_path / name for name in ("eager.json", "compiled.json", "baseline.toml"))
+    options = ["torch", "--array-api-function=remainder", "--array-api-profile=quick"]
+    options += ["-k", "test_special_cases and not alone and not scalars"]
+    done = suite(*options, MODE, report=compiled, env={"OMP_WAIT_POLICY": "passive"})
+    assert done.code == 1 and done.report["options"]["mode"] == "compiled"
+    failure = done.results["remainder/positive-finite-and-plus-inf"]["failures"][0]
+    assert failure["when"] == {"mode": ["compiled"]} and len(failure["repro"].splitlines()) < 30
+    assert "AssertionError" in python("-c", failure["repro"]).output
+
+    suite(*options, report=eager)
+    listed = command("diff", eager, compiled)
+    assert listed.code == 1 and "remainder/positive-finite-and-plus-inf (must): wrong value" in listed.output
+    both = suite_failures(eager) & suite_failures(compiled)
+    assert both and not any(f"{name} " in listed.output for name in both - {"remainder/exact-multiple"})
+
+    assert command("baseline", compiled, "-o", baseline).code == 0
+    entries = read_baseline(baseline).entries.values()
+    assert all(entry.applies_to(read_report(compiled)) for entry in entries)
+    assert entries and not any(entry.applies_to(read_report(eager)) for entry in entries)
+
+
+def suite_failures(path):
+    return {result.id for result in read_report(path).results if result.is_failure}

@@ -9,29 +9,28 @@ from .calls import Program
 
 
 class Traced(Program):
-    """`eager` through a compiler, with its arrays as arguments. `beside` are other calls in the same graph.
+    """`eager` through a compiler, with its arrays as arguments.
 
     A compiled function returns new objects, so with `keeps_identity` it says if its result is its input.
     """
 
-    def __init__(
-        self,
-        eager: Program,
-        compile: Callable[[Any], Any],
-        keeps_identity: bool = False,
-        beside: Sequence["Traced"] = (),
-    ) -> None:
+    def __init__(self, eager: Program, compile: Callable[[Any], Any], keeps_identity: bool = False) -> None:
         self.eager, self.compile, self.keeps_identity = eager, compile, keeps_identity
-        self.beside = beside
-        self.api, self.dtypes, self.inputs = eager.api, eager.dtypes, dict(eager.inputs)
-        self.functions = [compile, *eager.functions, *(f for other in beside for f in other.eager.functions)]
-        if beside:
-            for other, names in zip(beside, parameters([self, *beside])[1:], strict=True):
-                self.inputs.update(zip(names, other.inputs.values(), strict=True))
-            lines = [graph([self, *beside]), f"out = {compile.__name__}(f)({', '.join(self.inputs)})[0]"]
-        else:
-            lines = [self.definition("f"), f"out = {compile.__name__}(f)({', '.join(self.inputs)})"]
-        self.source = "\n".join([*lines, *["out = x if out is None else out"] * keeps_identity])
+        self.api, self.dtypes, self.inputs = eager.api, eager.dtypes, eager.inputs
+        self.functions = [compile, *eager.functions]
+        self.source = self._through(self.definition("f"), list(self.inputs))
+
+    def _through(self, definitions: str, arguments: Sequence[str], part: str = "") -> str:
+        call = f"out = {self.compile.__name__}(f)({', '.join(arguments)}){part}"
+        return "\n".join([definitions, call, *["out = x if out is None else out"] * self.keeps_identity])
+
+    def among(self, calls: Sequence["Traced"]) -> Program:
+        """One graph of these calls, of which this is one, and gives the result."""
+        own = calls.index(self)
+        names = [name for each in _parameters(calls, own) for name in each]
+        inputs = dict(zip(names, (x for call in calls for x in call.inputs.values()), strict=True))
+        source = self._through(graph(calls, own), names, f"[{own}]")
+        return Program.of_source(self.api, source, self.inputs | inputs, *calls)
 
     def definition(self, name: str) -> str:
         steps, _, result = self.eager.source.rpartition("out = ")
@@ -47,17 +46,17 @@ class Traced(Program):
         return self.source, *arrays
 
 
-def parameters(calls: Sequence[Traced]) -> list[list[str]]:
-    """What a graph calls the arrays of each of its calls. Those of the first keep their names."""
-    return [[f"{name}_{n}" if n else name for name in call.eager.inputs] for n, call in enumerate(calls)]
+def _parameters(calls: Sequence[Traced], own: int) -> list[list[str]]:
+    return [[name if n == own else f"{name}_{n}" for name in call.inputs] for n, call in enumerate(calls)]
 
 
-def graph(calls: Sequence[Traced], first_line: str = "") -> str:
-    """Source that defines `f`, which takes the arrays of all these calls and lists their results."""
-    names = parameters(calls)
-    results = "".join(f"        call_{n}({', '.join(own)}),\n" for n, own in enumerate(names))
-    heading = f"def f({', '.join(name for own in names for name in own)}):\n" + f"    {first_line}\n" * bool(
-        first_line
-    )
+def graph(calls: Sequence[Traced], own: int = 0, *steps: str) -> str:
+    """Source that defines `f`, which takes the arrays of all these calls and lists their results.
+
+    Those of the call `own` keep their names. `steps` come before the calls.
+    """
+    names = _parameters(calls, own)
+    results = [f"    call_{n}({', '.join(each)})," for n, each in enumerate(names)]
+    body = textwrap.indent("\n".join([*steps, "return [", *results, "]"]), "    ")
     definitions = [call.definition(f"call_{n}") for n, call in enumerate(calls)]
-    return "\n".join([*definitions, f"{heading}    return [\n{results}    ]"])
+    return "\n".join([*definitions, f"def f({', '.join(name for each in names for name in each)}):", body])

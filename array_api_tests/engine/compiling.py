@@ -141,28 +141,33 @@ class CompilingJudge(TracingJudge):
         for case in islice(smaller(finding.judged, finding.outcome), 1) if smaller else ():
             if finding.judged in case.expect and (found := self._again(finding, self.traced(case), case)):
                 return found
-        others = [other for other in finding.outcome.graph.calls if other.signature != call.signature]
-        return (self._again(finding, call) or self._beside(finding, call, others)) if others else finding
+        calls = [call if each.signature == call.signature else each for each in finding.outcome.graph.calls]
+        if alone := (finding if len(calls) == 1 else self._again(finding, call)):
+            return alone
+        found = self._among_fewest(finding, call, calls) or self._again(finding, call.among(calls))
+        how = "it is right in a graph of its own" if found else "it was right when compiled again"
+        found = found or finding
+        return replace(found, fault=Fault(f"{found.fault}; {how}", found.fault.kind, found.fault.error))
 
-    def _beside(self, finding: Finding, call: Traced, others: list[Traced]) -> Finding:
-        """It is right alone. Halve the other calls for as long as it stays wrong beside them."""
-        for part in (others[: len(others) // 2], others[len(others) // 2 :]) if len(others) > 1 else ():
-            if self._again(finding, Traced(call.eager, call.compile, call.keeps_identity, part)):
-                return self._beside(finding, call, part)
-        found = self._again(finding, Traced(call.eager, call.compile, call.keeps_identity, others)) or finding
-        text = f"{found.fault}; it is right in a graph of its own"
-        return replace(found, fault=Fault(text, found.fault.kind, found.fault.error))
+    def _among_fewest(self, finding: Finding, call: Traced, calls: list[Traced]) -> Finding | None:
+        """Halve the other calls for as long as it stays wrong among them."""
+        others = [each for each in calls if each is not call]
+        for half in (others[: len(others) // 2], others[len(others) // 2 :]) if len(others) > 1 else ():
+            fewer = [each for each in calls if each not in half]
+            if found := self._again(finding, call.among(fewer)):
+                return self._among_fewest(finding, call, fewer) or found
+        return None
 
-    def _again(self, finding: Finding, program: Traced, case: Case | None = None) -> Finding | None:
+    def _again(self, finding: Finding, program: Program, case: Case | None = None) -> Finding | None:
         """The finding, if it is also that of this program, run just as a reproducer would."""
         expectation = case.expect[finding.judged] if case else copy(finding.expectation)
         try:
             self.context.before_call(Step(self.job.name, program, self.context.place, Setting(key=["alone"])))
             target, place = self.context.target, self.context.place
-            if program.beside:
-                outcome = Outcome(target, program, place)
-            else:
+            if isinstance(program, Traced):
                 outcome = self._through(Graph(target, self.compiler, place, [program]), program, "fresh")
+            else:
+                outcome = Outcome(target, program, place)
             fault = self._faults(outcome, {finding.judged: expectation})[finding.judged]
         except (Blocked, Crashed, Inapplicable):
             return None

@@ -30,7 +30,7 @@ class Graph:
         self._runs: list[None] = []
         self._scope = target.scope | {f.__name__: f for call in calls for f in call.functions}
         self._scope |= {"is_translating": compiler.is_translating, "runs": self._runs}
-        source = graph(calls, "is_translating() or runs.append(None)")
+        source = graph(calls, 0, "is_translating() or runs.append(None)")
         # Not by way of a cache: a compiler knows a function by its code object.
         exec(compile(target.transfer.respelled(source), "<case>", "exec"), self._scope)
         self._function = ((len(calls) > 1 and compiler.compile_many) or compiler.compile)(self._scope["f"])

@@ -54,6 +54,13 @@ def torch_compiler() -> Compiler:
 
         return torch.compile(f, backend="inductor", fullgraph=True, dynamic=False)
 
+    def breaks_the_graph(error: BaseException) -> bool:
+        """Without `fullgraph`, the call would be run eagerly. So is one that needs an array as a number."""
+        reads_a_number = "GuardOnDataDependentSymNode" in str(error) or "data-dependent expression" in str(
+            error
+        )
+        return isinstance(error, torch._dynamo.exc.Unsupported) or reads_a_number
+
     options: dict[str, Any] = {"_post_fusion_custom_pass": _in_stages, "reorder_for_peak_memory": False}
     options = {name: value for name, value in options.items() if name in torch._inductor.list_options()}
     usual = {"win32": "cl", "darwin": "clang++"}.get(sys.platform, "g++")
@@ -61,7 +68,7 @@ def torch_compiler() -> Compiler:
         "torch.compile",
         compiled,
         lambda f: torch.compile(f, backend="inductor", fullgraph=True, dynamic=False, options=options),
-        declines=lambda error: isinstance(error, torch._dynamo.exc.Unsupported),
+        declines=breaks_the_graph,
         is_translating=torch.compiler.is_compiling,
         cpp=lambda: os.environ.get("CXX", usual),
         release=torch.compiler.reset,
