@@ -1,4 +1,4 @@
-"""Compiled mode: planted faults through a stand-in compiler, and the real compilers through the command line."""
+"""Compiled mode: planted faults through a stand-in compiler, and real ones through the command line."""
 
 from dataclasses import replace
 from itertools import product

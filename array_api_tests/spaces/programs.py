@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from ..cases import dtypes as dt
 from ..cases.arrays import Array
 from ..cases.data import cycled
-from .declaring import dtype_factor
 from .factors import Factor
 
 MOST_CALLS = 4
