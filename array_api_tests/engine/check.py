@@ -102,7 +102,9 @@ class Job:
     def subject(self) -> Subject:
         topics = {clause.topic for clause in self.declared}
         if "autodiff" in topics:
-            return "derivatives"
+            # The plan of a check for one direction leaves draws little to add.
+            directions = {clause.name.partition("-")[0] for clause in self.declared}
+            return "side" if directions in ({"tangent"}, {"cotangent"}) else "derivatives"
         if "programs" in topics:
             return "programs"
         copies = "copy" in topics and "copy" in self.api.parameters
