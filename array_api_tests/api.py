@@ -1,12 +1,12 @@
 """What a check imports, besides the oracles. Proposals use the same names. See docs/writing-checks.md."""
 
-from .cases import arrangements, capsules, producers, summands
+from .cases import arrangements, capsules, gradients, producers, summands
 from .cases import dtypes as dt
 from .cases.arrays import Array, Data, HostArray, Shape, dtype_name
 from .cases.calls import Applied, Call, Code, DType
 from .cases.capsules import read_capsule
 from .cases.data import complex_from, cycled, edges, positions, scattered
-from .cases.differentiable import VECTOR, operand
+from .cases.differentiable import VECTOR, Form, operand
 from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_shape, to_lanes, with_side
 from .cases.literals import preview
 from .cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
@@ -14,7 +14,15 @@ from .cases.operands import beside_a_scalar, crossed
 from .engine.aliasing import Independent, Shares, is_shared, relation, write_shows
 from .engine.case import Case, exactly, file_under
 from .engine.check import check, over
-from .engine.derivatives import FORWARD, DerivativesFit, differentiated
+from .engine.derivatives import (
+    FORWARD,
+    DerivativesAre,
+    DerivativesFit,
+    ModesAgree,
+    differentiated,
+    engine_named,
+    seeded,
+)
 from .engine.expectations import (
     AllOf,
     Equals,

@@ -60,7 +60,9 @@ def test_jax_copies_on_two_devices(report):
 
 def test_jax_has_no_cotangent_fault(report):
     chosen = "--array-api-function=astype,multiply,__mul__,add,sum,linalg.svd,fft.rfft"
-    done = suite("jax.numpy", chosen, "--array-api-topic=autodiff", report=report, env=JAX)
+    done = suite(
+        "jax.numpy", chosen, "--array-api-topic=autodiff", "-k", "not _values", report=report, env=JAX
+    )
     assert {result["outcome"] for result in done.results.values()} == {"passed"}
     assert observed(done, "plain jacobian") == "reverse mode"
 

@@ -22,6 +22,7 @@ from ..api import (
     check,
     differentiated,
     dtypes,
+    engine_named,
     memory,
     operand,
     over,
@@ -34,25 +35,43 @@ RULES = ["cotangent-dtype", "tangent-dtype"]
 
 def _case(run: Run, call: Call, way: space.Way, clause: str | None = None, **options: Any) -> Case:
     clause = clause or RULES[way[1] in FORWARD]
-    return Case(differentiated(run, call, *way, **options), {clause: DerivativesFit(way[1])})
+    return Case(
+        differentiated(run, call, *way, **options),
+        {clause: DerivativesFit(engine_named(run, way[0]), way[1])},
+    )
 
 
-@check(lambda api: api.name != "astype", clauses=RULES, implicit=False)
-@over(operands=space.operands, dtype=space.operand_dtypes, mode=space.ways("vjp", "jvp"))
-def test_derivative_dtypes(run: Run, operands: tuple[str, int], dtype: space.Dtypes, mode: space.Way) -> Case:
+def _of_form(run: Run, operands: space.Operands, dtype: space.Dtypes, mode: space.Way) -> Case:
     form = space.forms_of(run)[operands[0]]
     return _case(run, form.call(*map(operand, dtype, form.shapes)), mode, suffix=form.suffix)
 
 
+# A check for each direction, so that in each of them every form meets every dtype.
+REVERSE, FORWARD_MODE = (
+    Declaration(space.is_castable, operands=space.operands, dtype=space.operand_dtypes, mode=space.ways(mode))
+    for mode in ("vjp", "jvp")
+)
+
+
+@check(lambda api: api.name != "astype", clauses=["cotangent-dtype"], implicit=False)
+def test_cotangent_dtypes(run: Run) -> None:
+    run.cover(REVERSE, _of_form)
+
+
+@check(lambda api: api.name != "astype", clauses=["tangent-dtype"], implicit=False)
+def test_tangent_dtypes(run: Run) -> None:
+    run.cover(FORWARD_MODE, _of_form)
+
+
 @check("astype", clauses=RULES, implicit=False)
-@over(dtype=space.casts, shape=space.SHAPES, mode=space.ways())
+@over(space.takes_shape, dtype=space.casts, shape=space.SHAPES, mode=space.ways())
 def test_cast_derivative_dtypes(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
     call = Call("astype", operand(dtype[0], shape), DType(dtype[1]))
     return _case(run, call, mode, compute=dtype == ("float32", "float16"))
 
 
 @check(["multiply", "__mul__"], clauses=RULES, implicit=False)
-@over(dtype=space.mixed, shape=space.SHAPES, mode=space.ways())
+@over(space.takes_shape, dtype=space.mixed, shape=space.SHAPES, mode=space.ways())
 def test_mixed_product_in_every_mode(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
     factors = [*(operand(each, shape) for each in dtype), 2.0][:2]
     return _case(run, Call(run.api.name, *factors), mode, compute=dtype == ("float32", "float64"))
@@ -91,20 +110,16 @@ def _after(value: Array | Call, step: space.Step) -> Call:
 @check("astype", clauses=["chain-dtypes"], implicit=False)
 @over(dtype=space.real, steps=space.chains, mode=space.ways("vjp", "jvp", "jacrev", "jacfwd"))
 def test_chains(run: Run, dtype: str, steps: list[space.Step], mode: space.Way) -> Case | None:
-    def fits(call: Call) -> bool | None:
+    def fits(call: Call) -> bool:
         outcome = run.peek(differentiated(run, call, *mode))
-        return None if outcome.error is not None else not DerivativesFit(mode[1]).fault(outcome)
+        return not DerivativesFit(engine_named(run, mode[0]), mode[1]).fault(outcome)
 
     first: Any = operand(dtype, VECTOR)
     chain = Call("astype", reduce(_after, steps[:-1], first), DType(steps[-1][1]))
     alone = (_after(operand(each, VECTOR), step) for step in steps for each in space.real(run).fitting({}))
     # A step that breaks the rule alone is the fault of its own API.
     run.skip("no chain has only steps that keep the rules")
-    return (
-        None
-        if fits(chain) is False and not all(map(fits, alone))
-        else _case(run, chain, mode, "chain-dtypes")
-    )
+    return _case(run, chain, mode, "chain-dtypes") if fits(chain) or all(map(fits, alone)) else None
 
 
 def _observe(run: Run, engine: Autodiff) -> None:

@@ -1,5 +1,7 @@
 """Every numerical limit that the suite applies."""
 
+from typing import Any
+
 from ..cases import dtypes as dt
 
 # `should`: LAPACK's own tests accept a scaled residual of this many times n * eps.
@@ -46,3 +48,17 @@ def reordered(dtype: str) -> float:
 def lapack_tolerance(dtype: str, n: int) -> float:
     """`should`: the scaled error allowed after about `n` operations on each element."""
     return LAPACK_RATIO * max(n, 1) * dt.eps(dtype)
+
+
+# A derivative is judged only where it is much the same this many eps away, on either side of each operand.
+DERIVATIVE_MARGIN = 16
+# It is only known to be representable this far inside the normal range, since a seed multiplies it.
+DERIVATIVE_HEADROOM = 16
+
+
+def derivative_tolerance(dtype: str, scale: Any) -> Any:
+    """`convention`: the error allowed in a derivative whose terms' sizes add up to `scale`.
+
+    docs/derivatives.md gives the reason.
+    """
+    return half_significand(dtype) * scale + DERIVATIVE_HEADROOM * dt.smallest_normal(dtype)

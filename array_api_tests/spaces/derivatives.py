@@ -1,4 +1,4 @@
-"""Factors for differentiating a call. They are few and finite, because the values do not matter."""
+"""Factors for differentiating a call. They are few and finite: answers are dear, and are shared."""
 
 from collections.abc import Callable
 from functools import cache
@@ -7,23 +7,26 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from ..cases.arrays import Shape
 from ..cases.differentiable import SCALAR, VECTOR, Form, forms
 from ..cases.dtypes import is_complex
+from ..cases.gradients import ARGUMENTS, Arguments
 from ..errors import Inapplicable
 from .declaring import dtype_factor
 from .factors import Factor
 
 Dtypes = tuple[str, ...]
+Operands = tuple[str, int]  # the name of a form, and how many arrays it takes
 Way = tuple[str, str]  # the name of one of the adapter's engines, and a mode of it
 Step = tuple[str, str]  # an operation, and the dtype of its target or other operand
 
-SHAPES = Factor({"0-d": SCALAR, "vector": VECTOR}, role="shape")  # `grad` takes only the first
+SHAPES = Factor({"0-d": SCALAR, "vector": VECTOR}, role="shape")
 # The dtypes most often widened or narrowed by mistake.
 _MIXED = [
     ("float32", "float64"), ("float64", "float32"), ("float16", "float32"), ("float32", "bfloat16"),
     ("float32", "complex64"), ("complex64", "float64"),
 ]  # fmt: skip
-_LIKELIEST = [("float32",), ("bfloat16",), ("complex64",), ("float32", "float32"), *_MIXED[1::2]]
+_LIKELIEST = [("float32",), ("bfloat16",), ("complex64",), ("float32", "float32"), *_MIXED[1::2], _MIXED[4]]
 
 
 @cache
@@ -43,8 +46,29 @@ def ways(*modes: str) -> Callable[[Any], Factor]:
     return factor
 
 
+def takes_shape(shape: Shape, mode: Way) -> bool:
+    return mode[1] != "grad" or shape == SCALAR
+
+
+def seeded_ways(*modes: str) -> Callable[[Any], Factor]:
+    """The first of these modes, in each engine that takes our seeds in all of them."""
+
+    def factor(run: Any) -> Factor:
+        ways()(run)
+        if not (engines := [e for e in run.target.adapter.autodiff if e.conjugates is not None]):
+            raise Inapplicable("the adapter takes no seeds: it does not set Autodiff.conjugates")
+        return _ways(*((e.name, modes[0]) for e in engines if set(modes) <= set(e.modes)))
+
+    return factor
+
+
+def _accepted(run: Any) -> Dtypes:
+    floating = run.dtypes("floating")
+    return tuple(dtype for dtype in run.dtypes() if dtype in floating)
+
+
 def _floating(run: Any) -> Dtypes:
-    accepted = [dtype for dtype in run.dtypes() if dtype in run.dtypes("floating")]
+    accepted = _accepted(run)
     return (*accepted, *(run.target.half_precision_dtypes if "float32" in accepted else ()))
 
 
@@ -70,17 +94,21 @@ def mixed(run: Any) -> Factor:
 
 
 def forms_of(run: Any) -> dict[str, Form]:
-    return forms(run.api, run.dtypes("real floating"), run.default_dtype("indexing"))
+    return forms(run.api, _accepted(run), run.default_dtype("indexing"))
 
 
 @cache
-def _operands(*counted: tuple[str, int]) -> Factor:
-    return Factor({each[0]: each for each in counted})
+def _operands(*counted: Operands, minor: frozenset[str] = frozenset()) -> Factor:
+    return Factor({each[0]: each for each in counted}, minor=minor)
 
 
 def operands(run: Any) -> Factor:
     """The name of each of the API's forms, and how many arrays it takes. Only so can APIs share a plan."""
     return _operands(*((name, len(form.shapes)) for name, form in forms_of(run).items()))
+
+
+def is_castable(operands: Operands, dtype: Dtypes) -> bool:
+    return not (operands[0].startswith("dtype=float") and is_complex(dtype[0]))
 
 
 @cache
@@ -92,6 +120,48 @@ def _operand_dtypes(floating: Dtypes) -> Factor:
 
 def operand_dtypes(run: Any) -> Factor:
     return _operand_dtypes(_floating(run))
+
+
+# The forms that differ from another only in what the dtype of a derivative could depend on.
+_FOR_DTYPES = ("0-d and array", "0-d and float", "0-d and int", "float and 0-d")
+_PLAIN = ("arrays", "result 0", "result 1", "result 2")
+_AT_EVERY_SIZE = (*_PLAIN, "array and float", "float and array", "axis=0")
+_IN_TWO_DTYPES = (*_PLAIN, "broadcast")
+_MAIN = (*_PLAIN, "axis=0", "n=5")
+
+
+def judged_operands(run: Any) -> Factor:
+    """The forms whose derivatives' values are judged."""
+    found = [each for each in operands(run).fitting({}).values() if each[0] not in _FOR_DTYPES]
+    return _operands(*found, minor=frozenset(name for name, _ in found[1:] if name not in _MAIN))
+
+
+@cache
+def _judged_dtypes(*floating: str) -> Factor:
+    """One dtype for all arrays, or one for each of two."""
+    pairs = [pair for pair in (_MIXED[0], *_MIXED[4:]) if set(pair) <= set(floating)]
+    alone, both = (_listed(*product(floating), *more).fitting({}) for more in ((), pairs))
+    minor = frozenset(both) - {*floating[:1], "complex64"}
+    return Factor(lambda operands: both if operands[1] > 1 else alone, role="dtype", minor=minor)
+
+
+def judged_dtypes(run: Any) -> Factor:
+    return _judged_dtypes(*_accepted(run))
+
+
+@cache
+def arguments(kind: str) -> Factor:
+    return Factor(ARGUMENTS[kind], role="values")
+
+
+_MODERATE = [classes["moderate"] for classes in ARGUMENTS.values()]
+
+
+def is_worth_judging(operands: Operands, dtype: Dtypes, values: Arguments) -> bool:
+    """Each way to depart from the plainest call is met alone, which keeps the oracle's work small."""
+    if len(dtype) > 1:
+        return operands[0] in _IN_TWO_DTYPES and values in _MODERATE
+    return operands[0] in _AT_EVERY_SIZE or values in _MODERATE
 
 
 @cache

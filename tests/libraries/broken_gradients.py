@@ -1,18 +1,120 @@
-"""PyTorch with an `astype` whose derivatives are wrong, as the variable GRADIENT_FAULT says."""
+"""PyTorch with derivatives that are wrong, as the variable GRADIENT_FAULT says. Results stay right."""
 
 import os
+from types import SimpleNamespace
 
 import array_api_compat.torch as _sound
 import torch
 
-_FAULT = os.environ.get("GRADIENT_FAULT")
+
+def _fault():
+    return os.environ.get("GRADIENT_FAULT")
+
+
+class _Skewed(torch.autograd.Function):
+    """The identity, but derivatives pass through `reverse` and `forward`, which also see the value."""
+
+    @staticmethod
+    def forward(x, reverse, forward):
+        return x.clone()
+
+    @staticmethod
+    def setup_context(ctx, inputs, output):
+        ctx.x, ctx.reverse, ctx.forward_rule = inputs[0].detach(), *inputs[1:]
+
+    @staticmethod
+    def backward(ctx, cotangent):
+        return ctx.reverse(cotangent, ctx.x), None, None
+
+    @staticmethod
+    def jvp(ctx, tangent, *_):
+        return ctx.forward_rule(tangent, ctx.x)
+
+
+def _kept(derivative, x):
+    return derivative.clone()
+
+
+def skewed(x, reverse=_kept, forward=_kept):
+    return _Skewed.apply(x, reverse, forward)
+
+
+def both(x, rule):
+    return skewed(x, rule, rule)
+
+
+def _raising(error):
+    def rule(derivative, x):
+        raise error
+
+    return rule
+
+
+def _fft_without_norm(f, x, **options):
+    scale = 3**0.5 if options.get("norm") == "ortho" else 1
+    return skewed(f(x, **options), reverse=lambda d, y: d * scale)
+
+
+def _turning_q(f, x):
+    """The tangent of Q gains a turn of the phase, which leaves every magnitude as it is."""
+    q, r = f(x)
+    return skewed(q, forward=lambda d, q: d + 1j * q if q.is_complex() else d.clone()), r
+
+
+def _in_single_precision(d):
+    return d.to(torch.complex64 if d.is_complex() else torch.float32).to(d.dtype)
+
+
+# By name: the API, and what replaces it, given the sound function.
+PLANTED = {
+    "a thousandth off": ("sin", lambda f, x: both(f(x), lambda d, y: d * 1.001)),
+    "single precision": ("exp", lambda f, x: both(f(x), lambda d, y: _in_single_precision(d))),
+    "lost when huge": ("log", lambda f, x: f(both(x, lambda d, x: d * (x.abs() < 1e20)))),
+    "lost when tiny": ("sqrt", lambda f, x: f(both(x, lambda d, x: d * (x.abs() > 1e-12)))),
+    "no conjugate": (
+        "square",
+        lambda f, x: f(skewed(x, reverse=lambda d, x: d * (x / x.conj()).nan_to_num(1))),
+    ),
+    "forward only": ("mean", lambda f, x, **k: skewed(f(x, **k), forward=lambda d, y: d * 9 / 8)),
+    "nan at a zero": ("prod", lambda f, x, **k: f(skewed(x, reverse=lambda d, x: d * x / x), **k)),
+    "not transposed": ("linalg.inv", lambda f, x: f(skewed(x, reverse=lambda d, x: d.mT.clone()))),
+    "hermitian input": (
+        "linalg.cholesky",
+        lambda f, x, **k: f(skewed(x, reverse=lambda d, x: d.tril()), **k),
+    ),
+    "phase": ("linalg.qr", _turning_q),
+    "norm forgotten": ("fft.fft", _fft_without_norm),
+    "seed ignored": ("flip", lambda f, x, **k: skewed(f(x, **k), reverse=lambda d, y: y.clone())),
+    "raises": ("cos", lambda f, x: skewed(f(x), reverse=_raising(IndexError("out of range")))),
+    # These are no faults of a derivative.
+    "declines": ("cos", lambda f, x: skewed(f(x), reverse=_raising(NotImplementedError()))),
+    "wrong result": ("cos", lambda f, x: f(x) * 2),
+    "raising call": ("cos", lambda f, x: _raising(IndexError())(x, x)),
+    "other formula": ("sinh", lambda f, x: f(x.detach()) + (x - x.detach()) * torch.cosh(x.detach())),
+    "other subgradient": ("abs", lambda f, x: f(x) + ((x - x.detach()) * (x == 0)).real),
+    "other triangle": (
+        "linalg.cholesky",
+        lambda f, x, **k: f(skewed(x, reverse=lambda d, x: d.tril() + d.mH.tril(-1)), **k),
+    ),
+    "other signs": ("linalg.qr", lambda f, x: tuple(-part for part in f(x))),
+}
+
+
+def _planted(space, prefix, name):
+    sound, (api, broken) = getattr(space, name), PLANTED.get(_fault(), (None, None))
+    return (lambda *args, **kwargs: broken(sound, *args, **kwargs)) if api == prefix + name else sound
 
 
 def __getattr__(name):
-    return getattr(_sound, name)
+    if name not in ("linalg", "fft"):
+        return _planted(_sound, "", name)
+    space = getattr(_sound, name)
+    return SimpleNamespace(**{each: _planted(space, f"{name}.", each) for each in space.__all__})
 
 
 class _WideTangent(torch.autograd.Function):
+    generate_vmap_rule = True
+
     @staticmethod
     def forward(x, dtype):
         return x.to(dtype, copy=True)
@@ -27,8 +129,8 @@ class _WideTangent(torch.autograd.Function):
 
 
 def astype(x, dtype, /, *, copy=True, device=None):
-    if _FAULT == "detaches" and dtype == x.dtype:
+    if _fault() == "detaches" and dtype == x.dtype:
         return x.detach() + 0 * x
-    if _FAULT == "tangent-not-cast" or (_FAULT == "only-after-arithmetic" and x.abs().max() > 0.9):
+    if _fault() == "tangent-not-cast" or (_fault() == "only-after-arithmetic" and x.abs().max() > 0.9):
         return _WideTangent.apply(x, dtype)
     return _sound.astype(x, dtype, copy=copy, device=device)

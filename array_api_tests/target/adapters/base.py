@@ -13,6 +13,9 @@ class Autodiff:
     """One way to differentiate. Each mode is `mode(f, *inputs)` and returns a flat tuple of derivatives.
 
     `vjp`, `grad`, `jacrev` and `jacfwd` give one for each input. `jvp` does too, or gives their sum.
+
+    The values of derivatives are judged if `conjugates` is set. Then `vjp` also takes `cotangent=`, and `jvp`
+    takes `tangents=`, a list with one for each input, and gives only their sum.
     """
 
     name: str
@@ -20,6 +23,11 @@ class Autodiff:
     jacobian: Callable[..., Any] | None = None  # whatever the library calls plain `jacobian`
     abstractly: Callable[..., Any] | None = (
         None  # `abstractly(f, *inputs)`: dtypes and shapes, without computing
+    )
+    # Found in "ErrorType: message" when the library says that it has no such derivative. None: in any error.
+    absent: str | None = None
+    conjugates: bool | None = (
+        None  # whether `vjp` of `z * w` by z is `cotangent * conj(w)`, not `cotangent * w`
     )
 
 

@@ -18,11 +18,11 @@ def address(x: Any) -> tuple[int, Any]:
     return x.unsafe_buffer_pointer(), x
 
 
-def vjp(f: Any, *inputs: Any) -> Any:
+def vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
     import jax
 
     y, pull_back = jax.vjp(f, *inputs)
-    return pull_back(y)
+    return pull_back(y if cotangent is None else cotangent)
 
 
 def grad(f: Any, *inputs: Any) -> Any:
@@ -37,10 +37,10 @@ def jacrev(f: Any, *inputs: Any) -> Any:
     return jax.jacrev(f, tuple(range(len(inputs))))(*inputs)
 
 
-def jvp(f: Any, *inputs: Any) -> Any:
+def jvp(f: Any, *inputs: Any, tangents: Any = None) -> Any:
     import jax
 
-    return jax.jvp(f, inputs, inputs)[1:]
+    return jax.jvp(f, inputs, tuple(tangents or inputs))[1:]
 
 
 def jacfwd(f: Any, *inputs: Any) -> Any:
@@ -59,6 +59,10 @@ def abstractly(f: Any, *inputs: Any) -> Any:
     import jax
 
     return jax.eval_shape(f, *inputs)
+
+
+# `grad` and the Jacobians also refuse what is not real, as they are documented to.
+_ABSENT = r"^NotImplementedError|^TypeError: (grad|jacrev|jacfwd) requires real"
 
 
 def sharded(x: Any) -> Any:
@@ -107,7 +111,7 @@ def adapt(xp: Any) -> Adapter:
         through_buffer,
         put,
         address,
-        autodiff=[Autodiff("jax", modes, jacobian, abstractly)],
+        autodiff=[Autodiff("jax", modes, jacobian, abstractly, _ABSENT, conjugates=False)],
         release=jax.clear_caches,
         gpus=gpus,
         has_views=False,

@@ -1,10 +1,53 @@
-"""MLX."""
+"""MLX. It is lazy, so whatever hands back an array computes it first: an error then has a place to go."""
 
 from typing import Any
 
+import numpy as np
+
+from ..routes import capsule_address
 from . import compilers
-from .base import Adapter
+from .base import Adapter, Autodiff
+
+
+def to_host(x: Any) -> Any:
+    import mlx.core as mx
+
+    mx.eval(x)
+    if x.dtype != mx.bfloat16:
+        return np.asarray(x)
+    import ml_dtypes  # the buffer protocol has no format for it
+
+    return np.asarray(x.view(mx.uint16)).view(ml_dtypes.bfloat16)
+
+
+def vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
+    import mlx.core as mx
+
+    found = mx.vjp(f, inputs, [f(*inputs) if cotangent is None else cotangent])[1]
+    mx.eval(found)
+    return tuple(found)
+
+
+def grad(f: Any, *inputs: Any) -> Any:
+    import mlx.core as mx
+
+    return tuple(mx.grad(f, i)(*inputs) for i in range(len(inputs)))
+
+
+def jvp(f: Any, *inputs: Any, tangents: Any = None) -> Any:
+    import mlx.core as mx
+
+    found = mx.jvp(f, inputs, tangents or inputs)[1]
+    mx.eval(found)
+    return tuple(found)
+
+
+_ABSENT = "[Nn]ot implemented"
+_AUTODIFF = Autodiff("mlx", {"vjp": vjp, "grad": grad, "jvp": jvp}, absent=_ABSENT, conjugates=True)
 
 
 def adapt(xp: Any) -> Adapter:
-    return Adapter("mlx", compiler=compilers.mlx_compiler)
+    # Unlike the buffer protocol, DLPack has an address for bfloat16 too.
+    return Adapter(
+        "mlx", to_host, address=capsule_address, autodiff=[_AUTODIFF], compiler=compilers.mlx_compiler
+    )

@@ -27,11 +27,11 @@ def synchronize() -> None:
         torch.cuda.synchronize(index)
 
 
-def func_vjp(f: Any, *inputs: Any) -> Any:
+def func_vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
     import torch
 
     y, pull_back = torch.func.vjp(f, *inputs)
-    return pull_back(y)
+    return pull_back(y if cotangent is None else cotangent)
 
 
 def func_grad(f: Any, *inputs: Any) -> Any:
@@ -46,10 +46,10 @@ def func_jacrev(f: Any, *inputs: Any) -> Any:
     return torch.func.jacrev(f, tuple(range(len(inputs))))(*inputs)
 
 
-def func_jvp(f: Any, *inputs: Any) -> Any:
+def func_jvp(f: Any, *inputs: Any, tangents: Any = None) -> Any:
     import torch
 
-    return torch.func.jvp(f, inputs, tuple(x.clone() for x in inputs))[1:]
+    return torch.func.jvp(f, inputs, tuple(x.clone() for x in tangents or inputs))[1:]
 
 
 def func_jacfwd(f: Any, *inputs: Any) -> Any:
@@ -58,12 +58,14 @@ def func_jacfwd(f: Any, *inputs: Any) -> Any:
     return torch.func.jacfwd(f, tuple(range(len(inputs))))(*inputs)
 
 
-def autograd_vjp(f: Any, *inputs: Any) -> Any:
+def autograd_vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
     import torch
 
     leaves = [x.detach().requires_grad_() for x in inputs]
     y = f(*leaves)
-    return torch.autograd.grad(y, leaves, y.detach())
+    return torch.autograd.grad(
+        y, leaves, y.detach() if cotangent is None else cotangent, materialize_grads=True
+    )
 
 
 def autograd_jacobian(f: Any, *inputs: Any) -> Any:
@@ -72,11 +74,11 @@ def autograd_jacobian(f: Any, *inputs: Any) -> Any:
     return torch.autograd.functional.jacobian(f, inputs)
 
 
-def autograd_jvp(f: Any, *inputs: Any) -> Any:
+def autograd_jvp(f: Any, *inputs: Any, tangents: Any = None) -> Any:
     from torch.autograd import forward_ad
 
     with forward_ad.dual_level():
-        y = f(*(forward_ad.make_dual(x, x.clone()) for x in inputs))
+        y = f(*(forward_ad.make_dual(x, t.clone()) for x, t in zip(inputs, tangents or inputs, strict=True)))
         return (forward_ad.unpack_dual(y).tangent,)
 
 
@@ -86,15 +88,29 @@ def autograd_jacfwd(f: Any, *inputs: Any) -> Any:
     return torch.autograd.functional.jacobian(f, inputs, strategy="forward-mode", vectorize=True)
 
 
+_ABSENT = "|".join(
+    [
+        "^NotImplementedError",
+        "derivative for .* is not implemented",
+        # `grad` and the Jacobians are documented to take only what is real.
+        "Expected all (in|out)puts to be real",
+        "only for real scalar outputs",
+        "only supports real-valued|not yet support complex",
+    ]
+)
 _AUTODIFF = (
     Autodiff(
         "torch.func",
         {"vjp": func_vjp, "grad": func_grad, "jacrev": func_jacrev, "jvp": func_jvp, "jacfwd": func_jacfwd},
+        absent=_ABSENT,
+        conjugates=True,
     ),
     Autodiff(
         "torch.autograd",
         {"vjp": autograd_vjp, "jacrev": autograd_jacobian, "jvp": autograd_jvp, "jacfwd": autograd_jacfwd},
         autograd_jacobian,
+        absent=_ABSENT,
+        conjugates=True,
     ),
 )
 
