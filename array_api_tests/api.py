@@ -2,7 +2,7 @@
 
 from .cases import arrangements, capsules, gradients, producers, summands
 from .cases import dtypes as dt
-from .cases.arrays import Array, Data, HostArray, Shape, dtype_name
+from .cases.arrays import Array, Data, HostArray, Shape, dtype_name, kind_of
 from .cases.calls import Applied, Call, Code, DType
 from .cases.capsules import read_capsule
 from .cases.data import complex_from, cycled, edges, positions, scattered
@@ -11,6 +11,7 @@ from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_s
 from .cases.literals import preview
 from .cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
 from .cases.operands import beside_a_scalar, crossed
+from .cases.rounding import around_ties
 from .engine.aliasing import Independent, Shares, is_shared, relation, write_shows
 from .engine.case import Case, exactly, file_under
 from .engine.check import check, over
@@ -42,6 +43,7 @@ from .engine.run import Run
 from .engine.script import Script
 from .errors import LIBRARY_ERRORS, Blocked, Inapplicable
 from .spaces import (
+    accumulating,
     contractions,
     creation,
     derivatives,

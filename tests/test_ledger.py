@@ -3,6 +3,7 @@ import pytest
 from array_api_tests.engine.check import built_in_checks
 from array_api_tests.engine.ledger import ledger
 from array_api_tests.spec import IMPLICIT, LEVELS, TOPICS, load_spec, versions
+from array_api_tests.spec.extra import conventions
 
 from .harness import command
 
@@ -34,6 +35,7 @@ def test_clauses_are_well_formed(version):
 
 def test_every_clause_that_a_check_names_exists():
     names = {clause.name for version in versions() for clause in load_spec(version).clauses()}
+    names |= conventions().keys()
     for check in built_in_checks():
         assert callable(check.clauses) or check.clauses <= names, check.name
 

@@ -19,7 +19,7 @@ class Array:
     data: Data
     layout: str = "plain"
     device: Any = None  # a Place; None is wherever the case runs
-    cast: str | None = None  # a dtype that NumPy cannot hold
+    cast: str | None = None  # a dtype whose values are not judged, so that `data` can have another
 
     @property
     def dtype(self) -> str:
@@ -35,9 +35,7 @@ class Array:
         Any other name than those of `LAYOUTS` is one of an adapter's representations.
         """
         how = LAYOUTS.get(layout)
-        if layout == self.layout or (
-            how and not (how.fits(self.shape) and self.data.dtype.kind in how.kinds)
-        ):
+        if layout == self.layout or (how and not (how.fits(self.shape) and kind_of(self.data) in how.kinds)):
             return self
         data = self.data
         if how and how.repeated:
@@ -67,3 +65,9 @@ _NAMES: dict[Any, str] = {}
 def dtype_name(data: Data) -> str:
     # NumPy computes `name` anew each time, and slowly.
     return _NAMES.get(data.dtype) or _NAMES.setdefault(data.dtype, data.dtype.name)
+
+
+def kind_of(data: Data) -> str:
+    """NumPy takes bfloat16 for a record."""
+    kind = data.dtype.kind
+    return "f" if kind == "V" and dtype_name(data) == "bfloat16" else kind

@@ -20,7 +20,8 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
     layout = "IIPPQ" + "PiiiBBHPPQ" if versioned else "PiiiBBHPPQ" + "PP"
     fields = struct.unpack(layout, ctypes.string_at(pointer, struct.calcsize(layout)))
     data, kind, number, rank, code, bits, lanes, shape, strides, offset = fields[5 * versioned :][:10]
-    dtype = {0: f"int{bits}", 1: f"uint{bits}", 2: f"float{bits}", 5: f"complex{bits}", 6: "bool"}.get(code)
+    family = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}.get(code)
+    dtype = "bool" if code == 6 else family and f"{family}{bits}"
     is_standard = dtype and lanes == 1 and (code != 6 or bits == 8)
     return {
         "version": fields[:2] if versioned else None,

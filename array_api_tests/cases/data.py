@@ -33,6 +33,17 @@ def complex_from(real: Data, imag: Data, dtype: str) -> Data:
     return joined
 
 
+def rounded(values: Data, dtype: str) -> Data:
+    """float64 values in a real dtype, rounded once. A cast to half precision may pass through float32."""
+    if dtype in dt.HALF_PRECISION:
+        size = abs(np.asarray(values)).clip(dt.smallest_normal(dtype), dt.largest(dtype))
+        unit = np.ldexp(dt.eps(dtype) / 2, np.frexp(size)[1])
+        # The sum has no bits below the unit, so float64 arithmetic does the rounding.
+        shift = 1.5 * 2.0**52 * unit
+        values = np.copysign(abs(values) + shift - shift, values)
+    return np.asarray(values).astype(dtype)
+
+
 def _frozen(values: Data, dtype: str, shape: Shape) -> Data:
     data = values.astype(dtype).reshape(shape)
     data.flags.writeable = False

@@ -15,8 +15,19 @@ DEFAULTS = {
     "integral": ("int32", "int64"),
     "indexing": ("int32", "int64"),
 }
-# Outside the standard. Only the dtype and shape of such arrays are judged, so float32 can carry their data.
-HALF_PRECISION = ("float16", "bfloat16")
+HALF_PRECISION = ("float16", "bfloat16")  # outside the standard
+# The bits of the significand, and the greatest exponent.
+_FORMATS = {"float16": (11, 15), "bfloat16": (8, 127), "float32": (24, 127), "float64": (53, 1023)}
+
+
+def kind(dtype: str) -> str:
+    """NumPy's letter for the kind, had it bfloat16."""
+    return "f" if dtype == "bfloat16" else dtype[0]
+
+
+def worked_in(dtype: str) -> str:
+    """The dtype in which the steps of a computation may be rounded."""
+    return "float32" if dtype in HALF_PRECISION else dtype
 
 
 def is_integer(dtype: str) -> bool:
@@ -40,6 +51,9 @@ def real_of(dtype: str) -> str:
 
 
 def complex_of(dtype: str) -> str:
+    """Libraries do not agree on one for half precision, so that gets a name which no case can use."""
+    if dtype in HALF_PRECISION:
+        return f"a complex dtype for {dtype}"
     return {"float32": "complex64", "float64": "complex128"}.get(dtype, dtype)
 
 
@@ -54,11 +68,11 @@ def bounds(dtype: str) -> tuple[int, int]:
 
 def precision(dtype: str) -> int:
     """Bits in the significand of a floating dtype."""
-    return {"float32": 24, "float64": 53}[real_of(dtype)]
+    return _FORMATS[real_of(dtype)][0]
 
 
 def max_exponent(dtype: str) -> int:
-    return {"float32": 127, "float64": 1023}[real_of(dtype)]
+    return _FORMATS[real_of(dtype)][1]
 
 
 def eps(dtype: str) -> float:

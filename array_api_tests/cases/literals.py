@@ -76,6 +76,8 @@ def _nested(data: Any) -> str:
     if data.dtype == "float32" and math.isfinite(value):
         short = float(str(np.float32(value)))
         value = short if np.float32(short) == np.float32(value) else value
+    if data.dtype.itemsize == 2 and isinstance(value, float) and math.isfinite(value):
+        value = float(f"{value:.5g}")  # enough to tell apart any two numbers in half precision
     return scalar_literal(value)
 
 

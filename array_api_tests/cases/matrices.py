@@ -100,7 +100,8 @@ def _singular_values(kind: Kind, shape: Shape, dtype: str, number: int) -> Data:
         values[-2:] = [factor * max(shape) * dt.eps(dtype) for factor in (4, 1 / 4)]
     elif kind.spectrum == "deficient":
         values = values * (place < (k - 1 - number) % (k + 1))
-    return np.array(values * kind.size * (1 + 1.5 * uniform(1, kind.seed + number + 4)))
+    size = kind.size**0.25 if dtype == "float16" else kind.size  # within its range
+    return np.array(values * size * (1 + 1.5 * uniform(1, kind.seed + number + 4)))
 
 
 def _alternating(values: Data) -> Data:

@@ -31,7 +31,7 @@ def make_capsule(
     idle = ctypes.cast(ctypes.pythonapi.Py_IsInitialized, ctypes.c_void_p).value or 0
     deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(idle if on_deletion is True else on_deletion or 0)
     data, byte_offset = (x.ctypes.data - byte_offset, byte_offset) if x.size else (0, 0)
-    dtype = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}[x.dtype.kind], 8 * x.itemsize, 1
+    dtype = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}[x.dtype.kind], 8 * x.itemsize, 1
     arrays = ctypes.addressof(shape), ctypes.addressof(strides) * has_strides
     tensor = struct.pack("PiiiBBHPPQ", data, 1, 0, x.ndim, *dtype, *arrays, byte_offset)
     owner = struct.pack("PP", 1, ctypes.cast(deleter, ctypes.c_void_p).value or 0)

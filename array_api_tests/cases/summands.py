@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from . import dtypes as dt
-from .arrays import Data
+from .arrays import Data, kind_of
 
 
 def _magnitude(data: Data) -> int:
@@ -41,4 +41,4 @@ def with_non_finite(data: Data, infinity: bool = True) -> Data:
 
 def widened(data: Data) -> Data:
     """The same values in the widest dtype of their kind."""
-    return data.astype({"c": "complex128", "f": "float64", "u": "uint64", "i": "int64"}[data.dtype.kind])
+    return data.astype({"c": "complex128", "f": "float64", "u": "uint64", "i": "int64"}[kind_of(data)])

@@ -29,6 +29,7 @@ from ..api import (
     dt,
     file_under,
     is_array,
+    kind_of,
     preview,
     wrong_values,
 )
@@ -67,7 +68,7 @@ class Within(Expectation):
     def _misfit(self, got: Data) -> Fault | None:
         if got.shape != self.operands.rows.shape:
             return Fault(f"out has shape {got.shape}, not {self.operands.rows.shape}", "wrong shape")
-        if got.dtype.kind not in ("c" if self.answers.want.shape[1] == 2 else "biuf"):
+        if kind_of(got) not in ("c" if self.answers.want.shape[1] == 2 else "biuf"):
             return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype")
         return None
 

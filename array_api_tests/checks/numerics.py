@@ -12,7 +12,7 @@ GRADED = ["values", "accuracy", "dtype", "shape"]
 
 def limits(dtype: str, n: int, condition: float = 1, slack: float = 1) -> dict[str, float]:
     """The relative error that each grade allows, for a problem of order `n` worked in any order."""
-    required = slack * half_significand(dtype) + n * dt.eps(dtype)
+    required = slack * half_significand(dtype) + n * dt.eps(dt.worked_in(dtype))
     return {"values": required, "accuracy": condition * lapack_tolerance(dtype, n)}
 
 

@@ -74,7 +74,7 @@ def _expected(want: Data, dtype: str, asked: Any, scale: float | None = None) ->
     """If rounding can occur, `scale` is the magnitude that errors are measured against."""
     values: dict[str, Expectation] = {"values": Equals(want)}
     if scale is not None:  # a library may add up its steps
-        gross = max(half_significand(dtype), want.size * dt.eps(dtype))
+        gross = max(half_significand(dtype), want.size * dt.eps(dt.worked_in(dtype)))
         values = {
             "values": Near(want, scale * gross),
             "accuracy": Near(want, scale * lapack_tolerance(dtype, want.size)),
@@ -171,7 +171,8 @@ def test_linspace(
     )
     want, ends = spaced(start, stop, num, endpoint), (indices(num) == 0) | (indices(num) == num - endpoint)
     expect = _expected(want, dtype, asked, max(abs(start), abs(stop)))
-    expect["ends"] = Equals(want, where=ends, signed_zeros=False)
+    held = want.astype(dtype) if dtype in dt.HALF_PRECISION else want  # a drawn end may have too many bits
+    expect["ends"] = Equals(held, where=ends, signed_zeros=False)
     if num == 1 and endpoint and start != stop:  # one value cannot be both ends
         del expect["values"], expect["accuracy"], expect["ends"]
     return Case(_call(run, asked, args, kwargs | options), expect)

@@ -134,7 +134,7 @@ def test_result_type(run: Run, pair: Pair, order: str, mix: list[Shape | None]) 
     clause = "from-array" if any(isinstance(each, Array) for each in operands) else "values"
     result = run.spec.promote(*names)
     case = Case(Call("result_type", *operands), {clause: Holds(f"out == xp.{result}")}, names)
-    return case if result in run.place.dtypes else None
+    return case if result in (*run.place.dtypes, *run.extra_dtypes) else None
 
 
 # x is a dtype or an array, y one of another dtype, s the scalar and p a plain scalar.

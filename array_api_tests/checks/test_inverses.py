@@ -67,7 +67,8 @@ def test_inv(run: Run, x: Array, kind: Kind) -> Case:
 
 def _solution(a: Array, b: Array, like: Array, kind: Kind) -> Expect:
     stack = (np.zeros(a.shape[:-2]) + np.zeros(b.shape[:-2])).shape
-    expect = obeying(residuals.solves, ["out"], limits_for(like, kind), a=a.data, b=b.data)
+    given = {name: x.data.astype(dt.worked_in(x.dtype)) for name, x in (("a", a), ("b", b))}
+    expect = obeying(residuals.solves, ["out"], limits_for(like, kind), **given)
     return expect | typed(like.dtype, (*stack, *b.shape[-2:]))
 
 

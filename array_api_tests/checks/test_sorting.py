@@ -15,6 +15,7 @@ from ..api import (
     arrays,
     axes,
     check,
+    dt,
     dtypes,
     exactly,
     file_under,
@@ -59,7 +60,7 @@ def test_sort(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check(SORTS, clauses=["values", "stable", "dtype", "shape"])
-@over(x=arrays(dtypes("float32", "int64"), FEW, IN_ORDER, ["plain"], along=-1))
+@over(x=arrays(dtypes("float32", "int64", *dt.HALF_PRECISION), FEW, IN_ORDER, ["plain"], along=-1))
 def test_short_cuts(run: Run, x: Array) -> Case:
     """With no keywords, an input that is already in order is often only copied or reversed."""
     return test_sort.function(run, x)  # type: ignore[no-any-return]

@@ -100,10 +100,12 @@ def _rules(function: Function) -> Factor:
 
 @check(lambda api: "has_cases" in api.facts, clauses=lambda clause: "rule" in clause.facts, implicit=False)
 @over(dtype=_dtypes, rule=lambda run: _rules(spelling(run).function), shape=op.PROMOTION_SHAPES.only("0-d"))
-def test_special_cases_alone(run: Run, dtype: str, rule: Rule, shape: Shape) -> Case:
+def test_special_cases_alone(run: Run, dtype: str, rule: Rule, shape: Shape) -> Case | None:
     """As 0-d arrays: the plainest member in single precision, and the most remote in double."""
     table = special_table(spelling(run).function, dtype)
-    row = table.members[rule].rows[0 if dt.real_of(dtype) == "float32" else -1]
+    if rule not in table.members:
+        return None
+    row = table.members[rule].rows[-1 if dt.real_of(dtype) == "float64" else 0]
     scalars = (table.columns[0][row].item(), None) if run.api.facts.get("form") == "reflected" else ()
     operands = arr.Operands(table.columns, np.array(row), arr.Arrangement(shape, scalars=scalars))
     return _case(run, operands, {rule.name: table.members[rule]})

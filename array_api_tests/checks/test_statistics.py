@@ -64,6 +64,8 @@ def _combination(run: Run, x: Array, options: dict[str, Any], clause: str | None
     default = default_result(run, x.dtype)
     result = options["dtype"].name if options.get("dtype") else default
     x = x.holding(oracle.within_range(name, x, axis, [default, result]))
+    if result in dt.HALF_PRECISION and dt.is_floating(x.dtype):  # a long product would compound the cast
+        x = x.holding(x.data.astype(result).astype(x.dtype))
     call, lanes = Call(name, x, **options), to_lanes(x.data, axis)
     clause = clause or ("dtype-keyword" if options.get("dtype") else special_clause(x, options))
     if dt.is_integer(result):

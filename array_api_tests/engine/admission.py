@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from ..cases.arrays import Array
 from ..cases.calls import Program
 from ..cases.dtypes import HALF_PRECISION
-from ..errors import Inapplicable, plain
+from ..errors import Inapplicable, describe, plain
 from ..target.library import Place
 from ..target.outcome import Outcome, Unreadable
 from .check import Job
 from .context import Context
 from .expectations import Expectation
+from .extra import lacks_kernel
 
 _HIGHEST_RANK = 32  # no case comes near it
 
@@ -20,11 +21,19 @@ class Admission:
 
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
+        self._refusals: dict[frozenset[str], str] = {}  # by dtypes: why the first call was refused, if it was
 
     def supports(self, dtype: str, place: Place) -> bool:
+        if dtype in HALF_PRECISION and self.job.check.is_extra:
+            return dtype in self.context.extra_dtypes and dtype in self.context.target.extra_dtypes(place)
         if dtype in HALF_PRECISION:
             return dtype in self.context.target.half_precision_dtypes
         return dtype in place.dtypes and dtype not in self.context.skipped_dtypes
+
+    @property
+    def refused(self) -> set[str]:
+        """The extra dtypes for which the library has no kernel."""
+        return {name for names, why in self._refusals.items() if why and len(names) == 1 for name in names}
 
     def require_enabled(self) -> None:
         """Leave out the whole job if each of its clauses needs what the user turned off."""
@@ -32,7 +41,9 @@ class Admission:
 
     def needed_by(self, clauses: Iterable[str]) -> set[str]:
         api = self.job.api
-        return {api.needs, *(api.clauses[name].facts.get("needs", "") for name in clauses)} - {""}
+        return {api.needs, *(api.clauses[n].facts.get("needs", "") for n in clauses if n in api.clauses)} - {
+            ""
+        }
 
     def _refuse_disabled(self, needed: set[str]) -> None:
         if disabled := needed & self.context.disabled:
@@ -55,6 +66,8 @@ class Admission:
         for dtype, where in needed:
             if not self.supports(dtype, where):
                 raise Inapplicable(f"{dtype} is not available")
+        if self.job.check.is_extra and (refusal := self._refusals.get(_dtypes_of(program))):
+            raise Inapplicable(refusal)  # a call that needs no kernel, as on an empty array, earns no pass
 
     def excuse_refusal(self, outcome: Outcome, clauses: Iterable[str]) -> None:
         """A library may refuse what it disclaims, but an answer that it does give has to be right."""
@@ -63,6 +76,16 @@ class Admission:
             if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
                 kind = plain(type(error).__name__)
                 raise Inapplicable(f"the library disclaims {capability}, and the call raises {kind}")
+        if self.job.check.is_extra:
+            error = _refusal(outcome)
+            refusal = f"the library has no kernel: {describe(error)}" if error and lacks_kernel(error) else ""
+            self._refusals.setdefault(_dtypes_of(outcome.program), refusal)
+            if refusal:
+                raise Inapplicable(refusal)
+
+
+def _dtypes_of(program: Program) -> frozenset[str]:
+    return frozenset([*program.dtypes, *(x.dtype for x in program.inputs.values() if isinstance(x, Array))])
 
 
 def _refusal(outcome: Outcome) -> BaseException | None:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from ..spaces.declaring import Declaration, Declared, arrays
 from ..spaces.factors import Rule
-from ..spaces.planner import Subject
+from ..spaces.planner import Budget, Subject
 from ..spec import IMPLICIT, Api, Clause, Spec
-from ..spec.model import SEQUENCED
+from ..spec.extra import refiled
+from ..spec.model import SEQUENCED, UNALTERED
 
 F = TypeVar("F", bound=Callable[..., Any])
 CHECKS_PACKAGE = "array_api_tests.checks"
@@ -29,10 +30,14 @@ class Check:
     implicit: bool
     skips: Mapping[str, str]
     space: Declaration | None  # if there is one, `function` makes the case for a point of it
+    is_extra: ClassVar[bool] = False  # it is for the dtypes outside the standard
 
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    def fitted(self, budget: Budget) -> Budget:
+        return budget
 
     def declared(self, api: Api) -> list[Clause]:
         """The clauses of this version that the check must judge, or explain why it could not."""
@@ -100,7 +105,7 @@ class Job:
 
     @property
     def subject(self) -> Subject:
-        topics = {clause.topic for clause in self.declared}
+        topics = {self.api.clauses.get(clause.name, clause).topic for clause in self.declared}
         if "autodiff" in topics:
             # The plan of a check for one direction leaves draws little to add.
             directions = {clause.name.partition("-")[0] for clause in self.declared}
@@ -118,11 +123,15 @@ class Job:
     @cached_property
     def is_sequenced(self) -> bool:
         """Whether its cases are made again in sequences. One that judges a shape has a whole result."""
-        return self.check.implicit or any((c.name, c.level) == ("shape", "must") for c in self.declared)
+        is_whole = self.check.implicit or any((c.name, c.level) == ("shape", "must") for c in self.declared)
+        return is_whole and not self.check.is_extra
 
     @property
     def clauses(self) -> list[Clause]:
         """Every clause that the job can give a result for."""
+        if self.check.is_extra:
+            unaltered = self.api.clauses.get(UNALTERED) if self.check.implicit else None
+            return [*self.declared, *filter(None, [unaltered and refiled(unaltered)])]
         names = IMPLICIT if self.check.implicit else SEQUENCED * self.is_sequenced
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
 

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..cases.arrays import Data, Shape
+from ..cases import dtypes as dt
+from ..cases.arrays import Data, Shape, dtype_name, kind_of
 from ..cases.literals import preview
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
-from ..oracle.compare import differs, strays
+from ..oracle.compare import differs, strays, strays_in_range
 from ..target.library import Place
 from ..target.outcome import Outcome, Unreadable
 from .script import Script
@@ -44,6 +45,7 @@ def as_fault(text: str, kind: str) -> Fault:
 
 def wrong_values(text: str, got: Data, want: Data) -> Fault:
     """The fault for these wrong elements."""
+    got, want = (x.astype("float64") if dtype_name(x) in dt.HALF_PRECISION else x for x in (got, want))
     error = (abs(got - want) / abs(want)).max() if want.dtype.kind in "fc" else math.inf
     return Fault(text, "wrong value", float(error))
 
@@ -203,7 +205,7 @@ class _Compared(Expectation):
             return Fault(f"{self.of} has shape {got.shape}, not {want.shape}", "wrong shape")
         if got.dtype == want.dtype and got.tobytes() == want.tobytes():
             return None
-        if got.dtype.kind not in "biufc":
+        if kind_of(got) not in "biufc":
             return f"{self.of} holds values of type {plain(str(got.dtype))}"
         wrong = np.asarray(self.wrong(got) if self.where is None else self.wrong(got) & self.where)
         if not wrong.any():
@@ -252,7 +254,8 @@ class Equals(_Compared):
 
     def wrong_source(self, script: Script) -> str:
         parts = np.array([self.want.real, self.want.imag][: 1 + (self.want.dtype.kind == "c")])
-        if self.want.dtype.kind not in "fc" or (abs(parts) > 1e-37).all():
+        least = 1e-4 if self.want.dtype == "float16" else 1e-37
+        if kind_of(self.want) not in "fc" or (abs(parts) > least).all():
             return "(got != want)"
         return f"{script.use(differs)}(got, want{'' if self.signed_zeros else ', signed_zeros=False'})"
 
@@ -282,15 +285,23 @@ class Near(_Compared):
 
     def __post_init__(self) -> None:
         self.want = np.asarray(self.want)
+        self._range: tuple[float, ...] = ()
 
     def at(self, positions: list[int]) -> _Compared:
-        return Near(self.want.flat[positions], (np.zeros(self.want.shape) + self.tolerance).flat[positions])
+        part = Near(self.want.flat[positions], (np.zeros(self.want.shape) + self.tolerance).flat[positions])
+        part._range = self._range
+        return part
 
     def wrong(self, got: Data) -> Data:
+        # Moderate inputs keep results far from the ends of a standard dtype, but not from those of float16.
+        if (dtype := dtype_name(got)) in dt.HALF_PRECISION:
+            self._range = dt.smallest_normal(dtype), dt.largest(dtype)
+            return np.asarray(strays_in_range(got, self.want, self.tolerance, *self._range))
         return np.asarray(strays(got, self.want, self.tolerance))
 
     def wrong_source(self, script: Script) -> str:
-        return f"{script.use(strays)}(got, want, {script.literal(self.tolerance)})"
+        limits = ", ".join(map(script.literal, (self.tolerance, *self._range)))
+        return f"{script.use(strays_in_range if self._range else strays)}(got, want, {limits})"
 
 
 class Obeys(Expectation):

@@ -16,6 +16,7 @@ from .crash import IN_A_SCRIPT, SEQUENCE, Crashed, Step, as_condition, blamed_cl
 
 # Each crash costs a new process, and a hang the whole time limit too. Past this the job is given up.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
+IN_FLOAT32_TOO = "fails in the same way in float32"
 _CALLED = re.compile(r"\bxp\.([\w.]+)\(")
 
 
@@ -30,6 +31,8 @@ class Guard:
         self._crashes: list[tuple[str, Failure]] = []  # each with its result's id
         self._withheld: set[str] = set()
         self._spent = 0
+        # Whether the last crash, in an extra dtype, comes in the standard's too. Asking may cost a process.
+        self.is_known_crash: Callable[[], bool] = lambda: False
 
     @property
     def has_intervened(self) -> bool:
@@ -57,10 +60,12 @@ class Guard:
             clauses = [clause.name for clause in self._job.declared]
             dtypes = list({x.dtype: None for x in step.program.inputs.values() if isinstance(x, Array)})
         # A crash is filed under one clause, but its condition holds for the job's others too.
-        guards = (cover for name in self._ids.values() for cover in known.of(name) if cover.kind)
+        # In an extra dtype, so does that of a crash in the standard's.
+        ids = dict.fromkeys([*self._ids.values(), *(f"{self._job.api.name}/{name}" for name in self._ids)])
+        guards = (cover for name in ids for cover in known.of(name) if cover.kind)
         ban = next((cover for cover in guards if not cover.run and cover.includes(dtypes, when)), None)
         if ban := ban or known.withholding([self._ids[n] for n in clauses if n in self._ids], dtypes, when):
-            self._withheld.update(f"{self._job.api.name}/{name}" for name in clauses)
+            self._withheld.update(self._ids.get(name, f"{self._job.api.name}/{name}") for name in clauses)
             raise Inapplicable(ban_reason(ban))
 
     def _admit_sequence(self, step: Step) -> None:
@@ -78,6 +83,9 @@ class Guard:
         failure = crash_failure(context.target, clause, crash, when, context.timeout)
         where = as_condition(setting.classes)
         failure.expected = context.known.expects(clause.id, failure.dtypes, failure.kind, where)
+        if self.is_known_crash():  # under the API's name it guards, but is in no result
+            self._crashes.append((self._job.api.name, failure))
+            return Blocked(self._job.api.name, IN_FLOAT32_TOO)
         self._crashes.append((clause.id, failure))
         return Blocked(clause.id, "crashed")
 

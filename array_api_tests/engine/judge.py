@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
+from typing import Protocol
 
 from ..cases.arrays import Array
 from ..cases.calls import Call, Program
@@ -26,7 +28,7 @@ from .context import Context
 from .crash import ANOTHER_DEVICE, AS_SHOWN, Crashed, Setting, Step, as_condition
 from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault, raising
 from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
-from .guarding import Guard
+from .guarding import IN_FLOAT32_TOO, Guard
 
 _CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
 # By clause: what is wrong, why it could not be judged, or None.
@@ -45,15 +47,26 @@ class Unaffordable(Exception):
     """The case is not run now. It may be asked for again, to explain a failure."""
 
 
+class Controls(Protocol):
+    """For a point with an extra dtype: whether the same goes wrong in the standard's dtypes."""
+
+    def fail_alike(self, point: Point, case: Case, clause: str, fault: Fault) -> bool: ...
+
+    def crash_alike(self, point: Point) -> bool: ...
+
+
 class Judge:
     is_eager = True
 
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
         self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
-        self.budget: Budget = context.profile.budget(context.target.adapter.call_cost, job.subject)
+        self.budget: Budget = job.check.fitted(
+            context.profile.budget(context.target.adapter.call_cost, job.subject)
+        )
         self.admission, self.guard = Admission(job, context), Guard(job, context)
         self.notes_traits = job.is_sequenced  # until its cases have been replayed
+        self.controls: Controls | None = None
         self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
@@ -73,7 +86,7 @@ class Judge:
     def program_of(self, call: Call | Program) -> Program:
         return call if isinstance(call, Program) else Program(call, self.context.spec.apis)
 
-    def execute(self, call: Call, place: Place) -> Outcome:
+    def execute(self, call: Call | Program, place: Place) -> Outcome:
         self._setting = Setting()
         return self._execute(self.program_of(call), place)
 
@@ -132,6 +145,12 @@ class Judge:
             for name in () if visiting else expect:
                 self.tallies[name].excuse(reason)
             return None
+        except Crashed:
+            if point and self.controls:
+                self.guard.is_known_crash = partial(self.controls.crash_alike, point)
+            raise
+        if point and self.controls:
+            faults = self._without_known(faults, point, case, self.controls)
         findings, undecided = {}, set()
         for name, fault in faults.items():
             tally = self._tally_of_visit(name) if visiting else self.tallies[name]
@@ -146,6 +165,14 @@ class Judge:
                 tally.has_faults |= not visiting
                 findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
         return Verdict(tuple(expect), findings, undecided, set(self._traits(case.call, outcome)))
+
+    def _without_known(self, faults: Faults, point: Point, case: Case, controls: Controls) -> Faults:
+        known = [
+            n for n, f in faults.items() if isinstance(f, Fault) and controls.fail_alike(point, case, n, f)
+        ]
+        # What such a fault blocks is blocked by the same cause.
+        known += [name for name, fault in faults.items() if known and isinstance(fault, Blocked)]
+        return faults | dict.fromkeys(known, Blocked(self.job.api.name, IN_FLOAT32_TOO))
 
     def _traits(self, call: Call | Program, outcome: Outcome) -> Iterator[Trait]:
         if isinstance(call, Program) or not self.notes_traits:
@@ -170,7 +197,7 @@ class Judge:
     def _expectations(self, case: Case) -> dict[str, Expectation]:
         for name in case.expect:
             clause = self.job.api.clauses.get(name)
-            if clause and not clause.untestable and name not in self.tallies:
+            if clause and not (clause.untestable or name in self.tallies or self.job.check.is_extra):
                 raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
         return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
 

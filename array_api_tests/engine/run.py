@@ -3,7 +3,8 @@
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,21 @@ from hypothesis import strategies as st
 from ..cases.arrays import Shape
 from ..cases.calls import Call
 from ..errors import Blocked, Inapplicable, plain
-from ..results.model import Observation, Result
+from ..results.model import Observation, Result, combine
 from ..spaces.declaring import Declaration
 from ..spaces.planner import openings
 from ..spaces.sweeps import Parameters, swept
+from ..spec.extra import with_dtypes
 from ..target.library import Place
 from ..target.outcome import Outcome
 from .blaming import Blame
 from .case import Case
-from .check import Job
+from .check import Check, Job
 from .context import Context
+from .controls import Controls
 from .crash import AS_SHOWN, as_condition
 from .exploring import Exploration
+from .extra import prepare_host
 from .findings import blank_result
 from .guarding import not_run
 from .judge import Judge, Unaffordable
@@ -35,6 +39,10 @@ from .trials import Body, Trials
 class Run:
     def __init__(self, job: Job, context: Context, blames: bool = True) -> None:
         self.api, self.spec, self.target = job.api, context.spec, context.target
+        self.extra_dtypes = context.extra_dtypes if job.check.is_extra else ()  # every case has one of these
+        if self.extra_dtypes:
+            prepare_host(self.extra_dtypes)
+            self.spec, blames = with_dtypes(context.spec, self.extra_dtypes), False
         self.place = context.place  # where inputs are made; it moves for a few cases
         self.observations: list[Observation] = []
         self._job, self._context = job, context
@@ -69,7 +77,9 @@ class Run:
     @property
     def layouts(self) -> Mapping[str, Callable[[Shape], bool]]:
         """The layouts and representations that the library has, each with a test of the shapes that fit."""
-        return self.target.usable_layouts(self.place)
+        usable = self.target.usable_layouts(self.place)
+        # That one is the part of a complex array, and no complex dtype has parts in half precision.
+        return {name: fits for name, fits in usable.items() if not (self.extra_dtypes and name == "negated")}
 
     def is_skipped(self, dtype: str) -> bool:
         return dtype in self._context.skipped_dtypes
@@ -113,10 +123,13 @@ class Run:
 
     def cover(self, space: Declaration, body: Body) -> None:
         """Judge `body(run, ...)` over a space, as `@over` does. A job's first space visits other devices."""
-        trials = Trials(self, self._judge, space, body)
+        trials = Trials(self, self._judge, space.having_any(self.extra_dtypes), body)
         if not openings(trials.space):
-            self.skip("the library has none of the dtypes or devices that this needs")
+            if not self.extra_dtypes:
+                self.skip("the library has none of the dtypes or devices that this needs")
             return
+        if self.extra_dtypes:
+            self._judge.controls = Controls(partial(self._without_extra_dtypes, space, body), self.place)
         self._properties += 1
         label = f"{self._context.seed} {self._job.module} {self._job.check.name} {self._properties}"
         exploration = Exploration(trials, self._judge, self._judge.budget)
@@ -126,7 +139,8 @@ class Run:
             exploration.settle()  # the calls that the sequences needed beside the plan
         exploration.draw(zlib.crc32(label.encode()))
         exploration.file_findings(self._blame)
-        if self._properties == 1 and self._job.check.implicit and self._judge.is_eager:
+        travels = self._job.check.implicit and self._judge.is_eager and not self.extra_dtypes
+        if self._properties == 1 and travels:
             for place in self.target.others(self.place):
                 exploration.visit(place)
 
@@ -181,6 +195,12 @@ class Run:
         assert job.check.space
         return Trials(run, run._judge, job.check.space, job.check.function)
 
+    def _without_extra_dtypes(self, space: Declaration, body: Body) -> tuple[Trials, Judge]:
+        check = Check(**{each.name: getattr(self._job.check, each.name) for each in fields(Check)})
+        job = Job(check, self.api, tuple(check.declared(self.api)) or self._job.declared)
+        run = Run(job, self._context, blames=False)
+        return Trials(run, run._judge, space, body), run._judge
+
     def _require_api(self) -> None:
         api = self.api
         if api.extension and api.extension in self._context.disabled:
@@ -195,7 +215,7 @@ class Run:
         if api.name.startswith("info.") and self.target.ask("xp.__array_namespace_info__()") is None:
             raise Blocked("__array_namespace_info__", "is missing or raises")
         # A convention may hold through another spelling, so its check looks for itself.
-        direct = any(clause.level != "convention" for clause in self._job.declared)
+        direct = self.extra_dtypes or any(clause.level != "convention" for clause in self._job.declared)
         if direct and "present" not in self._judge.tallies and not api.optional and not self.target.has(api):
             raise Blocked(api.name, "is missing")
 
@@ -204,6 +224,14 @@ class Run:
 class JobResult:
     results: list[Result]
     observations: list[Observation] = field(default_factory=list)
+
+
+def _extra_results(run: Run) -> JobResult:
+    """Many clauses share an id here, and those that no case with an extra dtype is for say nothing."""
+    judge = run._judge
+    found = combine(filter(None, map(judge.result, judge.tallies.values())))
+    refused = [Observation(run.api.name, f"kernel for {d}", "none") for d in sorted(judge.admission.refused)]
+    return JobResult([judge.guard.amended(replace(result, details={})) for result in found], refused)
 
 
 def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
@@ -222,6 +250,8 @@ def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
                 job.check.function(run)
         except (Blocked, Inapplicable) as reason:
             run._judge.excuse(reason)
+        if job.check.is_extra:
+            return _extra_results(run)
         for clause, why in job.check.skips.items():
             run.skip(why, clause)
         if len(run.dtypes("all")) < len(context.spec.dtypes("all")):

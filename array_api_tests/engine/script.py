@@ -1,4 +1,7 @@
-"""Turns a failing case into a script that imports only the library, NumPy and the standard library."""
+"""Turns a failing case into a script that imports only the library, NumPy and the standard library.
+
+One with bfloat16 also imports ml_dtypes.
+"""
 
 import ast
 import inspect
@@ -15,6 +18,7 @@ from ..cases.arrays import HostArray
 from ..cases.layouts import BASE_MAKERS, placed
 from ..cases.literals import array_literal, scalar_literal, with_marks
 from ..spec import Clause
+from ..spec.extra import Refiled
 from ..target.library import DEVICES
 from ..target.outcome import Outcome
 
@@ -96,6 +100,8 @@ class Script:
         blocks = [*(_definition(function, name) for name, function in self._functions.items()), steps]
         code = "\n\n".join(blocks)
         modules = [f"import {name}" for name in ("math", "operator") if re.search(rf"\b{name}\.", code)]
+        if isinstance(clause, Refiled) and "bfloat16" in code:
+            modules.append("import ml_dtypes  # gives NumPy bfloat16")
         modules += ["import numpy as np"] if "np." in code else []
         heading = textwrap.wrap(
             f"{clause.id}: {clause.says}", 100, initial_indent="# ", subsequent_indent="# "

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data
+from ..cases.arrays import Data, kind_of
 from ..cases.literals import preview
 
 
@@ -67,7 +67,7 @@ class Answers:
         want, other, tolerance = self.want[row], self.other[row], self.tolerance[row].max()
         if tolerance == float("inf"):
             return "positive" if want[0] > 0 else "negative"
-        if want.dtype.kind == "f" and not self.signed[row][want != want].any():
+        if kind_of(want) == "f" and not self.signed[row][want != want].any():
             want, other = (np.array([abs(x) if x != x else x for x in parts]) for parts in (want, other))
         parts = [" or ".join(dict.fromkeys(map(preview, pair))) for pair in zip(want, other, strict=True)]
         value = parts[0] if len(parts) == 1 else f"complex({', '.join(parts)})"
@@ -77,6 +77,6 @@ class Answers:
         return Answers(self.want, self.other, self.tolerance, self.signed & (self.want != 0))
 
     def rejects(self, got: Data) -> Data:
-        if self.want.dtype.kind != "f":
+        if kind_of(self.want) != "f":
             return np.asarray(got.reshape(-1) != self.want[:, 0])
         return np.asarray(rejected(got, self.want, self.other, self.tolerance, self.signed))

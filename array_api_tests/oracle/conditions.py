@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cases import dtypes as dt
 from ..cases.arrays import Data
 from ..spec.special import parse_rule
 from .answers import sign_bits
@@ -42,7 +43,7 @@ _TERMS: dict[str, Callable[[Data, Data], Any]] = {
     "integer": lambda x, _: x % 1 == 0,
     "odd": lambda x, _: abs(x) % 2 == 1,
     "tie": lambda x, _: abs(x) % 1 == 0.5,
-    "minute": lambda x, _: (x != 0) & (abs(x) < 2**20 * np.finfo(x.dtype).tiny),
+    "minute": lambda x, _: (x != 0) & (abs(x) < 2**20 * dt.smallest_normal(x.dtype.name)),
     "same": lambda x, first: x == first,
     "opposite": lambda x, first: x == -first,
     "same-sign": lambda x, first: sign_bits(x) == sign_bits(first),

@@ -8,8 +8,9 @@ from functools import cache
 import gmpy2
 import numpy as np
 
+from ..cases import data
 from ..cases import dtypes as dt
-from ..cases.arrays import Data
+from ..cases.arrays import Data, dtype_name
 from ..spec import Api
 from . import functions, limits
 from .answers import Answers, parts_of, sign_bits
@@ -74,7 +75,7 @@ class Reference:
         size = abs(want).max(axis=1)
         off = abs((parts_of(got).astype("float64") - want) / self.unit[rows] - self.residue[rows]).max(axis=1)
         off[~(off < limits.LARGEST_REPORTED_ULPS)] = limits.LARGEST_REPORTED_ULPS
-        off[~((size >= np.finfo(want.dtype).tiny) & (size < math.inf))] = math.nan
+        off[~((size >= dt.smallest_normal(dtype_name(want))) & (size < math.inf))] = math.nan
         return np.asarray(off)
 
 
@@ -135,7 +136,7 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     flat_limit = None if is_complex else limits.ULPS.get(function.name)
     conditioned = wanted & (not rounded) & (moderate | (not is_complex and flat_limit is None))
     high, low, condition = _precisely(function.name, columns, result, wanted, conditioned)
-    want = high.astype(dt.real_of(result))
+    want = data.rounded(high, dt.real_of(result))
     size = abs(high).max(axis=1, keepdims=True)
     defined = wanted & (abs(want) < math.inf if is_complex else want == want).all(axis=1)
     unit = _unit(size, result)
@@ -147,9 +148,13 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
         return Reference(defined, defined, either, answers, unit, residue)
     slack = 4 * _flushing(size / 4, result)  # a step on the way may be flushed too
     binding = defined & moderate & (size[:, 0] < math.inf) & (condition <= limits.WELL_CONDITIONED)
+    ulps = flat_limit or limits.OTHER_ULPS * condition.clip(1)[:, None]
+    if result in dt.HALF_PRECISION:  # moderate operands can overflow here
+        binding &= (size[:, 0] <= dt.largest(result)) & (condition <= limits.WELL_CONDITIONED_IN_HALF)
+        ulps = limits.HALF_ULPS + ulps * dt.eps(dt.worked_in(result)) / dt.eps(result)
     other, loose = want.copy(), size * limits.half_significand(result) + slack
     other[~binding], loose[~binding] = math.nan, math.inf
-    tight = unit * (flat_limit or limits.OTHER_ULPS * condition.clip(1)[:, None]) + slack
+    tight = unit * ulps + slack
     tight[abs(want).max(axis=1) == math.inf] = 0
     unsigned = np.zeros(want.shape, bool)
     return Reference(
@@ -165,7 +170,7 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
 def _across_a_tie(want: Data, error: Data) -> Data:
     """What rounding ties away from zero gives: IEEE 754 offers it, and ties to even are only recommended."""
     across = (want + 2 * error).astype(want.dtype)
-    tied = (abs(across) > abs(want)) & (across - want == 2 * error)
+    tied = (abs(across) > abs(want)) & (across.astype("float64") - want == 2 * error)
     other = want.copy()
     other[tied] = across[tied]
     return other

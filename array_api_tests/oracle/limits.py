@@ -18,12 +18,16 @@ ULPS = {
 # The unit of a complex result is that of its larger part.
 OTHER_ULPS = 16
 
+# In half precision, besides what float32 is allowed. One rounding at the end costs half a unit.
+HALF_ULPS = 2
+
 # `must` holds an approximation to `half_significand` only where each part of each operand is zero or within
 # this factor of 1, and the condition number is at most WELL_CONDITIONED.
 MODERATE = 32
 # Real operands are moderate over a wider range. Within it even exp(x) - 1 keeps half of expm1's significand.
 MODERATE_REAL = (2.0**-10, 2.0**20)
 WELL_CONDITIONED = 64
+WELL_CONDITIONED_IN_HALF = 8  # so that a step which is rounded to half precision is only inaccurate
 
 # `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.
 LARGE_QUOTIENT_ULPS = 2
@@ -47,6 +51,8 @@ def reordered(dtype: str) -> float:
 
 def lapack_tolerance(dtype: str, n: int) -> float:
     """`should`: the scaled error allowed after about `n` operations on each element."""
+    if dtype in dt.HALF_PRECISION:
+        return HALF_ULPS * dt.eps(dtype) + n * dt.eps(dt.worked_in(dtype))
     return LAPACK_RATIO * max(n, 1) * dt.eps(dtype)
 
 

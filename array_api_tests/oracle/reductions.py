@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, dtype_name
+from ..cases.arrays import Array, Data, dtype_name, kind_of
 from ..cases.data import complex_from
 from ..cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape
 from ..cases.layouts import LAYOUTS
@@ -76,7 +76,7 @@ def results(name: str, lanes: Data, include_initial: bool = False) -> Data:
 
 
 def _widened(lanes: Data) -> Data:
-    return lanes.astype({"f": "float64", "c": "complex128"}.get(lanes.dtype.kind, lanes.dtype), copy=False)
+    return lanes.astype({"f": "float64", "c": "complex128"}.get(kind_of(lanes), lanes.dtype), copy=False)
 
 
 def with_scales(name: str, lanes: Data, include_initial: bool = False) -> tuple[Data, Data]:
@@ -92,7 +92,18 @@ def limits(dtype: str, n: int) -> tuple[float, float]:
     Adding the elements of a long lane one by one loses more than half of the significand, and is not wrong.
     """
     half = half_significand(dtype)
-    return max(half, 2 * n * dt.eps(dtype)), min(half, lapack_tolerance(dtype, n))
+    return max(half, 2 * n * dt.eps(dt.worked_in(dtype))), min(half, lapack_tolerance(dtype, n))
+
+
+def _is_narrower(a: str, b: str) -> bool:
+    return dt.precision(a) < dt.precision(b) or dt.max_exponent(a) < dt.max_exponent(b)
+
+
+def _whole_range(dtype: str) -> tuple[int, int]:
+    if dt.is_integer(dtype):
+        return dt.bounds(dtype)
+    most = 2 ** min(24, dt.max_exponent(dtype))
+    return -most, most
 
 
 def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) -> Data:
@@ -106,17 +117,15 @@ def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) 
         kept, length = from_lanes(places, x.shape, axis), 4
     sign = 1 - 2 * (data.real < 0).astype("int8")
     if all(map(dt.is_floating, (x.dtype, *result_dtypes))):
-        if (
-            dt.precision(result_dtypes[-1]) < dt.precision(x.dtype)
-            and (most := abs(data).max(initial=0)) > 2**20
-        ):
-            data = data * 2.0 ** (20 - math.frexp(most)[1])
+        top = min(20, dt.max_exponent(result_dtypes[-1]) - 8)
+        if _is_narrower(result_dtypes[-1], x.dtype) and (most := abs(data).max(initial=0)) > 2**top:
+            data = (data * 2.0 ** (top - math.frexp(most)[1])).astype(x.dtype)
         if not product:
             return data
-        size = abs(data)
+        size = abs(data).astype(dt.real_of(dt.worked_in(x.dtype)))
         scaled = data * (size + (size == 0)) ** (min(4 / max(length, 1), 1) - 1)
         return np.where(size - size == 0, np.where(kept, scaled, sign), data).astype(x.dtype)
-    rooms = [dt.bounds(each) if dt.is_integer(each) else (-(2**24), 2**24) for each in result_dtypes]
+    rooms = [*map(_whole_range, result_dtypes)]
     total = min(greatest for _, greatest in rooms)
     most = max(int(total ** (1 / max(length, 1)) * 0.99), 1) if product else total // max(length, 1)
     whole = data.astype("int64") if dt.is_floating(x.dtype) else data

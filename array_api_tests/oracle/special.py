@@ -1,6 +1,7 @@
 """Special cases of element-wise functions: which apply to given operands, and what they require."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -124,6 +125,8 @@ class SpecialTable:
 def special_table(function: Function, dtype: str) -> SpecialTable:
     columns = operands.special(dtype, function.operands)
     rules = [rule for rule in function.rules if rule.complex == dt.is_complex(dtype)]
+    if dtype == "bfloat16":  # it enters a library through a cast, which need not keep the sign of a NaN
+        rules = [rule for rule in rules if not re.search("[+-]nan", rule.text)]
     with np.errstate(all="ignore"):
         return SpecialTable(columns, {rule: _images(function, rule, dtype) for rule in rules})
 

@@ -1,6 +1,7 @@
 """The part of a report that says what was run, on what, and how."""
 
 import platform
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
@@ -28,6 +29,7 @@ class Description:
     layouts: dict[str, str]
     environment: dict[str, str]
     notes: list[str]
+    extra_dtypes: list[str]
 
 
 def description_of(target: Target, place: Place) -> Description:
@@ -44,11 +46,17 @@ def description_of(target: Target, place: Place) -> Description:
         layouts,
         _environment() | target.array_package | ({"gpu": gpus} if gpus else {}),
         notes,
+        target.extra_dtypes(place),
     )
 
 
 def blank_report(
-    library: Description, terms: Terms, selection: Selection, config: pytest.Config, **more: Any
+    library: Description,
+    terms: Terms,
+    selection: Selection,
+    config: pytest.Config,
+    extra: Sequence[str],
+    **more: Any,
 ) -> Report:
     filters = [
         f"{flag} {text}"
@@ -64,12 +72,14 @@ def blank_report(
         options={
             "profile": terms.profile.name,
             "mode": terms.mode,
-            "extra_dtypes": list(terms.extra_dtypes),
+            "extra_dtypes": list(extra),
             "examples": terms.profile.examples,
             "device": library.device,
             "devices": library.devices,
-            "dtypes": [dtype for dtype in library.dtypes if dtype not in terms.skipped_dtypes],
-            "absent_dtypes": [dtype for dtype in DTYPES if dtype not in library.dtypes],
+            "dtypes": [d for d in (*library.dtypes, *terms.extra_dtypes) if d not in terms.skipped_dtypes],
+            "absent_dtypes": [
+                d for d in (*DTYPES, *extra) if d not in (*library.dtypes, *terms.extra_dtypes)
+            ],
             "layouts": library.layouts,
             "skipped_dtypes": sorted(terms.skipped_dtypes),
             "disabled": sorted(terms.disabled),

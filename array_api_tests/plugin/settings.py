@@ -72,12 +72,15 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         version = claimed if claimed and claimed in versions() else releases()[-1]
         if claimed and claimed != version:
             notes.append(f"The library claims version {claimed}, which this suite does not know.")
+    present = tuple(dtype for dtype in library.extra_dtypes if dtype in extra)
+    if lacking := " or ".join(dtype for dtype in extra if dtype not in present):
+        notes.append(f"The library has no {lacking}, so no check has that dtype.")
     proposed, limits = tuple(option.array_api_proposal or ()), (frozenset(skipped or ()), disabled, max_size)
-    terms = Terms(version, proposed, folder, profile, seed, *limits, timeout, mode, extra)
+    terms = Terms(version, proposed, folder, profile, seed, *limits, timeout, mode, present)
     spec, checks, proposals = terms.standard
     functions = _functions(option.array_api_function, spec)
     selection = Selection(spec, checks, functions, topics, shard, [*_chosen_paths(config), *paths], folder)
-    blank = blank_report(library, terms, selection, config, fail_on=fail_on, proposals=proposals)
+    blank = blank_report(library, terms, selection, config, extra, fail_on=fail_on, proposals=proposals)
     expected = sources.resolve(spec, blank)
     if shard:
         blank.options["shard"] = vars(replace(shard, known=expected.digest))

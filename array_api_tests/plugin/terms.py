@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ..engine.check import Check, built_in_checks
+from ..engine.extra import extra_checks
 from ..results.known import Known
 from ..spaces.planner import Profile
 from ..spec import Spec, load_spec
@@ -25,12 +26,13 @@ class Terms:
     max_size: int | None
     timeout: float  # 0 is none
     mode: str = "eager"
-    extra_dtypes: tuple[str, ...] = ()
+    extra_dtypes: tuple[str, ...] = ()  # those that were asked for, and that the library has
     known: Known = field(default_factory=Known)
 
     @property
     def standard(self) -> Standard:
-        return _standard(self.version, self.proposals, self.folder)
+        spec, checks, names = _standard(self.version, self.proposals, self.folder)
+        return spec, checks + (extra_checks(spec, built_in_checks()) if self.extra_dtypes else []), names
 
 
 @cache

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from ..cases.dtypes import HALF_PRECISION
 from ..spec import IMPLICIT, Spec
+from ..spec.extra import extra_clauses, is_extra
 from .kinds import CRASH, ERRATIC, HANG, When, is_within, meets, overlaps, unsized
 from .model import Failure, Result, blocked_by
 from .report import COMPILED, Report
+from .tested import unasked_dtypes
 
 NO_DTYPE = "none"
 
@@ -18,7 +21,8 @@ def dtype_key(dtypes: Sequence[str]) -> str:
 
 
 def result_ids(spec: Spec) -> set[str]:
-    return {clause.id for clause in spec.clauses() if not clause.untestable}
+    extra = {clause.id for api in spec.apis.values() for clause in extra_clauses(api).values()}
+    return {clause.id for clause in spec.clauses() if not clause.untestable} | extra
 
 
 def matching(pattern: str, ids: Iterable[str]) -> frozenset[str]:
@@ -125,7 +129,10 @@ class Evidence:
         self._reduced = options.get("profile") == "quick" or options.get("max_size") is not None
         self._is_compiled = report.mode == COMPILED  # a list speaks of eager runs
         self._skipped = set(options.get("skipped_dtypes") or ())
-        self._untested = self._skipped | set(options.get("absent_dtypes") or ())
+        self._untested = self._skipped | set(options.get("absent_dtypes") or ()).difference(HALF_PRECISION)
+        # These count only for their own clauses: those on derivatives have them in any run.
+        self._unasked = unasked_dtypes(report)
+        self._untested_extra = set(HALF_PRECISION).difference(options.get("dtypes") or ())
 
     def fixed(self, cover: Cover) -> list[str] | None:
         """None if nothing of a cover is fixed. Else the dtypes that are, or [] for the whole of it."""
@@ -140,16 +147,18 @@ class Evidence:
 
     def untested(self, cover: Cover) -> list[str] | None:
         """The dtypes of a cover that the run did not try. None if they cannot be listed."""
+        is_of_extra = any(is_extra(name) for name in cover.ids if name in self._results)
         if cover.dtypes is None:
-            return None if self._skipped else []
-        return [key for key in cover.dtypes if not self._untested.isdisjoint(key.split(" & "))]
+            return None if self._skipped or (is_of_extra and self._unasked) else []
+        untested = self._untested | (self._untested_extra if is_of_extra else set())
+        return [key for key in cover.dtypes if not untested.isdisjoint(key.split(" & "))]
 
     def judged(self, cover: Cover) -> list[Result]:
         """The cover's verdicts, if the run gave them all in full."""
         if not cover.run or (self._is_compiled if cover.listed else self._reduced):
             return []
         # The clauses that no check declares have no result where no case gives occasion for them.
-        needed = [name for name in cover.ids if name.rpartition("/")[2] not in IMPLICIT]
+        needed = [name for name in cover.ids if not (name.rpartition("/")[2] in IMPLICIT or is_extra(name))]
         if any(name not in self._results for name in needed):
             return []
         results = [self._results[name] for name in sorted(cover.ids) if name in self._results]

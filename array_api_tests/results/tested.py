@@ -4,10 +4,17 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..cases.dtypes import HALF_PRECISION
 from ..errors import plain
+from ..spec.extra import is_extra
 from .limits import Limits
 from .model import Result
 from .report import Report
+
+
+def unasked_dtypes(report: Report) -> set[str]:
+    """The dtypes outside the standard that the run was not asked to test."""
+    return set(HALF_PRECISION).difference(report.options.get("extra_dtypes") or ())
 
 
 @dataclass
@@ -42,6 +49,12 @@ class Tested(Limits):
             ],
         )
 
+    def after(self, record: "Tested", report: Report) -> "Tested":
+        """In place of an earlier record, whose clauses it takes over, and the extra dtypes not asked for."""
+        unasked = unasked_dtypes(report)
+        dtypes = [*self.dtypes, *(name for name in record.dtypes if name in unasked)]
+        return replace(self, dtypes=dtypes, clauses=record.clauses, **vars(record.limits))
+
     def with_results(self, results: Sequence[Result]) -> "Tested":
         """What did not run in full keeps its record."""
         ids = self.ids - {result.id for result in results if not result.partial}
@@ -57,6 +70,8 @@ class Coverage:
 
     def __init__(self, records: Iterable[Tested], blank: Report) -> None:
         self._now = Tested.of(blank)
+        # Extra dtypes change no other result, so runs with and without them share a record.
+        self._unasked = unasked_dtypes(blank)
         applying = [record for record in records if record.applies_to(blank)]
         self._alike = [record for record in applying if record.options == self._now.options]
         self.has_other_draws = bool(applying) and all(each.draws != self._now.draws for each in applying)
@@ -66,7 +81,7 @@ class Coverage:
     def lost_inputs(self) -> list[str]:
         """The dtypes, layouts and devices that were tested and are gone."""
         now, lost = self._now, list[str]()
-        offered = [*now.dtypes, *now.options.get("skipped_dtypes", ())]
+        offered = [*now.dtypes, *now.options.get("skipped_dtypes", ()), *self._unasked]
         for record in self._records:
             lost += [f"dtype {name}" for name in record.dtypes if name not in offered]
             lost += [f"layout {name}" for name in record.layouts if name not in now.layouts]
@@ -82,5 +97,11 @@ class Coverage:
             # Other options reach other clauses, so only an API that is gone altogether counts.
             judged = {result.function for result in results if result.is_verdict or result.partial}
             silent = [result for result in silent if result.function not in judged]
-            records = [each for each in records if set(each.dtypes) <= set(self._now.dtypes)]
-        return {result.id for result in silent} & {name for record in records for name in record.ids}
+            records = [each for each in records if set(each.dtypes) <= {*self._now.dtypes, *self._unasked}]
+        required = {
+            name
+            for record in records
+            for name in record.ids
+            if not is_extra(name) or self._unasked.isdisjoint(record.dtypes)
+        }
+        return {result.id for result in silent} & required

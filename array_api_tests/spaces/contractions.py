@@ -107,7 +107,7 @@ def _operand_rules(prefix: str, free: Callable[[Form], str]) -> list[Rule]:
 
     return [
         asking(["dtype", f"{prefix}values"], lambda dtype, values: values.suits(dtype)),
-        asking(["dtype", layout], lambda dtype, name: dtype[0] in view(name).kinds),
+        asking(["dtype", layout], lambda dtype, name: dt.kind(dtype) in view(name).kinds),
         asking(["sizes", layout], lambda sizes, name: 0 not in sizes or not view(name).rank),
         asking(
             ["form", layout],

@@ -127,7 +127,9 @@ Units = tuple[
 
 
 def _units(dtype: str, asked: Any) -> Classes:
-    floats = {"floats": (1.0,) * 3, "huge floats": (2.0**34,) * 3, "tiny floats": (2.0**-33,) * 3}
+    floats = {"floats": (1.0,) * 3}
+    if dtype != "float16":
+        floats |= {"huge floats": (2.0**34,) * 3, "tiny floats": (2.0**-33,) * 3}
     floats |= {"float start": (1.0, 1, 1), "float stop": (1, 1.0, 1), "float step": (1, 1, 1.0)}
     every: Classes = {**(floats if dt.is_floating(dtype) else {}), "integers": (1, 1, 1)}
     return {name: units for name, units in every.items() if implies(dtype, asked, *units)}
@@ -179,7 +181,8 @@ def _steps(units: Units, form: Form) -> Classes:
 def _distances(dtype: str) -> Classes:
     """How many steps the stop is from the start. None puts it at zero, which is false in Python."""
     near = {"between steps": 5.5, "on a step": 4, "within a step": 0.5, "zero": None}
-    far = {name: n - 0.5 for name, n in _LENGTHS.items() if dt.is_floating(dtype) or n < dt.bounds(dtype)[1]}
+    room = dt.largest(dtype) / 8 if dt.is_floating(dtype) else dt.bounds(dtype)[1]
+    far = {name: n - 0.5 for name, n in _LENGTHS.items() if n < room}
     return {**near, "at the start": 0, "behind": -2.5, **far}
 
 
@@ -252,9 +255,9 @@ def _ends(dtype: str, ordinary: complex) -> Classes:
         "zero": 0,
         "integer": 9,
         "negative": -7.0,
-        "tiny": ordinary.real * 2**-40,
+        "tiny": ordinary.real * 2.0 ** -min(40, dt.max_exponent(dtype) - 2),
     }
-    ends |= {"large": -(2.0**24) if ordinary.real < 0 else 2.0**24}
+    ends |= {"large": math.copysign(2.0 ** min(24, dt.max_exponent(dtype)), ordinary.real)}
     ends |= {"whole significand": np.array(ordinary.real / 3, dt.real_of(dtype)).item()}
     return {**ends, "ordinary": ordinary, "imaginary": ordinary.imag * 1j} if dt.is_complex(dtype) else ends
 
@@ -292,6 +295,7 @@ def _python_values(dtype: str, asked: Any) -> Classes:
     for name, sequence in _SEQUENCES.items():
         flat = np.array(sequence, object).reshape(-1).tolist()
         fits = implies(dtype, None, *flat) and not (dt.is_integer(dtype) and max(flat) > dt.bounds(dtype)[1])
+        fits &= not (dtype in dt.HALF_PRECISION and name.startswith("ints past"))
         # No promotion turns a bool into a number, so such a conversion cannot be asked for.
         if fits and not (isinstance(asked, DType) and bool in map(type, flat)):
             found[name] = sequence

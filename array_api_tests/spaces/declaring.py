@@ -1,10 +1,12 @@
 """How a check declares its space, before it is known what dtypes, layouts and devices a library has."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, Protocol
 
+from ..cases import dtypes as dt
 from ..cases.arrays import Array, Shape
 from ..cases.calls import DType
 from ..cases.lanes import Axis, from_lanes, lanes_shape
@@ -141,7 +143,8 @@ class arrays:
             asking([dtype, values], lambda dtype, values: values.suits(dtype)),
             asking([shape, layout], lambda shape, layout: fits[layout](shape)),
             asking(
-                [dtype, layout], lambda dtype, name: name not in LAYOUTS or dtype[0] in LAYOUTS[name].kinds
+                [dtype, layout],
+                lambda dtype, name: name not in LAYOUTS or dt.kind(dtype) in LAYOUTS[name].kinds,
             ),
         ]
 
@@ -166,9 +169,23 @@ def filled(
 @lru_cache(maxsize=4096)
 def _filled(dtype: str, shape: Shape, values: Pattern, layout: str, axis: Axis, seed: int) -> Array:
     lanes = values.fill(dtype, lanes_shape(shape, axis), 7 * seed + len(shape))
+    if dtype in dt.HALF_PRECISION:  # arithmetic on bfloat16 may widen it
+        lanes = lanes.astype(dtype, copy=False)
     data = from_lanes(lanes, shape, axis)
     data.flags.writeable = False
     return Array(data).viewed(layout)
+
+
+def _narrowed(
+    factors: dict[str, Factor], rules: list[Rule], required: tuple[str, ...]
+) -> tuple[dict[str, Factor], list[Rule]]:
+    def has_one(*values: Any) -> bool:
+        return any(has_one(*v) if isinstance(v, tuple) else getattr(v, "name", v) in required for v in values)
+
+    names = [name for name, factor in factors.items() if factor.role == "dtype"]
+    if len(names) == 1:  # fewer classes are quicker to plan than a rule
+        return factors | {names[0]: factors[names[0]].such_that(has_one)}, rules
+    return factors, [*rules, asking(names, has_one) if names else asking([*factors][:1], lambda _: False)]
 
 
 class Declaration:
@@ -180,6 +197,13 @@ class Declaration:
         self._arrays = {name: (part, f"{name}_" * bool(i)) for i, (name, part) in enumerate(inputs)}
         self._sources = {name: part.names(prefix) for name, (part, prefix) in self._arrays.items()}
         self._spaces: dict[Any, Space] = {}
+        self._required: tuple[str, ...] = ()
+
+    def having_any(self, required: tuple[str, ...]) -> "Declaration":
+        """Only the points that have one of these dtypes, if any are given."""
+        narrowed = copy(self)
+        narrowed._required = required
+        return narrowed
 
     def space(self, run: Setting) -> Space:
         """The same object for every API that has the same factors, so that they share one plan."""
@@ -189,11 +213,13 @@ class Declaration:
                 factors |= part.factors(self._arrays[name][1], run)
             else:
                 factors[name] = _resolved(part, run)
-        key = tuple(factors.values())
+        key = (self._required, *factors.values())
         if key not in self._spaces:
             rules = [
                 rule for part, prefix in self._arrays.values() for rule in part.rules(prefix, run.layouts)
             ]
+            if self._required:
+                factors, rules = _narrowed(factors, rules, self._required)
             self._spaces[key] = Space(factors, [*rules, *self._rules])
         return self._spaces[key]
 

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from enum import Enum
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
 from hypothesis import strategies as st
 
 from ..cases import dtypes as dt
 from ..cases.arrays import Shape
+from ..cases.data import rounded
 from .factors import Classes, Factor, choice
 
 
@@ -83,6 +85,14 @@ HUGE_INTEGERS: Mapping[str, int] = {
 }
 
 
+def as_scalar(value: float, dtype: str) -> float:
+    """One that a half-precision dtype holds, because a library may round a scalar to that or keep it."""
+    if dtype not in dt.HALF_PRECISION or not isinstance(value, float):
+        return value
+    held = float(rounded(np.array(value), dtype))
+    return held if not abs(held) < dt.smallest_normal(dtype) else math.copysign(0, held)
+
+
 @cache
 def scalar_classes(dtype: str) -> Classes:
     """Python scalars that an array of this dtype can hold. Libraries have short cuts for most of them."""
@@ -101,7 +111,7 @@ def scalar_classes(dtype: str) -> Classes:
             **signed,
         }
     real = {
-        "ordinary": 0.7,
+        "ordinary": as_scalar(0.7, dtype),
         "zero": 0.0,
         "one": 1.0,
         "two": 2,
@@ -109,18 +119,30 @@ def scalar_classes(dtype: str) -> Classes:
         "minus one": -1,
         "negative": -1.5,
     }
-    real |= {"minus zero": -0.0, "whole": 3.0, "large integer": 2**40, "greatest": dt.largest(dtype)}
+    real |= {
+        "minus zero": -0.0,
+        "whole": 3.0,
+        "large integer": 2 ** min(40, dt.max_exponent(dtype)),
+        "greatest": dt.largest(dtype),
+    }
     real |= {"infinity": math.inf, "minus infinity": -math.inf, "nan": math.nan}
     return {**real, "ordinary": complex(0.1, -1.3), "real": 0.7} if dt.is_complex(dtype) else real
+
+
+_WIDTHS: dict[str, Literal[16, 32, 64]] = {"float16": 16, "float64": 64}
 
 
 @cache
 def _drawn_scalars(dtype: str) -> st.SearchStrategy[Any]:
     if dt.is_integer(dtype):
         return st.integers(*dt.bounds(dtype))
-    floats = st.floats(width=32 if dt.real_of(dtype) == "float32" else 64, allow_subnormal=False)
+    floats = st.floats(width=_WIDTHS.get(dt.real_of(dtype), 32), allow_subnormal=False)
     # A NaN's payload cannot be written in a reproducer.
-    return st.booleans() if dtype == "bool" else floats.map(lambda x: x if x == x else math.nan)
+    return (
+        st.booleans()
+        if dtype == "bool"
+        else floats.map(lambda x: as_scalar(x, dtype) if x == x else math.nan)
+    )
 
 
 SCALARS = Factor(scalar_classes, _drawn_scalars, "values")

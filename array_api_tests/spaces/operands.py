@@ -16,7 +16,7 @@ from ..cases.data import landmarks
 from ..cases.layouts import LAYOUTS
 from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
 from .factors import Classes, Factor, choice
-from .keywords import SCALARS, scalar_classes
+from .keywords import SCALARS, as_scalar, scalar_classes
 from .shapes import ELEMENT_SHAPES, SHAPES
 from .values import Pattern, palettes
 
@@ -98,7 +98,7 @@ def _fits(layout: str, shape: Shape) -> bool:
 
 
 def _suits(layout: str, dtype: str) -> bool:
-    return layout not in LAYOUTS or dtype[0] in LAYOUTS[layout].kinds
+    return layout not in LAYOUTS or dt.kind(dtype) in LAYOUTS[layout].kinds
 
 
 def has_room(shape: Shape, form: Form) -> bool:
@@ -190,7 +190,10 @@ def _scalar_operands(dtype: str) -> Classes:
         return {name: classes[name] for name in ("ordinary", "real", "two", "half", "minus one")}
     if dt.is_floating(dtype):
         special = ("minus zero", "minus infinity", "nan", "greatest")
-        return {**{name: x for name, x in classes.items() if name not in special}, "tenth": 0.1}
+        return {
+            **{name: x for name, x in classes.items() if name not in special},
+            "tenth": as_scalar(0.1, dtype),
+        }
     return classes
 
 
@@ -203,7 +206,12 @@ def _scalar_bounds(dtype: str) -> Classes:
     """A kind, and two bounds. Zero is false in Python, and a float cannot hold an odd number past 2**53."""
     plain: dict[str, Any] = {"whole": (1, 3), "from zero": (0, 2), "up to zero": (-2, 0), "equal": (2, 2)}
     if dt.is_floating(dtype):
-        plain = {"fractions": (-0.7, 1.1), **plain, "zeros": (-0.0, 0.0), "infinite": (-math.inf, math.inf)}
+        plain = {
+            "fractions": (as_scalar(-0.7, dtype), as_scalar(1.1, dtype)),
+            **plain,
+            "zeros": (-0.0, 0.0),
+            "infinite": (-math.inf, math.inf),
+        }
         nan = {"nan min": (math.nan, 1.0), "nan max": (0.0, math.nan), "nan in x": (0.0, 1.0)}
         rare = {name: ("special-cases", *bounds) for name, bounds in nan.items()}
     else:
@@ -239,7 +247,11 @@ def some_dtypes(*categories: str) -> Declared:
 
 def one_of_each_kind(run: Any) -> Factor:
     return dtype_factor(
-        *(d for d in run.dtypes() if d in ("float32", "int32", "uint64", "complex64", "bool"))
+        *(
+            d
+            for d in run.dtypes()
+            if d in ("float32", "int32", "uint64", "complex64", "bool", *dt.HALF_PRECISION)
+        )
     )
 
 

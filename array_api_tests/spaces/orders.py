@@ -254,7 +254,10 @@ ORDERED_SCALARS = EXACT_SCALARS.such_that(lambda value: repr(value) not in ("nan
 # Also a complex scalar beside a real floating array.
 WIDER_SCALARS = replace(
     SCALARS,
-    classes=lambda dtype: {**_exact_scalars(dtype), **({"complex": 0.1 - 2j} if dtype[0] == "f" else {})},
+    classes=lambda dtype: {
+        **_exact_scalars(dtype),
+        **({"complex": 0.1 - 2j} if dtype in ("float32", "float64") else {}),
+    },
 )
 
 

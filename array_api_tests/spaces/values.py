@@ -31,7 +31,7 @@ class Pattern:
     kinds: str = "biufc"  # NumPy's letters for the kinds of dtype that it suits
 
     def suits(self, dtype: str) -> bool:
-        return dtype[0] in self.kinds
+        return dt.kind(dtype) in self.kinds
 
 
 def choices(count: int, length: int, seed: int) -> Data:
@@ -81,7 +81,7 @@ def ascending(dtype: str, size: Size, seed: int) -> Data:
         lanes = [pool[start : start + length].tolist() for start in (0, length, 2 * length)]
         lanes = [sorted(lane[:-1] + lane[:1], key=lambda value: value.real) for lane in lanes]
         return cycled(np.array(lanes, dtype).reshape(-1), size)
-    steps = np.arange(length) - length // 4 * (dtype[0] in "ifc")
+    steps = np.arange(length) - length // 4 * (dt.kind(dtype) in "ifc")
     if dt.is_floating(dtype):
         return cycled((steps / 2 + 0.25).astype(dtype), size)
     return cycled((steps // -(-length // (min(dt.bounds(dtype)[1], 2**30) + 1))).astype(dtype), size)
@@ -106,7 +106,17 @@ def mostly_zero(dtype: str, size: Size, seed: int) -> Data:
 
 def small(dtype: str, size: Size, seed: int) -> Data:
     """Whole numbers, halves and powers of two, for which libraries have short cuts."""
-    pool = [1, 0, 2, 3, 4, 8, 1, *[-1, -2, -4] * (dtype[0] in "ifc"), *[0.5, -0.5, 2.5] * (dtype[0] in "fc")]
+    pool = [
+        1,
+        0,
+        2,
+        3,
+        4,
+        8,
+        1,
+        *[-1, -2, -4] * (dt.kind(dtype) in "ifc"),
+        *[0.5, -0.5, 2.5] * (dt.kind(dtype) in "fc"),
+    ]
     return spread(np.array(pool).astype(dtype), size, seed)
 
 
@@ -195,6 +205,7 @@ class Palette:
             return math.nan  # a payload cannot be written in a reproducer
         if abs(value) < (2.0**-10 if self.domain == "moderate" else dt.smallest_normal(dtype)):
             return math.copysign(0, value) if self.domain == "any" else 0
+        value = float(value) if dtype in dt.HALF_PRECISION else value  # ml_dtypes may refuse a long integer
         return value if abs(value) <= dt.largest(dtype) else math.copysign(math.inf, value)
 
 

@@ -48,6 +48,7 @@ class Place:
     reported: str | None = None  # source of what `.device` gives for an array here, if that is usable
     defaults: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, str] = field(default_factory=dict)
+    extra_dtypes: list[str] | None = None  # until they are asked for
 
     @property
     def argument(self) -> Code:
@@ -213,6 +214,12 @@ class Target:
     @cached_property
     def half_precision_dtypes(self) -> list[str]:
         return [dtype for dtype in HALF_PRECISION if self._can_make(dtype, self.default_place)]
+
+    def extra_dtypes(self, place: Place) -> list[str]:
+        """The dtypes outside the standard of which arrays can be made there."""
+        if place.extra_dtypes is None:
+            place.extra_dtypes = [d for d in HALF_PRECISION if place.holds_data and self._can_make(d, place)]
+        return place.extra_dtypes
 
     def layouts(self, place: Place) -> dict[str, str]:
         """Whether each layout and representation was seen to arrive there."""

@@ -16,6 +16,8 @@ PUTS = (
     "xp.asarray({data}{device})",
     "xp.from_dlpack({data}{device})",
 )
+# Few libraries take bfloat16 from NumPy or give it back. float32 holds each of its values.
+PUT_WIDENED = 'xp.asarray({data}.astype("float32"), dtype={dtype}{device})'
 PUTS_BY_MOVING = ("xp.asarray({data}, dtype={dtype}).to_device({place})",)
 # Ways to a dtype whose name the namespace lacks.
 DTYPE_FINDERS = (
@@ -55,6 +57,19 @@ def element_by_element(x: Any) -> Any:
 
 def through_a_copy(x: Any) -> Any:
     return through_dlpack(x.__array_namespace__().asarray(x, copy=True))
+
+
+# `through_float32` is copied for each library, with its namespace and its reader under these names.
+xp: Any = None
+read: Any = None
+
+
+def through_float32(x: Any) -> Any:
+    if x.dtype != xp.bfloat16:
+        return read(x)
+    import ml_dtypes
+
+    return read(xp.asarray(x, dtype=xp.float32)).astype(ml_dtypes.bfloat16)
 
 
 # Ways out, the fastest first.

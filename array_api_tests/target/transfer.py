@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from types import CodeType
+from functools import cached_property, lru_cache
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -136,10 +136,10 @@ class Transfer:
     def _evaluate(self, source: str, data: Data) -> Any:
         return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
 
-    def _puts(self, dtype: str, device: str | None) -> Iterator[str]:
+    def _puts(self, dtype: str, device: str | None, widened: bool = False) -> Iterator[str]:
         device = None if device == self.implied_device else device
         native = ("put({data}, {place})",) if self.adapter.put else ()
-        standard = (*routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
+        standard = (*[routes.PUT_WIDENED] * widened, *routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
         # A library with a current device may lack `device=`.
         for route in (*native, *standard) if device and self.adapter.use_device else (*standard, *native):
             keyword = f", device={device}" if device else ""
@@ -154,7 +154,7 @@ class Transfer:
     def recipes(self, array: Array, layout: str, device: str | None) -> Iterator[str]:
         """Source that makes an array from {data}, by each route in."""
         dtype = dt.complex_of(array.dtype) if layout == "negated" else array.dtype
-        for source in self._puts(dtype, device):
+        for source in self._puts(dtype, device, dtype_name(array.data) == "bfloat16"):
             if layout == "plain":
                 yield source
             elif layout in LAYOUTS:
@@ -196,11 +196,23 @@ class Transfer:
                 continue
             if data.dtype.kind != "O":
                 return data, reader
+        if self._is_bfloat16(value):
+            return self.widening_reader(value), self.widening_reader
         # A BufferError refuses the export, as of a read-only view, and says nothing about the values.
         for reader in self._last_resorts if any(isinstance(e, BufferError) for e in errors) else ():
             with suppress(*LIBRARY_ERRORS):
                 return reader(value), reader
         raise errors[0] if errors else TypeError("the array holds Python objects")
+
+    def _is_bfloat16(self, value: Any) -> bool:
+        with suppress(*LIBRARY_ERRORS):
+            return bool(value.dtype == self.scope["xp"].bfloat16)
+        return False
+
+    @cached_property
+    def widening_reader(self) -> Reader:
+        names = {"xp": self.scope["xp"], "read": self.readers[0], "__name__": routes.__name__}
+        return FunctionType(routes.through_float32.__code__, names)
 
     def holds(self, value: Any, array: Array) -> bool:
         return array.cast is not None or same_data(self.get(value)[0], array.data)

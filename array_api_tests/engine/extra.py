@@ -1,0 +1,68 @@
+"""The pass over the extra dtypes: the same checks as jobs of their own, filed under conventions."""
+
+import importlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..errors import describe
+from ..spaces.planner import Budget
+from ..spec import Api, Clause, Spec
+from ..spec.extra import conventions, extra_clauses, refiled
+from .check import Check
+
+_SUFFIX = "_in_half_precision"
+_REFUSAL = re.compile(
+    r"not (yet |currently )?(implemented|supported)|unsupported|(does not|doesn't|only) (support|handle)"
+    r"|must (have|promote|be (of|float))|expected .*\btypes?\b",
+    re.IGNORECASE,
+)
+_MISMATCH = re.compile(r"same d?type|but found", re.IGNORECASE)  # operands that were not promoted
+_DTYPE = re.compile(r"\bhalf\b|float16|\bb?f16\b|low precision|types? other than", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ExtraCheck(Check):
+    """A check, for the cases of its space that have an extra dtype."""
+
+    taking: frozenset[str] = frozenset()  # the APIs that accept real floating arrays
+    is_extra = True
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__ + _SUFFIX * (not self.is_own)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it declares the conventions themselves, and so has no job in the standard's dtypes."""
+        return not callable(self.clauses) and self.clauses <= conventions().keys()
+
+    def fitted(self, budget: Budget) -> Budget:
+        # A sum goes wrong only for some values, in one dtype and direction. Such a space is small.
+        return replace(budget, pours=True) if self.is_own else budget
+
+    def declared(self, api: Api) -> list[Clause]:
+        if api.name not in self.taking:
+            return []
+        found = super().declared(replace(api, clauses=extra_clauses(api)) if self.is_own else api)
+        return [*filter(None, map(refiled, found))]
+
+
+def extra_checks(spec: Spec, checks: Iterable[Check]) -> list[Check]:
+    """A twin of each check that has a space."""
+    accepted = {name: spec.dtypes(*api.facts.get("accepts", ["all"])) for name, api in spec.apis.items()}
+    taking = frozenset(n for n, api in spec.apis.items() if "float32" in accepted[n] and extra_clauses(api))
+    return [ExtraCheck(**vars(check), taking=taking) for check in checks if check.space]
+
+
+def prepare_host(dtypes: Iterable[str]) -> None:
+    """NumPy knows bfloat16 by name once ml_dtypes is imported, which a run without it is spared."""
+    if "bfloat16" in dtypes:
+        importlib.import_module("ml_dtypes")
+
+
+def lacks_kernel(error: BaseException | None) -> bool:
+    """Whether a library says plainly that the function does not take the dtype."""
+    text = describe(error) if error else ""
+    refuses = isinstance(error, NotImplementedError) or _REFUSAL.search(text)
+    return bool(refuses and _DTYPE.search(text) and not _MISMATCH.search(text))
