@@ -1,12 +1,15 @@
 """What changed between two reports."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from ..spec.extra import is_extra
 from .kinds import CRASH, HANG, ONLY_COMPILED, condition_text, is_within, meets
 from .markup import one_line
 from .model import Failure, Result
 from .report import COMPILED, Report
 from .terminal import dtype_list
+from .tested import unasked_dtypes
 
 REGRESSIONS, FIXES, NEW, LOST = "Regressions", "Fixes", "New checks", "No longer checked"
 BY_COMPILING = "Broken only by compilation"
@@ -16,7 +19,7 @@ def differences(old: Report, new: Report) -> dict[str, list[str]]:
     if old.mode != new.mode:
         eager, compiled = (new, old) if old.mode == COMPILED else (old, new)
         return {BY_COMPILING: list(_broken_by_compiling(eager, compiled))}
-    before, after = ({result.id: result for result in report.results} for report in (old, new))
+    before, after = (_comparable(report, other) for report, other in ((old, new), (new, old)))
     found: dict[str, list[str]] = {REGRESSIONS: [], FIXES: [], NEW: [], LOST: []}
     for name, result in sorted({**before, **after}.items()):
         for heading, change in _changes(before.get(name), after.get(name)):
@@ -38,6 +41,18 @@ def _broken_by_compiling(eager: Report, compiled: Report) -> Iterator[str]:
         for how, failures in alike.items():
             dtypes = dtype_list(failures)
             yield one_line(f"{result.id} ({result.level}): {how}" + f" ({dtypes})" * bool(dtypes))
+
+
+def _comparable(report: Report, other: Report) -> dict[str, Result]:
+    """By id. A failure in an extra dtype that the other run was not asked for is no regression, nor a fix."""
+    results, unasked = {result.id: result for result in report.results}, unasked_dtypes(other)
+    for name in filter(is_extra, results.keys() & {result.id for result in other.results}):
+        kept = [failure for failure in results[name].failures if unasked.isdisjoint(failure.dtypes)]
+        if kept != results[name].failures:
+            results[name] = replace(
+                results[name], failures=kept, outcome=results[name].outcome if kept else "passed"
+            )
+    return results
 
 
 def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]]:
@@ -92,6 +107,7 @@ def notes(old: Report, new: Report) -> Iterator[str]:
     yield one_line(" -> ".join(f"{r.library['module']} {r.library['version']}" for r in (old, new)))
     before, after = (
         {"version of the standard": r.spec_version, "mode": r.mode, "seed": r.seed}
+        | {"choice of extra dtypes": ", ".join(r.options.get("extra_dtypes") or ["none"])}
         | {key: r.options.get(key) for key in ("profile", "device", "proposals")}
         for r in (old, new)
     )

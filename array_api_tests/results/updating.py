@@ -165,9 +165,7 @@ class Update:
             if record.options == now.options and record.applies_to(self.report)
         ]
         for record, section in alike:
-            new = replace(now, clauses=record.clauses, **vars(record.limits)).with_results(
-                self.report.results
-            )
+            new = now.after(record, self.report).with_results(self.report.results)
             self.counts["untested"] += len(record.ids - new.ids)
             section.change(_values(record), _values(new))
         if alike:
