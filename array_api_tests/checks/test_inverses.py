@@ -74,8 +74,10 @@ def _solution(a: Array, b: Array, like: Array, kind: Kind) -> Expect:
 
 @check("linalg.solve", clauses=[*MATRIX_CLAUSES, "broadcasting"])
 @over(space.can_be, **space.matrices(space.SQUARES), x2=ORDINATES)
-def test_solve(run: Run, x: Array, kind: Kind, x2: Array) -> Case:
+def test_solve(run: Run, x: Array, kind: Kind, x2: Array) -> Case | None:
     x, broadcasts = general(kind, x).x, "broadcasting" if x.shape[:-2] != x2.shape[:-2] else None
+    if broadcasts and not run.has(broadcasts):
+        return None
     clause = "empty-matrices" if 0 in x2.shape else broadcasts
     case = matrix_case(run, Call(run.api.name, x, x2), kind, _solution(x, x2, x, kind), clause)
     return replace(case, dtypes=(x.dtype, x.dtype))
