@@ -114,7 +114,7 @@ class Batches:
                 self._compiler.release()
             self._plan([each for each in self._jobs if self._numbers[each.family] == number], context)
             self._number = number
-        return dict(self._planned[job.module, job.name])
+        return dict(self._planned.get((job.module, job.name), {}))
 
     def _plan(self, group: Sequence[Job], context: Context) -> None:
         chosen = {(j.module, j.name): self._rehearsed(j, context) for j in group if not is_about_names(j)}

@@ -62,7 +62,9 @@ class CompilingJudge(TracingJudge):
     ) -> Verdict | None:
         place = self.context.place
         if program.signature not in self._batches:
-            raise Unaffordable
+            if not self.is_control:
+                raise Unaffordable
+            self._batches[program.signature] = Batch("control", [program], self.context, self.compiler)
         if not self._batches[program.signature]:
             return self._eager.judge_case(case, dtypes, place, point)
         assert isinstance(case.call, Call)

@@ -67,6 +67,7 @@ class Judge:
         self.admission, self.guard = Admission(job, context), Guard(job, context)
         self.notes_traits = job.is_sequenced  # until its cases have been replayed
         self.controls: Controls | None = None
+        self.is_control = False  # it makes the calls that another judge's controls ask for, and has no plan
         self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 

@@ -199,6 +199,7 @@ class Run:
         check = Check(**{each.name: getattr(self._job.check, each.name) for each in fields(Check)})
         job = Job(check, self.api, tuple(check.declared(self.api)) or self._job.declared)
         run = Run(job, self._context, blames=False)
+        run._judge.is_control = True
         return Trials(run, run._judge, space, body), run._judge
 
     def _require_api(self) -> None:
