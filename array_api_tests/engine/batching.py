@@ -4,7 +4,7 @@ A graph costs as much as thirty of its calls, which is more than most jobs make.
 graphs. Who shares with whom depends on the version of the standard alone, and not on what is selected.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,13 +19,13 @@ from ..target.graphs import Graph
 from .case import Case
 from .check import Check, Job, jobs
 from .context import Context
-from .crash import Crashed, Setting, Step
+from .crash import AS_SHOWN, Crashed, Setting, Step
 from .findings import Dtypes, Tally, blank_result
 from .judge import Verdict
 from .run import run_job
 from .traceable import TracingJudge, is_about_names
 
-_FAMILIES_TOGETHER, _MOST_CALLS = 6, 160
+_FAMILIES_TOGETHER, _MOST_CALLS, _LARGE = 6, 160, 2**15
 
 
 class Rehearsal(TracingJudge):
@@ -35,16 +35,22 @@ class Rehearsal(TracingJudge):
         super().__init__(job, context, compiler)
         self._planned: dict[Hashable, tuple[Traced, set[str]]] = {}  # each call with its clauses
         self._drawn: list[Traced] = []
+        self.banned: set[Hashable] = set()  # the baseline says that some case of these calls crashes
         if job.subject != "programs":  # there a draw is a new call, and elsewhere only new values
             self.budget = replace(self.budget, examples=0)
 
     def judge_traced(
         self, case: Case, program: Traced, dtypes: Dtypes, point: Point | None
     ) -> Verdict | None:
+        setting = Setting(
+            list(self._expectations(case)), case.dtypes or dtypes, point.classes if point else AS_SHOWN
+        )
+        if not self.guard.admits(Step(self.job.name, program, self.context.place, setting)):
+            self.banned.add(program.signature)
         if point and DRAWN in point.classes.values():
             self._drawn.append(program)
         else:
-            self._planned.setdefault(program.signature, (program, set()))[1].update(self._expectations(case))
+            self._planned.setdefault(program.signature, (program, set()))[1].update(setting.clauses)
         return None
 
     def chosen(self) -> list[Traced]:
@@ -66,7 +72,7 @@ class Batch:
 
     def graph_of(self, call: Traced, job: Job, context: Context) -> Graph:
         if self._graphs is None:
-            self._graphs = self._compiled(self._calls, self._name, job, context)
+            self._graphs = self._compiled(list(self._screened(job, context)), self._name, job, context)
         if call.signature not in self._graphs:
             self._graphs[call.signature] = self._graph([call])
         return self._graphs[call.signature]
@@ -74,18 +80,25 @@ class Batch:
     def _graph(self, calls: Sequence[Traced]) -> Graph:
         return Graph(self._target, self._compiler, self._place, calls)
 
+    def _screened(self, job: Job, context: Context) -> Iterator[Traced]:
+        """The calls that neither raise nor crash when they are not compiled."""
+        graph = self._graph(self._calls)
+        for number, call in enumerate(self._calls if len(self._calls) > 1 else ()):
+            with suppress(Crashed):
+                context.before_call(Step(job.name, call, self._place, Setting(key=[self._name, str(number)])))
+                if graph.passes_screen(number):
+                    yield call
+
     def _compiled(
         self, calls: Sequence[Traced], name: str, job: Job, context: Context
     ) -> dict[Hashable, Graph]:
         """A call that raises or crashes is left out, to do that alone under its own clause."""
         if len(calls) < 2:
             return {}
+        whole = Program.of_source(job.api.name, f"# a graph of {len(calls)} calls", {})
+        step = Step(job.name, whole, self._place, Setting(key=[name]))
         with suppress(Crashed, *LIBRARY_ERRORS):
-            whole = Program.of_source(job.api.name, f"# a graph of {len(calls)} calls", {})
-            step = Step(job.name, whole, self._place, Setting(key=[name]))
             context.before_call(step)
-            screened = self._graph(calls)
-            calls = [call for number, call in enumerate(calls) if screened.passes_screen(number)]
             while (culprit := (graph := self._graph(calls)).untraceable()) is not None:
                 calls = [*calls[culprit + 1 :], *calls[:culprit]]  # those that were traced go last
                 context.before_call(step)  # which is progress, and no hang
@@ -117,19 +130,24 @@ class Batches:
         return dict(self._planned.get((job.module, job.name), {}))
 
     def _plan(self, group: Sequence[Job], context: Context) -> None:
-        chosen = {(j.module, j.name): self._rehearsed(j, context) for j in group if not is_about_names(j)}
-        calls = list({call.signature: call for each in chosen.values() for call in each}.values())
-        count = -(-len(calls) // _MOST_CALLS)
+        rehearsals = [self._rehearsed(job, context) for job in group if not is_about_names(job)]
+        chosen = {(each.job.module, each.job.name): each.chosen() for each in rehearsals}
+        calls = {call.signature: call for each in chosen.values() for call in each}
+        banned = [calls.pop(s) for each in rehearsals for s in each.banned if s in calls]
+        # Every case of a graph pays for running all its calls, so the large ones are kept apart.
+        large = [call for call in calls.values() if any(x.data.size > _LARGE for x in call.inputs.values())]
+        small = [call for call in calls.values() if call not in large]
+        count = -(-len(small) // _MOST_CALLS)
+        parts = [small[n * len(small) // count : (n + 1) * len(small) // count] for n in range(count)]
         batches: dict[Hashable, Batch] = {}
-        for n in range(count):
-            part = calls[n * len(calls) // count : (n + 1) * len(calls) // count]
+        for n, part in enumerate([*parts, large, *([call] for call in banned)]):
             batch = Batch(f"graph {n}", part, context, self._compiler)
             batches |= {call.signature: batch for call in part}
         for key, each in chosen.items():
             self._planned[key] = {call.signature: batches[call.signature] for call in each}
 
-    def _rehearsed(self, job: Job, context: Context) -> list[Traced]:
+    def _rehearsed(self, job: Job, context: Context) -> Rehearsal:
         rehearsal = Rehearsal(job, context, self._compiler)
         with suppress(Exception):  # an error in a check is met again when its own job runs
             run_job(job, replace(context, judge_for=lambda *_: rehearsal), blames=False)
-        return rehearsal.chosen()
+        return rehearsal

@@ -146,7 +146,8 @@ class CompilingJudge(TracingJudge):
         calls = [call if each.signature == call.signature else each for each in finding.outcome.graph.calls]
         if alone := (finding if len(calls) == 1 else self._again(finding, call)):
             return alone
-        found = self._among_fewest(finding, call, calls) or self._again(finding, call.among(calls))
+        found = self._again(finding, call.among(calls))
+        found = found and (self._among_fewest(finding, call, calls) or found)
         how = "it is right in a graph of its own" if found else "it was right when compiled again"
         found = found or finding
         return replace(found, fault=Fault(f"{found.fault}; {how}", found.fault.kind, found.fault.error))

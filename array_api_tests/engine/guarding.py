@@ -48,6 +48,13 @@ class Guard:
             self._spent += _COST_OF_HANG if kind_of(crash.cause) == HANG else 1
             raise
 
+    def admits(self, step: Step) -> bool:
+        try:
+            self._admit(step)
+        except (Blocked, Inapplicable):
+            return False
+        return True
+
     def _admit(self, step: Step) -> None:
         known, (clauses, dtypes, classes, _) = self._context.known, step.setting
         when = as_condition(classes)

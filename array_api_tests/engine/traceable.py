@@ -49,7 +49,7 @@ class TracingJudge(Judge):
     def __init__(self, job: Job, context: Context, compiler: Compiler) -> None:
         super().__init__(job, context)
         self.compiler, self.notes_traits = compiler, False
-        self.budget = context.profile.in_graphs(job.subject, job.api, compiler.by_kernel)
+        self.budget = context.profile.in_graphs(job.subject, job.api, compiler.pace)
         self.excuse(Inapplicable("sequences of calls are judged in eager mode"), SEQUENCED)
         self.excuse(Inapplicable(_FROM_OUTSIDE), [ELSEWHERE])
 

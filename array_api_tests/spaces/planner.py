@@ -55,12 +55,20 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Pace:
+    """How many calls a compiler can afford, as a multiple of the profile's number."""
+
+    single: float = 1
+    fused: float = 1  # programs, and element-wise calls whose second operand is cast or broadcast
+
+
+@dataclass(frozen=True)
 class Profile:
     name: str
     budgets: Mapping[Cost, Budget]
     examples: int  # for each property
     central_examples: int  # for each property of copies or derivatives
-    compiled_calls: int  # for the main check of an API, on the slowest compiler
+    compiled_calls: int  # for the main check of an API
     families_kept: int = 22  # bounds the memory of a library that keeps what it compiles
 
     def with_examples(self, count: int) -> "Profile":
@@ -80,13 +88,12 @@ class Profile:
         central = subject in ("copies", "derivatives")
         return replace(budget, examples=self.central_examples if central else self.examples)
 
-    def in_graphs(self, subject: Subject, api: Api, by_kernel: bool) -> Budget:
-        """The budget in compiled mode. `by_kernel`: only steps that are fused cost time, and that much."""
+    def in_graphs(self, subject: Subject, api: Api, pace: Pace) -> Budget:
+        """The budget in compiled mode."""
         share = {"copies": 1.5, "programs": 0.75, "side": 0.2}.get(subject, 1)
         if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
             share /= 4
-        if by_kernel:  # a second operand is cast or broadcast, which makes two steps
-            share *= 1 / 3 if subject == "programs" or api.facts.get("operands", 1) > 1 else 4
+        share *= pace.fused if subject == "programs" or api.facts.get("operands", 1) > 1 else pace.single
         budget = self.budget("compiles", subject)
         if subject == "programs":  # each class is a call of its own, and so is each draw
             budget = Budget(2, (0, 0, 0), minor=budget.minor, examples=budget.examples)

@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+from ...spaces.planner import Pace
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Compiler:
     is_translating: Callable[[], bool] = lambda: False
     cpp: Callable[[], str] | None = None  # the command of the C++ compiler that it runs
     release: Callable[[], None] | None = None  # frees the memory that compiled functions hold
-    by_kernel: bool = False  # it builds each fused kernel on its own, and nothing for a single step
+    pace: Pace = field(default_factory=Pace)
 
 
 def jax_compiler() -> Compiler:
@@ -72,6 +74,7 @@ def torch_compiler() -> Compiler:
         is_translating=torch.compiler.is_compiling,
         cpp=lambda: os.environ.get("CXX", usual),
         release=torch.compiler.reset,
+        pace=Pace(0.7, 0.7),
     )
 
 
@@ -81,4 +84,5 @@ def mlx_compiler() -> Compiler:
 
         return mlx.core.compile(f)
 
-    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", by_kernel=True)
+    # It builds each fused kernel on its own, and nothing for a single step.
+    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", pace=Pace(4, 0.25))
