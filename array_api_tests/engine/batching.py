@@ -14,6 +14,7 @@ from ..errors import LIBRARY_ERRORS
 from ..results.model import Result
 from ..spaces.factors import DRAWN, Point
 from ..spaces.planner import affordable
+from ..spec import Spec
 from ..target.adapters.compilers import Compiler
 from ..target.graphs import Graph
 from .case import Case
@@ -108,15 +109,19 @@ class Batch:
         return first | self._compiled(calls[half:], f"{name} 2", job, context)
 
 
+def groups(spec: Spec) -> dict[str, int]:
+    """For each family of APIs, the number of the group that it shares graphs with."""
+    families = sorted({api.facts.get("function", name) for name, api in spec.apis.items()})
+    return {family: n // _FAMILIES_TOGETHER for n, family in enumerate(families)}
+
+
 class Batches:
     """Those of one group of APIs at a time, which bounds the memory."""
 
     def __init__(self, context: Context, checks: Sequence[Check], compiler: Compiler) -> None:
         self._compiler = compiler
-        every = sorted(jobs(context.spec, checks), key=lambda job: (job.family, job.api.name))
-        families = list(dict.fromkeys(job.family for job in every))
-        self._numbers = {family: n // _FAMILIES_TOGETHER for n, family in enumerate(families)}
-        self._jobs, self._number = every, -1
+        self._jobs = sorted(jobs(context.spec, checks), key=lambda job: (job.family, job.api.name))
+        self._numbers, self._number = groups(context.spec), -1
         self._planned: dict[tuple[str, str], dict[Hashable, Batch]] = {}
 
     def planned(self, job: Job, context: Context) -> dict[Hashable, Batch]:

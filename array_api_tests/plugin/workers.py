@@ -6,6 +6,11 @@ import signal
 from contextlib import suppress
 from typing import Any
 
+import pytest
+from xdist.scheduler import LoadScopeScheduling
+
+from ..engine.batching import groups
+from ..results.report import COMPILED
 from .settings import Settings
 
 
@@ -13,6 +18,19 @@ class Workers:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._local: dict[str, int] = {}  # process ids
+
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
+        """Jobs that share graphs go to one worker, so that each graph is compiled once."""
+        if self._settings.terms.mode != COMPILED or config.getoption("dist") != "load":
+            return None
+        selection = self._settings.selection
+        numbers = groups(selection.spec)
+
+        class ByGroup(LoadScopeScheduling):  # type: ignore[misc]
+            def _split_scope(self, nodeid: str) -> str:
+                return str(numbers[selection.jobs[nodeid].family])
+
+        return ByGroup(config, log)
 
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["array_api_seed"] = str(self._settings.terms.seed)
