@@ -1,5 +1,6 @@
 """Compiled mode: planted faults through a stand-in compiler, and real ones through the command line."""
 
+import re
 from dataclasses import replace
 from itertools import product
 
@@ -13,6 +14,8 @@ from array_api_tests.engine.compiling import in_compiled_mode
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import Run, run_job
 from array_api_tests.results.baseline import read_baseline
+from array_api_tests.engine.crash import Crashed
+from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
 from array_api_tests.results.report import read_report
 from array_api_tests.spaces import programs
@@ -32,7 +35,7 @@ ONLY_COMPILED = ["compiled"]
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
-def compiled_results(*apis, clause=None, compiler=COMPILER):
+def compiled_results(*apis, clause=None, compiler=COMPILER, **options):
     """The graphs hold only the calls of these APIs, in the checks of this clause, which is quicker."""
     target = Target(load_namespace(REFERENCE))
     chosen = [
@@ -42,7 +45,9 @@ def compiled_results(*apis, clause=None, compiler=COMPILER):
         j.check.function: replace(j.check, apis=frozenset(k.api.name for k in chosen if k.check is j.check))
         for j in chosen
     }
-    context = in_compiled_mode(Context(SPEC, target, target.default_place), list(checks.values()), compiler)
+    context = in_compiled_mode(
+        Context(SPEC, target, target.default_place, **options), list(checks.values()), compiler
+    )
     return {r.id: r for r in combine(r for job in chosen for r in run_job(job, context).results)}
 
 
@@ -208,6 +213,33 @@ def test_fault_that_needs_another_call_in_the_graph_is_kept():
         failure = by_compiling(compiled_results("cos", "sin", clause="values"))["sin/values"]
         assert "right in a graph of its own" in failure.message
         assert failure.repro.count("def call_") == 2 and reproduces(failure.repro)
+
+
+def test_graph_that_crashes_is_split_and_nobody_is_blamed():
+    def before_call(step):
+        if step.setting.key == ["graph 0"]:
+            crashes.append(step)
+            raise Crashed(step, "the process died")
+
+    crashes = []
+    assert compiled_results("sin", clause="values", before_call=before_call)["sin/values"].outcome == "passed"
+    assert len(crashes) == 1
+
+
+def test_call_that_the_baseline_bans_is_in_no_graph():
+    dtypes, when = set(), {"dtype": ["float32"]}
+    ban = Cover("", "", frozenset(["cos/values"]), run=False, outcome="crashed", kind="crash", when=when)
+    with planted(Plant("cos", lambda real, x: dtypes.add(x.dtype.name) or real(x))):
+        compiled_results("cos", "sin", clause="values", known=Known([ban]))
+    assert "float64" in dtypes and "float32" not in dtypes
+
+
+def test_workers_take_whole_groups(tmp_path):
+    pytest.importorskip("mlx.core")
+    options = "--array-api-function=all,any,tril,triu", "--array-api-profile=quick", "-k", "truth or triangle"
+    done = suite("mlx.core", MODE, *options, "-n2", "-v", isolated=True, report=tmp_path / "report.json")
+    workers = dict(map(reversed, re.findall(r"\[(gw\d)\].*::test_\w+\[(\w+)\]", done.output)))
+    assert workers["all"] == workers["any"] != workers["tril"] and done.report["complete"]
 
 
 def test_silent_fall_back_is_no_pass():

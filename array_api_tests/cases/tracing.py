@@ -39,6 +39,10 @@ class Traced(Program):
         )
         return f"def {name}({', '.join(self.eager.inputs)}):\n{textwrap.indent(steps + ending, '    ')}"
 
+    @property
+    def is_large(self) -> bool:
+        return any(x.data.size > 2**15 for x in self.inputs.values())
+
     @cached_property
     def signature(self) -> Hashable:
         """Calls that differ only in their arrays' values share it, and are compiled once."""

@@ -26,7 +26,7 @@ from .judge import Verdict
 from .run import run_job
 from .traceable import TracingJudge, is_about_names
 
-_FAMILIES_TOGETHER, _MOST_CALLS, _LARGE = 6, 160, 2**15
+_FAMILIES_TOGETHER, _MOST_CALLS = 6, 160
 
 
 class Rehearsal(TracingJudge):
@@ -140,8 +140,8 @@ class Batches:
         calls = {call.signature: call for each in chosen.values() for call in each}
         banned = [calls.pop(s) for each in rehearsals for s in each.banned if s in calls]
         # Every case of a graph pays for running all its calls, so the large ones are kept apart.
-        large = [call for call in calls.values() if any(x.data.size > _LARGE for x in call.inputs.values())]
-        small = [call for call in calls.values() if call not in large]
+        large = [call for call in calls.values() if call.is_large]
+        small = [call for call in calls.values() if not call.is_large]
         count = -(-len(small) // _MOST_CALLS)
         parts = [small[n * len(small) // count : (n + 1) * len(small) // count] for n in range(count)]
         batches: dict[Hashable, Batch] = {}

@@ -33,7 +33,8 @@ class Graph:
         source = graph(calls, 0, "is_translating() or runs.append(None)")
         # Not by way of a cache: a compiler knows a function by its code object.
         exec(compile(target.transfer.respelled(source), "<case>", "exec"), self._scope)
-        self._function = ((len(calls) > 1 and compiler.compile_many) or compiler.compile)(self._scope["f"])
+        are_many = len(calls) > 1 and not any(call.is_large for call in calls)
+        self._function = ((are_many and compiler.compile_many) or compiler.compile)(self._scope["f"])
         self._resting: dict[int, list[Any]] = {}
         self._is_proved = False
 

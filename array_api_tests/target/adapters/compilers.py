@@ -13,7 +13,7 @@ from ...spaces.planner import Pace
 class Compiler:
     name: str
     compile: Callable[[Any], Any]  # a function of arrays, to the same function compiled whole
-    compile_many: Callable[[Any], Any] | None = None  # the same, but quicker for many unrelated calls
+    compile_many: Callable[[Any], Any] | None = None  # the same, but quicker for many small calls
     # `screen(f, *inputs)` raises if `f` does, and costs little.
     screen: Callable[..., Any] = lambda f, *inputs: f(*inputs)
     # Whether an error only says that the call is left to eager execution.
@@ -63,7 +63,12 @@ def torch_compiler() -> Compiler:
         )
         return isinstance(error, torch._dynamo.exc.Unsupported) or reads_a_number
 
-    options: dict[str, Any] = {"_post_fusion_custom_pass": _in_stages, "reorder_for_peak_memory": False}
+    # Threads would wait for each other after every small loop, which is slow beside another worker.
+    options: dict[str, Any] = {
+        "cpp.threads": 1,
+        "_post_fusion_custom_pass": _in_stages,
+        "reorder_for_peak_memory": False,
+    }
     options = {name: value for name, value in options.items() if name in torch._inductor.list_options()}
     usual = {"win32": "cl", "darwin": "clang++"}.get(sys.platform, "g++")
     return Compiler(
