@@ -12,9 +12,9 @@ from array_api_tests.checks.program_writer import given, term_of
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.compiling import in_compiled_mode
 from array_api_tests.engine.context import Context
+from array_api_tests.engine.crash import Crashed
 from array_api_tests.engine.run import Run, run_job
 from array_api_tests.results.baseline import read_baseline
-from array_api_tests.engine.crash import Crashed
 from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
 from array_api_tests.results.report import read_report

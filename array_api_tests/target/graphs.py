@@ -58,12 +58,14 @@ class Graph:
         return self._function(*(x for arrays in each for x in arrays))
 
     def prove(self) -> None:
-        """Compile it. Python may run the function once, to trace it, but not again."""
-        self._results({})
-        self._results({})
-        if len(self._runs) > 1:
-            raise RanEagerly
-        self._is_proved = True
+        """Compile it. Python may run the function to trace it, and MLX sometimes twice, but then no more."""
+        for _ in range(3):
+            self._runs.clear()
+            self._results({})
+            if not self._runs:
+                self._is_proved = True
+                return
+        raise RanEagerly
 
     def untraceable(self) -> int | None:
         """Compile it, or give the number of the call that prevents that. Raises if none is named."""
