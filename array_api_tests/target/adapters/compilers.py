@@ -90,4 +90,4 @@ def mlx_compiler() -> Compiler:
         return mlx.core.compile(f)
 
     # It builds each fused kernel on its own, and nothing for a single step.
-    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", pace=Pace(4, 0.25))
+    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", pace=Pace(1, 0.17))
