@@ -209,8 +209,8 @@ def test_fault_that_needs_another_call_in_the_graph_is_kept():
         compiling._made[-1]["cos"] = True
         return real(x)
 
-    with when_compiled("sin", after_a_cosine), when_compiled("cos", noted):
-        failure = by_compiling(compiled_results("cos", "sin", clause="values"))["sin/values"]
+    with when_compiled("cosh", after_a_cosine), when_compiled("cos", noted):
+        failure = by_compiling(compiled_results("cos", "cosh", clause="values"))["cosh/values"]
         assert "right in a graph of its own" in failure.message
         assert failure.repro.count("def call_") == 2 and reproduces(failure.repro)
 
@@ -230,7 +230,7 @@ def test_call_that_the_baseline_bans_is_in_no_graph():
     dtypes, when = set(), {"dtype": ["float32"]}
     ban = Cover("", "", frozenset(["cos/values"]), run=False, outcome="crashed", kind="crash", when=when)
     with planted(Plant("cos", lambda real, x: dtypes.add(x.dtype.name) or real(x))):
-        compiled_results("cos", "sin", clause="values", known=Known([ban]))
+        compiled_results("cos", "cosh", clause="values", known=Known([ban]))
     assert "float64" in dtypes and "float32" not in dtypes
 
 
@@ -279,7 +279,7 @@ def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):
     done = suite(*options, MODE, report=compiled, env={"OMP_WAIT_POLICY": "passive"})
     assert done.code == 1 and done.report["options"]["mode"] == "compiled"
     failure = done.results["remainder/positive-finite-and-plus-inf"]["failures"][0]
-    assert failure["when"] == {"mode": ["compiled"]} and len(failure["repro"].splitlines()) < 30
+    assert failure["when"] == {"mode": ["compiled"]} and failure["repro"].count("xp.remainder(") == 1
     assert "AssertionError" in python("-c", failure["repro"]).output
 
     suite(*options, report=eager)

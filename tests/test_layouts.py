@@ -5,8 +5,10 @@ import pytest
 from .harness import python, suite
 
 
-def layouts(module, report, function="pi", **options):
-    done = suite(module, f"--array-api-function={function}", report=report / "report.json", **options)
+def layouts(module, report, function="pi", *chosen, **options):
+    done = suite(
+        module, f"--array-api-function={function}", *chosen, report=report / "report.json", **options
+    )
     return done, done.report["options"]["layouts"]
 
 
@@ -29,7 +31,9 @@ def test_a_view_that_comes_as_a_copy_does_not_count(tmp_path):
 
 
 def test_jax_is_given_sharded_arrays_where_it_has_two_devices(tmp_path):
-    done, found = layouts("jax.numpy", tmp_path, "positive", env={"JAX_NUM_CPU_DEVICES": "2"})
+    done, found = layouts(
+        "jax.numpy", tmp_path, "positive", "-k", "test_elementwise", env={"JAX_NUM_CPU_DEVICES": "2"}
+    )
     assert (found, done.code) == ({"sharded": "confirmed"}, 0)
 
 
@@ -41,7 +45,8 @@ def test_jax_is_given_sharded_arrays_where_it_has_two_devices(tmp_path):
     ],
 )
 def test_a_representation_finds_a_real_bug(tmp_path, module, result, representation):
-    done, found = layouts(module, tmp_path, result.partition("/")[0])
+    chosen = "-k", "test_statistics_special or test_product[matmul]"
+    done, found = layouts(module, tmp_path, result.partition("/")[0], *chosen)
     assert set(found.values()) == {"confirmed"}
     failures = done.results[result]["failures"]
     failure = next(f for f in failures if any(representation in classes for classes in f["when"].values()))

@@ -1,5 +1,6 @@
 """Each planted fault is caught with a working reproducer, and each freedom is allowed."""
 
+import gc
 from functools import cache
 
 import pytest
@@ -27,6 +28,7 @@ def failures(results):
 @pytest.mark.parametrize("name", FAULTS)
 def test_fault_is_caught_and_reproduced(name):
     plant = FAULTS[name]
+    gc.freeze()  # some checks collect garbage in every case, and would search all that other tests have left
     known = sound_failures(plant.api, plant.version, plant.clause)
     with planted(plant):
         new = {
@@ -58,13 +60,17 @@ def test_freedom_fails_no_must(name):
 
 
 def test_every_check_has_a_fault():
-    """Conventions need real autodiff or another spelling, and are shown to fail in their own tests."""
+    """Conventions and programs need autodiff, another spelling or a compiler, and have their own tests."""
     clauses = [(load_spec(p.version or releases()[-1]).apis[p.api], p.clause) for p in FAULTS.values()]
     spec = load_spec(releases()[-1])
     unproved = [
         check.name
         for check in built_in_checks()
         if not any(clause.name == name for api, name in clauses for clause in check.declared(api))
-        and any(clause.level != "convention" for api in spec.apis.values() for clause in check.declared(api))
+        and any(
+            clause.level != "convention" and clause.topic != "programs"
+            for api in spec.apis.values()
+            for clause in check.declared(api)
+        )
     ]
     assert unproved == ["test_can_cast_to_a_missing_dtype"]  # it needs a narrower device: see test_basics

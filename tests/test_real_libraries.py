@@ -44,9 +44,8 @@ def test_strict_on_its_several_devices(report):
 
 
 def test_jax_copies_on_two_devices(report):
-    done = suite(
-        "jax.numpy", COPIES, TOPICS, "--array-api-profile=quick", report=report, env=JAX, isolated=True
-    )
+    chosen = "--array-api-profile=quick", "-k", "test_astype or test_copies or test_to_device"
+    done = suite("jax.numpy", COPIES, TOPICS, *chosen, report=report, env=JAX, isolated=True)
     assert {
         "astype/default-copy",
         "from_dlpack/forced-copy",
