@@ -15,6 +15,7 @@ from .cases.rounding import around_ties
 from .engine.aliasing import Independent, Shares, is_shared, relation, write_shows
 from .engine.case import Case, exactly, file_under
 from .engine.check import check, over
+from .engine.comparisons import Equals, Near
 from .engine.derivatives import (
     FORWARD,
     DerivativesAre,
@@ -26,14 +27,12 @@ from .engine.derivatives import (
 )
 from .engine.expectations import (
     AllOf,
-    Equals,
     Expectation,
     Fault,
     HasDtype,
     HasShape,
     Holds,
     MayDecline,
-    Near,
     Obeys,
     OnDevice,
     Raises,

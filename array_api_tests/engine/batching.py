@@ -1,6 +1,6 @@
 """Finds out which calls the jobs will make, and puts them in a few large graphs.
 
-A graph costs as much as thirty of its calls, which is more than most jobs make. So neighbouring APIs share
+A graph costs as much as ten of its calls, which is more than most jobs make. So neighbouring APIs share
 graphs. Who shares with whom depends on the version of the standard alone, and not on what is selected.
 """
 
@@ -111,7 +111,7 @@ class Batch:
 
 def groups(spec: Spec) -> dict[str, int]:
     """For each family of APIs, the number of the group that it shares graphs with."""
-    families = sorted({api.facts.get("function", name) for name, api in spec.apis.items()})
+    families = sorted({api.family for api in spec.apis.values()})
     return {family: n // _FAMILIES_TOGETHER for n, family in enumerate(families)}
 
 
@@ -132,7 +132,7 @@ class Batches:
                 self._compiler.release()
             self._plan([each for each in self._jobs if self._numbers[each.family] == number], context)
             self._number = number
-        return dict(self._planned.get((job.module, job.name), {}))
+        return self._planned.get((job.module, job.name), {})
 
     def _plan(self, group: Sequence[Job], context: Context) -> None:
         rehearsals = [self._rehearsed(job, context) for job in group if not is_about_names(job)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ..cases.arrays import Data, dtype_name
 from ..cases.calls import Call, Program
 from ..target.outcome import Outcome
-from .expectations import AllOf, Equals, Expectation, HasDtype, HasShape
+from .comparisons import Equals
+from .expectations import AllOf, Expectation, HasDtype, HasShape
 
 
 @dataclass

@@ -101,7 +101,7 @@ class Job:
     @property
     def family(self) -> str:
         """Jobs of one family make much the same calls, so a library that compiles wants them together."""
-        return str(self.api.facts.get("function", self.api.name))
+        return self.api.family
 
     @property
     def subject(self) -> Subject:

@@ -24,9 +24,10 @@ from . import history
 from .admission import Admission
 from .case import Case
 from .check import Job
+from .comparisons import Unaltered
 from .context import Context
 from .crash import ANOTHER_DEVICE, AS_SHOWN, Crashed, Setting, Step, as_condition
-from .expectations import AllOf, Expectation, Fault, OnDevice, Unaltered, as_fault, raising
+from .expectations import AllOf, Expectation, Fault, OnDevice, as_fault, raising
 from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
 from .guarding import IN_FLOAT32_TOO, Guard
 

@@ -14,7 +14,8 @@ from ..spec.model import AFTER, APART, LASTS, UNALTERED
 from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from .aliasing import Shares
-from .expectations import AllOf, Equals, Expectation, HasDtype, Holds, Obeys
+from .comparisons import Equals
+from .expectations import AllOf, Expectation, HasDtype, Holds, Obeys
 
 _GREATEST = 120  # every dtype holds it
 

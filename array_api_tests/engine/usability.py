@@ -15,7 +15,8 @@ from ..errors import Blocked, Inapplicable
 from ..oracle import movement
 from ..target.outcome import Outcome, Unreadable
 from ..target.transfer import same_data
-from .expectations import AllOf, Equals, Expectation, HasDtype, Holds
+from .comparisons import Equals
+from .expectations import AllOf, Expectation, HasDtype, Holds
 from .script import Script
 
 # Source for a use of the array {0}, the kinds of dtype and least rank that it needs, and its right values.

@@ -128,7 +128,7 @@ def _step(function: Function, dtype: str, *balls: Ball | None) -> Ball | None:
     return Ball(middle, error)
 
 
-def _cast(ball: Ball | None, source: str, target: str) -> Ball | None:
+def _cast(ball: Ball | None, target: str) -> Ball | None:
     """Either neighbour will do, as in a single cast."""
     if ball is None:
         return None
@@ -158,7 +158,7 @@ def _folded(spec: Spec, name: str, x: Known, axis: int, keepdims: bool = False) 
 
 
 def _product(spec: Spec, a: Known, b: Known) -> Known:
-    terms = result_of(spec, "multiply", Known(a.balls[..., None], a.dtype), Known(b.balls, b.dtype))
+    terms = result_of(spec, "multiply", Known(a.balls[..., None], a.dtype), b)
     return _folded(spec, "sum", terms, -2)
 
 
@@ -171,7 +171,7 @@ def result_of(spec: Spec, name: str, *args: Any, dtype: Any = None, **options: A
         return _product(spec, *args)
     if name == "astype":
         target = args[1].name
-        return Known(_each(lambda ball: _cast(ball, x.dtype, target), x.balls), target, (*x.grids, target))
+        return Known(_each(lambda ball: _cast(ball, target), x.balls), target, (*x.grids, target))
     if name == "where":
         condition, first, second = (each.balls for each in args)
         return Known(

@@ -109,7 +109,7 @@ def _elementwise(api: Api, call: Call, inputs: Sequence[Data], dtype: str) -> Ja
     moves = tuple((positions[k], (1, 1j)[part]) for k, part in ways)
     if any(np.iscomplexobj(each) for each in operands):
         dtype = dt.complex_of(dtype)
-    count, name = math.prod(shape), api.facts.get("function", api.name)
+    count, name = math.prod(shape), api.family
     columns = [
         movement.broadcast_to(x, shape).reshape(-1).tolist() if isinstance(x, np.ndarray) else [x] * count
         for x in operands

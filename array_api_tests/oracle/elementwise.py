@@ -48,7 +48,7 @@ _shared = cache(Function)
 def function_of(api: Api) -> Function:
     facts = api.facts
     return _shared(
-        facts.get("function", api.name),
+        api.family,
         facts["operands"],
         facts["accuracy"],
         facts.get("complex_accuracy", "exact" if facts["accuracy"] == "exact" else "approximate"),

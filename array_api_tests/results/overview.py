@@ -74,7 +74,7 @@ class Overview:
 
 
 def _families() -> dict[str, str]:
-    return {name: api.facts.get("function", name) for name, api in load_spec("draft").apis.items()}
+    return {name: api.family for name, api in load_spec("draft").apis.items()}
 
 
 def _count(number: int, noun: str) -> str:

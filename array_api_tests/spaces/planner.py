@@ -91,7 +91,7 @@ class Profile:
     def in_graphs(self, subject: Subject, api: Api, pace: Pace) -> Budget:
         """The budget in compiled mode."""
         share = {"copies": 1.5, "programs": 0.75, "side": 0.2}.get(subject, 1)
-        if api.facts.get("function", api.name) != api.name:  # an operator compiles to what its function does
+        if api.family != api.name:  # an operator compiles to what its function does
             share /= 4
         share *= pace.fused if subject == "programs" or api.facts.get("operands", 1) > 1 else pace.single
         budget = self.budget("compiles", subject)

@@ -72,6 +72,11 @@ class Api:
         return self.chapter if self.name.startswith(f"{self.chapter}.") else None
 
     @property
+    def family(self) -> str:
+        """The function that an operator stands for, or else the API's own name."""
+        return str(self.facts.get("function", self.name))
+
+    @property
     def on_array(self) -> bool:
         return self.kind in ("method", "attribute")
 

@@ -106,8 +106,8 @@ def working_compiler(target: Target, place: Place) -> Compiler:
             "JAX, PyTorch and MLX have one, and an adapter can name another."
         )
     compiler = target.adapter.compiler()
-    if compiler.cpp and not shutil.which(compiler.cpp()):
-        raise UsageError(f"{compiler.name} needs a C++ compiler, and {plain(compiler.cpp())} was not found.")
+    if compiler.cpp and not shutil.which(compiler.cpp):
+        raise UsageError(f"{compiler.name} needs a C++ compiler, and {plain(compiler.cpp)} was not found.")
     x = Array(np.ones(3, "float32"))
     probe = Traced(Program.of_source("", "out = x * x + x", {"x": x}), compiler.compile)
     try:

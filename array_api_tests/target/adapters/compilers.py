@@ -20,7 +20,7 @@ class Compiler:
     declines: Callable[[BaseException], bool] = lambda error: False
     # True while it reads a function's code. One that traces by running the function needs none.
     is_translating: Callable[[], bool] = lambda: False
-    cpp: Callable[[], str] | None = None  # the command of the C++ compiler that it runs
+    cpp: str | None = None  # the command of the C++ compiler that it runs
     release: Callable[[], None] | None = None  # frees the memory that compiled functions hold
     pace: Pace = field(default_factory=Pace)
 
@@ -77,7 +77,7 @@ def torch_compiler() -> Compiler:
         lambda f: torch.compile(f, backend="inductor", fullgraph=True, dynamic=False, options=options),
         declines=breaks_the_graph,
         is_translating=torch.compiler.is_compiling,
-        cpp=lambda: os.environ.get("CXX", usual),
+        cpp=os.environ.get("CXX", usual),
         release=torch.compiler.reset,
         pace=Pace(0.7, 0.7),
     )
@@ -90,4 +90,4 @@ def mlx_compiler() -> Compiler:
         return mlx.core.compile(f)
 
     # It builds each fused kernel on its own, and nothing for a single step.
-    return Compiler("mlx.core.compile", compiled, cpp=lambda: "g++", pace=Pace(1, 0.17))
+    return Compiler("mlx.core.compile", compiled, cpp="g++", pace=Pace(1, 0.17))

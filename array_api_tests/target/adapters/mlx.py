@@ -13,11 +13,7 @@ def to_host(x: Any) -> Any:
     import mlx.core as mx
 
     mx.eval(x)
-    if x.dtype != mx.bfloat16:
-        return np.asarray(x)
-    import ml_dtypes  # the buffer protocol has no format for it
-
-    return np.asarray(x.view(mx.uint16)).view(ml_dtypes.bfloat16)
+    return np.asarray(x)
 
 
 def vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
