@@ -1,6 +1,7 @@
 """What was written for the first release, or saved with it, still works. tests/released/ never changes."""
 
 import json
+import os
 import shutil
 import tomllib
 from dataclasses import fields
@@ -12,7 +13,7 @@ from array_api_tests.results.report import read_report
 from array_api_tests.spec import load_spec
 from array_api_tests.target.adapters import Adapter
 
-from .harness import command, run_one, suite
+from .harness import ROOT, command, run_one, suite
 
 RELEASED = Path(__file__).parent / "released"
 NAMES = """ARRAYS AllOf Array Blueprint Call Case Code DType Equals HasDtype HasShape Holds HostArray
@@ -84,3 +85,12 @@ def test_a_proposal_gives_its_verdicts():
     ]
     done = command("proposal", "try", RELEASED / "proposal", *modules)
     assert "| **Verdict** | **already conforms** | **would have to change** |" in done.output
+
+
+def test_an_adapter_is_found_and_used(tmp_path):
+    path = {"PYTHONPATH": os.pathsep.join(map(str, [ROOT, RELEASED / "adapter"]))}
+    done = suite("torch", "--array-api-function=sin,sign", report=tmp_path / "report.json", env=path)
+    assert "A note from the adapter." in done.output
+    assert done.results["sin/values"]["outcome"] == done.results["sin/cotangent-dtype"]["outcome"] == "passed"
+    scripts = [failure["repro"] for name in done.failed for failure in done.results[name]["failures"]]
+    assert any("# from the adapter" in script and "x.detach().numpy(" in script for script in scripts)
