@@ -11,7 +11,7 @@ OPTIONS = {
     f"--array-api-{name}"
     for name in (
         "module", "version", "function", "topic", "device", "profile", "seed", "report", "baseline",
-        "fail-on", "proposal", "shard", "timeout",
+        "fail-on", "proposal", "shard", "timeout", "mode", "extra-dtypes",
     )
 }  # fmt: skip
 
