@@ -103,7 +103,7 @@ class Job:
         """Jobs of one family make much the same calls, so a library that compiles wants them together."""
         return self.api.family
 
-    @property
+    @cached_property
     def subject(self) -> Subject:
         topics = {self.api.clauses.get(clause.name, clause).topic for clause in self.declared}
         if "autodiff" in topics:

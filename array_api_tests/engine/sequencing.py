@@ -92,7 +92,8 @@ class SequenceTrials(Trials):
         """Try each sequence that the planner picks, on the first of its points that it fits."""
         fitting = {name: each for name, each in SEQUENCES.items() if self._fits(each)}
         tried = [(point, verdict.traits) for point, verdict in self._alone.done.values() if verdict]
-        for name, candidates in replays(self._alone.space, self._judge.budget, fitting, tried, self._is_main):
+        space, budget = self._alone.space, self._judge.budget
+        for name, candidates in replays(space, budget, fitting, tried, self._is_main, self.reached):
             for point in candidates:
                 if self.verdict(
                     Point({**point.classes, SEQUENCE: name}, {**point.values, SEQUENCE: fitting[name]})

@@ -32,6 +32,7 @@ class Executor:
     def __init__(self, watch: Watch, is_careful: bool) -> None:
         self._watch, self._is_careful = watch, is_careful
         self._last: tuple[Note, Step] | None = None
+        self._jobs: dict[str, Job] = {}  # by node id
 
     def start(self, module: str, device: str | None, mode: str) -> Description:
         with warnings.catch_warnings(action="ignore"):
@@ -93,7 +94,9 @@ class Executor:
         return self._with_death(job, JobResult(blocked), death)
 
     def _job(self, api: str, nodeid: str) -> Job:
-        return next(job for job in jobs(self._context.spec, self._checks, [api]) if node_id(job) == nodeid)
+        if nodeid not in self._jobs:
+            self._jobs.update((node_id(job), job) for job in jobs(self._context.spec, self._checks, [api]))
+        return self._jobs[nodeid]
 
     def _require_health(self, blames_last: bool) -> None:
         if error := complaint(self._target):

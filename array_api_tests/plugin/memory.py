@@ -14,4 +14,5 @@ def kept_for_good() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
-        gc.set_threshold(20_000)  # cases make many small objects and few cycles
+        # Cases make many small objects and few cycles. The oldest objects are plans and tables, which stay.
+        gc.set_threshold(20_000, 4, 40)

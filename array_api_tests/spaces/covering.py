@@ -89,7 +89,7 @@ def _tables(groups: Iterable[Group], count: int) -> list[Tables]:
     for group in groups:
         for factor in group:
             others = [f for f in group if f != factor]
-            tables[factor][group] = itemgetter(*others) if others else len, {}
+            tables[factor][group] = itemgetter(*others) if others else len, defaultdict(int)
     return tables
 
 
@@ -135,11 +135,11 @@ class Search:
         self._met, self._wished = other._met, other._wished
 
     def mark(self, row: Sequence[Any]) -> None:
-        for factor, tables in (*enumerate(self._met), *enumerate(self._wished)):
-            bit = 1 << row[factor]
-            for read, met in tables.values():
-                key = read(row)
-                met[key] = met.get(key, 0) | bit
+        for choice, *kinds in zip(row, self._met, self._wished, strict=True):
+            bit = 1 << choice
+            for tables in kinds:
+                for read, met in tables.values():
+                    met[read(row)] |= bit
 
     def rows(self) -> Iterator[Row]:
         for group in self._groups:

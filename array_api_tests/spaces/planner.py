@@ -41,6 +41,7 @@ class Budget:
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
     in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
     reach: Reach = "main"  # how many kernels
+    brief: bool = False  # each dtype is met, but not each pair of them; one sequence of calls for each clause
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
     @property
@@ -81,6 +82,7 @@ class Profile:
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, pours=True)  # `copy` counts among the values
         budget = replace(budget, crosses_devices=subject == "copies" and cost != "cheap")
+        budget = replace(budget, brief=budget.brief and subject not in ("copies", "dtypes"))
         if budget.in_kernels:
             budget = replace(budget, reach=_REACH.get(subject, "main"))
         else:
@@ -111,7 +113,7 @@ _DEFAULT: dict[Cost, Budget] = {
     "very slow": _LEAST,
 }
 _QUICK = dict.fromkeys(_DEFAULT, _LEAST)
-_QUICK.update({"cheap": replace(_LEAST, minor=True), "kernels": _FEW_KERNELS})
+_QUICK.update({"cheap": replace(_LEAST, minor=True, brief=True), "kernels": _FEW_KERNELS})
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,
@@ -300,6 +302,7 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
         rows += _routed(space, budget, space.constraints, rows)
         return _points(space, budget, [*rows, *_large(space, free, constraints)])
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
+    of_arrays = of_arrays[: 1 if budget.brief else None]
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)

@@ -1,6 +1,7 @@
 """Picks the planned points that are made again in a sequence of calls."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import product
 
 from ..cases.sequences import Sequence, Trait
 from .factors import Point, Space
@@ -46,16 +47,24 @@ def _having(trait: Trait, tried: Tried, telling: Tried) -> list[list[Point]]:
 
 
 def replays(
-    space: Space, budget: Budget, sequences: Mapping[str, Sequence], tried: Tried, is_main: bool
+    space: Space,
+    budget: Budget,
+    sequences: Mapping[str, Sequence],
+    tried: Tried,
+    is_main: bool,
+    judged: Collection[str],
 ) -> Iterator[tuple[str, list[Point]]]:
     """Sequences by name, each with points of which it takes the first that it fits.
 
     An API's main check meets each sequence in a plain call. Any check meets more, in step with its plan.
+    `judged` holds the clauses that the sequences so far were for, and grows as they are tried.
     """
     names = [name for name, each in sequences.items() if not (budget.frugal and each.new_calls)]
     names = [name for name in names if not (budget.in_kernels and name in RESTRIDING)]
     if is_main:
-        yield from ((name, points) for points in _plain(space, budget) for name in names)
+        for points, name in product(_plain(space, budget), names):
+            if not (budget.brief and sequences[name].clause in judged):
+                yield name, points
     telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]
     for name in names:
         for trait in sequences[name].traits:

@@ -8,7 +8,7 @@ from multiprocessing import Pool
 from pathlib import Path
 from typing import get_args
 
-from array_api_tests.spaces.planner import Cost
+from array_api_tests.spaces.planner import PROFILES, Cost
 
 from .mutants import Mutant
 from .official import caught_by_official
@@ -41,6 +41,7 @@ def main() -> None:
         "--triggers", type=int, default=1, help="how many conditions each fault needs at once"
     )
     parser.add_argument("--cost", choices=get_args(Cost), default="cheap", help="plan as for such a library")
+    parser.add_argument("--profile", choices=PROFILES, default="default")
     parser.add_argument("--processes", type=int, default=2)
     options = parser.parse_args()
     with Pool(options.processes) as pool:
@@ -58,7 +59,8 @@ def main() -> None:
         )
         if options.sample:
             mutants = sorted(random.Random(options.seed).sample(mutants, options.sample), key=astuple)
-        caught = dict(zip(mutants, pool.map(partial(is_caught, cost=options.cost), mutants, 20), strict=True))
+        judge = partial(is_caught, cost=options.cost, profile=options.profile)
+        caught = dict(zip(mutants, pool.map(judge, mutants, 20), strict=True))
     survivors = [mutant for mutant, hit in caught.items() if not hit]
     print(*(f"survived: {mutant}" for mutant in survivors), sep="\n")
     table("This suite", caught)

@@ -10,7 +10,7 @@ from array_api_tests.engine.check import Job, built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge, Verdict
 from array_api_tests.engine.run import run_job
-from array_api_tests.spaces.planner import Cost
+from array_api_tests.spaces.planner import PROFILES, Cost
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -23,10 +23,10 @@ from .mutants import Mutant, mutants_of
 SPEC = load_spec(releases()[-1])
 
 
-def _context(cost: Cost) -> Context:
+def _context(cost: Cost, profile: str) -> Context:
     target = Target(load_namespace(REFERENCE))
     target.adapter = replace(target.adapter, cost=cost)
-    return Context(SPEC, target, target.default_place)
+    return Context(SPEC, target, target.default_place, PROFILES[profile])
 
 
 def _fails_a_must(job: Job, context: Context) -> bool:
@@ -47,23 +47,23 @@ def _judge_or_stop(judge: Judge, *args: Any, real: Any = Judge.judge_case, **opt
 
 
 @cache
-def _jobs(api: str, cost: Cost) -> list[Job]:
+def _jobs(api: str, cost: Cost, profile: str) -> list[Job]:
     found = list(jobs(SPEC, built_in_checks(), [api]))
-    assert not any(_fails_a_must(job, _context(cost)) for job in found), f"the sound {api} fails"
+    assert not any(_fails_a_must(job, _context(cost, profile)) for job in found), f"the sound {api} fails"
     return found
 
 
-def catches(plant: Plant, cost: Cost = "cheap") -> bool:
-    """Whether the default profile fails a `must` of the fault's own API, given what a call costs."""
-    found = _jobs(plant.api, cost)
+def catches(plant: Plant, cost: Cost = "cheap", profile: str = "default") -> bool:
+    """Whether the profile fails a `must` of the fault's own API, given what a call costs."""
+    found = _jobs(plant.api, cost, profile)
     with planted(plant), patch.object(Judge, "judge_case", _judge_or_stop), suppress(_Caught):
-        context = _context(cost)
+        context = _context(cost, profile)
         return any(_fails_a_must(job, context) for job in found)
     return True
 
 
-def is_caught(mutant: Mutant, cost: Cost = "cheap") -> bool:
-    return catches(mutant.plant(), cost)
+def is_caught(mutant: Mutant, cost: Cost = "cheap", profile: str = "default") -> bool:
+    return catches(mutant.plant(), cost, profile)
 
 
 def all_mutants(api: str, triggers: int = 1) -> list[Mutant]:
