@@ -66,14 +66,12 @@ def test_a_run_that_verified_nothing_is_not_green(tmp_path):
 
 
 def test_a_proposal_is_recorded_and_fails_the_run_only_on_request(tmp_path):
-    done = run(tmp_path, "", "--array-api-proposal=top-k", functions="top_k")
+    lacking = {"functions": "top_k", "env": {"PLANTED": "top_k:missing"}}
+    done = run(tmp_path, "", "--array-api-proposal=top-k", **lacking)
     assert (done.code, done.report["options"]["proposals"]) == (0, ["top-k"]), done.output
     assert {done.results[name]["level"] for name in done.failed} == {"proposal"}
     assert (
-        run(
-            tmp_path, "", "--array-api-proposal=top-k", "--array-api-fail-on=proposal", functions="top_k"
-        ).code
-        == 1
+        run(tmp_path, "", "--array-api-proposal=top-k", "--array-api-fail-on=proposal", **lacking).code == 1
     )
 
 

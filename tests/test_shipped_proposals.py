@@ -8,9 +8,9 @@ from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import run_job
 from array_api_tests.proposals import apply_proposals
-from array_api_tests.proposals.folder import shipped_names
+from array_api_tests.proposals.folder import read_proposal, shipped_names
 from array_api_tests.results.model import combine
-from array_api_tests.spec import releases, versions
+from array_api_tests.spec import load_spec, releases, versions
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 
@@ -42,7 +42,8 @@ def test_there_are_six_and_each_fits_every_version():
 
 @pytest.mark.parametrize("name", [name for name in shipped_names() if name != "cpu-device-string"])
 def test_a_library_that_adopts_it_passes_and_fails_no_must(name):
-    results = results_under(name, f"{ADOPTING}:{name.replace('-', '_')}", whole=True)
+    module = REFERENCE if name == "top-k" else f"{ADOPTING}:{name.replace('-', '_')}"
+    results = results_under(name, module, whole=True)
     assert {result.outcome for result in results if result.level == "proposal"} == {"passed"}
     assert [result.id for result in results if result.is_failure and result.level == "must"] == []
 
@@ -55,11 +56,8 @@ def test_a_library_that_adopts_it_passes_and_fails_no_must(name):
         ("astype-dtype-kind", REFERENCE, {"kind-kept", "kind-promoted", "kind-exact"}),
         ("full-array-fill", f"{ADOPTING}:full_through_a_scalar", {"array-fill-dtype"}),
         ("full-array-fill", "array_api_strict", {"array-fill"}),
-        ("top-k", REFERENCE, {"present"}),
-        ("top-k", f"{ADOPTING}:top_k_of_the_last_axis", {"flattened"}),
-        ("top-k", f"{ADOPTING}:top_k_with_wrong_indices", {"indices", "flattened"}),
-        ("top-k", f"{ADOPTING}:top_k_with_wrong_values", {"values", "indices", "flattened"}),
-        ("top-k", f"{ADOPTING}:top_k_as_a_plain_tuple", {"fields"}),
+        ("top-k", f"{ADOPTING}:without_top_k", {"present"}),
+        ("top-k", f"{ADOPTING}:top_k", {"flattened", "empty"}),
     ],
 )
 def test_a_library_that_does_not_adopt_it_fails(name, module, failing):
@@ -67,6 +65,15 @@ def test_a_library_that_does_not_adopt_it_fails(name, module, failing):
     failed = [result for result in results_under(name, module) if result.is_failure]
     assert {result.id.partition("/")[2] for result in failed} == failing
     assert all(result.level == "proposal" and reproduces(result.failures[0].repro) for result in failed)
+
+
+def test_top_k_says_what_the_draft_says_and_keeps_its_released_ids():
+    ours, draft = apply_proposals(releases()[-1], ["top-k"], ROOT).spec.apis["top_k"], load_spec("draft")
+    assert ours.facts == draft.apis["top_k"].facts
+    assert {name: clause.facts for name, clause in ours.clauses.items()} == {
+        name: clause.facts for name, clause in draft.apis["top_k"].clauses.items()
+    }
+    assert set(read_proposal(ROOT / "tests/released/proposal").clauses["top_k"]) <= set(ours.clauses)
 
 
 def test_cpu_device_string_with_and_without_a_change_of_namespace():

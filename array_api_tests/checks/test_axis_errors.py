@@ -5,7 +5,7 @@ from ..api import Array, Call, Case, Factor, Raises, Run, check, choice, keyword
 TAKE_TUPLES = ["all", "any", "count_nonzero", "flip", "max", "mean", "min", "prod", "roll", "squeeze"]
 TAKE_TUPLES += ["std", "sum", "var"]
 TAKE_ONE = ["argmax", "argmin", "argsort", "concat", "cumulative_prod", "cumulative_sum", "diff"]
-TAKE_ONE += ["expand_dims", "moveaxis", "permute_dims", "repeat", "sort", "stack", "unstack"]
+TAKE_ONE += ["expand_dims", "moveaxis", "permute_dims", "repeat", "sort", "stack", "top_k", "unstack"]
 REFUSED = moving.few_arrays("rank 3", "vector", "empty inner axis", dtype=moving.first_float)
 FORMS = [choice(["integer", "tuple", "destination"][:count]) for count in (1, 2, 3)]
 
@@ -22,8 +22,8 @@ def test_invalid_axis_is_refused(run: Run, x: Array, end: str, form: str) -> Cas
     axis = (number,) if form == "tuple" else number
     if name == "squeeze":  # only the axis is to be wrong
         x = Array(x.data[(slice(1),) * rank])
-    args = {"concat": ([x, x],), "stack": ([x, x],), "repeat": (x, 2), "roll": (x, 1)}.get(name, (x,))
-    call = Call(name, *args, axis=axis)
+    args = {"concat": ([x, x],), "stack": ([x, x],), "repeat": (x, 2), "roll": (x, 1), "top_k": (x, 1)}
+    call = Call(name, *args.get(name, (x,)), axis=axis)
     if name == "moveaxis":
         call = Call(name, x, *{"integer": (axis, 0), "tuple": (axis, (0,)), "destination": (0, axis)}[form])
     if name == "permute_dims":  # taken modulo the rank, these would be a permutation

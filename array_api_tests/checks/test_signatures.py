@@ -122,6 +122,6 @@ def _plainest_calls(run: Run) -> Iterator[Call]:
                 **dict.fromkeys(["shape", "shapes", "repetitions"], x.shape),
                 **dict.fromkeys(["dtype", "type", "from_", "to", "arrays_and_dtypes"], DType(dtype)),
                 **dict.fromkeys(["axis", "source", "destination", "start"], 0),
-                **dict.fromkeys(["n", "n_rows", "num", "stop", "fill_value", "repeats", "shift"], 2),
+                **dict.fromkeys(["k", "n", "n_rows", "num", "stop", "fill_value", "repeats", "shift"], 2),
             }
             yield Call(run.api.name, *[x] * run.api.on_array, *(samples.get(name, x) for name in required))

@@ -134,6 +134,38 @@ def sorts_indices(got: Any, x: Any, axis: int, descending: bool, stable: bool) -
     return None
 
 
+def are_the_top(got: Any, x: Any, k: int, axis: int, largest: bool) -> str | None:
+    """They may be in any order. x has no NaN."""
+    shape = list(x.shape)
+    shape[axis] = k
+    if list(got.shape) != shape:
+        return f"the values have shape {got.shape}, not {tuple(shape)}"
+    if not got.size:
+        return None
+    found, ascending = np.sort(lanes_along(got, axis)), np.sort(lanes_along(x, axis))
+    want = ascending[:, -k:] if largest else ascending[:, :k]
+    wrong = (found != want).any(1)
+    return f"a lane gave {found[wrong][0]}, not {want[wrong][0]} in some order" if wrong.any() else None
+
+
+def lead_to_values(indices: Any, values: Any, x: Any, axis: int) -> str | None:
+    """No element is taken twice. An index may count from the end."""
+    if indices.shape != values.shape:
+        return f"the indices have shape {indices.shape}, and the values {values.shape}"
+    if not indices.size:
+        return None
+    length, places = x.shape[axis], lanes_along(indices, axis).astype("int64")
+    if (outside := (places < -length) | (places >= length)).any():
+        return f"the index {places[outside][0]} is outside a lane of {length}"
+    ascending = np.sort(places % length)
+    if (twice := ascending[:, 1:] == ascending[:, :-1]).any():
+        return f"a lane has the index {ascending[:, 1:][twice][0]} twice"
+    led, given = np.take_along_axis(lanes_along(x, axis), places, 1), lanes_along(values, axis)
+    if (wrong := led != given).any():
+        return f"the index {places[wrong][0]} leads to {led[wrong][0]}, not to {given[wrong][0]}"
+    return None
+
+
 def lies_between(got: Any, low: Any, high: Any) -> str | None:
     if got.shape == low.shape and ((low <= got) & (got <= high)).all():
         return None

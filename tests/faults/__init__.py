@@ -5,6 +5,7 @@ It works on NumPy arrays, and `real` is the sound behaviour.
 
 - `raw=True`: it works on the library's own arrays, which have `._data` and `._device`, and sees `device=`.
 - `replaces=True`: it is given the API's present value and returns a new one, or NotImplemented for none.
+- `lacking="float64"`: meanwhile the second device neither lists that dtype nor makes it on request.
 """
 
 import importlib
@@ -22,6 +23,7 @@ class Plant:
     clause: str | None = None  # the one that must fail; None for a freedom
     raw: bool = False
     replaces: bool = False
+    lacking: str = ""
     version: str | None = None  # of the standard; by default the latest release
 
 

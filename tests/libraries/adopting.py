@@ -68,8 +68,10 @@ def full_through_a_scalar():
     return _with(full=full)
 
 
-def top_k(spoil=lambda values, indices: TopK(values, indices), default_axis=None):
-    def top_k(x, k, /, *, axis=default_axis, mode="largest"):
+def top_k(spoil=lambda values, indices: TopK(values, indices)):
+    """As in tests/released/proposal, where the default is to flatten."""
+
+    def top_k(x, k, /, *, axis=None, mode="largest"):
         data, axis = (x._data.reshape(-1), 0) if axis is None else (x._data, axis)
         # Ascending even for the largest: the order is left open.
         indices = np.argsort(data, axis).take(range(-k, 0) if mode == "largest" else range(k), axis)
@@ -80,20 +82,12 @@ def top_k(spoil=lambda values, indices: TopK(values, indices), default_axis=None
     return _with(top_k=top_k)
 
 
-def top_k_of_the_last_axis():
-    return top_k(default_axis=-1)
-
-
-def top_k_with_wrong_indices():
-    return top_k(lambda values, indices: TopK(values, indices * 0))
+def without_top_k():
+    return SimpleNamespace(**{name: value for name, value in vars(reference).items() if name != "top_k"})
 
 
 def top_k_with_wrong_values():
     return top_k(lambda values, indices: TopK(values + 1, indices))
-
-
-def top_k_as_a_plain_tuple():
-    return top_k(lambda values, indices: (values, indices))
 
 
 def _on_cpu(answer):

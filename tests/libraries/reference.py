@@ -16,8 +16,11 @@ from array_api_tests.spec import load_spec, releases
 from .mended import DEVICES, implementation
 
 _SPEC = load_spec(releases()[-1])
+# It claims the latest release, and also has all that the draft requires.
+_APIS = {name: api for name, api in load_spec("draft").apis.items() if not api.optional} | _SPEC.apis
 _this = sys.modules[__name__]
 _planted = {}
+_lacking = set()  # names of dtypes that the second device lacks for a while
 __version__ = "1.0"
 __array_api_version__ = _SPEC.version
 
@@ -69,8 +72,13 @@ def _dispatcher(api):
             raise ValueError("the arrays are on different devices")
         device = args[1] if name == "to_device" else kwargs.pop("device", None)
         device = device or (arrays[0]._device if arrays else DEVICES[0])
+        lacking = _lacking if device == DEVICES[1] else ()
+        if lacking and str(args[1] if name == "astype" else kwargs.get("dtype")) in lacking:
+            raise ValueError("the device lacks this dtype")
         plant = _planted.get(name)
         result = plant.function(sound, *args, **kwargs) if plant and not plant.raw else sound(*args, **kwargs)
+        if name == "info.dtypes" and lacking:
+            return {key: dtype for key, dtype in result.items() if key not in lacking}
         return _wrap(result, arrays, device)
 
     def call(*args, **kwargs):
@@ -112,7 +120,7 @@ linalg, fft, _info = SimpleNamespace(), SimpleNamespace(), SimpleNamespace()
 def _owner(name):
     prefix, _, last = name.rpartition(".")
     owner = {"linalg": linalg, "fft": fft, "info": _info, "": _this}[prefix]
-    return (Array if _SPEC.apis[name].on_array else owner), last
+    return (Array if _APIS[name].on_array else owner), last
 
 
 @contextmanager
@@ -126,16 +134,18 @@ def planted(plant):
         delattr(owner, last)
     else:
         setattr(owner, last, value)
+    _lacking.update(lacking := getattr(plant, "lacking", "").split())
     try:
         yield
     finally:
+        _lacking.difference_update(lacking)
         _planted.pop(plant.api, None)
         setattr(owner, last, before)
 
 
 def _build():
     members = {}
-    for api in _SPEC.apis.values():
+    for api in _APIS.values():
         if api.kind == "dtype":
             members[api.name] = np.dtype(api.name)
         elif api.kind == "constant":

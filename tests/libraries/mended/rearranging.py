@@ -1,4 +1,8 @@
+from collections import namedtuple
+
 import numpy as np
+
+TopK = namedtuple("TopK", "values indices")
 
 
 def _sorter(sort):
@@ -40,6 +44,11 @@ def _searchsorted(x1, x2, side="left", sorter=None):
     return np.searchsorted(x1 if sorter is None else x1[sorter], x2, side=side)
 
 
+def _top_k(x, k, axis=-1, mode="largest"):
+    indices = _sorter(np.argsort)(x, axis, mode == "largest").take(np.arange(k), axis)
+    return TopK(np.take_along_axis(x, indices, axis), indices)
+
+
 MENDED = {
     "argsort": _sorter(np.argsort),
     "diff": _diff,
@@ -48,5 +57,6 @@ MENDED = {
     "searchsorted": _searchsorted,
     "sort": _sorter(np.sort),
     "std": _spread(np.std),
+    "top_k": _top_k,
     "var": _spread(np.var),
 }
