@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": "write a Markdown table or an HTML page from reports",
     "diff": "list regressions, fixes and new checks between two reports",
     "show": "print the failures and reproducers of one API",
+    "survey": "evaluate an expression in several libraries, and print a Markdown table",
     "proposal": "start a proposal, or try one on several libraries",
     "spec": "compare versions of the standard, or our data with its source",
 }

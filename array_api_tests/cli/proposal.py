@@ -2,35 +2,24 @@
 
 import argparse
 import shlex
-import sys
-from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UsageError
+from ..files import read_text
 from ..proposals import apply_proposals, folder
+from ..proposals.outline import outline
 from ..proposals.summary import summary
 from ..proposals.trial import Library, try_on
 from ..results.markup import one_line
 from ..results.report import write_atomically
 from ..spaces.planner import PROFILES
 from ..spec import releases
+from ..spec.branch import branch_edits
 from .arguments import parser_for
+from .libraries import add_library_options, chosen_libraries, deliver, progress
 from .output import emit
 
 _SKELETON = Path(folder.__file__).parent / "templates"
-
-
-class _Interpreter(argparse.Action):
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        options: argparse.Namespace,
-        value: object,
-        flag: str | None = None,
-    ) -> None:
-        if not options.libraries:
-            parser.error("--python names the interpreter of the --module before it, and there is none")
-        options.libraries[-1] = replace(options.libraries[-1], python=str(value))
 
 
 def main(arguments: list[str]) -> int:
@@ -38,24 +27,21 @@ def main(arguments: list[str]) -> int:
     actions = parser.add_subparsers(required=True, metavar="new|try|list")
     new = actions.add_parser("new", help="write a folder with a small proposal that runs")
     new.add_argument("name", type=Path, metavar="NAME", help="the folder to make")
+    new.add_argument(
+        "--from", type=Path, dest="checkout", metavar="CHECKOUT",
+        help="start from what this checkout of the standard changes in the draft; it is parsed, never run",
+    )  # fmt: skip
+    new.add_argument(
+        "--base", metavar="BRANCH", help="with --from: count only what changed since it left this git branch"
+    )
     new.set_defaults(act=_new)
     trying = actions.add_parser(
         "try", help="run a proposal on libraries, and print Markdown for its discussion"
     )
     trying.add_argument("proposal", metavar="NAME_OR_PATH")
-    trying.add_argument(
-        "--module", action="append", type=Library, dest="libraries", required=True, metavar="M",
-        help="a library's namespace; repeatable",
-    )  # fmt: skip
-    trying.add_argument(
-        "--python", action=_Interpreter, metavar="PATH", help="interpreter for the --module before it"
-    )
+    add_library_options(trying, modules=1, timeout=600)
     trying.add_argument("--version", default=releases()[-1], help="of the standard (default %(default)s)")
     trying.add_argument("--profile", choices=PROFILES, default="default")
-    trying.add_argument(
-        "--timeout", type=float, default=600, metavar="SECONDS", help="for each library (default 600)"
-    )
-    trying.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the Markdown here")
     trying.set_defaults(act=_try)
     actions.add_parser("list", help="list the shipped proposals").set_defaults(act=_list)
     options = parser.parse_args(arguments)
@@ -64,38 +50,41 @@ def main(arguments: list[str]) -> int:
 
 def _new(options: argparse.Namespace) -> int:
     path: Path = options.name
+    if options.checkout:
+        edits = branch_edits(options.checkout, options.base)
+        overlay, checks = outline(path.name, edits)
+    elif options.base is not None:
+        raise UsageError("--base names a branch in the checkout of --from, and there is none.")
+    else:
+        edits = []
+        overlay, checks = (read_text(_SKELETON / name) for name in ("proposal.toml", "checks.py.txt"))
     try:
         path.mkdir(parents=True)
     except FileExistsError:
         raise UsageError(f"{path} exists already. Choose another name.") from None
     except OSError as error:
         raise UsageError(f"cannot make {path}: {error.strerror}") from None
-    for name, source in ((folder.OVERLAY, "proposal.toml"), (folder.CHECKS, "checks.py.txt")):
-        write_atomically(path / name, (_SKELETON / source).read_text(encoding="utf-8"))
-    print(f"Wrote {path / folder.OVERLAY} and {path / folder.CHECKS}. Try it with:")
-    print(f"  array-api-tests proposal try {shlex.quote(str(path))} --module numpy")
+    write_atomically(path / folder.OVERLAY, overlay)
+    write_atomically(path / folder.CHECKS, checks)
+    for edit in edits:
+        emit(f"{edit.name}: {', '.join(edit.changes)}")
+    if edits and options.base is None:
+        emit("If the branch did not change all of these, it is behind: start again with --base main.")
+    if edits:
+        emit("What is left to write is marked TODO.")
+    emit(f"Wrote {path / folder.OVERLAY} and {path / folder.CHECKS}. Try it with:")
+    emit(f"  array-api-tests proposal try {shlex.quote(str(path))} --module numpy")
     return 0
 
 
 def _try(options: argparse.Namespace) -> int:
-    if not 0 < options.timeout <= 1e6:
-        raise UsageError(
-            f"--timeout must be a positive number of seconds up to a million, not {options.timeout:g}."
-        )
+    libraries = [Library(module, python) for module, python in chosen_libraries(options)]
     proposed = apply_proposals(options.version, [options.proposal], Path.cwd())
-    trials = try_on(options.libraries, proposed, options.profile, options.timeout, _progress)
-    if options.output:
-        write_atomically(options.output, summary(proposed, trials))
-    else:
-        emit(summary(proposed, trials))
+    trials = try_on(libraries, proposed, options.profile, options.timeout, progress)
+    deliver(summary(proposed, trials), options)
     if all(trial.trouble for trial in trials):
         raise UsageError("no library could be tried.")
     return 0
-
-
-def _progress(line: str) -> None:
-    sys.stderr.write(f"{line}\n")
-    sys.stderr.flush()
 
 
 def _list(options: argparse.Namespace) -> int:

@@ -1,20 +1,20 @@
-"""`array-api-tests spec diff|check`."""
+"""`array-api-tests spec diff|check|digests`."""
 
 import argparse
 from pathlib import Path
 
-from ..errors import unknown
 from ..spec import load_spec, versions
 from ..spec.changes import changes
-from ..spec.checkout import folders, read_stubs
+from ..spec.checkout import folders, read_source
 from ..spec.drift import drift
+from ..spec.wording import as_file
 from .arguments import parser_for
 from .output import emit
 
 
 def main(arguments: list[str]) -> int:
     parser = parser_for("spec")
-    actions = parser.add_subparsers(required=True, metavar="diff|check")
+    actions = parser.add_subparsers(required=True, metavar="diff|check|digests")
     diff = actions.add_parser("diff", help="show what changed between two versions")
     diff.add_argument("old", metavar="A", help=f"one of {', '.join(versions())}")
     diff.add_argument("new", metavar="B")
@@ -23,6 +23,10 @@ def main(arguments: list[str]) -> int:
     check.add_argument("checkout", type=Path, metavar="PATH", help="it is parsed, never run")
     check.add_argument("--version", action="append", help="repeatable (default: all that the checkout has)")
     check.set_defaults(act=_check)
+    digests = actions.add_parser("digests", help="print the digests of a checkout's wording, to record them")
+    digests.add_argument("checkout", type=Path, metavar="PATH")
+    digests.add_argument("version", metavar="VERSION")
+    digests.set_defaults(act=_digests)
     options = parser.parse_args(arguments)
     return int(options.act(options))
 
@@ -35,19 +39,22 @@ def _diff(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
-    available, differs = folders(options.checkout), False
-    for version in options.version or ():
-        if version not in available:
-            raise unknown("version in the checkout", version, available)
-    for version in options.version or available:
+    sources = {v: read_source(options.checkout, v) for v in options.version or folders(options.checkout)}
+    differs = False
+    for version, source in sources.items():
         ours = version if version in versions() else "draft"
-        stubs = read_stubs(options.checkout, version)
-        lines = list(drift(load_spec(ours), stubs))
+        lines = drift(load_spec(ours), source)
         label = (
             version if version == ours else f"{version} (not in spec-versions, so compared with its draft)"
         )
-        cases = sum(stub.special_cases or 0 for stub in stubs.values())
+        cases = sum(stub.special_cases or 0 for stub in source.stubs.values())
         count = f"{len(lines) or 'no'} difference{'s' * (len(lines) != 1)}"
-        emit("\n  ".join([f"{label}: {count} in {len(stubs)} names and {cases} special cases", *lines]))
+        extent = f"{len(source.stubs)} names, {cases} special cases and {len(source.pages)} pages"
+        emit("\n  ".join([f"{label}: {count} in {extent}", *lines]))
         differs |= bool(lines)
     return int(differs)
+
+
+def _digests(options: argparse.Namespace) -> int:
+    emit(as_file(read_source(options.checkout, options.version).digests, options.version))
+    return 0

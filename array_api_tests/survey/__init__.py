@@ -1,0 +1,1 @@
+"""Evaluates one expression in several libraries, and tabulates what each gives."""

@@ -1,0 +1,68 @@
+"""Evaluates the expression in one library, in a process of its own: MODULE EXPR OUTPUT."""
+
+import io
+import math
+import operator
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import UsageError, describe, plain
+from ..target.library import Target
+from ..target.loading import Namespace, load_namespace
+from .answer import Answer
+from .expression import compile_expression
+from .parts import parts_of
+
+
+@contextmanager
+def _recording(answer: Answer) -> Iterator[None]:
+    printed = io.StringIO()
+    with warnings.catch_warnings(record=True) as caught, redirect_stdout(printed), redirect_stderr(printed):
+        warnings.simplefilter("always")
+        try:
+            yield
+        except BaseException as error:  # even SystemExit, or a panic in Rust, is an answer
+            answer.error = describe(error)
+    new = [plain(f"{each.category.__name__}: {each.message}") for each in caught]
+    answer.warnings = list(dict.fromkeys(answer.warnings + new))
+    answer.printed = plain(f"{answer.printed} {printed.getvalue()}")
+
+
+def evaluate(source: str, namespace: Namespace, answer: Answer) -> None:
+    statements, expression = compile_expression(source)
+    scope = {"xp": namespace.xp, "np": np, "math": math, "operator": operator}
+    with _recording(answer):
+        exec(statements, scope)
+        result = eval(expression, scope)
+    # Only now, since its probes would use up the warnings that a library gives once.
+    target = Target(namespace)
+    for package, version in target.array_package.items():
+        if version != namespace.version:
+            answer.version += f" ({package} {version})"
+    if not answer.error:
+        with _recording(answer):
+            answer.parts.extend(parts_of(result, target))
+
+
+def main(module: str, source: str, output: Path) -> None:
+    warnings.simplefilter("ignore")
+    try:
+        namespace = load_namespace(module)
+        answer = Answer(module, namespace.version)
+        output.write_text(answer.to_json(), encoding="utf-8")  # the version outlives a crash
+        evaluate(source, namespace, answer)
+    except UsageError as error:
+        answer = Answer(module, error=plain(f"cannot start: {error}"))
+    answer.is_complete = True
+    output.write_text(answer.to_json(), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    os._exit(0)  # a library's threads must not keep the answer waiting
