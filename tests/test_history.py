@@ -1,5 +1,7 @@
 """Arrays with a past: who is blamed, how short the script is, and that other memory models are free."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from array_api_tests.engine.check import built_in_checks, jobs
@@ -8,7 +10,7 @@ from array_api_tests.spec import load_spec, releases
 from array_api_tests.spec.model import SEQUENCED
 
 from .faults import plants
-from .harness import results_of
+from .harness import reproduces, results_of
 from .libraries.reference import planted
 from .libraries.semantics import VARIANTS
 
@@ -48,3 +50,13 @@ def test_another_memory_model_fails_no_must(variant):
         results = results_of(SAMPLE, profile=PROFILES["quick"].with_examples(30)).values()
     assert not [f.message for result in results if result.level == "must" for f in result.failures]
     assert {result.function for result in results if result.outcome == "passed"} >= {"astype", "sort", "eye"}
+
+
+def test_a_fault_in_a_sequence_is_shown_on_one_element():
+    def keeps_its_result(real, x):
+        x.kept = vars(x).get("kept", real(x))
+        return x.kept
+
+    with planted(SimpleNamespace(api="negative", function=keeps_its_result, raw=True, replaces=False)):
+        found = results_of(["negative"], clause="values")["negative/result-independent"].failures
+        assert found and all("shape (1,))" in each.message and reproduces(each.repro) for each in found)

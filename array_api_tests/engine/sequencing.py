@@ -173,14 +173,31 @@ class SequenceTrials(Trials):
                     yield held
 
     def _case(self, point: Point) -> Case | None:
-        name, sequence = point.classes[SEQUENCE], point.values[SEQUENCE]
         alone = Point({k: v for k, v in point.classes.items() if k != SEQUENCE}, point.values)
-        held = self._holds(alone) if self._fits(sequence) else None
-        if not held or not (expected := self._expected(held[0], sequence)):
+        held = self._holds(alone) if self._fits(point.values[SEQUENCE]) else None
+        return held and self._in_sequence(point.classes[SEQUENCE], alone, *held)
+
+    def _smaller(self, name: str, alone: Point, case: Case, outcome: Outcome) -> Iterator[Case]:
+        """The sequence around each smaller form of the case that holds on its own."""
+        sequence = SEQUENCES[name]
+        if case.smaller and not sequence.related:  # a related case would keep its size
+            for small in case.smaller(next(iter(self._expected(case, sequence))), outcome):
+                verdict = self._judge.judge_case(small, self.dtypes(alone), self._run.place)
+                program = self._judge.program_of(small.call)
+                if (
+                    verdict
+                    and not verdict.findings
+                    and (whole := self._in_sequence(name, alone, small, program))
+                ):
+                    yield whole
+
+    def _in_sequence(self, name: str, alone: Point, case: Case, program: Program) -> Case | None:
+        sequence = SEQUENCES[name]
+        if not (expected := self._expected(case, sequence)):
             return None
         # Where the text promises memory of its own, that is no mere convention.
         promised = [each for each in expected if each in _NEW_MEMORY and sequence.clause == APART]
-        clause, (case, program) = [*promised, sequence.clause][0], held
+        clause = [*promised, sequence.clause][0]
         places = [x.device for x in program.inputs.values() if isinstance(x, Array) and x.device]
         if clause not in self._judge.tallies or not all(place.holds_data for place in places):
             return None
@@ -194,7 +211,12 @@ class SequenceTrials(Trials):
         may_decline = any(isinstance(each, MayDecline) for each in expected.values())
         self._control = lines.around(program, "pass")
         judged = InSequence(right, may_decline, self._control, inputs)
-        return Case(lines.around(program), {clause: judged}, case.dtypes)
+        return Case(
+            lines.around(program),
+            {clause: judged},
+            case.dtypes,
+            lambda _, outcome: self._smaller(name, alone, case, outcome),
+        )
 
     def _fits(self, sequence: Sequence) -> bool:
         clauses = [sequence.clause, *_NEW_MEMORY * (sequence.clause == APART)]
