@@ -112,7 +112,7 @@ def _merged(groups: Iterable[tuple[Cause, bool]]) -> Iterator[Cause]:
 def _titles(results: Sequence[Result]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
     """The title of each failure of one API that is not known."""
     pairs = [(result, failure) for result in results for failure in result.failures]
-    refused = {_refused_keyword(*pair) for pair in pairs}
+    refused = {_blamed_keyword(*pair) for pair in pairs}
     # An error that the commonest dtypes get too is not about a dtype, though a clause may meet only one.
     general = {f.line("got:") for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
     for result in results:
@@ -149,8 +149,10 @@ def _title(
     clause, kind = _clause_name(result), _kind(result, failure)
     if clause == "present":
         return "the name is missing", True
-    given = [name for name in _named(failure) if name in refused and failure.kind == "raises TypeError"]
-    if keyword := _refused_keyword(result, failure) or "".join(given[:1]):
+    given = [
+        name for name in named_keywords(failure) if name in refused and failure.kind == "raises TypeError"
+    ]
+    if keyword := _blamed_keyword(result, failure) or "".join(given[:1]):
         return f"the keyword {keyword}= is refused", True
     if _always_raises(failure) and (dtype := next((d for d in lacking if d in failure.dtypes), None)):
         return f"the dtype {dtype} is refused", True
@@ -163,15 +165,19 @@ def _title(
     return kind, False
 
 
-def _refused_keyword(result: Result, failure: Failure) -> str:
-    if found := _KEYWORD.search(failure.message):
-        return found[1] or found[2]
-    if result.id.endswith("/signature") and failure.kind == "raises TypeError":
-        return "".join(_named(failure)[-1:])  # that check names one argument at a time
-    return failure.keyword
+def refused_keyword(failure: Failure) -> str:
+    """The one that is refused whatever its value, if that is why the call fails."""
+    found = _KEYWORD.search(failure.message)
+    return found[1] or found[2] if found else failure.keyword
 
 
-def _named(failure: Failure) -> list[str]:
+def _blamed_keyword(result: Result, failure: Failure) -> str:
+    is_signature = result.id.endswith("/signature") and failure.kind == "raises TypeError"
+    # That check names one argument at a time.
+    return refused_keyword(failure) or "".join(named_keywords(failure)[-1:]) * is_signature
+
+
+def named_keywords(failure: Failure) -> list[str]:
     """The keywords of the call."""
     return re.findall(r"\b(\w+)=(?!=)", failure.line("called:"))
 

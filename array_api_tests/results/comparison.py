@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import UsageError
 from ..spec import LEVELS, TOPICS
 from .markup import one_line
-from .model import Result, Score
+from .model import Result, Score, api_score
 from .report import COMPILED, Report, read_report
 
 DENOMINATORS = (
@@ -56,23 +56,53 @@ class Column:
         return Score.of(r for r in self.by_level.get(level, []) if chapter in (None, r.chapter))
 
     @property
-    def conditions(self) -> str:
-        """How the run was made."""
-        report = self.report
-        facts = {"standard": report.spec_version, "seed": report.seed}
-        facts |= {key: report.options.get(key) for key in ("profile", "device", "proposals", "shard")}
-        facts |= {"mode": COMPILED} if report.mode == COMPILED else {}
-        facts |= report.environment
-        return ", ".join(f"{key} {_spelled(value)}" for key, value in facts.items() if value or value == 0)
+    def api_score(self) -> tuple[int, int]:
+        return api_score(self.report.results)
 
     @property
-    def is_partial(self) -> bool:
+    def group(self) -> str:
+        return "GPU" if is_on_gpu(self.report) else "Compiled" if self.report.mode == COMPILED else "CPU"
+
+    @property
+    def conditions(self) -> str:
+        return run_conditions(self.report)
+
+    @property
+    def lacks_checks(self) -> bool:
+        """Whether an API that it has results for may have been left some of its checks short."""
         options = self.report.options
         topics = options.get("topics")
         # A report with no mode is from before the later topics.
         every = TOPICS if "mode" in options else TOPICS[: TOPICS.index("history")]
         some_topics = isinstance(topics, list) and any(topic not in topics for topic in every)
-        return bool(options.get("functions") or options.get("shard") or some_topics)
+        return bool(options.get("shard") or options.get("selection") or some_topics)
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.report.options.get("functions")) or self.lacks_checks
+
+
+def is_on_gpu(report: Report) -> bool:
+    """A library may see a GPU and still be tested on the CPU. Its default device is the first it lists."""
+    device, devices = report.options.get("device"), report.options.get("devices")
+    if device == "default" and isinstance(devices, list) and devices:
+        device = devices[0]
+    return bool(report.environment.get("gpu")) and "cpu" not in str(device).lower()
+
+
+def run_name(report: Report) -> str:
+    """It is in links, so it does not depend on what the run is compared with."""
+    manner = "-gpu" * is_on_gpu(report) + f"-{COMPILED}" * (report.mode == COMPILED)
+    return one_line(report.library["module"]) + manner
+
+
+def run_conditions(report: Report) -> str:
+    """How the run was made."""
+    facts = {"standard": report.spec_version, "seed": report.seed}
+    facts |= {key: report.options.get(key) for key in ("profile", "device", "proposals", "shard")}
+    facts |= {"mode": COMPILED} if report.mode == COMPILED else {}
+    facts |= report.environment
+    return ", ".join(f"{key} {_spelled(value)}" for key, value in facts.items() if value or value == 0)
 
 
 def _spelled(value: object) -> str:
@@ -86,8 +116,8 @@ class Comparison:
     @classmethod
     def of(cls, paths: Sequence[Path]) -> "Comparison":
         reports = [read_finished(path) for path in paths]
-        names = [one_line(report.library["module"]) for report in reports]
-        # Two runs of one library are told apart by their files' names, or else by their places.
+        names = list(map(run_name, reports))
+        # Two like runs of one library are told apart by their files' names, or else by their places.
         for suffixes in ([one_line(path.stem) for path in paths], range(1, len(paths) + 1)):
             count = Counter(names)
             names = [f"{n} ({s})" if count[n] > 1 else n for n, s in zip(names, suffixes, strict=True)]

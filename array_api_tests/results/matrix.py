@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from .comparison import DENOMINATORS, Column, Comparison, percent
 from .markup import code, table, text
-from .model import Result, Score, api_score
+from .model import Result, Score
 
 _LEGEND = (
     "✓ all that apply hold. ✗ `must` clauses fail. △ clauses of other levels fail. ⊘ clauses are blocked. "
@@ -12,14 +12,16 @@ _LEGEND = (
 )
 
 
-def markdown(comparison: Comparison) -> str:
-    return "\n\n".join(_blocks(comparison)) + "\n"
+def markdown(comparison: Comparison, preface: Sequence[str] = ()) -> str:
+    """`preface` is blocks of Markdown to go under the title."""
+    return "\n\n".join(_blocks(comparison, preface)) + "\n"
 
 
-def _blocks(comparison: Comparison) -> Iterator[str]:
+def _blocks(comparison: Comparison, preface: Sequence[str]) -> Iterator[str]:
     columns, levels = comparison.columns, comparison.levels
     names = [code(column.name) for column in columns]
     yield f"# {text(comparison.title)}"
+    yield from preface
     yield from (f"> {text(caution)}" for caution in comparison.cautions)
     yield from ("## Scores", DENOMINATORS)
     yield table(
@@ -56,7 +58,7 @@ def _blocks(comparison: Comparison) -> Iterator[str]:
 
 
 def _apis(column: Column) -> str:
-    return "{} of {}".format(*api_score(column.report.results))
+    return "{} of {}".format(*column.api_score)
 
 
 def _score(score: Score, in_full: bool = False) -> str:

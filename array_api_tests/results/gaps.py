@@ -1,0 +1,125 @@
+"""A result's failures as gaps: each way in which it fails, with the keywords that it takes to meet it."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from ..spec import Api, Spec, load_spec, releases
+from ..spec.model import IMPLICIT
+from .causes import named_keywords, refused_keyword
+from .harm import harm_of, rank
+from .kinds import CRASH, HANG, condition_text, size_of, unsized
+from .model import Failure, Result
+from .wording import OMITTED, condition, symptom
+
+
+@cache
+def standard(version: str) -> Spec:
+    """A report may be of a version that this release does not know."""
+    return load_spec(version if version in releases() else "draft")
+
+
+def keywords_of(api: Api | None) -> list[str]:
+    parameters = api.parameters.values() if api else ()
+    return [p.name for p in parameters if p.default is not p.empty and p.kind is not p.POSITIONAL_ONLY]
+
+
+def is_about(result: Result, keyword: str) -> bool:
+    """Whether the clause is a rule for this keyword."""
+    name = result.id.partition("/")[2]
+    words = name.replace("no-axes", "no-axis").split("-")
+    return name not in IMPLICIT and (keyword in words or bool(re.search(rf"\b{keyword}=", result.clause)))
+
+
+@dataclass
+class Gap:
+    result: Result
+    failures: list[Failure]  # of one kind and condition
+    keywords: Sequence[str]  # all that the API has
+    needs: tuple[str, ...]  # the keywords without which it does not show
+
+    @property
+    def example(self) -> Failure:
+        return min(self.failures, key=lambda failure: len(failure.repro))
+
+    @property
+    def rank(self) -> float:
+        return rank(harm_of(self.result, self.example), self.result.level)
+
+    @property
+    def without(self) -> list[str]:
+        """The keywords that have to be left out."""
+        return [name for name in self.keywords if self.example.when.get(name) == [OMITTED]]
+
+    @property
+    def refused(self) -> str:
+        """The keyword that the API does not take at all, if that is the gap."""
+        keyword = refused_keyword(self.example)
+        return keyword if keyword in self.needs else ""
+
+    @property
+    def is_total(self) -> bool:
+        """Whether no call in its dtypes, and with its keywords, can work."""
+        name, failure = self.result.id.partition("/")[2], self.example
+        ends = failure.kind.startswith("raises ") or failure.kind in (CRASH, HANG)
+        return name == "present" or bool(self.refused) or (name == "values" and ends and not failure.when)
+
+    @property
+    def in_any_dtype(self) -> bool:
+        """Checks of errors try one dtype, which is then no part of the condition."""
+        dtypes = {tuple(failure.dtypes) for failure in self.failures}
+        is_arbitrary = self.result.topic == "errors" and len(dtypes) == 1
+        return bool(self.refused) or () in dtypes or is_arbitrary
+
+    @property
+    def symptom(self) -> str:
+        if self.refused:
+            return f"does not take {self.refused}="
+        return symptom(self.result, max(self.failures, key=lambda failure: size_of(failure.kind)))
+
+    def condition(self, most_classes: float = math.inf) -> str:
+        """In words, leaving out the factors that fail in more classes than that."""
+        failure = self.example
+        when = {
+            n: each for n, each in failure.when.items() if n != self.refused and len(each) <= most_classes
+        }
+        # A factor may share its name with a keyword that it is not, as `mode` does.
+        keywords = [k for k in self.keywords if k in named_keywords(failure) or OMITTED in when.get(k, ())]
+        implied = ", ".join(self._given(name) for name in self.needs if name not in (*when, self.refused))
+        return " ".join(filter(None, [implied and f"with {implied}", condition(when, keywords)]))
+
+    def _given(self, keyword: str) -> str:
+        """With its value, if every failing call has the same plain one."""
+        pattern = rf"\b{keyword}=(True|False|None|\(\)|0(?=[,)])|)"
+        values = {value for f in self.failures for value in re.findall(pattern, f.line("called:"))}
+        return f"{keyword}={values.pop() if len(values) == 1 else ''}"
+
+
+def gaps_of(result: Result, spec: Spec) -> list[Gap]:
+    keywords = keywords_of(spec.apis.get(result.function))
+    gaps: dict[tuple[object, ...], Gap] = {}
+    for failure in result.failures:
+        needs = _needs(result, failure, keywords)
+        key = unsized(failure.kind), bool(size_of(failure.kind)), condition_text(failure.when), needs
+        gaps.setdefault(key, Gap(result, [], keywords, needs)).failures.append(failure)
+    return list(gaps.values())
+
+
+def _needs(result: Result, failure: Failure, keywords: Sequence[str]) -> tuple[str, ...]:
+    """In doubt a keyword is not needed, so that the gap counts for more questions, not fewer."""
+    passed = [name for name in named_keywords(failure) if name in keywords]
+    # A signature is also inspected, with no call.
+    if (refused := refused_keyword(failure)) in (keywords if result.topic == "signature" else passed):
+        return (refused,)
+    if result.topic == "signature":
+        return tuple(passed[-1:])  # that check names one argument at a time
+    if not failure.kind:
+        return ()  # the first release did not simplify its calls
+    return tuple(
+        name
+        for name in keywords
+        if name in passed
+        and (OMITTED not in failure.when[name] if name in failure.when else is_about(result, name))
+    )
