@@ -31,7 +31,7 @@ def main():
     parser.add_argument("--width", type=int, default=1280)
     parser.add_argument("--height", type=int, default=1250)
     parser.add_argument("--dark", action="store_true")
-    parser.add_argument("--at", default="", help="a section such as accuracy, or api=astype&library=numpy")
+    parser.add_argument("--at", default="", help="a view such as accuracy, or api=astype&library=numpy")
     options = parser.parse_args()
     if not options.page.is_file():
         parser.error(f"there is no file {options.page}")
@@ -43,6 +43,7 @@ def main():
             color_scheme="dark" if options.dark else "light",
         )
         page.goto(f"{options.page.resolve().as_uri()}#{options.at}")
+        page.wait_for_selector("html[data-ready]", state="attached")
         page.screenshot(path=options.picture)
 
 

@@ -1,6 +1,7 @@
 """Small reports for the tests of the commands that read them."""
 
 import json
+from dataclasses import replace
 
 from array_api_tests.results.model import Failure, Observation, Result
 from array_api_tests.results.report import Report, write_report
@@ -61,9 +62,55 @@ def two_libraries(folder):
     ]
 
 
+def failure(call, kind="wrong value", dtypes=("float32",), got="out is 1.0, not 2.0", keyword="", **when):
+    message = f"called:   out = {call}\ngot:      {got}"
+    repro = f"import numpy as xp\n\nout = {call}  # {' '.join(dtypes)}\n"
+    return Failure(list(dtypes), message, repro, kind=kind, when=when, keyword=keyword)
+
+
+def failed(name, *failures, topic="values", **fields):
+    return replace(result(name, "failed", failures=list(failures), **fields), topic=topic)
+
+
+def runs_of_sum(folder):
+    """One library on a CPU, compiled and on a GPU, and another. Each has gaps of its own in `sum`."""
+    nominal = replace(result("sum/present"), topic="signature")
+    sound = [nominal, result("sum/values"), result("sum/shape"), result("sum/dtype-keyword")]
+    refusal = "raised TypeError: sum() got an unexpected keyword argument 'keepdims'"
+    shape = failed("sum/shape", failure("xp.sum(x, keepdims=True)", "raises TypeError", got=refusal))
+    values = failed(
+        "sum/values",
+        *(failure("xp.sum(x, axis=())", dtypes=[d], axis=["empty tuple"]) for d in ("int8", "float64")),
+        failure("xp.sum(x)", "raises NotImplementedError", ["uint8"]),
+        failure("xp.sum(x)", "wrong shape", ["int64"], axis=["omitted"]),
+    )
+    cast = failed("sum/dtype-keyword", failure("xp.sum(x, dtype=xp.int8)", dtypes=["float32", "int8"]))
+    empty = result("sum/empty", "blocked", reason="needs sum/shape, which fails because keepdims= is refused")
+    alpha = [nominal, values, shape, cast, empty, result("sin/values")]
+    beta = [
+        *sound[:3],
+        result("sum/dtype-keyword", "skipped", reason="it cannot"),
+        result("sin/values"),
+        result("sin/nan", "blocked", reason="needs isnan, which is missing"),
+        replace(result("cos/present"), topic="signature"),
+        result("cos/values", "skipped", reason="there is nothing to compile"),
+    ]
+    options = {"dtypes": ["bool", "int8", "int64", "uint8", "float32", "float64"], "device": "default"}
+    gpu = {"options": options | {"devices": ["cuda:0"]}, "environment": {"gpu": "A card"}}
+    # It sees a GPU, but was run on the CPU.
+    lesser = {"devices": ["cpu", "cuda:0"], "dtypes": options["dtypes"][:-1], "absent_dtypes": ["float64"]}
+    return [
+        saved(folder / "cpu.json", alpha, options=options),
+        saved(folder / "compiled.json", sound, options=options | {"mode": "compiled"}),
+        saved(folder / "gpu.json", sound, **gpu),
+        saved(folder / "beta.json", beta, "beta", **gpu | {"options": options | lesser}),
+    ]
+
+
 def hostile(folder):
     """Every text in it is markup."""
-    failure = Failure([HOSTILE], HOSTILE, f"print({HOSTILE!r})\n```\n{HOSTILE}")
+    repro = f"print({HOSTILE!r})\n```\n{HOSTILE}"
+    failure = Failure([HOSTILE], HOSTILE, repro, kind=HOSTILE, when={HOSTILE: [HOSTILE]})
     details = {"accuracy": {HOSTILE: {"max_ulp": 1, "worst_input": HOSTILE}, "odd": {"max_ulp": [HOSTILE]}}}
     failed = result(
         "bad/values", "failed", clause=HOSTILE, link="javascript:window.hacked=1", failures=[failure]

@@ -1,189 +1,164 @@
-"use strict";
-// Text from a report only ever reaches the page as a text node.
-const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const lines = (numbers) => numbers.map((number) => data.strings[number]).join("\n");
+// Draws the view that the address names, and turns what the reader does into a new address.
+const MANY = 8; // columns, past which their names stand upright
+const TITLE = document.title;
+let state = parsed("");
+let drawn = { hash: null, matrix: null };
 
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter(Boolean));
-  return node;
+function go(changes, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address({ ...state, ...changes }));
+  draw();
 }
 
-// From the gravest kind of result to the mildest.
-const KINDS = {
-  must: { mark: "✗", words: "failed as must" },
-  other: { mark: "△", words: "failed at other levels" },
-  blocked: { mark: "⊘", words: "blocked" },
-  passed: { mark: "✓", words: "passed" },
-  skipped: { mark: "", words: "skipped" },
-};
-const FAULTS = ["must", "other", "blocked"];
-
-// A result that passed with nothing to add is only the number of its clause; see page.py.
-function unpack(packed) {
-  const [clause, outcomeNumber, note = [], dtypes, message, repro, known] = [packed].flat();
-  const [name, level, says, link] = data.clauses[clause].map((number) => data.strings[number]);
-  const outcome = data.strings[outcomeNumber] ?? "passed";
-  const kind = !repro ? outcome : level === "must" ? "must" : "other";
-  return { name, level, says, link, outcome, kind, note, dtypes, message, repro, known };
-}
-
-const apis = data.apis.map(([name, chapter, packed]) => {
-  const cells = packed.map((results) => results.map(unpack));
-  const clauses = new Set(cells.flat().map((result) => `${name}/${result.name}`));
-  return { name, chapter, cells, words: [name, chapter, ...clauses].join(" ").toLowerCase() };
-});
-
-const ofKind = (results, kind) => results.filter((result) => result.kind === kind);
-const tally = (results) =>
-  Object.entries(KINDS)
-    .map(([kind, { mark, words }]) => ({ kind, mark, words, count: ofKind(results, kind).length }))
-    .filter(({ count }) => count);
-const inWords = (results) => tally(results).map(({ count, words }) => `${count} ${words}`).join(", ");
-
-function cell(api, [library], results) {
-  if (!results.length) return element("td", { className: "quiet" }, "not run");
-  const counts = tally(results);
-  const faults = counts.filter(({ kind }) => FAULTS.includes(kind));
-  const label = faults.map(({ mark, count }) => `${mark} ${count}`).join(" ") || counts[0].mark || "skipped";
-  const href = `#${new URLSearchParams({ api: api.name, library })}`;
-  const ariaLabel = `${api.name} in ${library}: ${inWords(results)}`;
-  return element("td", {}, element("a", { href, ariaLabel, title: ariaLabel, className: counts[0].kind }, label));
-}
-
-function drawMatrix() {
-  const terms = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const level = byId("level").value;
-  const chapters = new Map();
-  let shown = 0;
-  for (const api of apis.filter(({ words }) => terms.every((term) => words.includes(term)))) {
-    const cells = api.cells.map((results) => results.filter((result) => !level || result.level === level));
-    if (!cells.flat().some((result) => !byId("only-failures").checked || result.repro)) continue;
-    if (!chapters.has(api.chapter)) {
-      const span = { scope: "rowgroup", colSpan: cells.length + 1 };
-      const heading = element("th", span, element("span", {}, api.chapter));
-      chapters.set(api.chapter, element("tbody", {}, element("tr", { className: "group" }, heading)));
-    }
-    const row = cells.map((results, index) => cell(api, data.libraries[index], results));
-    chapters.get(api.chapter).append(element("tr", {}, element("th", { scope: "row" }, api.name), ...row));
-    shown += 1;
-  }
-  byId("matrix").replaceChildren(byId("matrix").tHead, ...chapters.values());
-  byId("count").value = `${shown} of ${apis.length} APIs`;
-  byId("no-match").hidden = shown > 0;
-  setTabStop(byId("matrix"));
-}
-
-// A table is one stop for the Tab key, and the arrow keys move inside it.
-function setTabStop(table, chosen = table.querySelector("tbody:not([hidden]) a")) {
-  for (const link of table.querySelectorAll("a:not([tabindex='-1'])")) link.tabIndex = -1;
-  if (chosen) chosen.tabIndex = 0;
-}
-
-function moveInTable(event) {
-  const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  const start = event.target.closest("td");
-  if (!step || !start || event.altKey || event.metaKey) return;
-  event.preventDefault();
-  const rows = [...event.currentTarget.querySelectorAll("tbody:not([hidden]) tr:not(.group)")];
-  let [row, column] = [rows.indexOf(start.parentNode), start.cellIndex];
-  for (let next; (next = rows[(row += step[0])]?.cells[(column += step[1])]); ) {
-    if (next.querySelector("a")) return next.querySelector("a").focus();
-  }
-}
-
-function reproducer(source) {
-  const code = element("pre", { className: "repro", tabIndex: 0 }, source);
-  const button = element("button", { type: "button", ariaLive: "polite" }, "Copy");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(`${source}\n`);
-      button.textContent = "Copied";
-    } catch {
-      getSelection().selectAllChildren(code);
-      button.textContent = document.execCommand("copy") ? "Copied" : "Selected: copy it with the keyboard";
-    }
-  });
-  return [element("div", { className: "tools" }, element("b", {}, "Reproducer"), button), code];
-}
-
-function article(api, result) {
-  const verdict = `${KINDS[result.kind].mark} ${result.outcome}${result.known ? ", as expected" : ""}`;
-  const source = { href: result.link, target: "_blank", rel: "noopener noreferrer" };
-  const dtypes = data.strings[result.dtypes];
-  const note = lines(result.note);
-  return element(
-    "article",
-    {},
-    element(
-      "h3",
-      {},
-      `${api.name}/${result.name}`,
-      element("span", { className: `mark ${result.kind}` }, verdict),
-      element("span", { className: "quiet" }, result.level),
-    ),
-    element("p", {}, `${result.says} `, result.link && element("a", source, "Source")),
-    dtypes && element("p", { className: "dtypes" }, element("b", {}, "Fails for "), dtypes),
-    result.message && element("pre", { className: "message" }, lines(result.message)),
-    note && element("pre", { className: "message" }, note),
-    ...(result.repro ? reproducer(lines(result.repro)) : []),
+function drawControls(question, view) {
+  const keywords = question.api?.keywords ?? allKeywords;
+  const chosenKeywords = question.keywords && (question.keywords.length ? question.keywords : [NO_KEYWORD]);
+  const keywordChoices = [[NO_KEYWORD, "No keywords"], ...keywords.map((name) => [name, `${name}=`])];
+  drawPicker("keyword", keywordChoices, chosenKeywords ?? [], chosenKeywords?.join(", ") ?? "any", [["Any", []]]);
+  drawPicker(
+    "dtype",
+    allDtypes.map((name) => [name, name]),
+    question.dtypes,
+    question.dtypes.join(", ") || "any",
+    [["Any", []]],
   );
+  const namesOf = (some) => some.map(({ name }) => name);
+  const chosen = unique(state.libraries.map(libraryNamed).filter(Boolean));
+  const groups = unique(libraries.map(({ group }) => group)).map((group) => [
+    group,
+    namesOf(libraries.filter((each) => each.group === group)),
+  ]);
+  const summary =
+    chosen.length === 1 ? chosen[0].name : chosen.length ? `${chosen.length} of ${libraries.length}` : "all";
+  const libraryChoices = libraries.map(({ name, version }) => [name, `${name} ${version}`]);
+  drawPicker("libraries", libraryChoices, namesOf(chosen), summary, [
+    ["All", []],
+    ...(groups.length > 1 ? groups : []),
+  ]);
+  if (byId("search").value !== state.q) byId("search").value = state.q;
+  byId("level").value = question.level === "must" ? "" : question.level;
+  byId("only").checked = Boolean(state.only);
+  for (const control of document.querySelectorAll(".asks, #keyword, #dtype")) control.hidden = !view.startsWith("api");
+  byId("notice").hidden = !question.unknown.length;
+  byId("notice").textContent = `Left out, since there is no such thing here: ${question.unknown.join(", ")}.`;
 }
 
-function showLinkedCell() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const api = apis.find(({ name }) => name === wanted.get("api"));
-  const index = data.libraries.findIndex(([name]) => name === wanted.get("library"));
-  if (!api || index < 0) return byId("detail").close();
-  const results = api.cells[index];
-  const ordered = Object.keys(KINDS).flatMap((kind) => ofKind(results, kind));
-  const notable = (result) => FAULTS.includes(result.kind) || (result.kind === "passed" && lines(result.note));
-  const [first, rest] = [ordered.filter(notable), ordered.filter((result) => !notable(result))];
-  const summary = element("summary", {}, first.length ? `Other clauses: ${inWords(rest)}` : "Clauses");
-  byId("detail-title").textContent = `${api.name} in ${data.libraries[index].join(" ")}`;
-  byId("detail-body").replaceChildren(
-    element("p", { className: "quiet" }, inWords(results) || "not run"),
-    ...first.map((result) => article(api, result)),
-    element("details", { open: !first.length, hidden: !rest.length }, summary, ...rest.map((r) => article(api, r))),
-  );
-  if (byId("detail").open) return;
-  // After a link from elsewhere, closing the panel leaves the reader at the cell.
-  if (!document.activeElement.closest("td")) {
-    const hash = `#${new URLSearchParams({ api: api.name, library: data.libraries[index][0] })}`;
-    [...byId("matrix").querySelectorAll("a")].find((link) => link.getAttribute("href") === hash)?.focus();
+// The parts that page.html holds ready follow the choice of libraries, and their links keep it.
+function drawFixedParts(question, section) {
+  const shown = new Set(question.libraries.map(({ index }) => `${index}`));
+  const libraryAt = (node) => libraries[node.closest("[data-column]")?.dataset.column];
+  for (const part of section.querySelectorAll("[data-column]")) part.hidden = !shown.has(part.dataset.column);
+  for (const heading of section.querySelectorAll(".observations .group th")) heading.colSpan = shown.size + 1;
+  for (const link of document.querySelectorAll("[data-to]")) {
+    const to = parsed(link.dataset.to);
+    link.href = address({ ...to, libraries: libraryAt(link) ? [libraryAt(link).name] : state.libraries });
+    if (link.closest("nav")) link.ariaCurrent = to.view === state.view ? "page" : null;
   }
-  byId("detail").showModal();
-  byId("detail").scrollTop = 0;
+  for (const link of section.querySelectorAll("#heat a")) {
+    const api = link.closest("tr").cells[0].textContent;
+    link.href = address({ ...parsed(""), api, library: libraryAt(link).name, libraries: state.libraries });
+  }
+  document.body.className = [shown.size > MANY && "many", shown.size <= FEW && "few", shown.size === 1 && "one"]
+    .filter(Boolean)
+    .join(" ");
 }
 
-function chooseDtype() {
-  [...byId("heat").tBodies].forEach((body, index) => (body.hidden = index !== byId("dtype").selectedIndex));
+function drawAccuracy() {
+  const index = Math.max(
+    0,
+    [...byId("heat-dtype").options].findIndex((option) => option.text === state.part),
+  );
+  byId("heat-dtype").selectedIndex = index;
+  [...byId("heat").tBodies].forEach((body, place) => (body.hidden = place !== index));
   setTabStop(byId("heat"));
 }
 
-for (const id of ["search", "level", "only-failures"]) byId(id).addEventListener("input", drawMatrix);
+// Takes the reader to what the new address opens, or back to the cell that the old one had open.
+function moveFocus(before, question, view, focusedId) {
+  const isTyping = document.activeElement.closest("#question");
+  if (view === "api") {
+    const isNew = before.api !== state.api || before.view;
+    const index = question.opened?.index;
+    const moved = isNew || before.library !== state.library || before.gap !== state.gap;
+    const target = byId(`gap-${index}-${state.gap}`) ?? (isNew ? null : byId(focusedId)) ?? byId(`library-${index}`);
+    if (isNew) scrollTo(0, 0);
+    if (moved) (target ?? byId("api-name")).focus({ preventScroll: true });
+    if (moved) target?.closest(".gap, .answer")?.scrollIntoView({ block: "nearest" });
+  } else if (view === "apis" && before.api && !isTyping) {
+    const href = address({ ...state, api: before.api, library: libraryNamed(before.library)?.name ?? "" });
+    [...byId("matrix").querySelectorAll("a")].find((link) => link.getAttribute("href") === href)?.focus();
+  }
+}
+
+function draw() {
+  if (drawn.hash === location.hash) return;
+  const [before, focusedId] = [state, document.activeElement.id];
+  state = parsed(location.hash.slice(1));
+  const question = questionOf(state);
+  const view = byId(`view-${state.view}`) ? state.view : question.api ? "api" : "apis";
+  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== `view-${view}`;
+  document.title = view === "api" ? `${question.api.name}: ${TITLE}` : TITLE;
+  drawControls(question, view);
+  drawFixedParts(question, byId(`view-${view}`));
+  byId("leaders").hidden = Boolean(state.q || question.keywords || question.dtypes.length);
+  if (view === "api") drawApi(state, question);
+  if (view === "accuracy") drawAccuracy();
+  if (view === "apis" && drawn.matrix !== location.hash) {
+    drawMatrix({ ...state, gap: "" }, question);
+    drawn.matrix = location.hash;
+  }
+  drawn.hash = location.hash;
+  moveFocus(before, question, view, focusedId);
+}
+
+const TO_THE_LIST = { api: "", library: "", gap: "" };
+// A search is one step in the history, not one for each letter.
+byId("search").addEventListener("input", ({ target }) =>
+  go({ ...TO_THE_LIST, q: target.value }, { replace: Boolean(state.q && !state.api) }),
+);
+byId("search").addEventListener("keydown", ({ key }) => {
+  if (key !== "Enter" || state.api) return;
+  const names = [...byId("matrix").querySelectorAll("th[scope=row]")].map((cell) => cell.textContent);
+  const api = names.length === 1 ? names[0] : names.find((name) => name === state.q.trim().replace(/^xp\./, ""));
+  if (api) go({ api });
+});
+byId("level").addEventListener("input", ({ target }) => go({ level: target.value }));
+byId("only").addEventListener("input", ({ target }) => go({ only: target.checked ? "gaps" : "" }));
+byId("heat-dtype")?.addEventListener("input", ({ target }) => go({ part: target.selectedOptions[0].text }));
+for (const picker of document.querySelectorAll(".picker")) {
+  const choose = (values) => go({ [picker.id]: values, ...(picker.id === "libraries" && { library: "", gap: "" }) });
+  picker.addEventListener("input", ({ target }) => {
+    const checked = [...picker.querySelectorAll(":checked")].map((box) => box.value);
+    const isNone = (value) => picker.id === "keyword" && value === NO_KEYWORD;
+    choose(checked.filter((value) => isNone(value) === isNone(target.value)));
+  });
+  picker.addEventListener("click", ({ target }) => target.matches("button") && choose(JSON.parse(target.value)));
+}
+for (const type of ["click", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    for (const picker of document.querySelectorAll(".picker[open]")) picker.open = picker.contains(target);
+  });
+}
 for (const table of document.querySelectorAll(".cells")) {
   table.addEventListener("keydown", moveInTable);
   table.addEventListener("focusin", (event) => setTabStop(table, event.target));
 }
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === byId("search") || byId("detail").open) return;
-  event.preventDefault();
-  byId("search").focus();
+  const picker = document.querySelector(".picker[open]");
+  if (event.key === "Escape" && picker) {
+    picker.open = false;
+    picker.firstChild.focus();
+  } else if (event.key === "Escape" && state.api) {
+    go(TO_THE_LIST);
+  } else if (event.key === "/" && event.target !== byId("search") && !byId("search").hidden) {
+    event.preventDefault();
+    byId("search").select();
+  }
 });
-byId("detail").addEventListener("click", ({ target, offsetX }) => {
-  if (target === byId("detail") && offsetX < 0) target.close(); // on the backdrop
-});
-byId("detail").addEventListener("close", () => {
-  const stale = !byId("detail").open && location.hash.startsWith("#api=");
-  if (stale) history.replaceState(null, "", location.href.split("#")[0]);
-});
-window.addEventListener("hashchange", showLinkedCell);
+for (const type of ["popstate", "hashchange"]) window.addEventListener(type, draw);
 
-drawMatrix();
-if (byId("heat")) {
-  byId("dtype").addEventListener("input", chooseDtype);
-  chooseDtype();
-}
-showLinkedCell();
+byId("legend").append(
+  ...Object.keys(VERDICTS).map((verdict) => element("li", {}, badge(verdict))),
+  element("li", {}, "Numbers count gaps. * has gaps outside the question."),
+);
+draw();
+document.documentElement.dataset.ready = "";

@@ -1,0 +1,37 @@
+// What page_data.py packed. The page's scripts are joined into one module, in the order that page.py gives.
+const data = await (async () => {
+  const text = atob(document.getElementById("data").textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+})();
+const textOf = (numbers) => numbers.map((number) => data.lines[number]).join("\n");
+const unique = (values) => [...new Set(values)];
+
+// `nominal` clauses are about the name and the signature, and `extra` ones about dtypes outside the standard.
+const clauses = data.clauses.map(([name, level, says, link, nominal, extra]) => ({
+  name,
+  level,
+  says,
+  link,
+  nominal,
+  extra,
+}));
+const plainPasses = clauses.map((clause) => ({ clause, outcome: "passed", note: "" }));
+const unpackResult = ([clause, outcome, note, partial]) => ({
+  clause: clauses[clause],
+  outcome,
+  note: data.lines[note],
+  partial,
+});
+
+const libraries = data.libraries.map((library, index) => ({ ...library, index }));
+const apis = data.apis;
+for (const api of apis) {
+  for (const cell of api.cells) {
+    cell.results = cell.results.map((packed) => (Array.isArray(packed) ? unpackResult(packed) : plainPasses[packed]));
+    for (const gap of cell.gaps) gap.clause = clauses[gap.clause];
+  }
+}
+const allDtypes = unique([...data.standardDtypes, ...libraries.flatMap((library) => library.dtypes)]);
+const allKeywords = unique(apis.flatMap((api) => api.keywords)).sort();
