@@ -14,6 +14,7 @@ COMMANDS = {
     "merge": "join the reports of shards",
     "summary": "print one report as Markdown, for the summary of a CI job",
     "compare": "write a Markdown table or an HTML page from reports",
+    "findings": "write the most serious findings of a report as Markdown, to be filed upstream",
     "diff": "list regressions, fixes and new checks between two reports",
     "show": "print the failures and reproducers of one API",
     "survey": "evaluate an expression in several libraries, and print a Markdown table",
