@@ -1,59 +1,104 @@
-"""Makes reports/ from real runs: a baseline for each library, the Markdown matrix and the page."""
+"""Makes reports/ from real runs: the Markdown matrix, the page, and each library's baseline and findings."""
 
 import argparse
+import lzma
+from collections.abc import Iterator
 from pathlib import Path
 
 from array_api_tests import cli
+from array_api_tests.errors import UsageError
+from array_api_tests.results import findings, matrix, page
+from array_api_tests.results.comparison import Column, Comparison
+from array_api_tests.results.markup import code
+from array_api_tests.results.report import write_atomically
 from array_api_tests.spec import releases
 
 from .runs import ROOT, run_suite
 
-MODULES = [
+COMPILED = "-compiled"
+# Each run has the name of its column.
+NAMES = [
     "array_api_strict",
     "numpy",
+    "array_api_compat.numpy",
     "array_api_compat.torch",
     "torch",
     "jax.numpy",
+    "mlx.core",
     "array_api_compat.dask.array",
     "sparse",
     "ndonnx",
+    "autograd.numpy",
+    "blosc2",
+    *(module + COMPILED for module in ("array_api_compat.torch", "jax.numpy", "mlx.core")),
 ]
 RUNS, REPORTS = ROOT / "build" / "reports", ROOT / "reports"
 VERSION = f"--array-api-version={releases()[-1]}"  # one for all, so that the columns can be compared
 
 
-def run_for_report(module: str, report: Path) -> None:
-    run = run_suite(module, VERSION, "-n2", report=report)
-    print(f"{module}, {run.seconds:.0f} s: {run.last_line}", flush=True)
+def run_for_report(name: str, report: Path) -> None:
+    mode = ["--array-api-mode=compiled"] * name.endswith(COMPILED)
+    run = run_suite(name.removesuffix(COMPILED), VERSION, *mode, "-n2", report=report)
+    print(f"{name}, {run.seconds:.0f} s: {run.last_line}", flush=True)
 
 
-def write_reports(saved: dict[str, Path], folder: Path) -> None:
-    (folder / "baselines").mkdir(parents=True, exist_ok=True)
-    commands = [
-        ["baseline", str(path), "-o", str(folder / "baselines" / f"{name}.toml")]
-        for name, path in saved.items()
+def unpacked(archives: Path, folder: Path) -> dict[str, Path]:
+    """The reports of runs on a GPU, which are kept because most machines cannot make them again."""
+    saved = {}
+    for archive in sorted(archives.glob("*.json.xz")):
+        name = f"{archive.name.removesuffix('.json.xz')}-gpu"
+        saved[name] = folder / f"{name}.json"
+        try:
+            saved[name].write_bytes(lzma.decompress(archive.read_bytes()))
+        except lzma.LZMAError as error:
+            raise UsageError(f"cannot unpack {archive}: {error}") from None
+    return saved
+
+
+def write_reports(saved: dict[str, Path], folder: Path, shown_too: dict[str, Path] | None = None) -> None:
+    """Those `shown_too` get no baseline here."""
+    paths = saved | (shown_too or {})
+    comparison = Comparison.of(list(paths.values()))
+    for part in ("baselines", "findings"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    for name, path in saved.items():
+        baseline = folder / "baselines" / f"{name.removesuffix(COMPILED)}.toml"  # one holds both modes
+        if status := cli.main(["baseline", str(path), "-o", str(baseline)]):
+            raise SystemExit(status)
+    links = ", ".join(_write_findings(dict(zip(paths, comparison.columns, strict=True)), folder))
+    preface = [
+        "[index.html](index.html), opened in a browser, tells whether a function can be used with a given "
+        "keyword and dtype.",
+        f"The most serious findings, with reproducers: {links}.",
     ]
-    commands += [
-        ["compare", *map(str, saved.values()), "-o", str(folder / name)]
-        for name in ("README.md", "index.html")
-    ]
-    for command in commands:
-        if code := cli.main(command):
-            raise SystemExit(code)
+    write_atomically(folder / "README.md", matrix.markdown(comparison, preface))
+    write_atomically(folder / "index.html", page.html(comparison))
+
+
+def _write_findings(columns: dict[str, Column], folder: Path) -> Iterator[str]:
+    """Gives a link to each page. One for a compiled or a GPU run has only what the eager CPU run lacks."""
+    plain = {c.report.library["module"]: c.report for c in columns.values() if c.group == "CPU"}
+    for name, column in columns.items():
+        other = None if column.group == "CPU" else plain.get(column.report.library["module"])
+        write_atomically(folder / "findings" / f"{name}.md", findings.markdown(column.report, other))
+        yield f"[{code(column.name)}](findings/{name}.md)"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "modules", nargs="*", help=f"run only these again; the rest is read from {RUNS.name}/"
-    )
+    parser.add_argument("names", nargs="*", help=f"run only these again; the rest is read from {RUNS.name}/")
     parser.add_argument("--no-runs", action="store_true", help="only write reports/ from the last runs")
     options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in NAMES]:
+        parser.error(f"unknown run {unknown[0]!r}. Choose from: {', '.join(NAMES)}.")
     RUNS.mkdir(parents=True, exist_ok=True)
-    saved: dict[str, Path] = {module: RUNS / f"{module}.json" for module in MODULES}
-    for module in [] if options.no_runs else options.modules or MODULES:
-        run_for_report(module, saved[module])
-    write_reports(saved, REPORTS)
+    saved = {name: RUNS / f"{name}.json" for name in NAMES}
+    for name in [] if options.no_runs else options.names or NAMES:
+        run_for_report(name, saved[name])
+    try:
+        write_reports(saved, REPORTS, unpacked(REPORTS / "gpu", RUNS))
+    except UsageError as error:
+        raise SystemExit(f"ERROR: {error}") from None
 
 
 if __name__ == "__main__":
