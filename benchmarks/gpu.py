@@ -15,7 +15,7 @@ from array_api_tests.errors import UsageError
 from array_api_tests.results.merging import merge
 from array_api_tests.results.report import Report, read_report, write_report
 
-from .publish import REPORTS, RUNS, VERSION, write_reports
+from .publish import REPORTS, RUNS, VERSION, write_archives
 from .runs import ROOT, STAND_IN, suite_command
 
 # With its number of shards. Raw CuPy finds most of its kernels in the cache that the first one leaves.
@@ -106,7 +106,7 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--shards", type=int, help="for each library, if a step takes too long")
     parser.add_argument("--workers", type=int, default=min(15, (os.cpu_count() or 1) - 1))
     parser.add_argument("--runs", type=Path, default=RUNS, help="steps are kept in its gpu/ or rehearsal/")
-    parser.add_argument("--output", type=Path, help="written once all are done; by default reports/gpu")
+    parser.add_argument("--output", type=Path, help="for the libraries that are done; by default reports/gpu")
     parser.add_argument(
         "--rehearse",
         nargs="?",
@@ -148,10 +148,10 @@ def main(arguments: list[str] | None = None) -> int:
             print(f"Out of time. Run the same command again.{advice}")
             code = code or OUT_OF_TIME
             break
-    if left := [module for module, path in saved.items() if steps.read(path) is None]:
+    if done := {module: path for module, path in saved.items() if steps.read(path)}:
+        write_archives(done, options.output)
+    if left := [module for module in saved if module not in done]:
         print(f"Still to run: {' '.join(left)}")
-    else:
-        write_reports(saved, options.output)
     return code
 
 

@@ -55,16 +55,26 @@ def unpacked(archives: Path, folder: Path) -> dict[str, Path]:
     return saved
 
 
-def write_reports(saved: dict[str, Path], folder: Path, shown_too: dict[str, Path] | None = None) -> None:
-    """Those `shown_too` get no baseline here."""
-    paths = saved | (shown_too or {})
-    comparison = Comparison.of(list(paths.values()))
-    for part in ("baselines", "findings"):
-        (folder / part).mkdir(parents=True, exist_ok=True)
+def write_baselines(saved: dict[str, Path], folder: Path) -> None:
+    (folder / "baselines").mkdir(parents=True, exist_ok=True)
     for name, path in saved.items():
         baseline = folder / "baselines" / f"{name.removesuffix(COMPILED)}.toml"  # one holds both modes
         if status := cli.main(["baseline", str(path), "-o", str(baseline)]):
             raise SystemExit(status)
+
+
+def write_archives(saved: dict[str, Path], folder: Path) -> None:
+    write_baselines(saved, folder)
+    for name, path in saved.items():
+        (folder / f"{name}.json.xz").write_bytes(lzma.compress(path.read_bytes()))
+
+
+def write_reports(saved: dict[str, Path], folder: Path, shown_too: dict[str, Path] | None = None) -> None:
+    """Those `shown_too` get no baseline here."""
+    paths = saved | (shown_too or {})
+    comparison = Comparison.of(list(paths.values()))
+    write_baselines(saved, folder)
+    (folder / "findings").mkdir(exist_ok=True)
     links = ", ".join(_write_findings(dict(zip(paths, comparison.columns, strict=True)), folder))
     preface = [
         "[index.html](index.html), opened in a browser, tells whether a function can be used with a given "

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from array_api_tests.target.adapters import jax as jax_adapter
-from benchmarks import gpu
+from benchmarks import gpu, publish
 
 from .harness import REFERENCE, results_of, suite
 from .libraries.reference import planted
@@ -104,7 +104,7 @@ def machine(sample, monkeypatch):
     return state
 
 
-def test_steps_resume_after_the_time_limit_and_are_published_when_all_are_done(tmp_path, machine):
+def test_steps_resume_after_the_time_limit_and_are_published_once_done(tmp_path, machine):
     options = [f"--runs={tmp_path}", f"--output={tmp_path / 'out'}", "--shards=2"]
     machine.hangs = "array_api_compat.cupy", 2
     assert gpu.main([*options, "--minutes=0.02"]) == gpu.OUT_OF_TIME
@@ -114,7 +114,8 @@ def test_steps_resume_after_the_time_limit_and_are_published_when_all_are_done(t
     every = [(module, index) for module in gpu.LIBRARIES for index in (1, 2)]
     assert [step[:2] for step in machine.steps] == [*every[:2], *every[1:]]
     assert "--array-api-device=cuda:0" in next(step[2] for step in machine.steps if step[0] == "torch")
-    assert "gpu A real one" in (tmp_path / "out/README.md").read_text()
+    kept = publish.unpacked(tmp_path / "out", tmp_path)
+    assert json.loads(kept["cupy-gpu"].read_text())["environment"]["gpu"] == "A real one"
     assert {path.stem for path in (tmp_path / "out/baselines").iterdir()} == set(gpu.LIBRARIES)
 
 

@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from ..cases.dtypes import STANDARD
-from ..spaces.kernels import _STOOD_FOR
+from ..spaces.kernels import STOOD_FOR
 from ..spec import Api, Spec
 from ..spec.extra import is_extra
 from .accuracy import figures
@@ -126,7 +126,7 @@ def _library(column: Column) -> dict[str, Any]:
         "absent": _names(report.options.get("absent_dtypes")),
         # Why a function may not have met every dtype and keyword.
         "sampled": report.mode == COMPILED,
-        "stoodFor": sorted(_STOOD_FOR) if report.library.get("adapter") == "cupy" else [],
+        "stoodFor": sorted(STOOD_FOR) if report.library.get("adapter") == "cupy" else [],
         "partial": column.lacks_checks,
     }
 

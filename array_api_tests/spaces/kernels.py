@@ -23,7 +23,7 @@ Reach = Literal["side", "main", "shared"]
 _CONTIGUOUS = ("plain", "offset", "unaligned")
 _COMPUTED = ("conjugated", "negated")  # making one takes a kernel
 # One template serves all integers, and one both complex dtypes, so the others stand for these.
-_STOOD_FOR = {"int8", "int16", "uint16", "int32", "uint32", "complex128"}
+STOOD_FOR = {"int8", "int16", "uint16", "int32", "uint32", "complex128"}
 _SPARE = {"uint64", "uint8"}  # each one's only kernel can be of another rank or layout
 _FLAG = 4  # a keyword with at most this many classes is taken to choose no kernel
 # These sequences only give an input other strides, which the plan has tried at a higher rank.
@@ -98,7 +98,7 @@ class Chooser:
                 kept.setdefault(_kind_of_mix(dtypes), row)
             elif self._reach == "side":
                 kept.setdefault("one dtype", row)
-            elif self._reach == "shared" or not _STOOD_FOR & {dtype.name for dtype in dtypes}:
+            elif self._reach == "shared" or not STOOD_FOR & {dtype.name for dtype in dtypes}:
                 kept[row] = row
         return list(kept.values())
 
