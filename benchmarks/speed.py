@@ -4,8 +4,10 @@ import argparse
 import os
 import statistics
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from .publish import RUNS, VERSION
 from .runs import ROOT, Measured, measure, run_suite
 
 MODULES = "array_api_strict,numpy,array_api_compat.torch,jax.numpy"
@@ -39,10 +41,11 @@ def main() -> None:
     for name in ("JAX_COMPILATION_CACHE_DIR", "PYTHONDONTWRITEBYTECODE"):
         os.environ.pop(name, None)
 
-    def ours(module: str, *arguments: str) -> float:
-        return row(
-            " ".join([module, *arguments]), [run_suite(module, *arguments) for _ in range(options.repeats)]
-        )
+    RUNS.mkdir(parents=True, exist_ok=True)
+
+    def ours(module: str, *arguments: str, report: Path | None = None) -> float:
+        runs = [run_suite(module, VERSION, *arguments, report=report) for _ in range(options.repeats)]
+        return row(" ".join([module, *arguments]), runs)
 
     if options.scaling:
         row("import numpy", [measure([sys.executable, "-c", "import numpy"]) for _ in range(options.repeats)])
@@ -54,13 +57,15 @@ def main() -> None:
             ours("numpy", argument)
         for examples in (10, 100):
             ours("numpy", f"--max-examples={examples}")
-        ours("torch")
         return
     for module in options.modules.split(","):
-        seconds = ours(module)
-        if options.official:
-            theirs = row(f"{module}, official suite", [run_official(options.official, module)])
-            print(f"{module}: {theirs / seconds:.1f} times faster", flush=True)
+        # Both run at once, a core each, because a machine's speed can change from one minute to the next.
+        with ThreadPoolExecutor(1) as beside:
+            official = options.official and beside.submit(run_official, options.official, module)
+            seconds = ours(module, report=RUNS / f"{module}.json")
+        if official:
+            theirs = row(f"{module}, official suite", [official.result()])
+            print(f"{module}: {theirs / seconds:.2f} times as fast", flush=True)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class Profile:
     examples: int  # for each property
     central_examples: int  # for each property of copies or derivatives
     compiled_calls: int  # for the main check of an API
-    families_kept: int = 22  # bounds the memory of a library that keeps what it compiles
+    families_kept: int = 9  # bounds the memory of a library that keeps what it compiles
 
     def with_examples(self, count: int) -> "Profile":
         return replace(self, examples=count, central_examples=count)
