@@ -1,5 +1,7 @@
 """Known behaviour of real libraries, found through the real command line."""
 
+from importlib.metadata import version
+
 import pytest
 
 from .harness import python, suite
@@ -110,6 +112,7 @@ def test_autograd_cotangents(report):
         "autograd.numpy", "--array-api-function=multiply,sin", "--array-api-topic=autodiff", report=report
     )
     assert done.failed == {"multiply/cotangent-dtype"}
+    assert done.report["library"]["version"] == version("autograd")  # its namespace has NumPy's
     assert ["float32", "float64"] in [
         f["dtypes"] for f in done.results["multiply/cotangent-dtype"]["failures"]
     ]

@@ -77,9 +77,12 @@ def _modules_beside(missing: str, path: str) -> list[str]:
 
 def _version(name: str, xp: Any) -> str:
     package = name.replace(":", ".").partition(".")[0]
-    for owner in (sys.modules.get(package), xp):
+    # The namespace comes last: one that wraps another library may carry that one's version.
+    for find in (
+        lambda: sys.modules[package].__version__,
+        lambda: importlib.metadata.version(package),
+        lambda: xp.__version__,
+    ):
         with suppress(*LIBRARY_ERRORS):
-            return plain(str(owner.__version__))  # type: ignore[union-attr]
-    with suppress(importlib.metadata.PackageNotFoundError, ValueError):
-        return importlib.metadata.version(package)
+            return plain(str(find()))
     return "unknown"
