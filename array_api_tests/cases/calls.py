@@ -83,7 +83,7 @@ class Program:
     """The source of a call, which leaves its result in `out`, and what the source refers to."""
 
     def __init__(self, call: Call, apis: Mapping[str, Api]) -> None:
-        self.api, self._apis = call.api, apis
+        self.api, self._apis = apis[call.api].name, apis
         self._arrays: list[Array | HostArray] = []
         self.dtypes: list[str] = []
         self.functions: list[Callable[..., Any]] = []

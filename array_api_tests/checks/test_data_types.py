@@ -57,10 +57,11 @@ def has_elements_of(got: Any, dtype: str) -> str | None:
 @check(lambda api: api.kind == "dtype", clauses=["supported"], implicit=False)
 def test_dtype_is_supported(run: Run) -> None:
     name = run.api.name
-    places = [p for p in (run.place, *run.target.places) if p.holds_data and name in p.dtypes]
+    has = run.target.extra_dtypes if name in dt.HALF_PRECISION else lambda place: place.dtypes
+    places = [p for p in (run.place, *run.target.places) if p.holds_data and name in has(p)]
     if run.is_skipped(name):
         run.skip("this dtype is skipped on request")
-    elif not places and run.target.ask(f"{INFO}.dtypes(kind=None)"):
+    elif not places and name in dt.STANDARD and run.target.ask(f"{INFO}.dtypes(kind=None)"):
         run.skip("the library says that none of its devices has this dtype")
     else:
         place = (places or [run.place])[0]

@@ -1,7 +1,7 @@
 """Every name exists and takes the arguments that the standard gives it."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from ..api import LIBRARY_ERRORS, Array, Call, Case, DType, Holds, Obeys, Raises, Run, check, parse_signature
 
 _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
+_SAMPLE_DTYPES = ("float32", "int32", "bool", "complex64")
 
 
 def _parameters(run: Run) -> list[inspect.Parameter]:
@@ -87,7 +88,9 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
     named = [p for p in parameters if "KEYWORD" in p.kind.name and p.name not in known]
     if known and not named:
         return
-    plainest = next((call for call in _plainest_calls(run) if run.peek(call).error is None), None)
+    plainest = next(
+        (call for call in plainest_calls(run, _SAMPLE_DTYPES) if run.peek(call).error is None), None
+    )
     if plainest is None:
         run.skip("it has no signature to read, and no sample call works")
         return
@@ -105,11 +108,11 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
             run.verify(Case(call, {"signature": Raises(ValueError, unless=Holds("True"))}))
 
 
-def _plainest_calls(run: Run) -> Iterator[Call]:
+def plainest_calls(run: Run, dtypes: Sequence[str]) -> Iterator[Call]:
     required = [p.name for p in _parameters(run) if p.default is p.empty]
     # The other checks of an element-wise API start from vectors, so no library has to compile for this one.
     inputs = (_MATRIX, _MATRIX[0], 1, _MATRIX[:1])["operands" in run.api.facts :]
-    for dtype in [d for d in ("float32", "int32", "bool", "complex64") if d in run.dtypes("all")]:
+    for dtype in [d for d in dtypes if d in run.dtypes("all")]:
         for x in (Array(np.array(values, dtype)) for values in inputs):
             samples = {
                 "arrays": x if run.api.signature.startswith("(*") else [x, x],

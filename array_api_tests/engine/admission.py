@@ -51,6 +51,9 @@ class Admission:
 
     def require_fit(self, program: Program, expect: dict[str, Expectation], place: Place) -> None:
         self._refuse_disabled(self.needed_by(expect))
+        dropped = self.job.api.dropped
+        if not self.job.check.is_for(program) or (dropped and dropped & _first_dtype(program)):
+            raise Inapplicable("the proposal asks nothing in these dtypes")
         needed = [(d, place) for e in expect.values() for d in e.dtypes_needed()]
         needed += [(dtype, place) for dtype in program.dtypes]
         for array in program.inputs.values():
@@ -76,7 +79,7 @@ class Admission:
             if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
                 kind = plain(type(error).__name__)
                 raise Inapplicable(f"the library disclaims {capability}, and the call raises {kind}")
-        if self.job.check.is_extra:
+        if self.job.check.excuses_refusals:
             error = _refusal(outcome)
             refusal = f"the library has no kernel: {describe(error)}" if error and lacks_kernel(error) else ""
             self._refusals.setdefault(_dtypes_of(outcome.program), refusal)
@@ -86,6 +89,10 @@ class Admission:
 
 def _dtypes_of(program: Program) -> frozenset[str]:
     return frozenset([*program.dtypes, *(x.dtype for x in program.inputs.values() if isinstance(x, Array))])
+
+
+def _first_dtype(program: Program) -> set[str]:
+    return {*[x.dtype for x in program.inputs.values() if isinstance(x, Array)][:1]}
 
 
 def _refusal(outcome: Outcome) -> BaseException | None:

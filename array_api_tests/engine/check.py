@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import Any, ClassVar, TypeVar
 
+from ..cases.calls import Program
 from ..spaces.declaring import Declaration, Declared, arrays
 from ..spaces.factors import Rule
 from ..spaces.planner import Budget, Subject
@@ -31,6 +32,7 @@ class Check:
     skips: Mapping[str, str]
     space: Declaration | None  # if there is one, `function` makes the case for a point of it
     is_extra: ClassVar[bool] = False  # it is for the dtypes outside the standard
+    excuses_refusals: ClassVar[bool] = False  # a library may say that it has no kernel for a dtype
 
     @property
     def name(self) -> str:
@@ -39,9 +41,17 @@ class Check:
     def fitted(self, budget: Budget) -> Budget:
         return budget
 
+    def stand_in(self) -> Callable[..., Any] | None:
+        """What runs its jobs in place of `run_job`, for a check that needs another spec than the run's."""
+        return None
+
+    def is_for(self, program: Program) -> bool:
+        return True
+
     def declared(self, api: Api) -> list[Clause]:
         """The clauses of this version that the check must judge, or explain why it could not."""
-        if not (self.apis(api) if callable(self.apis) else api.name in self.apis):
+        known = api.as_checked
+        if not (self.apis(known) if callable(self.apis) else known.name in self.apis):
             return []
         return [
             clause
@@ -113,7 +123,7 @@ class Job:
         if "programs" in topics:
             return "programs"
         copies = "copy" in topics and "copy" in self.api.parameters
-        if copies or "host-transfer" in topics or self.api.name == "astype":
+        if copies or "host-transfer" in topics or self.api.as_checked.name == "astype":
             return "copies"
         if self.api.chapter == "data-types" or self.api.kind == "attribute":
             return "dtypes"

@@ -26,7 +26,7 @@ class ExtraCheck(Check):
     """A check, for the cases of its space that have an extra dtype."""
 
     taking: frozenset[str] = frozenset()  # the APIs that accept real floating arrays
-    is_extra = True
+    is_extra = excuses_refusals = True
 
     @property
     def name(self) -> str:

@@ -69,6 +69,8 @@ class Judge:
         self.notes_traits = job.is_sequenced  # until its cases have been replayed
         self.controls: Controls | None = None
         self.is_control = False  # it makes the calls that another judge's controls ask for, and has no plan
+        # A check calls the API by the name that it knows.
+        self._apis = {**context.spec.apis, job.api.like: job.api} if job.api.like else context.spec.apis
         self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
@@ -86,7 +88,7 @@ class Judge:
         """These cases may soon be judged, to explain a finding."""
 
     def program_of(self, call: Call | Program) -> Program:
-        return call if isinstance(call, Program) else Program(call, self.context.spec.apis)
+        return call if isinstance(call, Program) else Program(call, self._apis)
 
     def execute(self, call: Call | Program, place: Place) -> Outcome:
         self._setting = Setting()

@@ -38,7 +38,7 @@ from .trials import Body, Trials
 
 class Run:
     def __init__(self, job: Job, context: Context, blames: bool = True) -> None:
-        self.api, self.spec, self.target = job.api, context.spec, context.target
+        self.api, self.spec, self.target = job.api.as_checked, context.spec, context.target
         self.extra_dtypes = context.extra_dtypes if job.check.is_extra else ()  # every case has one of these
         if self.extra_dtypes:
             prepare_host(self.extra_dtypes)
@@ -99,7 +99,7 @@ class Run:
 
     def observe(self, name: str, value: str) -> None:
         if self._judge.is_eager:  # what `peek` saw
-            self.observations.append(Observation(self.api.name, name, plain(value)))
+            self.observations.append(Observation(self._job.api.name, name, plain(value)))
 
     def attach(self, clause: str, name: str, figures: Any) -> None:
         """Put JSON data in the `details` of a clause's result."""
@@ -197,13 +197,13 @@ class Run:
 
     def _without_extra_dtypes(self, space: Declaration, body: Body) -> tuple[Trials, Judge]:
         check = Check(**{each.name: getattr(self._job.check, each.name) for each in fields(Check)})
-        job = Job(check, self.api, tuple(check.declared(self.api)) or self._job.declared)
+        job = Job(check, self._job.api, tuple(check.declared(self._job.api)) or self._job.declared)
         run = Run(job, self._context, blames=False)
         run._judge.is_control = True
         return Trials(run, run._judge, space, body), run._judge
 
     def _require_api(self) -> None:
-        api = self.api
+        api = self._job.api
         if api.extension and api.extension in self._context.disabled:
             raise Inapplicable(f"the {api.extension} extension is disabled")
         if api.extension and self.target.ask(f"xp.{api.extension}") is None:
@@ -237,6 +237,9 @@ def _extra_results(run: Run) -> JobResult:
 
 def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
     """Raises only if the suite itself is at fault. Without `blames`, no other job is consulted."""
+    if stand_in := job.check.stand_in():
+        done: JobResult = stand_in(job, context)
+        return done
     if ban := context.known.withholding([clause.id for clause in job.declared]):
         return JobResult([not_run(blank_result(job.api, clause, "skipped"), ban) for clause in job.clauses])
     # Warnings never decide a verdict, whatever filters the caller has set.
@@ -255,7 +258,7 @@ def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
             return _extra_results(run)
         for clause, why in job.check.skips.items():
             run.skip(why, clause)
-        if len(run.dtypes("all")) < len(context.spec.dtypes("all")):
+        if job.api.like or job.api.dropped or len(run.dtypes("all")) < len(context.spec.dtypes("all")):
             run.skip("no case of it fits the dtypes that are tested", *(each.name for each in job.declared))
         results = {name: run._judge.result(tally) for name, tally in run._judge.tallies.items()}
     guard = run._judge.guard

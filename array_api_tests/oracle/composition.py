@@ -86,11 +86,11 @@ def _probes(ball: Ball, others: Sequence[Ball]) -> list[Any]:
 
 def _at(function: Function, dtype: str, operands: Sequence[Any]) -> Any:
     if function.accuracy_in(dtype) == "exact":
-        found = functions.exact(function.name, dtype)(*operands)
+        found = function.exact(dtype)(*operands)
         found = (found[0] if found[0] == found[1] else None) if isinstance(found, tuple) else found
         return float(found) if found is not None and dt.is_floating(function.result_dtype(dtype)) else found
     with gmpy2.context(precision=functions.PRECISION):
-        exact = functions.precise(function.name, dtype)(*map(gmpy2.mpfr, operands))
+        exact = function.precise(dtype)(*map(gmpy2.mpfr, operands))
     is_lost = gmpy2.is_finite(exact) and exact and not 2.0**-60 < abs(exact) < 2.0**60
     return None if is_lost else float(exact)
 

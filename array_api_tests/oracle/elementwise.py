@@ -12,7 +12,7 @@ from ..cases import data
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, dtype_name
 from ..spec import Api
-from . import functions, limits
+from . import formulas, functions, limits
 from .answers import Answers, parts_of, sign_bits
 from .conditions import Rule
 
@@ -32,6 +32,17 @@ class Function:
     complex_accuracy: str
     result: str
     rules: tuple[Rule, ...]
+    is_formula: bool = False  # its name is a proposal's formula, which no table here has a row for
+
+    def exact(self, dtype: str) -> functions.Function:
+        if self.is_formula:
+            return formulas.exact(self.name, self.operands, self.result_dtype(dtype))
+        return functions.exact(self.name, dtype)
+
+    def precise(self, dtype: str) -> functions.Function:
+        if self.is_formula:
+            return formulas.precise(self.name, self.operands)
+        return functions.precise(self.name, dtype)
 
     def accuracy_in(self, dtype: str) -> str:
         if dt.is_complex(dtype):
@@ -48,12 +59,13 @@ _shared = cache(Function)
 def function_of(api: Api) -> Function:
     facts = api.facts
     return _shared(
-        api.family,
+        facts.get("formula", api.as_checked.family),
         facts["operands"],
         facts["accuracy"],
         facts.get("complex_accuracy", "exact" if facts["accuracy"] == "exact" else "approximate"),
         facts.get("result", "promoted"),
         tuple(Rule.of(name, clause.facts) for name, clause in api.clauses.items() if "rule" in clause.facts),
+        "formula" in facts,
     )
 
 
@@ -96,7 +108,7 @@ def is_moderate(operands: Sequence[Data]) -> Data:
 
 
 def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
-    evaluate, result = functions.exact(function.name, dtype), function.result_dtype(dtype)
+    evaluate, result = function.exact(dtype), function.result_dtype(dtype)
     rows = zip(wanted.tolist(), zip(*(x.tolist() for x in columns), strict=True), strict=True)
     values = [evaluate(*row) if asked else None for asked, row in rows]
     defined = np.array([value is not None for value in values], bool)
@@ -128,14 +140,13 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
     rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
     result, moderate = function.result_dtype(dtype), is_moderate(columns)
     sizes = abs(np.hstack([parts_of(x) for x in columns]))
-    wanted = wanted & (
-        sizes <= (_COMPLEX_REACH.get(function.name, dt.largest(dtype)) if is_complex else math.inf)
-    ).all(axis=1)
+    reach = formulas.REACH if function.is_formula else _COMPLEX_REACH.get(function.name, math.inf)
+    wanted = wanted & (sizes <= (min(reach, dt.largest(dtype)) if is_complex else math.inf)).all(axis=1)
     if function.name == "remainder":
         wanted = wanted & ~_passes_through_subnormal(columns, dtype)
     flat_limit = None if is_complex else limits.ULPS.get(function.name)
     conditioned = wanted & (not rounded) & (moderate | (not is_complex and flat_limit is None))
-    high, low, condition = _precisely(function.name, columns, result, wanted, conditioned)
+    high, low, condition = _precisely(function, columns, result, wanted, conditioned)
     want = data.rounded(high, dt.real_of(result))
     size = abs(high).max(axis=1, keepdims=True)
     defined = wanted & (abs(want) < math.inf if is_complex else want == want).all(axis=1)
@@ -177,11 +188,11 @@ def _across_a_tie(want: Data, error: Data) -> Data:
 
 
 def _precisely(
-    name: str, columns: list[Data], result: str, wanted: Data, conditioned: Data
+    function: Function, columns: list[Data], result: str, wanted: Data, conditioned: Data
 ) -> tuple[Data, Data, Data]:
     """The true results as the sum of two float64 arrays, and the condition numbers where they are asked."""
     is_complex = columns[0].dtype.kind == "c"
-    evaluate = functions.precise(name, "complex128" if is_complex else "float64")
+    evaluate = function.precise("complex128" if is_complex else "float64")
     drop = complex if dt.is_complex(result) else float
     high, low = (np.zeros(len(wanted), drop) for _ in range(2))
     condition = np.zeros(len(wanted))

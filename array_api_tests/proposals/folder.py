@@ -9,15 +9,17 @@ from types import ModuleType
 from typing import Any
 
 from ..engine.check import Check, checks_in
-from ..errors import LIBRARY_ERRORS, UsageError, describe, unknown
+from ..errors import LIBRARY_ERRORS, UsageError, describe, plain, unknown
 from ..files import read_text, read_toml
 from ..spec.loader import DATA, Table
+from ..spec.special import case_name
 
 FORMAT = 1
 SHIPPED = DATA / "proposals"
 OVERLAY, CHECKS = "proposal.toml", "checks.py"
 NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_KEYS = {"format": int, "title": str, "link": str, "api": dict, "clauses": dict}
+_TABLES = ("api", "clauses", "cases", "promotion")
+_KEYS = {"format": int, "title": str, "link": str, **dict.fromkeys(_TABLES, dict)}
 _TYPE_WORDS = {int: "a whole number", str: "a string", dict: "a table", bool: "true or false", list: "a list"}
 
 
@@ -27,14 +29,15 @@ class Proposal:
     title: str
     link: str
     apis: dict[str, Table]
-    clauses: dict[str, dict[str, Table]]
+    clauses: dict[str, dict[str, Table]]  # its special cases too
+    promotion: dict[str, Table]
 
     @property
     def name(self) -> str:
         return self.folder.resolve().name
 
     def error(self, where: str, problem: object) -> UsageError:
-        return UsageError(f"{self.folder / OVERLAY}: {where}: {problem}")
+        return UsageError(f"{self.folder / OVERLAY}: {plain(where)}: {problem}")
 
 
 def shipped_names() -> list[str]:
@@ -68,20 +71,36 @@ def read_proposal(folder: Path) -> Proposal:
     require_keys(data, {key: {kind} for key, kind in _KEYS.items()}, f"{path}")
     if not data.get("title", "").strip():
         raise UsageError(f"{path}: the key 'title' is missing or empty.")
-    proposal = Proposal(
-        folder, data["title"], data.get("link", ""), data.get("api", {}), data.get("clauses", {})
-    )
-    tables = {f"api.{name}": table for name, table in proposal.apis.items()}
-    for api, clauses in proposal.clauses.items():
-        tables[f"clauses.{api}"] = clauses
-        if isinstance(clauses, dict):
-            tables |= {f"clauses.{api}.{name}": table for name, table in clauses.items()}
-    for where, table in tables.items():
-        if not isinstance(table, dict):
-            raise proposal.error(where, f"this must be a table, not {table!r}.")
-    if not (any(proposal.apis.values()) or any(proposal.clauses.values())):
+    apis, clauses, cases, promotion = (data.get(key, {}) for key in _TABLES)
+    proposal = Proposal(folder, data["title"], data.get("link", ""), apis, clauses, promotion)
+    for key, depth in zip(_TABLES, (1, 2, 2, 1), strict=True):
+        _require_tables(proposal, key, data.get(key, {}), depth)
+    for api, domains in cases.items():
+        _add_cases(proposal, api, domains)
+    if not any(table for part in (apis, clauses, promotion) for table in part.values()):
         raise UsageError(f"{path} proposes nothing: it has no [api.NAME] or [clauses.NAME] table with keys.")
     return proposal
+
+
+def _require_tables(proposal: Proposal, where: str, table: object, depth: int) -> None:
+    if not isinstance(table, dict):
+        raise proposal.error(where, f"this must be a table, not {table!r}.")
+    for name, inner in table.items() if depth else ():
+        _require_tables(proposal, f"{where}.{name}", inner, depth - 1)
+
+
+def _add_cases(proposal: Proposal, api: str, domains: Table) -> None:
+    """A special case is a clause with a rule."""
+    for domain, cases in domains.items():
+        if domain not in ("real", "complex"):
+            remedy = f'write [cases."{api}".real] or [cases."{api}".complex], and quote a name with a dot.'
+            raise proposal.error(f"cases.{api}.{domain}", remedy)
+        for name, case in cases.items():
+            table = case if isinstance(case, dict) else {"rule": case}
+            clauses, clause = proposal.clauses.setdefault(api, {}), case_name(domain, name)
+            if clause in clauses:
+                raise proposal.error(f"cases.{api}.{domain}.{name}", f"it is in clauses.{api} as well.")
+            clauses[clause] = table | {"domain": domain}
 
 
 def require_keys(table: Table, known: dict[str, set[type[Any]]], where: str) -> None:

@@ -1,28 +1,34 @@
 """Lays proposals over a version of the standard."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..cases.dtypes import HALF_PRECISION
 from ..engine.check import Check, built_in_checks, jobs
-from ..errors import UsageError, describe, unknown
-from ..spec import IMPLICIT, Api, Clause, Spec, load_spec
-from ..spec.loader import Table, build_spec, merge, read_version
-from .folder import CHECKS, Proposal, find_folder, load_checks, read_proposal
-from .validation import validate, with_defaults
+from ..errors import UsageError
+from ..spec import Api, Clause, Spec, load_spec
+from ..spec.extra import with_dtypes
+from .amendment import LEVEL, WITHOUT_PYTHON, Amendment, Note, amendment
+from .drafting import BARE
+from .folder import CHECKS, Proposal, find_folder, read_proposal
+from .own_checks import HANDED_OVER, own_checks
+from .validation import validate
+from .widening import Novelty, new_dtypes, widened
 
-LEVEL = "proposal"
-# Built-in checks pass over a clause with an `untestable` reason, so this one keeps the old behaviour out.
-HANDED_OVER = "The proposal's own checks judge it."
-# All that a new API inherits: a built-in check knows nothing else about it.
-_INHERITED = ("present", "signature", *IMPLICIT)
+Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Proposed:
+    # Today's clauses keep today's dtypes and promotions here, less those that the proposals take away.
     spec: Spec
     checks: list[Check]  # to run beside the built-in ones
     proposals: list[Proposal]
+    written: frozenset[str] = frozenset()  # the ids of the clauses that they spell out, and do not inherit
+    facts: frozenset[tuple[str, str]] = frozenset()  # that they change: an API or a clause's id, and a key
+    notes: list[Note] = field(default_factory=list)
+    changes_promotion: bool = False  # of a pair that has one today
 
     @property
     def names(self) -> list[str]:
@@ -34,18 +40,22 @@ class Proposed:
         return [clause for clause in self.spec.clauses() if clause.level == LEVEL]
 
     @property
+    def testable(self) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.untestable in ("", HANDED_OVER)]
+
+    @property
     def replaced(self) -> list[Clause]:
         """Today's clauses that the proposals change or withdraw."""
         kept = {clause.id for clause in self.spec.clauses() if clause.level != LEVEL}
         return [clause for clause in load_spec(self.spec.version).clauses() if clause.id not in kept]
 
+    @property
+    def only_adds(self) -> bool:
+        return not self.changes_promotion and all(clause.level == "convention" for clause in self.replaced)
 
-class _OwnCheck(Check):
-    """A proposal's check, narrowed to one API and to the clauses that were handed over to it."""
-
-    def declared(self, api: Api) -> list[Clause]:
-        assert isinstance(self.apis, frozenset) and isinstance(self.clauses, frozenset)
-        return [c for c in api.clauses.values() if c.name in self.clauses] if api.name in self.apis else []
+    def binds(self, clause: Clause) -> bool:
+        """An inherited recommendation or convention stays one."""
+        return clause.id in self.written or clause.facts.get("level", "must") == "must"
 
 
 def apply_proposals(version: str, names_or_paths: list[str], folder: Path) -> Proposed:
@@ -55,48 +65,57 @@ def apply_proposals(version: str, names_or_paths: list[str], folder: Path) -> Pr
     proposals = [read_proposal(path) for path in found.values()]
     if not proposals:
         return Proposed(today, [], [])
-    data = read_version(version)
     for proposal in proposals:
         validate(proposal, today)
-        data = merge(data, _tables(proposal, today))
     _refuse_conflicts(proposals)
-    try:
-        spec = build_spec(version, data)
-    except (LookupError, TypeError, ValueError, RecursionError) as error:
-        names = ", ".join(proposal.name for proposal in proposals)
-        raise UsageError(f"{names}: a fact does not fit version {version}: {describe(error)}") from None
-    # Today's APIs are kept as they are, so that a change to one never reaches another unannounced.
-    apis, checks = dict(today.apis), []
-    for proposal in proposals:
-        for name in _touched(proposal):
-            apis[name] = _settled(spec.apis[name], today.apis.get(name), proposals)
-    for proposal in proposals:
-        checks += _own_checks(proposal, apis, today)
-    for check in checks:
-        for api in list(apis.values()):
-            if handed := {c.name: replace(c, untestable=HANDED_OVER) for c in check.declared(api)}:
-                apis[api.name] = replace(api, clauses={**api.clauses, **handed})
-    proposed = Proposed(replace(today, apis=dict(sorted(apis.items()))), checks, proposals)
-    _require_checks(proposed, today)
+    # Today's other APIs are kept as they are, so that a change to one never reaches another unannounced.
+    names = {name: None for proposal in proposals for name in (*proposal.apis, *proposal.clauses)}
+    halves = [dtype for dtype in HALF_PRECISION if dtype in names or _accepting(dtype, proposals)]
+    grown = with_dtypes(today, [dtype for dtype in halves if dtype in names])
+    amended = [amendment(name, proposals, today) for name in [*names, *(d for d in halves if d not in names)]]
+    rules = _promotions(proposals)
+    wide = _laid(with_dtypes(grown, halves), [each.whole for each in amended], rules)
+    own = [check for proposal in proposals for check in own_checks(proposal, wide, today)]
+    settled = [each.settled({c.name for o in own for c in o.declared(each.whole)}) for each in amended]
+    wide = _laid(wide, [each.whole for each in settled], {})
+    changed = {pair: None for pair, result in rules.items() if today.promote(*pair) not in (None, result)}
+    spec = _laid(today, [each.narrow for each in settled], changed)
+    spec, twins = _with_novelties(spec, wide, _novelties(settled, today, grown, wide), proposals)
+    checks: list[Check] = [*(replace(each, wide=wide) for each in own), *twins]
+    proposed = Proposed(
+        spec,
+        checks,
+        proposals,
+        frozenset(name for each in settled for name in each.written),
+        frozenset(fact for each in settled for fact in each.facts),
+        [note for each in settled for note in each.notes],
+        bool(changed),
+    )
+    _require_checks(proposed, settled)
     return proposed
 
 
-def _touched(proposal: Proposal) -> list[str]:
-    return [*{**proposal.apis, **proposal.clauses}]
+def _accepting(dtype: str, proposals: Iterable[Proposal]) -> bool:
+    return any(dtype in table.get("accepts", ()) for each in proposals for table in each.apis.values())
 
 
-def _tables(proposal: Proposal, today: Spec) -> Table:
-    """What the proposal adds and changes, in the form of a version's files."""
-    apis = {name: dict(table) for name, table in proposal.apis.items() if not table.get("withdrawn")}
-    for name, table in apis.items():
-        if "signature" in table or "defaults" in table:
-            signature = table.get("signature") or today.apis[name].signature
-            table["signature"] = with_defaults(signature, table.pop("defaults", {}))
-    clauses = {
-        api: {name: table for name, table in tables.items() if not table.get("withdrawn")}
-        for api, tables in proposal.clauses.items()
-    }
-    return {"api": apis, "clauses": clauses}
+def _rules(proposal: Proposal) -> dict[Pair, str]:
+    return {(a, b): result for a, row in proposal.promotion.items() for b, result in row.items() if a != b}
+
+
+def _promotions(proposals: Iterable[Proposal]) -> dict[Pair, str]:
+    return {pair: result for proposal in proposals for pair, result in _rules(proposal).items()}
+
+
+def _laid(spec: Spec, apis: Iterable[Api], rules: Mapping[Pair, str | None]) -> Spec:
+    """A rule holds in both orders, and one of None leaves its pair undefined."""
+    promotion = {dtype: dict(row) for dtype, row in spec.promotion.items()}
+    for (a, b), result in rules.items():
+        for first, second in ((a, b), (b, a)):
+            promotion[first].pop(second, None)
+            promotion[first] |= {second: result} if result else {}
+    named = {**spec.apis, **{api.name: api for api in apis}}
+    return replace(spec, apis=dict(sorted(named.items())), promotion=promotion)
 
 
 def _refuse_conflicts(proposals: Iterable[Proposal]) -> None:
@@ -104,67 +123,63 @@ def _refuse_conflicts(proposals: Iterable[Proposal]) -> None:
     for proposal in proposals:
         parts = [f"the name {proposal.name}", *(f"api.{name}" for name in proposal.apis)]
         parts += [f"clauses.{api}.{name}" for api, tables in proposal.clauses.items() for name in tables]
+        parts += [f"promotion.{min(pair)}.{max(pair)}" for pair in _rules(proposal)]
         for part in parts:
             if (other := owners.setdefault(part, proposal)) is not proposal:
                 raise UsageError(f"{other.name} and {proposal.name} cannot be combined: both have {part}.")
 
 
-def _settled(api: Api, before: Api | None, proposals: list[Proposal]) -> Api:
-    """The API without its withdrawn clauses, and with whatever is new or changed at the level `proposal`."""
-    author = next((p for p in proposals if api.name in p.apis), None)
-    if author and author.apis[api.name].get("withdrawn"):
-        return replace(api, clauses={})  # the name stays, as other APIs' cases may spell it
-    written = {name: (p, table) for p in proposals for name, table in p.clauses.get(api.name, {}).items()}
-    clauses = {}
-    for name, clause in api.clauses.items():
-        proposal, table = written.get(name, (author, {}))
-        if table.get("withdrawn") or not (before or name in written or name in _INHERITED):
-            continue
-        resigned = name == "signature" and before is not None and before.signature != api.signature
-        if proposal and (name in written or resigned or before is None or name not in before.clauses):
-            link = table.get("link") or proposal.link or (clause.link if before else "")
-            clause = replace(clause, level=LEVEL, link=link)
-            if resigned and "says" not in table:
-                clause = replace(clause, says=f"The signature is {api.name}{api.signature}.")
-        clauses[name] = clause
-    return replace(api, clauses=clauses)
+def _novelties(
+    settled: Iterable[Amendment], today: Spec, grown: Spec, wide: Spec
+) -> Iterator[tuple[str, Novelty, list[str]]]:
+    """Each API with each thing that is new to it, and the dtypes that it has without that.
+
+    `grown` has the dtypes that join their categories. One that is only named in `accepts` does not.
+    """
+    narrow = {each.narrow.name: each.narrow for each in settled}
+    dtypes = wide.dtypes("all")
+    implied = with_dtypes(today, [dtype for dtype in dtypes if dtype in HALF_PRECISION])
+    pairs = [
+        Novelty((a, b), result)
+        for index, a in enumerate(dtypes)
+        for b in dtypes[index + 1 :]
+        if (result := wide.promote(a, b)) and result != implied.promote(a, b)
+    ]
+    for name, api in wide.apis.items():
+        named = api.facts.get("accepts", ["all"])
+        old = today.dtypes(*narrow.get(name, api).facts.get("accepts", ["all"]))
+        accepted = wide.dtypes(*grown.dtypes(*named), *(each for each in named if each in dtypes))
+        fitting = [pair for pair in pairs if {*pair.dtypes} <= {*accepted}]
+        for novelty in (
+            (*new_dtypes(old, accepted), *fitting) if api.kind not in ("constant", "dtype") else ()
+        ):
+            yield name, novelty, old
 
 
-def _own_checks(proposal: Proposal, apis: dict[str, Api], today: Spec) -> list[Check]:
-    narrowed: list[Check] = []
-    for check in load_checks(proposal):
-        where = f"{proposal.folder / CHECKS}: {check.name}"
-        for name in () if callable(check.apis) else sorted(check.apis - set(apis)):
-            raise UsageError(f"{where}: {unknown('API', name, apis)}")
-        own = {
-            api: {c.name for c in check.declared(apis[api]) if c.name in tables}
-            for api, tables in proposal.clauses.items()
-        }
-        judged = set().union(*own.values())
-        for name in () if callable(check.clauses) else sorted(check.clauses - judged):
-            written = [n for t in proposal.clauses.values() for n in t if not t[n].get("withdrawn")]
-            rule = "A proposal's check judges only the clauses that it adds or changes for that API."
-            raise UsageError(f"{where}: {unknown('clause', name, [n for n in written if n != name])} {rule}")
-        # On an API of today, the implicit clauses are today's, and a proposed call must not decide them.
-        narrowed += [
-            replace(
-                _OwnCheck(**vars(check)),
-                apis=frozenset([api]),
-                clauses=frozenset(names),
-                implicit=check.implicit and api not in today.apis,
-            )
-            for api, names in own.items()
-            if names
-        ]
-    return narrowed
+def _with_novelties(
+    spec: Spec, wide: Spec, novelties: Iterable[tuple[str, Novelty, list[str]]], proposals: list[Proposal]
+) -> tuple[Spec, list[Check]]:
+    apis, checks = dict(spec.apis), []
+    for name, novelty, old in novelties:
+        api = apis[name]
+        is_judged_by_its_own = HANDED_OVER in (
+            c.untestable for c in api.clauses.values() if c.name == "values"
+        )
+        if api.clauses and not is_judged_by_its_own and (found := widened(api, wide, novelty, old)):
+            link = next((proposal.link for proposal in proposals if proposal.link), found[0].link)
+            clause = replace(found[0], level=LEVEL, link=link, facts={"novelty": True})
+            apis[name] = replace(api, clauses={**api.clauses, clause.name: clause})
+            checks += found[1]
+    return replace(spec, apis=apis), checks
 
 
-def _require_checks(proposed: Proposed, today: Spec) -> None:
-    for proposal in proposed.proposals:
-        for api, tables in proposal.clauses.items():
-            built_in = {c.name for job in jobs(proposed.spec, built_in_checks(), [api]) for c in job.clauses}
-            for name, clause in proposed.spec.apis[api].clauses.items():
-                covered = name in built_in and (api in today.apis or name in _INHERITED)
-                if name in tables and not (clause.untestable or covered):
-                    remedy = f'Give {CHECKS} a @check("{api}", clauses=["{name}"]), or set untestable.'
-                    raise proposal.error(f"clauses.{api}.{name}", f"no check judges this clause. {remedy}")
+def _require_checks(proposed: Proposed, settled: Iterable[Amendment]) -> None:
+    for each in settled:
+        api = each.narrow
+        built_in = {c.name for job in jobs(proposed.spec, built_in_checks(), [api.name]) for c in job.clauses}
+        for name, (proposal, table) in each.tables.items():
+            is_known = name in BARE or (each.is_known and (name in each.inherited or "rule" in table))
+            if name in api.clauses and not (api.clauses[name].untestable or (is_known and name in built_in)):
+                remedy = f'Give {CHECKS} a @check("{api.name}", clauses=["{name}"]), or set untestable.'
+                remedy += "" if each.is_known else f" {WITHOUT_PYTHON}"
+                raise proposal.error(f"clauses.{api.name}.{name}", f"no check judges this clause. {remedy}")

@@ -1,4 +1,4 @@
-"""Runs a proposal on several libraries, and says where each one stands."""
+"""Runs a proposal on several libraries, each in a process of its own."""
 
 import json
 import os
@@ -8,50 +8,19 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UsageError, describe, plain
 from ..results.model import Result
 from .overlay import Proposed
-
-CONFORMS, CHANGES, BREAKS, UNTESTED = (
-    "already conforms",
-    "would have to change",
-    "would stop conforming",
-    "not tested",
-)
+from .standing import Trial
 
 
 @dataclass(frozen=True)
 class Library:
     module: str
     python: str = sys.executable
-
-
-@dataclass
-class Trial:
-    module: str
-    version: str = ""
-    trouble: str = ""  # why there are no results
-    proposed: dict[str, Result] = field(default_factory=dict)
-    today: dict[str, Result] = field(default_factory=dict)  # of the clauses that the proposal replaces
-
-    def unmet(self, ids: Sequence[str]) -> list[Result]:
-        """Failures first. A blocked clause is unmet too: something that it needs is missing or broken."""
-        results = [self.proposed[name] for name in ids if name in self.proposed]
-        return [r for r in results if r.is_failure] + [r for r in results if r.outcome == "blocked"]
-
-    def verdict(self, ids: Sequence[str]) -> str:
-        """Where the library stands if these of the proposal's clauses are adopted."""
-        if self.trouble:
-            return UNTESTED
-        if self.unmet(ids):
-            today = {r.outcome for r in self.today.values() if r.level != "convention"} - {"skipped"}
-            return BREAKS if today == {"passed"} else CHANGES
-        # A signature alone says nothing about behaviour that could not be observed.
-        outcomes = {self.proposed[name].outcome for name in ids if name in self.proposed}
-        return UNTESTED if "skipped" in outcomes else CONFORMS
 
 
 def try_on(
@@ -95,10 +64,9 @@ def _run(library: Library, arguments: list[str], timeout: float) -> Trial:
         answer = json.loads(output.read_text(encoding="utf-8"))
     if "faulty" in answer:
         raise UsageError(f"a check raised while it tried {plain(library.module)}. {answer['faulty']}")
-    if "trouble" in answer:
-        return Trial(library.module, trouble=plain(answer["trouble"]))
-    proposed, today = ({r["id"]: Result.from_json(r) for r in answer[key]} for key in ("proposed", "today"))
-    return Trial(library.module, answer["version"], "", proposed, today)
+    for key in ("proposed", "today"):
+        answer[key] = {name: Result.from_json(result) for name, result in answer[key].items()}
+    return Trial(**answer | {"trouble": plain(answer["trouble"])})
 
 
 def _last_words(code: int, log: Path) -> str:

@@ -2,21 +2,37 @@
 
 import ast
 import inspect
+import keyword
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ..cases.dtypes import HALF_PRECISION
 from ..errors import UsageError, unknown
-from ..spec import TOPICS, Spec, load_spec, versions
+from ..spec import TOPICS, Api, Spec, load_spec, versions
+from ..spec.loader import Table
 from ..spec.model import parse_signature
-from .folder import NAME, OVERLAY, Proposal, require_keys
+from .folder import CHECKS, NAME, OVERLAY, Proposal, require_keys
 
 Types = dict[str, set[type[Any]]]
 
 _API_KEYS = {"signature": str, "defaults": dict, "chapter": str, "kind": str, "withdrawn": bool}
+_API_KEYS |= {"like": str, "formula": str}
 _CLAUSE_KEYS = {"topic": str, "says": str, "link": str, "untestable": str, "variant": str, "withdrawn": bool}
-_NEW_API = re.compile(r"((linalg|fft|info)\.)?[A-Za-z_][A-Za-z0-9_]*")
-_KINDS = ("function", "method", "attribute", "constant")
+_NEW_API = re.compile(r"([a-z_][a-z0-9_]*\.)?[A-Za-z_][A-Za-z0-9_]*")
+_KINDS = ("function", "method", "attribute", "constant", "dtype")
+_ACCURACIES = ("exact", "rounded", "approximate")
+_SYMMETRIES = ("conjugate", "odd", "even")
+# The facts that the checks know only some values of.
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "kind": _KINDS,
+    "operands": (1, 2, 3),
+    "accuracy": _ACCURACIES,
+    "complex_accuracy": _ACCURACIES,
+    "result": ("promoted", "bool", "real"),
+    "symmetries": _SYMMETRIES,
+    "real_symmetries": ("odd", "even", "swap", "even-in-x2"),
+}
 
 
 def validate(proposal: Proposal, spec: Spec) -> None:
@@ -25,20 +41,26 @@ def validate(proposal: Proposal, spec: Spec) -> None:
     clause_keys = _types(_CLAUSE_KEYS, (clause.facts for clause in spec.clauses()))
     path = proposal.folder / OVERLAY
     for name, table in proposal.apis.items():
-        _require_quotes(proposal, "api", name, spec)
+        _require_quotes(proposal, name, table, api_keys)
         require_keys(table, api_keys, f"{path}: api.{name}")
         if problem := _api_problem(name, table, spec):
             raise proposal.error(f"api.{name}", problem)
     for api, clauses in proposal.clauses.items():
-        _require_quotes(proposal, "clauses", api, spec)
         if api not in spec.apis and api not in proposal.apis:
-            raise proposal.error(f"clauses.{api}", _absent_api(api, spec))
+            dotted = [name for name in (*spec.apis, *proposal.apis) if name.startswith(f"{api}.")]
+            remedy = f'quote a name with a dot: [clauses."{api}.NAME"].'
+            raise proposal.error(f"clauses.{api}", remedy if dotted else _absent_api(api, spec))
         if proposal.apis.get(api, {}).get("withdrawn"):
             raise proposal.error(f"clauses.{api}", f"the proposal withdraws {api}, so it has no clauses.")
+        model = proposal.apis.get(api, {}).get("like", api)
         for name, table in clauses.items():
             require_keys(table, clause_keys, f"{path}: clauses.{api}.{name}")
-            if problem := _clause_problem(api, name, table, spec):
+            if problem := _clause_problem(model, name, table, spec):
                 raise proposal.error(f"clauses.{api}.{name}", problem)
+    for first, row in proposal.promotion.items():
+        for second in row:
+            if problem := _promotion_problem(proposal, first, second, spec):
+                raise proposal.error(f"promotion.{first}.{second}", problem)
 
 
 def _types(fixed: Mapping[str, type[Any]], tables: Iterable[Mapping[str, Any]]) -> Types:
@@ -49,40 +71,97 @@ def _types(fixed: Mapping[str, type[Any]], tables: Iterable[Mapping[str, Any]]) 
     return types | {key: {kind} for key, kind in fixed.items()}
 
 
-def _require_quotes(proposal: Proposal, section: str, name: str, spec: Spec) -> None:
-    if name not in spec.apis and name in ("linalg", "fft", "info"):
-        raise proposal.error(f"{section}.{name}", f'quote a name with a dot: [{section}."{name}.NAME"].')
+def _require_quotes(proposal: Proposal, name: str, table: Table, keys: Types) -> None:
+    """TOML reads [api.special.erf] as a table inside [api.special]."""
+    for key, value in table.items():
+        if key not in keys and isinstance(value, dict) and value.keys() <= keys.keys():
+            raise proposal.error(f"api.{name}", f'quote a name with a dot: [api."{name}.{key}"].')
 
 
 def _absent_api(name: str, spec: Spec) -> str:
     if having := [version for version in versions() if name in load_spec(version).apis]:
         return f"{name} is not in version {spec.version}. Use version {having[0]}."
-    return f"{unknown('API', name, spec.apis)} A new one needs [api.NAME] with a chapter and a signature."
+    remedy = 'A new one needs [api.NAME] with like = "AN_API", or with a chapter and a signature.'
+    return f"{unknown('API', name, spec.apis)} {remedy}"
 
 
-def _api_problem(name: str, table: Mapping[str, Any], spec: Spec) -> str | UsageError | None:
+def _api_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None:
     known = spec.apis.get(name)
-    chapters = sorted({api.chapter for api in spec.apis.values()})
-    if known is None:
-        if "chapter" not in table or table.get("withdrawn"):
-            return _absent_api(name, spec)
-        if not _NEW_API.fullmatch(name):
-            return "the name must be a Python name, alone or after linalg., fft. or info."
-        if table.get("kind", "function") in ("function", "method") and "signature" not in table:
-            return 'a new function needs a signature, such as "(x, /, *, axis=None)".'
-    elif known.kind == "dtype":
-        return "a proposal cannot change a dtype."
-    for key, choices in (("chapter", chapters), ("kind", _KINDS)):
-        if key in table and table[key] not in choices:
-            return unknown(key, table[key], choices)
-    for category in table.get("accepts", ()):
-        if category not in (categories := [*spec.categories, *spec.dtypes("all")]):
-            return unknown("dtype category", str(category), categories)
+    if known and known.kind == "dtype":
+        return "a proposal cannot change a dtype. To change how it promotes, write [promotion]."
+    if known and "like" in table:
+        return f"like is for a new API, and version {spec.version} has {name}."
+    if table.get("kind") == "dtype":
+        limit = f"the suite can judge only these new dtypes: {', '.join(HALF_PRECISION)}."
+        return None if name in HALF_PRECISION else limit
+    if problem := _fact_problem(name, table, spec) or (
+        None if known else _new_api_problem(name, table, spec)
+    ):
+        return problem
+    model = spec.apis.get(table.get("like", name))
     if "signature" in table or "defaults" in table:
         try:
-            with_defaults(table.get("signature", known.signature if known else ""), table.get("defaults", {}))
+            text = table.get("signature", model.signature if model else "")
+            parameters = parse_signature(with_defaults(text, table.get("defaults", {})))
         except UsageError as error:
             return error
+        if model and "like" in table and not _takes_calls_of(model, parameters):
+            return (
+                f"the checks of {model.name} call it as {model.name}{model.signature}. Keep those parameters "
+                f"and defaults, and add only optional ones; or leave out like, and write {CHECKS}."
+            )
+    return None
+
+
+def _takes_calls_of(model: Api, parameters: Mapping[str, inspect.Parameter]) -> bool:
+    def by_place(each: Mapping[str, inspect.Parameter]) -> dict[object, tuple[object, object]]:
+        rows = enumerate(each.values())
+        return {i if p.kind is p.POSITIONAL_ONLY else p.name: (p.kind, p.default) for i, p in rows}
+
+    theirs, ours = by_place(model.parameters), by_place(parameters)
+    added = [default for key, (_, default) in ours.items() if key not in theirs]
+    return all(ours.get(key) == theirs[key] for key in theirs) and inspect.Parameter.empty not in added
+
+
+def _fact_problem(name: str, table: Table, spec: Spec) -> UsageError | None:
+    chapters = {api.chapter for api in spec.apis.values()} | {*name.split(".")[:-1]}
+    categories = (*spec.categories, *spec.dtypes("all"), *HALF_PRECISION)
+    for key, choices in (_CHOICES | {"chapter": tuple(sorted(chapters)), "accepts": categories}).items():
+        given = table.get(key, [])
+        for value in given if isinstance(given, list) else [given]:
+            if value not in choices:
+                return unknown("dtype category" if key == "accepts" else key, str(value), map(str, choices))
+    return None
+
+
+def _new_api_problem(name: str, table: Table, spec: Spec) -> str | None:
+    if table.get("withdrawn") or not ({"chapter", "like"} & table.keys() or "." in name):
+        return _absent_api(name, spec)
+    if not _NEW_API.fullmatch(name) or any(map(keyword.iskeyword, name.split("."))):
+        return "the name must be a Python name, alone or after that of a namespace and a dot."
+    kind = table.get("kind", "function")
+    if "like" not in table:
+        remedy = 'a new function needs a signature, such as "(x, /, *, axis=None)", or like = "AN_API".'
+        return remedy if kind in ("function", "method") and "signature" not in table else None
+    if table["like"] not in spec.apis:
+        return f"like: {unknown('API', table['like'], spec.apis)} It names one of version {spec.version}."
+    if {kind, spec.apis[table["like"]].kind} != {"function"}:
+        return f"like is for functions. A method, attribute or constant needs its own {CHECKS}."
+    return None
+
+
+def _promotion_problem(proposal: Proposal, first: str, second: str, spec: Spec) -> str | None:
+    result = proposal.promotion[first][second]
+    dtypes = [*spec.dtypes("all"), *(name for name in HALF_PRECISION if name in proposal.apis)]
+    for name in (first, second, result):
+        if name in HALF_PRECISION and name not in dtypes:
+            return f'add the dtype first: [api.{name}] with kind = "dtype".'
+        if name not in dtypes:
+            return f'{unknown("dtype", str(name), dtypes)} A rule reads: int32 = {{ float32 = "float64" }}'
+    if first == second != result:
+        return "a dtype promotes with itself to itself."
+    if (mirrored := proposal.promotion.get(second, {}).get(first, result)) != result:
+        return f"it gives {result}, and {mirrored} in the other order. Write the rule once."
     return None
 
 
@@ -117,7 +196,7 @@ def _clause_problem(api: str, name: str, table: Mapping[str, Any], spec: Spec) -
     if "topic" in table and table["topic"] not in TOPICS:
         return unknown("topic", table["topic"], TOPICS)
     if name in known:
-        facts = [key for key in table if key not in _CLAUSE_KEYS]
+        facts = [key for key in table if key not in _CLAUSE_KEYS and "domain" not in table]
         return f"it changes {facts[0]}, so give says as well." if facts and "says" not in table else None
     if table.get("withdrawn"):
         # Withdrawing what only another version has is harmless, and lets one proposal fit them all.
@@ -127,7 +206,8 @@ def _clause_problem(api: str, name: str, table: Mapping[str, Any], spec: Spec) -
             if any(other and name in other.clauses for other in others)
             else unknown("clause", name, known)
         )
-    if missing := [key for key in ("topic", "says") if not table.get(key, "").strip()]:
+    needed = ["rule"] if "domain" in table or "rule" in table else ["topic", "says"]
+    if missing := [key for key in needed if not table.get(key, "").strip()]:
         return f"{unknown('clause', name, known)} A new clause needs {' and '.join(missing)}."
     if not NAME.fullmatch(name):
         return "a clause's name is lower-case words and numbers joined by hyphens."

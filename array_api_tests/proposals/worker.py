@@ -3,51 +3,139 @@
 import json
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..engine.check import Check, built_in_checks, jobs
+from ..engine.check import Job, built_in_checks, jobs
 from ..engine.context import Context
 from ..engine.run import run_job
 from ..errors import UsageError, describe
 from ..results.model import Result, combine
 from ..spaces.planner import PROFILES
-from ..spec import Clause, load_spec
+from ..spec import IMPLICIT, Spec, load_spec
 from ..target.library import Target
 from ..target.loading import load_namespace
+from . import gaps
 from .folder import CHECKS, blame
-from .overlay import apply_proposals
+from .overlay import Proposed, apply_proposals
+from .standing import Trial, unmet
+
+_PLAINEST = "flip"  # stands for any API of today, beside a new one that is like none
 
 
-def _results(context: Context, checks: Iterable[Check], clauses: list[Clause]) -> list[dict[str, Any]]:
-    wanted = {clause.id for clause in clauses}
-    results: list[Result] = []
-    for job in jobs(context.spec, checks, {clause.api for clause in clauses}):
+class _Watched(dict[str, Any]):
+    """Facts that tell when one of them is read."""
+
+    def __init__(self, facts: Mapping[str, Any], owner: str, tell: Callable[[tuple[str, str]], None]) -> None:
+        super().__init__(facts)
+        self._owner, self._tell = owner, tell
+
+    def __getitem__(self, key: str) -> Any:
+        self._tell((self._owner, key))
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+
+def _watching(spec: Spec, owners: Collection[str], tell: Callable[[tuple[str, str]], None]) -> Spec:
+    apis = dict(spec.apis)
+    for name in {owner.partition("/")[0] for owner in owners}:
+        clauses = {
+            key: replace(c, facts=_Watched(c.facts, c.id, tell)) for key, c in apis[name].clauses.items()
+        }
+        apis[name] = replace(apis[name], facts=_Watched(apis[name].facts, name, tell), clauses=clauses)
+    return replace(spec, apis=apis)
+
+
+class _Today:
+    """The library under the version as it is. No job runs twice."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = replace(context, spec=load_spec(context.spec.version))
+        self._done: dict[str, list[Result]] = {}
+
+    def results(self, ids: Collection[str]) -> Iterator[Result]:
+        spec = self._context.spec
+        for job in jobs(spec, built_in_checks(), {each.partition("/")[0] for each in ids} & {*spec.apis}):
+            if any(clause.id in ids for clause in job.clauses):
+                if (key := f"{job.module} {job.name}") not in self._done:
+                    self._done[key] = run_job(job, self._context).results
+                yield from (result for result in self._done[key] if result.id in ids)
+
+    @cached_property
+    def missing(self) -> list[str]:
+        required = [api for api in self._context.spec.apis.values() if "present" in api.clauses]
+        return [
+            api.name for api in required if not (api.extension or api.needs or self._context.target.has(api))
+        ]
+
+    def departure(self, replaced: Collection[str], apis: Collection[str]) -> str:
+        """A replaced clause that it fails, a name that it lacks, or a `must` of these APIs that it fails."""
+        clauses = [clause for name in apis for clause in self._context.spec.apis[name].clauses.values()]
+        for ids in (replaced, {clause.id for clause in clauses if clause.level == "must"}):
+            if found := next((result.id for result in self.results(ids) if result.is_failure), None):
+                return found
+            if self.missing:
+                return f"{self.missing[0]}/present"
+        return ""
+
+    def set_apart(self, result: Result, job: Job) -> Result:
+        if result.is_failure:
+            result = gaps.set_apart(result, gaps.lacks_a_name(self.missing))
+        name = result.id.partition("/")[2]
+        if result.is_failure and name in IMPLICIT and job.api.name not in self._context.spec.apis:
+            other = f"{job.api.like or _PLAINEST}/{name}"
+            return gaps.set_apart(result, gaps.alike_in_other_dtypes(result, self.results([other]), other))
+        if result.is_failure:
+            return gaps.set_apart(result, gaps.same_as_today(result, self.results([result.id])))
+        return result
+
+
+def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> Trial:
+    read: set[tuple[str, str]] = set()
+    spec = _watching(proposed.spec, [owner for owner, _ in proposed.facts], read.add)
+    context = Context(spec, target, target.default_place, PROFILES[profile])
+    today, results = _Today(context), list[Result]()
+    wanted = {clause.id for clause in proposed.clauses}
+    for job in jobs(spec, [*proposed.checks, *built_in_checks()], {c.api for c in proposed.clauses}):
         if any(clause.id in wanted for clause in job.clauses):
-            results += [result for result in run_job(job, context).results if result.id in wanted]
+            found = [today.set_apart(r, job) for r in run_job(job, context).results if r.id in wanted]
             # One counter-example settles a clause, and further checks of it can be slow.
-            wanted -= {result.id for result in results if result.is_failure}
-    return [asdict(result) for result in combine(results)]
+            wanted -= {result.id for result in found if result.is_failure}
+            results += found
+    replaced = proposed.replaced
+    trial = Trial(
+        module,
+        target.namespace.version,
+        proposed={result.id: result for result in combine(results)},
+        today={result.id: result for result in combine(today.results({clause.id for clause in replaced}))},
+        unread=[f"{owner}.{key}" for owner, key in sorted(proposed.facts - read)],
+    )
+    failing = unmet(proposed, trial, [clause for clause in proposed.testable if proposed.binds(clause)])
+    if failing and not proposed.only_adds:
+        apis = {*(clause.api for clause in replaced), *(result.function for result in failing)}
+        required = {clause.id for clause in replaced if clause.level == "must"}
+        trial.departure = today.departure(required, apis & {*load_spec(spec.version).apis})
+    return trial
 
 
 def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[str, Any]:
-    """The answer has "trouble" if the library cannot start, and "faulty" if a check itself is at fault."""
+    """The trial as JSON. In its place is "faulty", if a check itself is at fault."""
     try:
         proposed = apply_proposals(version, [name_or_path], Path.cwd())
         with warnings.catch_warnings(action="ignore"):
             target = Target(load_namespace(module))
     except UsageError as error:
-        return {"trouble": f"cannot start: {error}"}
-    context = Context(proposed.spec, target, target.default_place, PROFILES[profile])
+        return asdict(Trial(module, trouble=f"cannot start: {error}"))
     try:
-        results = _results(context, [*proposed.checks, *built_in_checks()], proposed.clauses)
+        return asdict(trial_of(module, proposed, target, profile))
     except Exception as error:
         own = proposed.proposals[0].folder / CHECKS
-        return {"faulty": blame(error, own) if proposed.checks else describe(error)}
-    today = _results(replace(context, spec=load_spec(version)), built_in_checks(), proposed.replaced)
-    return {"version": target.namespace.version, "proposed": results, "today": today}
+        return {"faulty": blame(error, own) if own.is_file() else describe(error)}
 
 
 if __name__ == "__main__":

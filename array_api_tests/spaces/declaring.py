@@ -202,7 +202,7 @@ class Declaration:
     def having_any(self, required: tuple[str, ...]) -> "Declaration":
         """Only the points that have one of these dtypes, if any are given."""
         narrowed = copy(self)
-        narrowed._required = required
+        narrowed._required = required or self._required
         return narrowed
 
     def space(self, run: Setting) -> Space:

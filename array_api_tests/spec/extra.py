@@ -50,6 +50,7 @@ def refiled(clause: Clause) -> Refiled | None:
 
 def with_dtypes(spec: Spec, extra: Sequence[str]) -> Spec:
     """Each is a real floating dtype that promotes with itself, and to the standard's real floating ones."""
+    extra = [dtype for dtype in extra if dtype not in spec.promotion]  # a proposal may have added it
     categories = {name: [*d, *extra] if "float32" in d else d for name, d in spec.categories.items()}
     promotion = {dtype: dict(row) for dtype, row in spec.promotion.items()}
     for dtype in extra:

@@ -3,7 +3,7 @@
 import ast
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -66,10 +66,20 @@ class Api:
     needs: str  # a capability that the library has to claim
     clauses: Mapping[str, Clause]
     facts: Mapping[str, Any]
+    # Only a proposal sets the rest.
+    like: str = ""  # the API whose checks judge this one
+    dropped: frozenset[str] = frozenset()  # the dtypes that its checks may offer, and it does not accept
+    has_new_namespace: bool = False  # which a library cannot leave out, as it may an extension
 
     @property
     def extension(self) -> str | None:
-        return self.chapter if self.name.startswith(f"{self.chapter}.") else None
+        is_inside = self.name.startswith(f"{self.chapter}.") and not self.has_new_namespace
+        return self.chapter if is_inside else None
+
+    @cached_property
+    def as_checked(self) -> "Api":
+        """The API under the name that the built-in checks know."""
+        return replace(self, name=self.like) if self.like else self
 
     @property
     def family(self) -> str:

@@ -50,7 +50,7 @@ def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, T
     """The clauses of a function's own special cases, and of those that it takes from another."""
     record = apis[function]
     clauses = {
-        _name(domain, name): _clause(case, domain, record)
+        case_name(domain, name): case_clause(case, domain, record)
         for domain, table in cases.get(function, {}).items()
         for name, case in table.items()
     }
@@ -59,9 +59,9 @@ def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, T
         domains, formula = IDENTITIES[identity]
         for domain in domains:
             for name, case in cases[source].get(domain, {}).items():
-                clause = _clause(case, domain, apis[source])
+                clause = case_clause(case, domain, apis[source])
                 says = f"As {formula.format(source)}, and for {source}: {clause['says']}"
-                clauses[f"as-{source}-{_name(domain, name)}"] = clause | {
+                clauses[f"as-{source}-{case_name(domain, name)}"] = clause | {
                     "says": says,
                     "identity": identity,
                     "bullets": 0,
@@ -80,11 +80,11 @@ def _is_left_open(clause: Table, identity: str) -> bool:
     return identity != "negation" and non_finite and parse_rule(rule)[1] != ("nan", "nan")
 
 
-def _name(domain: str, name: str) -> str:
+def case_name(domain: str, name: str) -> str:
     return f"complex-{name}" if domain == "complex" else name
 
 
-def _clause(case: str | Table, domain: str, record: Table) -> Table:
+def case_clause(case: str | Table, domain: str, record: Table) -> Table:
     table: Table = {"rule": case} if isinstance(case, str) else case
     symmetries = record.get("symmetries", []) if domain == "complex" else []
     says = table.get("says") or _says(table["rule"], domain)

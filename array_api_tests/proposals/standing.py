@@ -1,0 +1,95 @@
+"""Where one library stands towards a proposal."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from ..results.model import Result
+from ..spec import Clause, load_spec
+from .drafting import BARE
+from .gaps import gaps_of
+from .overlay import Proposed
+from .widening import UNANSWERED
+
+CONFORMS, CHANGES, BREAKS = "already conforms", "would have to change", "would stop conforming"
+UNTESTED, NOTHING = "not tested", "nothing to judge"
+
+
+@dataclass
+class Trial:
+    module: str
+    version: str = ""
+    trouble: str = ""  # why there are no results
+    proposed: dict[str, Result] = field(default_factory=dict)
+    today: dict[str, Result] = field(default_factory=dict)  # of the clauses that the proposal replaces
+    unread: list[str] = field(default_factory=list)  # the changed facts that no check asked for
+    departure: str = ""  # a requirement of today that it fails, if that decides the verdict
+
+
+def binding(proposed: Proposed, variant: str = "") -> list[Clause]:
+    """The clauses that decide a verdict."""
+    chosen = [clause for clause in proposed.testable if clause.facts.get("variant", "") in ("", variant)]
+    return [clause for clause in chosen if proposed.binds(clause)]
+
+
+def unmet(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> list[Result]:
+    """What fails because of the proposal. Failures come first."""
+    today = load_spec(proposed.spec.version).apis
+
+    def lacks_a_new_keyword(result: Result) -> bool:
+        refused = re.search(r"(\w+)= is refused", result.reason) if result.outcome == "blocked" else None
+        api = today.get(result.function)
+        return bool(refused and not (api and refused[1] in api.parameters))
+
+    results = [trial.proposed[clause.id] for clause in clauses if clause.id in trial.proposed]
+    return [*(result for result in results if result.is_failure), *filter(lacks_a_new_keyword, results)]
+
+
+def doubts(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> Iterator[tuple[str, str]]:
+    """Why a library that fails nothing is not known to conform: an id or a fact, and what became of it."""
+    yield from ((note.about, "is not judged") for note in proposed.notes if note.is_open)
+    yield from ((fact, "changes, but no check depends on it") for fact in trial.unread)
+    # Each written clause needs a verdict. Of those that come with one API, dtype or promotion, any one does.
+    groups: dict[str, list[Clause]] = {}
+    for clause in clauses:
+        if clause.id in proposed.written:
+            groups[clause.id] = [clause]
+        elif clause.name not in BARE or clause.name == "present":
+            is_named = any(clause.api in each.apis for each in proposed.proposals)
+            is_alone = clause.name == "present" or "novelty" in clause.facts
+            groups.setdefault(f"{clause.api * is_named} {clause.name * is_alone}", []).append(clause)
+    for group in groups.values():
+        results = [trial.proposed[clause.id] for clause in group if clause.id in trial.proposed]
+        if not any(result.outcome == "passed" for result in results):
+            first = min(results, key=lambda result: result.outcome, default=None)
+            yield (first.id, f"is {first.outcome}: {first.reason}") if first else (group[0].id, "did not run")
+        elif len(group) == 1 and UNANSWERED in results[0].details:
+            yield results[0].id, f"is judged only in part: {results[0].details[UNANSWERED]}"
+
+
+def verdict(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> str:
+    """Where the library stands if these of the proposal's clauses are adopted."""
+    if trial.trouble:
+        return UNTESTED
+    if not clauses:
+        return NOTHING
+    if unmet(proposed, trial, clauses):
+        return CHANGES if proposed.only_adds or trial.departure else BREAKS
+    return UNTESTED if any(doubts(proposed, trial, clauses)) else CONFORMS
+
+
+def gaps(proposed: Proposed, trial: Trial) -> dict[str, list[str]]:
+    """What the library lacks or fails without the proposal, each with the clauses that it hides."""
+    today = load_spec(proposed.spec.version).apis
+    failing = {result.id for result in trial.proposed.values() if result.is_failure}
+    found: dict[str, list[str]] = {}
+    for result in trial.proposed.values():
+        for gap in dict.fromkeys(gaps_of(result)):
+            api, _, clause = gap.partition("/")
+            if (
+                api in today
+                and (not clause or clause in today[api].clauses)
+                and gap not in failing - {result.id}
+            ):
+                found.setdefault(gap, []).append(result.id)
+    return dict(sorted(found.items()))
