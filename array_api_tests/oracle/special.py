@@ -16,6 +16,7 @@ from ..spec.special import parse_rule
 from .answers import Answers, parts_of, sign_bits
 from .conditions import Parts, Rule
 from .elementwise import Function, function_of, is_moderate, reference
+from .formulas import lifted
 from .limits import MODERATE, half_significand
 
 _ANGLES = {"pi": math.pi, "pi/2": math.pi / 2, "pi/4": math.pi / 4, "3pi/4": 3 * math.pi / 4}
@@ -140,6 +141,8 @@ def _images(function: Function, rule: Rule, dtype: str) -> list[Members]:
     parts, result = _parts(dtype, function.operands), parse_rule(rule.text)[1]
     if result[0] in ("computed", "approximate", "partwise"):
         return [_computed(function, result[0], dtype, parts.meeting(rule))]
+    if result[0] == "formula":
+        return [_by_formula(function, dtype, parts.meeting(rule))]
     images = []
     free = np.ones(len(parts.columns[0]), bool)
     for view, signs in parts.views(rule):
@@ -190,6 +193,18 @@ def _value(word: str, columns: list[Data]) -> float | Data:
     if times:
         return np.array([math.copysign(float(size), getattr(math, wave)(b)) for b in columns[1].tolist()])
     return _WORDS[word] if word in _WORDS else float(word)
+
+
+def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
+    """For real operands that are moderate or not finite. A NaN may be only the formula's way of writing it."""
+    columns, evaluate = operands.special(dtype, function.operands), function.precise(dtype)
+    rows = (meeting & is_moderate([np.nan_to_num(x, posinf=0, neginf=0) for x in columns])).nonzero()[0]
+    values = np.array([float(evaluate(*(lifted(float(x[row])) for x in columns))) for row in rows])
+    rows, want = rows[values == values], values[values == values, None].astype(function.result_dtype(dtype))
+    if function.result == "bool":
+        return Members(rows, Answers.exact(want))
+    tolerance = np.nan_to_num(abs(want.astype(float)), posinf=0) * half_significand(dtype)
+    return Members(rows, replace(Answers.exact(want), tolerance=tolerance).with_either_zero())
 
 
 def _computed(function: Function, how: str, dtype: str, meeting: Data) -> Members:

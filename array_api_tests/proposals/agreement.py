@@ -12,7 +12,8 @@ from ..oracle.answers import parts_of
 from ..oracle.conditions import MIRRORS, Rule
 from ..oracle.elementwise import Function, function_of
 from ..oracle.special import special_table
-from ..spec import Api, Spec
+from ..spec import Api, Clause, Spec
+from ..spec.special import case_clause
 from .drafting import with_clauses
 
 _SYMMETRIES = {"symmetries": "complex128", "real_symmetries": "float64"}
@@ -40,23 +41,37 @@ def agreeing(api: Api, table: Collection[str], written: Collection[str], spec: S
             given = facts[key] if dtype in domains else []
             facts[key] = [name for name in given if _is_symmetric(function, name, dtype)]
             overridden += [f"the symmetry {name}" for name in given if name not in facts[key]]
-    gone = set()
+    gone, clauses = set(), dict(api.clauses)
     for rule in function.rules:
         if rule.name not in written and _dtype_of(rule) not in domains:
             gone.add(rule.name)
         elif rule.name not in written and not _bears_out(function, rule):
-            gone.add(rule.name)
             overridden.append(rule.name)
+            if clause := _restated(function, rule, clauses[rule.name]):
+                clauses[rule.name] = clause
+            else:
+                gone.add(rule.name)
     gone.add("complex-mirrored-zeros")  # it is what C99 says of the standard's own functions
     if not any(facts.get(key) for key in _SYMMETRIES):
         gone |= {"symmetry", "symmetry-exact"}
     if all(rule.complex or rule.general or rule.name in gone for rule in function.rules):
         gone.add("scalars-special-cases")
-    clauses = {name: clause for name, clause in api.clauses.items() if name in written or name not in gone}
+    clauses = {name: clause for name, clause in clauses.items() if name in written or name not in gone}
     for name, clause in clauses.items():
         if name in written and clause.facts.get("domain") == "complex":
             clauses[name] = replace(clause, facts={**clause.facts, "symmetries": facts.get("symmetries", [])})
     return with_clauses(replace(api, facts=facts), clauses), list(dict.fromkeys(overridden))
+
+
+def _restated(function: Function, rule: Rule, clause: Clause) -> Clause | None:
+    """A real special case with the formula's result in place of its own, if the formula has one."""
+    if rule.complex or rule.identity:
+        return None
+    rule = replace(rule, text=f"{rule.text.partition(' -> ')[0]} -> formula")
+    if not len(special_table(replace(function, rules=(rule,)), "float32").members[rule].rows):
+        return None
+    table = case_clause({"rule": rule.text, "general": rule.general}, "real", {})
+    return replace(clause, says=table["says"], facts={**clause.facts, **table})
 
 
 def _dtype_of(rule: Rule) -> str:

@@ -47,7 +47,9 @@ def unmet(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> list
 
 def doubts(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> Iterator[tuple[str, str]]:
     """Why a library that fails nothing is not known to conform: an id or a fact, and what became of it."""
-    yield from ((note.about, "is not judged") for note in proposed.notes if note.is_open)
+    yield from (
+        (note.about, "is not judged in full, as noted above") for note in proposed.notes if note.is_open
+    )
     yield from ((fact, "changes, but no check depends on it") for fact in trial.unread)
     # Each written clause needs a verdict. Of those that come with one API, dtype or promotion, any one does.
     groups: dict[str, list[Clause]] = {}
@@ -60,11 +62,11 @@ def doubts(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> Ite
             groups.setdefault(f"{clause.api * is_named} {clause.name * is_alone}", []).append(clause)
     for group in groups.values():
         results = [trial.proposed[clause.id] for clause in group if clause.id in trial.proposed]
-        if not any(result.outcome == "passed" for result in results):
+        if len(results) == 1 and UNANSWERED in results[0].details:
+            yield results[0].id, f"is not judged in full: {results[0].details[UNANSWERED]}"
+        elif not any(result.outcome == "passed" for result in results):
             first = min(results, key=lambda result: result.outcome, default=None)
             yield (first.id, f"is {first.outcome}: {first.reason}") if first else (group[0].id, "did not run")
-        elif len(group) == 1 and UNANSWERED in results[0].details:
-            yield results[0].id, f"is judged only in part: {results[0].details[UNANSWERED]}"
 
 
 def verdict(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> str:

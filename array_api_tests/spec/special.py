@@ -29,7 +29,7 @@ _RESULTS = {
     "nan": "NaN", "+nan": _TERMS["+nan"], "-nan": _TERMS["-nan"], "0": "a zero of either sign",
     "inf": "an infinity of either sign", "true": "True", "false": "False", "positive": "a positive sign",
     "negative": "a negative sign", "computed": "the mathematical result",
-    "approximate": "about the mathematical result",
+    "formula": "what the formula gives", "approximate": "about the mathematical result",
     "partwise": "the real function of each part", "0*cos": "+0 * cos(b)", "0*sin": "+0 * sin(b)",
     "inf*cos": "+inf * cos(b)", "inf*sin": "+inf * sin(b)",
 }  # fmt: skip
