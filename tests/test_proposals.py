@@ -13,6 +13,8 @@ from .harness import REFERENCE, ROOT, command, reproduces, suite
 
 HEAD = 'format = 1\ntitle = "A change"\n'
 NEW_CLAUSE = HEAD + '[clauses.astype]\nmine = { topic = "copy", says = "It is so." }\n'
+EXP2 = HEAD + "[api.exp2]\nlike = 'exp'\n"
+BY_NAME = HEAD + "[api.exp2]\nchapter = 'elementwise'\nsignature = '(x, /)'\n"
 IMPORTS = "from array_api_tests.api import *\n"
 
 
@@ -47,7 +49,7 @@ def test_the_example_in_the_docs_runs_and_is_under_30_lines(tmp_path):
     page = (ROOT / "docs" / "proposals.md").read_text("utf-8")
     overlay, checks = (re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("toml", "python"))
     assert len((overlay + checks).splitlines()) < 30
-    done = command("proposal", "try", written(tmp_path, overlay, checks), "--module=numpy")
+    done = command("proposal", "try", written(tmp_path, overlay, checks), "--module=numpy", "--profile=quick")
     assert done.code == 0 and row(done.output, "**Verdict**") == ["would stop conforming"]
 
 
@@ -55,7 +57,7 @@ def test_try_tells_who_conforms_who_would_stop_and_who_cannot_be_tried(tmp_path)
     (tmp_path / "dying.py").write_text("import os\nos._exit(7)\n")
     (tmp_path / "noisy.py").write_text("print('| noise')\nraise OSError('<b>no</b> | \\x1b[2J driver')\n")
     done = command(
-        *("proposal", "try", "astype-default-no-copy"),
+        *("proposal", "try", "astype-default-no-copy", "--profile=quick"),
         *("--module", REFERENCE, "--python", sys.executable),
         *("--module", "tests.libraries.adopting:astype_default_no_copy"),
         *("--module", "noisy", "--module", "dying", "--module", "numpy", "--python", tmp_path / "absent"),
@@ -175,6 +177,34 @@ def test_a_file_saved_on_windows_is_read(tmp_path, encoding):
         (HEAD + "[api.astype]\ndefaults = { copy = false }", None, "as Python source in a string"),
         (HEAD + "[api.novel]\nchapter = 'sets'", None, "needs a signature"),
         (HEAD + "[api.'a;b']\nchapter = 'sets'\nsignature = '()'", None, "must be a Python name"),
+        (HEAD + "[api.special.erf]\nlike = 'exp'", None, 'quote a name with a dot: [api."special.erf"]'),
+        (HEAD + "[api.exp2]\nlike = 'expp'", None, "Did you mean exp"),
+        (HEAD + "[api.exp]\nlike = 'log'", None, "like is for a new API"),
+        (HEAD + "[api.plus]\nlike = '__add__'", None, "like is for functions"),
+        (HEAD + "[api.amax]\nlike = 'max'\nsignature = '(x, /)'", None, "Keep those parameters"),
+        (HEAD + "[api.ptp]\nlike = 'max'\nformula = 'x'", None, "a formula is for an element-wise function"),
+        (EXP2 + "computes = 'two to the x'", None, "Write a formula too"),
+        (EXP2 + "formula = '2 ^ x'", None, "is not allowed"),
+        (EXP2 + "formula = '2 ** y'", None, "unknown name 'y'"),
+        (EXP2 + "formula = '2 **'", None, "an expression as in Python"),
+        (EXP2 + "formula = 'exp(x, 2)'", None, "exp takes 1 argument"),
+        (EXP2 + "formula = 'open(x)'", None, "unknown function 'open'"),
+        (EXP2 + "formula = 'x.__class__'", None, "is not allowed"),
+        (EXP2 + "formula = 'erf(x)'", None, 'Write accepts = ["real floating"]'),
+        (EXP2 + "accuracy = 'good'", None, "unknown accuracy 'good'"),
+        (EXP2 + "[cases.exp2]\nnan = 'nan -> nan'", None, "must be a table"),
+        (EXP2 + "[cases.exp2.float]\nnan = 'nan -> nan'", None, '[cases."exp2".real]'),
+        (EXP2 + "[cases.exp2.real]\nnan = 'nan gives nan'", None, "has no ' -> '"),
+        (EXP2 + "[cases.exp2.real]\nnan = 'NaN -> nan'", None, "unknown term 'NaN'"),
+        (EXP2 + "[cases.exp2.real]\nnan = 'nan -> much'", None, "cannot judge the special case"),
+        (EXP2 + "[cases.exp2.real]\nnan = 'nan, nan -> nan'", None, "needs 1 part"),
+        (HEAD + "[cases.sort.real]\nnan = 'nan -> nan'", None, "only an element-wise function"),
+        (BY_NAME + "[cases.exp2.real]\nnan = 'nan -> nan'", None, 'like = "exp"'),
+        (HEAD + "[api.int4]\nkind = 'dtype'", None, "only these new dtypes: float16, bfloat16"),
+        (HEAD + "[promotion]\nint32 = 'float32'", None, "must be a table"),
+        (HEAD + "[promotion]\nint32.float = 'float32'", None, "unknown dtype 'float'"),
+        (HEAD + "[promotion]\nint8.float16 = 'float16'", None, "add the dtype first"),
+        (HEAD + "[promotion]\nint8.bool = 'int8'\nbool.int8 = 'bool'", None, "Write the rule once"),
         (NEW_CLAUSE, None, "no check judges this clause"),
         (NEW_CLAUSE, "def broken(:", "SyntaxError"),
         (NEW_CLAUSE, "import absent_module", "checks.py, line 2: ModuleNotFoundError"),

@@ -113,7 +113,7 @@ def test_product(
 
 def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, space.Form]:
     form = next(iter(space.FORMS[PRODUCTS[run.api.name]].fitting({}).values()))
-    values = space.VALUES.fitting({})["extremes" if dt.is_integer(pair[0]) else "distinct"]
+    values = space.VALUES.fitting({})["extremes" if all(map(dt.is_integer, pair)) else "distinct"]
     x1, x2 = (filled(pair[i], space.shapes(form, OMITTED, (3, 4, 5))[i], values, seed=i) for i in (0, 1))
     return x1, x2, form
 

@@ -137,8 +137,9 @@ def _search(run: Run, x1: Array, x2: Any, clause: str | None, options: dict[str,
     """Unless there is a sorter, x1 is sorted first. A layout that repeats an element leaves it so."""
     if options.get("sorter") is None:
         x1 = x1.holding(np.sort(x1.data))
-    queries = x2.data if isinstance(x2, Array) else np.array(x2, x1.dtype)
-    found = oracle.insertion_points(np.sort(x1.data), queries, options.get("side", "left"))
+    dtype = run.spec.promote(x1.dtype, x2.dtype) if isinstance(x2, Array) else x1.dtype
+    table, queries = (np.asarray(x.data if isinstance(x, Array) else x, dtype) for x in (x1, x2))
+    found = oracle.insertion_points(np.sort(table), queries, options.get("side", "left"))
     expect = exactly(found.astype(run.default_dtype("indexing")))
     return Case(Call("searchsorted", x1, x2, **options), file_under(clause, expect))
 

@@ -76,9 +76,11 @@ def test_nan_and_signed_zeros(run: Run, x: Array) -> Case:
     return Case(Call(run.api.name, x), {"values": required, clause: _described(run, x, paired=paired)})
 
 
-def _isin(x1: Any, x2: Any, clause: str | None, options: dict[str, bool]) -> Case:
-    dtype = x1.dtype if isinstance(x1, Array) else x2.dtype
-    found = are_members(*(x.data if isinstance(x, Array) else np.array(x, dtype) for x in (x1, x2)))
+def _isin(
+    x1: Any, x2: Any, clause: str | None, options: dict[str, bool], promoted: str | None = None
+) -> Case:
+    dtype = promoted or (x1.dtype if isinstance(x1, Array) else x2.dtype)
+    found = are_members(*(np.asarray(x.data if isinstance(x, Array) else x, dtype) for x in (x1, x2)))
     expect = exactly(np.asarray(found != options.get("invert", False)))
     return Case(
         Call("isin", x1, x2, **options), file_under("invert" if options.get("invert") else clause, expect)
@@ -98,7 +100,7 @@ def test_isin(run: Run, x1: Array, x2: Array, **options: bool) -> Case:
 @check("isin", clauses=["promotion"])
 @over(x1=orders.few_queries(), x2=orders.few_tables(orders.promoting))
 def test_isin_promotes(run: Run, x1: Array, x2: Array) -> Case:
-    return _isin(x1, x2, "promotion", {})
+    return _isin(x1, x2, "promotion", {}, run.spec.promote(x1.dtype, x2.dtype))
 
 
 @check("isin", clauses=["scalars", "invert"])

@@ -11,7 +11,7 @@ from ..spec import IMPLICIT, Api, Clause, Spec
 from ..spec.extra import with_dtypes
 from ..spec.loader import Table
 from .agreement import agreeing
-from .drafting import drafted
+from .drafting import WITHOUT_PYTHON, drafted
 from .folder import CHECKS, Proposal
 from .own_checks import HANDED_OVER
 
@@ -33,10 +33,6 @@ _API_WORDS = {
 _FIELDS = {"kind", "syntax", "mutates", "optional", "needs", "takes_no_array", "cases_from"}
 _ONLY_WORDS = (
     f"Only its words change, and no check reads words. To judge them, write a check of it in {CHECKS}."
-)
-WITHOUT_PYTHON = (
-    'With no Python, write in its api table like = "exp", or the name of the function that it is most like, '
-    'and if it is element-wise a formula, such as formula = "2 ** x".'
 )
 
 
@@ -193,6 +189,8 @@ def _drafted(
             narrow = replace(whole, clauses=kept)
         if asked != before or {*table["accepts"]} & {*HALF_PRECISION}:
             dropped = frozenset(before).difference(asked)
-            facts = {**whole.facts, "accepts": [dtype for dtype in before if dtype in asked]}
+            common = [dtype for dtype in before if dtype in asked]
+            accepts = model.facts.get("accepts", ["all"]) if model and not dropped else common
+            facts = {**whole.facts, "accepts": accepts}
             whole, narrow = replace(whole, dropped=dropped), replace(narrow, facts=facts, dropped=dropped)
     return Amendment(whole, narrow, model, author, tables, notes)

@@ -12,6 +12,10 @@ from .validation import with_defaults
 
 # What a new API has if no built-in check knows what it computes.
 BARE = ("present", "signature", *IMPLICIT)
+WITHOUT_PYTHON = (
+    'A new function needs no Python if its api table has like = "exp", or the function that it is most like, '
+    'and for an element-wise one a formula, such as formula = "2 ** x".'
+)
 # These need answers for more than one call, which only the standard's own APIs have.
 _NOT_INHERITED = ("autodiff", "programs")
 
@@ -97,8 +101,12 @@ def _formula_in_words(table: Table, model: Api | None) -> str | None:
 
 def _clause(table: Table, record: Table) -> Table:
     """A special case gets what the loader gives those of the standard."""
-    if "rule" not in table or "operands" not in record:
+    if "rule" not in table:
         return table
+    if "operands" not in record and "topic" in table and "says" in table:
+        return table  # it is for a check of the proposal's own
+    if "operands" not in record:
+        raise UsageError(f"only an element-wise function has special cases with a rule. {WITHOUT_PYTHON}")
     try:
         condition, result = parse_rule(table["rule"])
     except ValueError as error:

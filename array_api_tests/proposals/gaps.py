@@ -59,6 +59,18 @@ def alike_in_other_dtypes(result: Result, today: Iterable[Result], result_id: st
     return lambda failure: result_id if any(covers(old, failure) for old in known) else None
 
 
+def same_error(today: Callable[[], Iterable[Result]]) -> Cause:
+    """The call raises just what it does under another clause."""
+
+    def cause(failure: Failure) -> str | None:
+        for result in today() if failure.kind.startswith("raises") else ():
+            if failure.line("got:") in (other.line("got:") for other in result.failures):
+                return result.id
+        return None
+
+    return cause
+
+
 def lacks_a_name(missing: Collection[str]) -> Cause:
     """A check used a name of today's version that the library does not have."""
 

@@ -9,8 +9,8 @@ from ..engine.check import Check, built_in_checks, jobs
 from ..errors import UsageError
 from ..spec import Api, Clause, Spec, load_spec
 from ..spec.extra import with_dtypes
-from .amendment import LEVEL, WITHOUT_PYTHON, Amendment, Note, amendment
-from .drafting import BARE
+from .amendment import LEVEL, Amendment, Note, amendment
+from .drafting import BARE, WITHOUT_PYTHON
 from .folder import CHECKS, Proposal, find_folder, read_proposal
 from .own_checks import HANDED_OVER, own_checks
 from .validation import validate
@@ -149,7 +149,7 @@ def _novelties(
         named = api.facts.get("accepts", ["all"])
         old = today.dtypes(*narrow.get(name, api).facts.get("accepts", ["all"]))
         accepted = wide.dtypes(*grown.dtypes(*named), *(each for each in named if each in dtypes))
-        fitting = [pair for pair in pairs if {*pair.dtypes} <= {*accepted}]
+        fitting = [pair for pair in pairs if {*pair.dtypes, pair.control} <= {*accepted}]
         for novelty in (
             (*new_dtypes(old, accepted), *fitting) if api.kind not in ("constant", "dtype") else ()
         ):

@@ -1,7 +1,7 @@
 """Where one library stands towards a proposal."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..results.model import Result
@@ -9,6 +9,7 @@ from ..spec import Clause, load_spec
 from .drafting import BARE
 from .gaps import gaps_of
 from .overlay import Proposed
+from .own_checks import HANDED_OVER
 from .widening import UNANSWERED
 
 CONFORMS, CHANGES, BREAKS = "already conforms", "would have to change", "would stop conforming"
@@ -51,22 +52,28 @@ def doubts(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> Ite
         (note.about, "is not judged in full, as noted above") for note in proposed.notes if note.is_open
     )
     yield from ((fact, "changes, but no check depends on it") for fact in trial.unread)
-    # Each written clause needs a verdict. Of those that come with one API, dtype or promotion, any one does.
-    groups: dict[str, list[Clause]] = {}
-    for clause in clauses:
-        if clause.id in proposed.written:
-            groups[clause.id] = [clause]
-        elif clause.name not in BARE or clause.name == "present":
-            is_named = any(clause.api in each.apis for each in proposed.proposals)
-            is_alone = clause.name == "present" or "novelty" in clause.facts
-            groups.setdefault(f"{clause.api * is_named} {clause.name * is_alone}", []).append(clause)
-    for group in groups.values():
+    for group in _groups(proposed, clauses):
         results = [trial.proposed[clause.id] for clause in group if clause.id in trial.proposed]
-        if len(results) == 1 and UNANSWERED in results[0].details:
-            yield results[0].id, f"is not judged in full: {results[0].details[UNANSWERED]}"
+        if unanswered := next((result for result in results if UNANSWERED in result.details), None):
+            yield unanswered.id, f"is not judged in full: {unanswered.details[UNANSWERED]}"
         elif not any(result.outcome == "passed" for result in results):
             first = min(results, key=lambda result: result.outcome, default=None)
             yield (first.id, f"is {first.outcome}: {first.reason}") if first else (group[0].id, "did not run")
+
+
+def _groups(proposed: Proposed, clauses: Collection[Clause]) -> Iterable[list[Clause]]:
+    """Of each, one clause must be seen to hold: a written one, or any that come with one API or novelty."""
+    named = {name for proposal in proposed.proposals for name in proposal.apis}
+    self_checked = {clause.api for clause in clauses if clause.untestable == HANDED_OVER}
+    groups: dict[tuple[str, str], list[Clause]] = {}
+    for clause in clauses:
+        if clause.id in proposed.written or clause.name == "present":
+            groups[clause.api, clause.name] = [clause]
+        elif "novelty" in clause.facts and clause.api not in self_checked:
+            groups.setdefault((clause.api * (clause.api in named), clause.name), []).append(clause)
+        elif "novelty" not in clause.facts and clause.name not in BARE:
+            groups.setdefault((clause.api, ""), []).append(clause)
+    return groups.values()
 
 
 def verdict(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> str:

@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..engine.check import Job, built_in_checks, jobs
+from ..engine.check import built_in_checks, jobs
 from ..engine.context import Context
 from ..engine.run import run_job
 from ..errors import UsageError, describe
 from ..results.model import Result, combine
 from ..spaces.planner import PROFILES
-from ..spec import IMPLICIT, Spec, load_spec
+from ..spec import IMPLICIT, Api, Spec, load_spec
 from ..target.library import Target
 from ..target.loading import load_namespace
 from . import gaps
@@ -83,16 +83,26 @@ class _Today:
                 return f"{self.missing[0]}/present"
         return ""
 
-    def set_apart(self, result: Result, job: Job) -> Result:
-        if result.is_failure:
-            result = gaps.set_apart(result, gaps.lacks_a_name(self.missing))
-        name = result.id.partition("/")[2]
-        if result.is_failure and name in IMPLICIT and job.api.name not in self._context.spec.apis:
-            other = f"{job.api.like or _PLAINEST}/{name}"
-            return gaps.set_apart(result, gaps.alike_in_other_dtypes(result, self.results([other]), other))
-        if result.is_failure:
-            return gaps.set_apart(result, gaps.same_as_today(result, self.results([result.id])))
+    def set_apart(self, result: Result, api: Api) -> Result:
+        """Each step may run checks, so it is only taken while a failure is left."""
+        for cause in self._causes(result, api):
+            if not result.is_failure:
+                break
+            result = gaps.set_apart(result, cause())
         return result
+
+    def _causes(self, result: Result, api: Api) -> Iterator[Callable[[], gaps.Cause]]:
+        name = result.id.partition("/")[2]
+        yield lambda: gaps.lacks_a_name(self.missing)
+        if "novelty" in api.clauses[name].facts:
+            return  # its own checks have compared it with today's dtypes
+        if api.name in self._context.spec.apis:
+            yield lambda: gaps.same_as_today(result, self.results([result.id]))
+            kept = [clause.id for clause in api.clauses.values() if clause.level == "must"]
+            yield lambda: gaps.same_error(lambda: self.results(kept))
+        elif name in IMPLICIT:
+            other = f"{api.like or _PLAINEST}/{name}"
+            yield lambda: gaps.alike_in_other_dtypes(result, self.results([other]), other)
 
 
 def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> Trial:
@@ -103,7 +113,7 @@ def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> T
     wanted = {clause.id for clause in proposed.clauses}
     for job in jobs(spec, [*proposed.checks, *built_in_checks()], {c.api for c in proposed.clauses}):
         if any(clause.id in wanted for clause in job.clauses):
-            found = [today.set_apart(r, job) for r in run_job(job, context).results if r.id in wanted]
+            found = [today.set_apart(r, job.api) for r in run_job(job, context).results if r.id in wanted]
             # One counter-example settles a clause, and further checks of it can be slow.
             wanted -= {result.id for result in found if result.is_failure}
             results += found
