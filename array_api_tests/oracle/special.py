@@ -196,7 +196,7 @@ def _value(word: str, columns: list[Data]) -> float | Data:
 
 
 def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
-    """For real operands that are moderate or not finite. A NaN may be only the formula's way of writing it."""
+    """For real operands that are moderate or not finite. A NaN may come from how the formula is put."""
     columns, evaluate = operands.special(dtype, function.operands), function.precise(dtype)
     rows = (meeting & is_moderate([np.nan_to_num(x, posinf=0, neginf=0) for x in columns])).nonzero()[0]
     values = np.array([float(evaluate(*(lifted(float(x[row])) for x in columns))) for row in rows])

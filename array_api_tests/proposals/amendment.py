@@ -86,7 +86,7 @@ class Amendment:
             own = self.tables[name][1] if name in self.tables else {}
             old = self.model.clauses.get(name) if self.model else None
             keys = _differing(own, old.facts if old else {}, _CLAUSE_WORDS)
-            if name in handed or self._is_resigned(name) or (own and (keys or not old)):
+            if name in handed or self._is_resigned(name) or (own and (keys or not old or "rule" in own)):
                 written.add(clause.id)
             elif old and own.get("says", old.says) != old.says and not self._follows_facts(name):
                 notes.append(Note(clause.id, _ONLY_WORDS, is_open=True))
@@ -179,7 +179,8 @@ def _drafted(
     whole, overridden = agreeing(drafted(name, table, clauses, today), table, clauses, spec)
     notes = [Note(name, f"Its formula overrides {', '.join(overridden)}.")] if overridden else []
     if whole.like and "formula" not in whole.facts:
-        notes.append(Note(name, f"It is judged as another name for {whole.like}."))
+        remedy = " If it computes something else, write a formula." * ("operands" in whole.facts)
+        notes.append(Note(name, f"It is judged as another name for {whole.like}.{remedy}"))
     narrow = whole
     if "accepts" in table and (model or "formula" in whole.facts):
         asked = today.dtypes(*table["accepts"])

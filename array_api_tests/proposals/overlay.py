@@ -147,7 +147,7 @@ def _novelties(
     ]
     for name, api in wide.apis.items():
         named = api.facts.get("accepts", ["all"])
-        old = today.dtypes(*narrow.get(name, api).facts.get("accepts", ["all"]))
+        old = today.dtypes(*narrow.get(name, api).facts.get("accepts", ["all"]), *api.dropped)
         accepted = wide.dtypes(*grown.dtypes(*named), *(each for each in named if each in dtypes))
         fitting = [pair for pair in pairs if {*pair.dtypes, pair.control} <= {*accepted}]
         for novelty in (

@@ -91,6 +91,8 @@ def _api_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None
         return "a proposal cannot change a dtype. To change how it promotes, write [promotion]."
     if known and "like" in table:
         return f"like is for a new API, and version {spec.version} has {name}."
+    if name in HALF_PRECISION and (table.get("kind") != "dtype" or table.keys() - {"kind", "chapter"}):
+        return 'a new dtype has only kind = "dtype".'
     if table.get("kind") == "dtype":
         limit = f"the suite can judge only these new dtypes: {', '.join(HALF_PRECISION)}."
         return None if name in HALF_PRECISION else limit
@@ -99,6 +101,9 @@ def _api_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None
     ):
         return problem
     model = spec.apis.get(table.get("like", name))
+    for key in ("operands", "function", "form"):
+        if model and key in table and table[key] != model.facts.get(key):
+            return f"leave out {key}: the checks of {model.name} hold only for its own."
     if "signature" in table or "defaults" in table:
         try:
             text = table.get("signature", model.signature if model else "")

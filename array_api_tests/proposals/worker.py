@@ -145,7 +145,11 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
         return asdict(trial_of(module, proposed, target, profile))
     except Exception as error:
         own = proposed.proposals[0].folder / CHECKS
-        return {"faulty": blame(error, own) if own.is_file() else describe(error)}
+        if own.is_file():
+            return {"faulty": blame(error, own)}
+        facts = ", ".join(f"{owner}.{key}" for owner, key in sorted(proposed.facts)) or "the proposal"
+        remedy = f"Write a formula that has finite values, or a clause with a check in {CHECKS}."
+        return {"faulty": f"{describe(error)}. The built-in checks have no answer under {facts}. {remedy}"}
 
 
 if __name__ == "__main__":
