@@ -178,6 +178,11 @@ def test_a_new_dtype_joins_every_api_that_takes_its_kind(tried):
     assert [*tried(overlay, only=apis, flip=widening).failed] == ["flip/in-float16"]
 
 
+def test_a_fault_that_float32_has_too_is_not_held_against_float16(tried):
+    done = tried("[api.exp]\naccepts = ['floating', 'float16']\n", exp=np.exp2)
+    assert done.verdict == UNTESTED and "`exp/values`" in gaps_in(done)
+
+
 def test_a_dtype_that_is_only_named_in_accepts_is_for_that_api_alone(tmp_path):
     overlay = HEAD + "[api.exp]\naccepts = ['floating', 'float16']\n"
     clauses = apply_proposals("2025.12", [written(tmp_path, overlay)], ROOT).clauses
@@ -216,11 +221,11 @@ def gaps_in(done):
 
 
 def test_a_fault_in_every_dtype_is_shown_apart(tried):
-    def ignoring_keepdims(x, /, *, axis=None, keepdims=False):
-        return np.max(x, axis=axis)
+    def taking_no_axes_for_all(x, /, *, axis=None, keepdims=False):
+        return np.max(x, axis=None if axis == () else axis, keepdims=keepdims)
 
-    done = tried(MAX_OF_BOOL, max=ignoring_keepdims)
-    assert done.verdict == CONFORMS and "`max/shape`" in gaps_in(done)
+    done = tried(MAX_OF_BOOL, max=taking_no_axes_for_all)
+    assert done.verdict == CONFORMS and "`max/no-axes`" in gaps_in(done)
 
 
 @pytest.mark.parametrize(

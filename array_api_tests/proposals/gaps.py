@@ -18,8 +18,12 @@ def set_apart(result: Result, cause: Cause) -> Result:
     if not (gaps := sorted(filter(None, causes))):
         return result
     own = [failure for failure, gap in zip(result.failures, causes, strict=True) if not gap]
-    result = replace(result, failures=own, details=result.details | {_GAP + gap: True for gap in gaps})
+    result = with_gaps(replace(result, failures=own), gaps)
     return result if own else replace(result, outcome="blocked", reason=str(Blocked(gaps[0], "fails today")))
+
+
+def with_gaps(result: Result, gaps: Iterable[str]) -> Result:
+    return replace(result, details=result.details | {_GAP + gap: True for gap in gaps})
 
 
 def gaps_of(result: Result) -> Iterator[str]:

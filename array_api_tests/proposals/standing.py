@@ -56,6 +56,8 @@ def doubts(proposed: Proposed, trial: Trial, clauses: Collection[Clause]) -> Ite
         results = [trial.proposed[clause.id] for clause in group if clause.id in trial.proposed]
         if unanswered := next((result for result in results if UNANSWERED in result.details), None):
             yield unanswered.id, f"is not judged in full: {unanswered.details[UNANSWERED]}"
+        elif len(results) == 1 and (values := f"{results[0].function}/values") in gaps_of(results[0]):
+            yield results[0].id, f"is not judged in full: {values} fails today too"
         elif not any(result.outcome == "passed" for result in results):
             first = min(results, key=lambda result: result.outcome, default=None)
             yield (first.id, f"is {first.outcome}: {first.reason}") if first else (group[0].id, "did not run")

@@ -16,13 +16,15 @@ from ..engine.check import Check, Job, built_in_checks, check, jobs
 from ..engine.context import Context
 from ..engine.expectations import Holds
 from ..engine.findings import blank_result
+from ..engine.guarding import IN_FLOAT32_TOO
+from ..engine.judge import Judge
 from ..engine.run import JobResult, Run, run_job
 from ..errors import Blocked, describe
 from ..results.model import Result, combine
 from ..spec import Api, Clause, Spec
 from ..spec.extra import conventions
 from ..spec.model import SEQUENCED
-from .gaps import alike_in_other_dtypes, set_apart
+from .gaps import alike_in_other_dtypes, set_apart, with_gaps
 
 UNANSWERED = "unanswered"  # in a result's details: why a check could not say what is right
 _TOPICS = ("values", "dtype", "shape", "special-cases", "copy", "host-transfer")
@@ -129,13 +131,14 @@ class _Twin(Check):
         for dtype in set(self.novelty.half).difference(context.target.extra_dtypes(context.place)):
             return JobResult([replace(blank, outcome="blocked", reason=str(Blocked(dtype, "is missing")))])
         wide = replace(context, spec=self.wide, extra_dtypes=self.novelty.half)
+        # In half precision the engine narrows the space itself, and needs the whole of it for its controls.
+        narrowed = _narrowed(self.source, () if self.novelty.half else self.novelty.dtypes, self.novelty)
         try:
-            found = _results(_narrowed(self.source, self.novelty.dtypes, self.novelty), self.api, wide)
+            found = _results(narrowed, self.api, wide)
         except _NO_ANSWER as error:
             why = f"the check {self.source.name} does not know the right result here ({describe(error)})"
             return JobResult([replace(blank, reason=why, details={UNANSWERED: why})])
-        # In half precision the engine has tried float32 already.
-        if any(result.is_failure for result in found) and not self.novelty.half:
+        if any(result.is_failure for result in found):
             control = _narrowed(self.source, (self.novelty.control,))
             today = _results(control, job.api, replace(context, extra_dtypes=()))
             found = [set_apart(result, alike_in_other_dtypes(result, today)) for result in found]
@@ -144,7 +147,19 @@ class _Twin(Check):
 
 def _results(narrowed: Check, api: Api, context: Context) -> list[Result]:
     declared = tuple(narrowed.declared(api))
-    return run_job(Job(narrowed, api, declared), context, blames=False).results if declared else []
+    if not declared:
+        return []
+    job = Job(narrowed, api, declared)
+    judge = Judge(job, context)
+    context = replace(context, judge_for=lambda *given: judge if given[0] is job else Judge(*given))
+    results = run_job(job, context, blames=False).results
+    # In half precision the engine has left out what fails in float32 too.
+    hidden = {tally.clause.id for tally in judge.tallies.values() if IN_FLOAT32_TOO in tally.blocked}
+    plainly = [
+        replace(r, reason=str(Blocked(r.id, "fails today"))) if IN_FLOAT32_TOO in r.reason else r
+        for r in results
+    ]
+    return [with_gaps(result, hidden & {result.id}) for result in plainly]
 
 
 def _refiled(result: Result, blank: Result) -> Result:
