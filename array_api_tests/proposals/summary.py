@@ -87,7 +87,8 @@ def _grouped(proposed: Proposed, clauses: Collection[Clause]) -> dict[str, list[
         shared = f"{code(clause.name)} of {{}} APIs" if "novelty" in clause.facts else ""
         level = "requirements" if proposed.binds(clause) else "recommendations"
         title = shared or f"{{}} {level} of {code(clause.api)}"
-        groups.setdefault(code(clause.id) if clause.id in proposed.written else title, []).append(clause)
+        is_alone = clause.id in proposed.written or clause.name == "present"
+        groups.setdefault(code(clause.id) if is_alone else title, []).append(clause)
     rows: dict[str, list[Clause]] = {}
     for title, group in groups.items():
         is_shared = len(group) > 1 and len(clauses) > _LISTED

@@ -132,7 +132,8 @@ class _Twin(Check):
             return JobResult([replace(blank, outcome="blocked", reason=str(Blocked(dtype, "is missing")))])
         wide = replace(context, spec=self.wide, extra_dtypes=self.novelty.half)
         # In half precision the engine narrows the space itself, and needs the whole of it for its controls.
-        narrowed = _narrowed(self.source, () if self.novelty.half else self.novelty.dtypes, self.novelty)
+        required = () if self.novelty.half else (" & ".join(self.novelty.dtypes),)
+        narrowed = _narrowed(self.source, required, self.novelty)
         try:
             found = _results(narrowed, self.api, wide)
         except _NO_ANSWER as error:

@@ -179,8 +179,11 @@ def _filled(dtype: str, shape: Shape, values: Pattern, layout: str, axis: Axis, 
 def _narrowed(
     factors: dict[str, Factor], rules: list[Rule], required: tuple[str, ...]
 ) -> tuple[dict[str, Factor], list[Rule]]:
+    def has(dtype: str, values: tuple[Any, ...]) -> bool:
+        return any(has(dtype, v) if isinstance(v, tuple) else getattr(v, "name", v) == dtype for v in values)
+
     def has_one(*values: Any) -> bool:
-        return any(has_one(*v) if isinstance(v, tuple) else getattr(v, "name", v) in required for v in values)
+        return any(all(has(dtype, values) for dtype in each.split(" & ")) for each in required)
 
     names = [name for name, factor in factors.items() if factor.role == "dtype"]
     if len(names) == 1:  # fewer classes are quicker to plan than a rule
@@ -200,7 +203,7 @@ class Declaration:
         self._required: tuple[str, ...] = ()
 
     def having_any(self, required: tuple[str, ...]) -> "Declaration":
-        """Only the points that have one of these dtypes, if any are given."""
+        """Only the points that have one of these dtypes, if any are given. "a & b" asks for both."""
         narrowed = copy(self)
         narrowed._required = required or self._required
         return narrowed
