@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import UsageError, describe, plain
+from ..errors import UsageError, plain
 from ..results.model import Result
+from ..workers import run_worker
 from .overlay import Proposed
 from .standing import Trial
 
@@ -48,30 +48,14 @@ def try_on(
 
 def _run(library: Library, arguments: list[str], timeout: float) -> Trial:
     with tempfile.TemporaryDirectory() as scratch:
-        output, log = Path(scratch, "answer.json"), Path(scratch, "log")
-        command = [library.python, "-m", f"{__package__}.worker", library.module, *arguments, str(output)]
-        try:
-            with log.open("wb") as stream:
-                done = subprocess.run(
-                    command, stdin=subprocess.DEVNULL, stdout=stream, stderr=stream, timeout=timeout
-                )
-        except subprocess.TimeoutExpired:
-            return Trial(library.module, trouble=f"timed out: no answer within {timeout:g} s")
-        except OSError as error:
-            return Trial(library.module, trouble=f"cannot start: {describe(error)}")
+        output = Path(scratch, "answer.json")
+        arguments = [library.module, *arguments, str(output)]
+        ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         if not output.is_file():
-            return Trial(library.module, trouble=_last_words(done.returncode, log))
+            return Trial(library.module, trouble=ending)
         answer = json.loads(output.read_text(encoding="utf-8"))
     if "faulty" in answer:
         raise UsageError(f"a check raised while it tried {plain(library.module)}. {answer['faulty']}")
     for key in ("proposed", "today"):
         answer[key] = {name: Result.from_json(result) for name, result in answer[key].items()}
     return Trial(**answer | {"trouble": plain(answer["trouble"])})
-
-
-def _last_words(code: int, log: Path) -> str:
-    last = "".join(log.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-1:])
-    if f"{__package__}.worker" in last:
-        return "cannot start: array-api-conformance is not installed for its interpreter"
-    ending = f"signal {-code}" if code < 0 else f"exit code {code}"
-    return plain(f"crashed: its process ended with {ending}. {last}")
