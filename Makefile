@@ -12,7 +12,7 @@ run: .venv-run/ready
 	JAX_ENABLE_X64=$${JAX_ENABLE_X64-1} .venv-run/bin/python -m pytest --array-api-module=$(MODULE) $(BASELINE) $(ARGS)
 
 test: .venv/ready
-	.venv/bin/python -m pytest -n 2 $(ARGS)
+	.venv/bin/python -m pytest -n 2 --dist worksteal $(ARGS)
 
 # With bytecode, the packages are compiled once and not by each of its processes.
 lowest: .venv-lowest/ready

@@ -41,11 +41,11 @@ def test_jax_is_given_sharded_arrays_where_it_has_two_devices(tmp_path):
     ("module", "result", "representation"),
     [
         ("array_api_compat.dask.array", "cumulative_prod/as-successive-operations", "chunks of two"),
-        ("sparse", "matmul/values", "fill value of one"),
+        ("sparse", "tril/values", "fill value of one"),
     ],
 )
 def test_a_representation_finds_a_real_bug(tmp_path, module, result, representation):
-    chosen = "-k", "test_statistics_special or test_product[matmul]"
+    chosen = "-k", "test_statistics_special or test_triangle"
     done, found = layouts(module, tmp_path, result.partition("/")[0], *chosen)
     assert set(found.values()) == {"confirmed"}
     failures = done.results[result]["failures"]
