@@ -105,7 +105,7 @@ def main() -> None:
         judges_rightly(folder)
         draws_and_keeps_a_baseline(folder)
         run(folder, "array-api-tests", "compare", "strict.json", "faulty.json", "-o", "page.html")
-        assert "flip" in (folder / "page.html").read_text(encoding="utf-8")
+        assert "tests.lowest.faulty" in (folder / "page.html").read_text(encoding="utf-8")
     print("The suite works with", ", ".join(f"{name} {floor}" for name, floor in floors().items()))
 
 
