@@ -3,8 +3,15 @@
 import signal
 import subprocess
 import tempfile
+from dataclasses import dataclass
 
 from .errors import describe, plain
+
+
+@dataclass(frozen=True)
+class Library:
+    module: str
+    python: str
 
 
 def run_worker(python: str, worker: str, arguments: list[str], timeout: float) -> str:

@@ -6,9 +6,8 @@ from ..errors import UsageError
 from ..results.comparison import Comparison
 from ..results.matrix import markdown
 from ..results.page import html
-from ..results.report import write_atomically
 from .arguments import parser_for
-from .output import emit
+from .output import deliver
 
 _WRITERS = {".md": markdown, ".markdown": markdown, ".html": html, ".htm": html}
 
@@ -20,10 +19,8 @@ def main(arguments: list[str]) -> int:
         "-o", "--output", type=Path, metavar="FILE", help=".md or .html (default: print Markdown)"
     )
     options = parser.parse_args(arguments)
-    if options.output is None:
-        emit(markdown(Comparison.of(options.reports)))
-    elif write := _WRITERS.get(options.output.suffix.lower()):
-        write_atomically(options.output, write(Comparison.of(options.reports)))
-    else:
+    write = _WRITERS.get(options.output.suffix.lower()) if options.output else markdown
+    if write is None:
         raise UsageError(f"cannot tell the format of {options.output}. End its name with .md or .html.")
+    deliver(write(Comparison.of(options.reports)), options.output)
     return 0

@@ -5,9 +5,9 @@ from pathlib import Path
 from ..errors import UsageError
 from ..results.comparison import read_finished
 from ..results.findings import MOST, markdown
-from ..results.report import read_report, write_atomically
+from ..results.report import read_report
 from .arguments import parser_for
-from .output import emit
+from .output import deliver
 
 
 def main(arguments: list[str]) -> int:
@@ -31,9 +31,5 @@ def main(arguments: list[str]) -> int:
         raise UsageError(f"{options.report} has no results: its run died, or selected nothing.")
     if other and {each.id for each in report.results}.isdisjoint(each.id for each in other.results):
         raise UsageError(f"{options.report} and {options.not_in} have no result in common.")
-    page = markdown(report, other, options.limit)
-    if options.output:
-        write_atomically(options.output, page)
-    else:
-        emit(page)
+    deliver(markdown(report, other, options.limit), options.output)
     return 0

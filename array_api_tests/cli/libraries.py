@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import UsageError
-from ..results.report import write_atomically
-from .output import emit
+from ..workers import Library
 
 
 class _Interpreter(argparse.Action):
@@ -48,10 +47,9 @@ def _seconds(text: str) -> float:
     raise UsageError(f"--timeout must be a positive number of seconds up to a million, not {text}.")
 
 
-def chosen_libraries(options: argparse.Namespace) -> list[tuple[str, str]]:
-    """Each module, with its interpreter."""
+def chosen_libraries(options: argparse.Namespace) -> list[Library]:
     return [
-        (module, options.python.get(index, sys.executable))
+        Library(module, options.python.get(index, sys.executable))
         for index, modules in enumerate(options.module)
         for module in modules
     ]
@@ -60,10 +58,3 @@ def chosen_libraries(options: argparse.Namespace) -> list[tuple[str, str]]:
 def progress(line: str) -> None:
     sys.stderr.write(f"{line}\n")
     sys.stderr.flush()
-
-
-def deliver(markdown: str, options: argparse.Namespace) -> None:
-    if options.output:
-        write_atomically(options.output, markdown)
-    else:
-        emit(markdown)

@@ -2,8 +2,10 @@
 
 import os
 import sys
+from pathlib import Path
 
 from ..results.markup import printable
+from ..results.report import write_atomically
 
 
 def emit(text: str) -> None:
@@ -12,3 +14,10 @@ def emit(text: str) -> None:
         print(printable(text).rstrip("\n"), flush=True)
     except BrokenPipeError:  # a reader such as `head` has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def deliver(text: str, path: Path | None) -> None:
+    if path:
+        write_atomically(path, text)
+    else:
+        emit(text)

@@ -9,15 +9,15 @@ from ..files import read_text
 from ..proposals import apply_proposals, folder
 from ..proposals.outline import outline
 from ..proposals.summary import summary
-from ..proposals.trial import Library, try_on
+from ..proposals.trial import try_on
 from ..results.markup import one_line
 from ..results.report import write_atomically
 from ..spaces.planner import PROFILES
 from ..spec import releases
 from ..spec.branch import branch_edits
 from .arguments import parser_for
-from .libraries import add_library_options, chosen_libraries, deliver, progress
-from .output import emit
+from .libraries import add_library_options, chosen_libraries, progress
+from .output import deliver, emit
 
 _SKELETON = Path(folder.__file__).parent / "templates"
 
@@ -78,10 +78,9 @@ def _new(options: argparse.Namespace) -> int:
 
 
 def _try(options: argparse.Namespace) -> int:
-    libraries = [Library(module, python) for module, python in chosen_libraries(options)]
     proposed = apply_proposals(options.version, [options.proposal], Path.cwd())
-    trials = try_on(libraries, proposed, options.profile, options.timeout, progress)
-    deliver(summary(proposed, trials), options)
+    trials = try_on(chosen_libraries(options), proposed, options.profile, options.timeout, progress)
+    deliver(summary(proposed, trials), options.output)
     if all(trial.trouble for trial in trials):
         raise UsageError("no library could be tried.")
     return 0

@@ -6,7 +6,8 @@ from ..survey.expression import compile_expression
 from ..survey.processes import ask_each
 from ..survey.table import as_markdown
 from .arguments import parser_for
-from .libraries import add_library_options, chosen_libraries, deliver, progress
+from .libraries import add_library_options, chosen_libraries, progress
+from .output import deliver
 
 
 def main(arguments: list[str]) -> int:
@@ -22,7 +23,7 @@ def main(arguments: list[str]) -> int:
     for answer in ask_each(libraries, options.source, options.timeout):
         answers.append(answer)
         progress(f"[{len(answers)}/{len(libraries)}] {plain(answer.module)}")
-    deliver(as_markdown(options.source, answers), options)
+    deliver(as_markdown(options.source, answers), options.output)
     if not any(answer.version for answer in answers):
         raise UsageError(f"no library could be started. {plain(answers[0].module)}: {answers[0].error}")
     return 0

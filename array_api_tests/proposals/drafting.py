@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from ..errors import UsageError
 from ..oracle import formulas
-from ..spec import IMPLICIT, Api, Clause, Spec
+from ..spec import Api, Clause, Spec
 from ..spec.loader import Table, build_spec, merge, read_version
+from ..spec.model import BARE
 from ..spec.special import case_clause, parse_rule
 from .validation import with_defaults
 
-# What a new API has if no built-in check knows what it computes.
-BARE = ("present", "signature", *IMPLICIT)
 WITHOUT_PYTHON = (
     'A new function needs no Python if its api table has like = "exp", or the function that it is most like, '
     'and for an element-wise one a formula, such as formula = "2 ** x".'

@@ -9,8 +9,9 @@ from ..engine.check import Check, built_in_checks, jobs
 from ..errors import UsageError
 from ..spec import Api, Clause, Spec, load_spec
 from ..spec.extra import with_dtypes
+from ..spec.model import BARE
 from .amendment import LEVEL, Amendment, Note, amendment
-from .drafting import BARE, WITHOUT_PYTHON
+from .drafting import WITHOUT_PYTHON
 from .folder import CHECKS, Proposal, find_folder, read_proposal
 from .own_checks import HANDED_OVER, own_checks
 from .validation import validate

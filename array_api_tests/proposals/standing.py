@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..results.model import Result
 from ..spec import Clause, load_spec
-from .drafting import BARE
+from ..spec.model import BARE
 from .gaps import gaps_of
 from .overlay import Proposed
 from .own_checks import HANDED_OVER

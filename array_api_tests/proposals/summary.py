@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from ..results import markup
 from ..results.markup import code, text
 from ..results.model import Result
-from ..results.terminal import dtype_list
+from ..results.terminal import dtype_list, few
 from ..spec import IMPLICIT, Clause
 from .overlay import Proposed
 from .own_checks import HANDED_OVER
@@ -76,8 +76,7 @@ def _labels(trials: Sequence[Trial]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return ", ".join(map(code, names[:_LISTED])) + more
+    return few([code(name) for name in names], _LISTED)
 
 
 def _grouped(proposed: Proposed, clauses: Collection[Clause]) -> dict[str, list[Clause]]:

@@ -2,25 +2,17 @@
 
 import json
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UsageError, plain
 from ..results.model import Result
-from ..workers import run_worker
+from ..workers import Library, run_worker
 from .overlay import Proposed
 from .standing import Trial
-
-
-@dataclass(frozen=True)
-class Library:
-    module: str
-    python: str = sys.executable
 
 
 def try_on(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..spec import Spec
 from .causes import Cause, causes_of
 from .comparison import is_on_gpu, run_conditions
-from .gaps import Gap, gaps_of, standard
+from .gaps import LONGEST_REPRODUCER, Gap, gaps_of, standard
 from .harm import Harm, harm_of, rank
 from .kinds import CRASH, HANG, ONLY_COMPILED, is_within, overlaps
 from .markup import block, code, link, table, text
@@ -21,7 +21,6 @@ _FOLLOWING = 20  # that get one line each
 _MOST_APIS = 24
 _SHORT_TITLE = 110  # characters, as an issue tracker shows them
 _FOLDED = 25  # lines of a reproducer, past which it is folded away
-_LONGEST = 20_000  # characters of one, past which it is left in the report
 # Nearly every API has these, so two failures of one of them need have nothing in common.
 _COMMON_CLAUSES = {"values", "dtype", "shape", "accuracy", "empty", "scalars"}
 _DEMANDS = {
@@ -161,7 +160,7 @@ def _finding(number: int, finding: Finding, spec: Spec, versions: str) -> Iterat
     yield "\n".join(f"- **{label}:** {words}" for label, words in facts.items() if words)
     lines = [line for line in failure.message.splitlines() if not line.startswith(("kind:", "when:"))]
     yield block("\n".join(lines), "text")
-    if len(failure.repro) > _LONGEST:
+    if len(failure.repro) > LONGEST_REPRODUCER:
         yield f"The reproducer is long. `array-api-tests show` prints it for {code(result.id)}."
     elif (count := failure.repro.count("\n")) > _FOLDED:
         yield f"<details><summary>Reproducer ({count} lines)</summary>"

@@ -14,6 +14,8 @@ from .kinds import CRASH, HANG, condition_text, size_of, unsized
 from .model import Failure, Result
 from .wording import OMITTED, condition, symptom
 
+LONGEST_REPRODUCER = 20_000  # characters, past which a page leaves it in the report
+
 
 @cache
 def standard(version: str) -> Spec:

@@ -12,7 +12,7 @@ from ..spec import Api, Spec
 from ..spec.extra import is_extra
 from .accuracy import figures
 from .comparison import Column, Comparison
-from .gaps import Gap, gaps_of, is_about, keywords_of, standard
+from .gaps import LONGEST_REPRODUCER, Gap, gaps_of, is_about, keywords_of, standard
 from .kinds import condition_text, unsized
 from .markup import printable, safe_url
 from .model import Failure, Result
@@ -21,7 +21,6 @@ from .wording import dtype_words, seen
 
 # A gap has its shortest reproducer, and one for each single dtype if that is no longer than this.
 _SHORT = 2500
-_LONGEST = 20_000  # characters, past which even the shortest is left in the report
 
 
 class _Pool:
@@ -57,7 +56,7 @@ class _Packer:
         return [self.clause_of(result), result.outcome, self.line(note), result.partial]
 
     def example(self, failure: Failure) -> dict[str, Any]:
-        repro = self.lines(failure.repro) if len(failure.repro) <= _LONGEST else None
+        repro = self.lines(failure.repro) if len(failure.repro) <= LONGEST_REPRODUCER else None
         return {
             "dtypes": failure.dtypes,
             "seen": self.line(seen(failure)),

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from .checkout import Source, Stub, normal_form
 from .loader import SITE, versions
-from .model import IMPLICIT, Api, Clause, Spec
+from .model import BARE, Api, Clause, Spec
 from .wording import recorded
-
-_OF_EVERY_API = ("present", "signature", *IMPLICIT)
 
 
 def bullets(api: Api) -> int:
@@ -26,7 +24,7 @@ def resting_on(spec: Spec, text: str) -> list[Clause]:
     if text in spec.apis:
         # An operator takes its function's rules. What every API has comes from no one docstring.
         family = {name for name, api in spec.apis.items() if text in (name, api.family)}
-        return [c for c in clauses if c.api in family and c.name not in _OF_EVERY_API]
+        return [c for c in clauses if c.api in family and c.name not in BARE]
     page = f"{SITE}/{spec.version}/{text.removesuffix('.rst')}.html"
     return [clause for clause in clauses if clause.link.partition("#")[0] == page]
 

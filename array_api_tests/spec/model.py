@@ -33,6 +33,8 @@ SEQUENCED = AFTER, LASTS, USABLE, APART = (
     "result-independent",
 )
 IMPLICIT = UNALTERED, STAYS, ELSEWHERE, *SEQUENCED
+# The clauses that do not depend on what an API computes.
+BARE = "present", "signature", *IMPLICIT
 
 
 @dataclass(frozen=True)

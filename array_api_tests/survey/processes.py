@@ -6,21 +6,22 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..workers import run_worker
+from ..workers import Library, run_worker
 from .answer import Answer
 
 
-def ask_each(libraries: Iterable[tuple[str, str]], source: str, timeout: float) -> Iterator[Answer]:
-    """`libraries` are pairs of a module and an interpreter. The answers come in their order."""
+def ask_each(libraries: Iterable[Library], source: str, timeout: float) -> Iterator[Answer]:
+    """The answers come in the order of the libraries."""
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        yield from pool.map(lambda pair: _ask(pair[0], pair[1], source, timeout), libraries)
+        yield from pool.map(lambda library: _ask(library, source, timeout), libraries)
 
 
-def _ask(module: str, python: str, source: str, timeout: float) -> Answer:
+def _ask(library: Library, source: str, timeout: float) -> Answer:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
-        output.write_text(Answer(module).to_json(), encoding="utf-8")
-        ending = run_worker(python, f"{__package__}.worker", [module, source, str(output)], timeout)
+        output.write_text(Answer(library.module).to_json(), encoding="utf-8")
+        arguments = [library.module, source, str(output)]
+        ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         answer = Answer.from_json(output.read_text(encoding="utf-8"))
     if not answer.is_complete:
         answer.error = ending
