@@ -199,16 +199,29 @@ def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | No
     dtype = {"dtype": HasDtype(table.dtype if left == table.dtype else (table.dtype, left))}
     if facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
         dtype = {}
+    # `clip` has spellings, and its dtype is a mere `should`.
+    inner, outer = ({}, dtype) if by else (dtype, {})
+    return _Cases(table, clause, by or spelling(run), whole.how, inner, outer).of(whole)
 
-    def case(operands: arr.Operands) -> Case:
-        compared = {clause or "values": Within(table.reference.required, operands)}
-        if table.reference.recommended and not clause:
-            compared["accuracy"] = Within(table.reference.recommended, operands)
+
+@dataclass
+class _Cases:
+    """A case and its smaller forms. A closure would refer to itself, and keep large operands alive."""
+
+    table: tables.Table
+    clause: str
+    by: Spelling
+    how: arr.Arrangement  # of the whole case
+    within_clause: Mapping[str, Expectation]
+    beside_clause: Mapping[str, Expectation]
+
+    def of(self, operands: arr.Operands) -> Case:
+        reference, clause = self.table.reference, self.clause
+        compared = {clause or "values": Within(reference.required, operands)}
+        if reference.recommended and not clause:
+            compared["accuracy"] = Within(reference.recommended, operands)
         expect: dict[str, Expectation] = {"shape": HasShape(operands.how.shape), **compared}
-        if whole.how.shape == (LONG,) and not (clause or whole.how.form.broadcasts):
+        if self.how.shape == (LONG,) and not (clause or self.how.form.broadcasts):
             expect = {**compared, **expect}  # if such a call raises, the shapes are not to blame
-        # `clip` has spellings, and its dtype is a mere `should`.
-        expect = {**file_under(clause, expect), **dtype} if by else file_under(clause, {**expect, **dtype})
-        return Case((by or spelling(run)).call(*operands.given), expect, smaller=reducer(compared, case))
-
-    return case(whole)
+        expect = {**file_under(clause, {**expect, **self.within_clause}), **self.beside_clause}
+        return Case(self.by.call(*operands.given), expect, smaller=reducer(compared, self.of))

@@ -1,6 +1,6 @@
 """Whether a case applies: to the library's dtypes, ranks and capabilities, and within the user's limits."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ..cases.arrays import Array
 from ..cases.calls import Program
@@ -21,6 +21,8 @@ class Admission:
 
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
+        needs = {name: clause.facts.get("needs") for name, clause in job.api.clauses.items()}
+        self._needs = [(name, needed) for name, needed in {"": job.api.needs, **needs}.items() if needed]
         self._refusals: dict[frozenset[str], str] = {}  # by dtypes: why the first call was refused, if it was
 
     def supports(self, dtype: str, place: Place) -> bool:
@@ -39,11 +41,8 @@ class Admission:
         """Leave out the whole job if each of its clauses needs what the user turned off."""
         self._refuse_disabled(set.intersection(*(self.needed_by([c.name]) for c in self.job.declared)))
 
-    def needed_by(self, clauses: Iterable[str]) -> set[str]:
-        api = self.job.api
-        return {api.needs, *(api.clauses[n].facts.get("needs", "") for n in clauses if n in api.clauses)} - {
-            ""
-        }
+    def needed_by(self, clauses: Collection[str]) -> set[str]:
+        return {needed for name, needed in self._needs if not name or name in clauses}
 
     def _refuse_disabled(self, needed: set[str]) -> None:
         if disabled := needed & self.context.disabled:
@@ -72,7 +71,7 @@ class Admission:
         if self.job.check.is_extra and (refusal := self._refusals.get(_dtypes_of(program))):
             raise Inapplicable(refusal)  # a call that needs no kernel, as on an empty array, earns no pass
 
-    def excuse_refusal(self, outcome: Outcome, clauses: Iterable[str]) -> None:
+    def excuse_refusal(self, outcome: Outcome, clauses: Collection[str]) -> None:
         """A library may refuse what it disclaims, but an answer that it does give has to be right."""
         for capability in sorted(self.needed_by(clauses)):
             # Even an error that is due earns no pass: the library may raise it for every such call.

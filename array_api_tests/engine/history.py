@@ -8,13 +8,6 @@ from ..target.outcome import Outcome
 from ..target.spares import identity
 
 
-def remember(outcome: Outcome) -> None:
-    """Note the call with each of its inputs, which have just been kept as spares."""
-    for name, array in outcome.program.inputs.items():
-        if isinstance(array, Array):
-            outcome.target.spares.note(array, outcome.place_of(array), outcome.inputs[name], outcome.program)
-
-
 def sequels(outcome: Outcome) -> Iterator[Program]:
     """The call, after each of the last few that were given one of its inputs."""
     for name, array in outcome.program.inputs.items():

@@ -242,7 +242,6 @@ class Judge:
         if not found:
             if reusing and faults[UNALTERED] is None:
                 outcome.recycle_inputs()
-                history.remember(outcome)
             return outcome, faults
         doubted = any(self._confirmed[name, fault.kind] < _CONFIRMATIONS for name, fault in found.items())
         # An expectation remembers what it last found wrong, for the reproducer.

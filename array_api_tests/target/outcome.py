@@ -163,4 +163,4 @@ class Outcome:
         for name, made in self.inputs.items():
             array = self.program.inputs[name]
             assert isinstance(array, Array)
-            self.target.spares.keep(array, self.place_of(array), made)
+            self.target.spares.keep(array, self.place_of(array), made, self.program)
