@@ -117,7 +117,7 @@ _QUICK.update({"cheap": replace(_LEAST, minor=True, brief=True), "kernels": _FEW
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,
-    "compiles": Budget(2, (2, 2, 1), pours=True, frugal=True),
+    "compiles": Budget(2, (2, 2, 1), crosses_dtypes=False, minor=False, pours=True, frugal=True),
     "kernels": Budget(2, (2, 2, 1), frugal=True),
     "very slow": Budget(2, (1, 1, 0), frugal=True),
 }
