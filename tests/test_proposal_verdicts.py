@@ -18,6 +18,7 @@ from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 
 from .harness import ROOT, command, reproduces, suite
+from .running import run, tool
 from .test_proposals import HEAD, row, written
 
 EXP2 = "[api.exp2]\nlike = 'exp'\nformula = '2 ** x'\n"
@@ -275,3 +276,16 @@ def test_the_examples_of_data_alone_in_the_docs_run(tmp_path):
     done = command("proposal", "try", written(tmp_path, first), "--module=numpy", "--profile=quick")
     assert done.code == 0 and row(done.output, "**Verdict**") == [CONFORMS]
     assert all(apply_proposals("2025.12", [written(tmp_path, HEAD + each)], ROOT).clauses for each in others)
+
+
+@pytest.mark.parametrize(("trouble", "outcome"), [("wrong", "failed"), ("abort", "crashed")])
+def test_a_baseline_accepts_what_fails_in_a_proposed_dtype(tmp_path, trouble, outcome):
+    proposal = written(tmp_path / "bool", HEAD + MAX_OF_BOOL)
+    options = f"--array-api-proposal={proposal}", "--array-api-fail-on=proposal", "--array-api-profile=quick"
+    options += "-k", "test_extreme"
+    first = run(tmp_path, f"max:{trouble}:bool", *options, functions="max", isolated=outcome == "crashed")
+    assert (first.code, first.results["max/in-bool"]["outcome"]) == (1, outcome), first.output
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    # In one process, which the crash would end if its call were made again.
+    again = run(tmp_path, f"max:{trouble}:bool", *options, "--array-api-baseline=known.toml", functions="max")
+    assert again.code == 0, again.output

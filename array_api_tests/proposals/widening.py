@@ -130,7 +130,9 @@ class _Twin(Check):
             return JobResult([replace(blank, reason="new dtypes and promotions are judged in eager mode")])
         for dtype in set(self.novelty.half).difference(context.target.extra_dtypes(context.place)):
             return JobResult([replace(blank, outcome="blocked", reason=str(Blocked(dtype, "is missing")))])
-        wide = replace(context, spec=self.wide, extra_dtypes=self.novelty.half)
+        parts = (f"{self.api.name}/{name}" for name in (*self.api.clauses, *conventions()))
+        known = context.known.standing_for(blank.id, parts)
+        wide = replace(context, spec=self.wide, extra_dtypes=self.novelty.half, known=known)
         # In half precision the engine narrows the space itself, and needs the whole of it for its controls.
         required = () if self.novelty.half else (" & ".join(self.novelty.dtypes),)
         narrowed = _narrowed(self.source, required, self.novelty)
@@ -166,8 +168,8 @@ def _results(narrowed: Check, api: Api, context: Context) -> list[Result]:
 def _refiled(result: Result, blank: Result) -> Result:
     line = f"clause:   {result.id}\n" * (result.id != blank.id)
     failures = [replace(failure, message=line + failure.message) for failure in result.failures]
-    kept: dict[str, Any] = {key: getattr(result, key) for key in ("outcome", "reason", "details", "partial")}
-    return replace(blank, failures=failures, **kept)
+    kept = ("outcome", "reason", "details", "partial", "expected")
+    return replace(blank, failures=failures, **{key: getattr(result, key) for key in kept})
 
 
 def new_dtypes(before: Collection[str], after: Iterable[str]) -> Iterator[Novelty]:

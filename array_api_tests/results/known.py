@@ -1,7 +1,7 @@
 """Known failures, whether a baseline or a list names them: what they cover, and which are fixed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from ..cases.dtypes import HALF_PRECISION
@@ -81,6 +81,12 @@ class Known:
 
     def of(self, result_id: str) -> Sequence[Cover]:
         return self._by_id.get(result_id, ())
+
+    def standing_for(self, result_id: str, parts: Iterable[str]) -> "Known":
+        """For a result that is made of others: its entries cover those, whose own entries only guard."""
+        guards = [cover for cover in self.covers if not cover.run]
+        ids = frozenset(parts)
+        return Known([*guards, *(replace(cover, ids=ids) for cover in self.of(result_id))], self._other_draws)
 
     def expects(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
         return any(cover.excuses(dtypes, kind, when) for cover in self.of(result_id))
