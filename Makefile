@@ -5,6 +5,9 @@ EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd 
 # The published baselines are all for one version of the standard.
 BASELINE = $(foreach file,$(wildcard reports/baselines/$(MODULE).toml),--array-api-baseline=$(file) --array-api-version=2025.12)
 
+# Modules are compiled once, when first imported: pip would take a minute to compile them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lowest lint reports
 
 run: .venv-run/ready
@@ -14,9 +17,8 @@ run: .venv-run/ready
 test: .venv/ready
 	.venv/bin/python -m pytest -n 2 --dist worksteal $(ARGS)
 
-# With bytecode, the packages are compiled once and not by each of its processes.
 lowest: .venv-lowest/ready
-	PYTHONDONTWRITEBYTECODE= .venv-lowest/bin/python -m tests.lowest
+	.venv-lowest/bin/python -m tests.lowest
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -29,7 +31,7 @@ reports: .venv/ready
 
 .venv/ready: pyproject.toml requirements-test.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet -r requirements-test.txt -e .
+	.venv/bin/python -m pip install --quiet --no-compile -r requirements-test.txt -e .
 	touch $@
 
 # uv installs these in a quarter of pip's time.
