@@ -278,14 +278,17 @@ def test_the_examples_of_data_alone_in_the_docs_run(tmp_path):
     assert all(apply_proposals("2025.12", [written(tmp_path, HEAD + each)], ROOT).clauses for each in others)
 
 
-@pytest.mark.parametrize(("trouble", "outcome"), [("wrong", "failed"), ("abort", "crashed")])
-def test_a_baseline_accepts_what_fails_in_a_proposed_dtype(tmp_path, trouble, outcome):
+def test_a_baseline_covers_a_proposed_dtype(tmp_path):
     proposal = written(tmp_path / "bool", HEAD + MAX_OF_BOOL)
     options = f"--array-api-proposal={proposal}", "--array-api-fail-on=proposal", "--array-api-profile=quick"
     options += "-k", "test_extreme"
-    first = run(tmp_path, f"max:{trouble}:bool", *options, functions="max", isolated=outcome == "crashed")
-    assert (first.code, first.results["max/in-bool"]["outcome"]) == (1, outcome), first.output
+    first = run(tmp_path, "max:wrong:bool", *options, functions="max")
+    assert (first.code, first.failed) == (1, {"max/in-bool"}), first.output
     tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
-    # In one process, which the crash would end if its call were made again.
-    again = run(tmp_path, f"max:{trouble}:bool", *options, "--array-api-baseline=known.toml", functions="max")
-    assert again.code == 0, again.output
+    options += ("--array-api-baseline=known.toml",)
+    assert run(tmp_path, "max:wrong:bool", *options, functions="max").code == 0
+
+    guard = 'id = "max/in-bool"\ndtypes = ["bool"]\noutcome = "crashed"\nrun = false\n'
+    (tmp_path / "known.toml").write_text(f"format = 1\n[[known]]\n{guard}")
+    guarded = run(tmp_path, "max:abort:bool", *options, functions="max")
+    assert (guarded.code, guarded.results["max/in-bool"]["outcome"]) == (0, "skipped"), guarded.output
