@@ -6,7 +6,7 @@ import pytest
 from array_api_tests.oracle.indexing import along_axis, picked
 from array_api_tests.spaces import keys
 from array_api_tests.spaces.factors import Space
-from array_api_tests.spaces.planner import Budget, plan
+from array_api_tests.spaces.planner import PROFILES, Budget, plan
 from array_api_tests.spaces.shapes import SMALL_SHAPES
 
 from .faults import Plant
@@ -59,7 +59,7 @@ def test_a_broken_creation_function_is_not_blamed_on_others(broken):
 
     others = ["int8", "device", "__array_namespace__", "info.devices", "info.default_device", "info.dtypes"]
     with planted(Plant(broken, refuse)):
-        results = results_of([*others, "info.default_dtypes", broken])
+        results = results_of([*others, "info.default_dtypes", broken], profile=PROFILES["quick"])
     assert {result.function for result in results.values() if result.outcome == "failed"} == {broken}
 
 

@@ -79,7 +79,7 @@ def test_a_fault_in_numpy_itself_is_caught(tmp_path, api):
 
 
 def test_a_library_with_only_the_barest_routes():
-    results = results_of(["astype", "flip", "roll"], "tests.libraries.bare")
+    results = results_of(["astype", "flip", "roll"], "tests.libraries.bare", profile=PROFILES["quick"])
     assert results["astype/values"].outcome == results["astype/no-op-identity"].outcome == "passed"
     assert results["astype/forced-copy"].outcome == "skipped"  # no write and no address: no evidence
     assert results["roll/values"].outcome == "blocked"

@@ -25,35 +25,34 @@ def failures(results):
     return {(name, tuple(f.dtypes)): f for name, result in results.items() for f in result.failures}
 
 
+def scripts(found):
+    return {result_id: failure.repro for (result_id, _), failure in found.items()}.values()
+
+
 @pytest.mark.parametrize("name", FAULTS)
 def test_fault_is_caught_and_reproduced(name):
     plant = FAULTS[name]
     gc.freeze()  # some checks collect garbage in every case, and would search all that other tests have left
-    known = sound_failures(plant.api, plant.version, plant.clause)
     with planted(plant):
-        new = {
-            k: f
-            for k, f in failures(results_of([plant.api], version=plant.version, clause=plant.clause)).items()
-            if k not in known
-        }
-        assert f"{plant.api}/{plant.clause}" in {result_id for result_id, _ in new}
-        scripts = {result_id: failure.repro for (result_id, _), failure in new.items()}.values()
-        for script in scripts:
-            assert reproduces(script), script
-    for script in scripts:
-        assert not reproduces(script), script
+        found = failures(results_of([plant.api], version=plant.version, clause=plant.clause))
+    if any(map(reproduces, scripts(found))):  # the reference library fails a few clauses by itself
+        known = sound_failures(plant.api, plant.version, plant.clause)
+        found = {key: failure for key, failure in found.items() if key not in known}
+        assert [script for script in scripts(found) if reproduces(script)] == []
+    assert f"{plant.api}/{plant.clause}" in {result_id for result_id, _ in found}
+    with planted(plant):
+        assert [script for script in scripts(found) if not reproduces(script)] == []
 
 
 @pytest.mark.parametrize("name", FREEDOMS)
 def test_freedom_fails_no_must(name):
     plant = FREEDOMS[name]
-    known = sound_failures(plant.api, plant.version)
     with planted(plant):
         results = results_of([plant.api], version=plant.version)
     alarms = [
         f.message
         for key, f in failures(results).items()
-        if key not in known and results[key[0]].level == "must"
+        if results[key[0]].level == "must" and key not in sound_failures(plant.api, plant.version)
     ]
     assert not alarms
     assert any(result.outcome == "passed" for result in results.values())

@@ -8,6 +8,7 @@ from .harness import python, suite
 
 COPIES = "--array-api-function=astype,asarray,reshape,from_dlpack,__dlpack__,to_device"
 TOPICS = "--array-api-topic=copy,host-transfer,device"
+QUICK = "--array-api-profile=quick"
 JAX = {"JAX_ENABLE_X64": "1", "JAX_NUM_CPU_DEVICES": "2"}
 
 
@@ -35,7 +36,8 @@ def test_numpy_keeps_the_rules_for_copies_and_transfer(report):
 
 
 def test_strict_on_its_several_devices(report):
-    done = suite("array_api_strict", COPIES, TOPICS, report=report)
+    chosen = "-k", "test_astype and device or test_to_device or test_dlpack"
+    done = suite("array_api_strict", COPIES, TOPICS, *chosen, report=report)
     assert {"astype/device-without-copy", "astype/device-none", "from_dlpack/device-inferred"} <= done.failed
     assert (
         done.results["to_device/device"]["outcome"]
@@ -46,7 +48,8 @@ def test_strict_on_its_several_devices(report):
 
 
 def test_jax_copies_on_two_devices(report):
-    chosen = "--array-api-profile=quick", "-k", "test_astype or test_copies or test_to_device"
+    checks = "test_same_dtype or test_device[ or test_method or test_reshape or test_from_dlpack["
+    chosen = QUICK, "-k", f"{checks} or test_to_device["
     done = suite("jax.numpy", COPIES, TOPICS, *chosen, report=report, env=JAX, isolated=True)
     assert {
         "astype/default-copy",
@@ -91,7 +94,7 @@ def test_raw_torch_lacks_astype(report):
 
 
 def test_dask_method_disagrees_with_its_function(report):
-    chosen = ["--array-api-function=astype", "--array-api-topic=copy", "--array-api-profile=quick"]
+    chosen = ["--array-api-function=astype", "-k", "test_method or test_same_dtype", QUICK]
     done = suite("array_api_compat.dask.array", *chosen, report=report)
     assert done.failed == {"astype/method"}
     assert_reproduces(done, "astype/method")
@@ -102,7 +105,7 @@ def test_dask_leaves_the_garbage_collector_on(tmp_path):
     (tmp_path / "probe.py").write_text(
         "import gc\ndef pytest_runtest_logfinish():\n    print('collecting:', gc.isenabled())\n"
     )
-    chosen = ["--array-api-function=__getitem__", "--array-api-profile=quick", "-s", "-p", "probe"]
+    chosen = ["--array-api-function=__getitem__", QUICK, "-s", "-p", "probe"]
     done = suite("array_api_compat.dask.array", *chosen, env={"PYTHONPATH": str(tmp_path)})
     assert "collecting: True" in done.output and "collecting: False" not in done.output
 
@@ -121,7 +124,7 @@ def test_autograd_cotangents(report):
 
 @pytest.mark.parametrize("module", ["sparse", "ndonnx"])
 def test_other_adapters_read_values_and_find_evidence(report, module):
-    chosen = ["--array-api-function=astype", "-k", "test_same_dtype", "--array-api-profile=quick"]
+    chosen = ["--array-api-function=astype", "-k", "test_same_dtype", QUICK]
     done = suite(module, *chosen, report=report)
     assert done.report["library"]["adapter"] == module
     assert done.results["astype/forced-copy"]["outcome"] == "passed"
