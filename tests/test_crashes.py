@@ -156,7 +156,10 @@ def test_a_run_that_dies_leaves_no_older_report(tmp_path, trouble):
 @pytest.mark.parametrize(
     ("kind", "workers"), [("interrupt", "-n0"), ("interrupt", "-q"), ("interrupt-worker", "-n1")]
 )
-def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, kind, workers):
+def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, request, kind, workers):
+    # A shell's background job ignores SIGINT, and the run would inherit that.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     options = [
         f"--array-api-module={TROUBLED}",
         "--array-api-function=flip,roll",
