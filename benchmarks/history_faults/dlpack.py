@@ -1,6 +1,5 @@
 """Faults in taking and giving DLPack capsules, and in transfers to the host."""
 
-import ctypes
 import sys
 import weakref
 from collections import deque
@@ -8,71 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from tests.libraries.reference import Array
-
 from . import fault, forget, garbage, plant, raw, values
-
-_HOST, _READ_ONLY, _COPIED = (1, 0), 1, 2
-_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
-_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-
-
-class _Tensor(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device", ctypes.c_int32 * 2),
-        ("ndim", ctypes.c_int32),
-        ("dtype", ctypes.c_uint32),
-        ("shape", ctypes.c_void_p),
-        ("strides", ctypes.c_void_p),
-        ("byte_offset", ctypes.c_uint64),
-    )
-
-
-class _Versioned(ctypes.Structure):
-    _fields_ = (
-        ("version", ctypes.c_uint32 * 2),
-        ("context", ctypes.c_void_p),
-        ("deleter", ctypes.c_void_p),
-        ("flags", ctypes.c_uint64),
-        ("tensor", _Tensor),
-    )
-
-
-def _header(capsule):
-    name = _name(capsule)
-    return _Versioned.from_address(_pointer(capsule, name)) if name == b"dltensor_versioned" else None
-
-
-def _tensor(capsule):
-    header = _header(capsule)
-    return header.tensor if header else _Tensor.from_address(_pointer(capsule, b"dltensor"))
-
-
-class _Producer:
-    """Passes on another's capsules, after `visit` has seen or edited each."""
-
-    def __init__(self, source, visit=lambda capsule: None):
-        self.source, self.visit = source, visit
-
-    def __dlpack__(self, **kwargs):
-        capsule = self.source.__dlpack__(**kwargs)
-        self.visit(capsule)
-        return capsule
-
-    def __dlpack_device__(self):
-        return self.source.__dlpack_device__()
-
-
-def _consumer(function):
-    """The library's own arrays take a short cut, so only other producers meet the fault."""
-
-    def from_dlpack(real, x, **kwargs):
-        return real(x, **kwargs) if isinstance(x, Array) else function(real, x, **kwargs)
-
-    return [raw("from_dlpack", from_dlpack)]
+from .capsules import COPIED, HOST, READ_ONLY, Producer, consumer, header_of, tensor_of
 
 
 def _misreading(condition, misread):
@@ -80,20 +16,20 @@ def _misreading(condition, misread):
 
     def take(real, x, **kwargs):
         met = []
-        out = real(_Producer(x, lambda capsule: met.append(condition(_tensor(capsule)))), **kwargs)
+        out = real(Producer(x, lambda capsule: met.append(condition(tensor_of(capsule)))), **kwargs)
         if any(met):
             out._data = misread(out._data)
         return out
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _take_with_an_offset(xp):
     def shift(capsule):
-        _tensor(capsule).data -= 8
-        _tensor(capsule).byte_offset += 8
+        tensor_of(capsule).data -= 8
+        tensor_of(capsule).byte_offset += 8
 
-    assert values(xp.from_dlpack(_Producer(np.arange(4.0)[1:], shift))) == [1, 2, 3]
+    assert values(xp.from_dlpack(Producer(np.arange(4.0)[1:], shift))) == [1, 2, 3]
 
 
 @fault("from_dlpack", _take_with_an_offset)
@@ -108,10 +44,10 @@ def byte_offset_is_ignored():
 
 def _take_without_strides(xp):
     def compact(capsule):
-        _tensor(capsule).strides = None
+        tensor_of(capsule).strides = None
 
     source = np.arange(6).reshape(2, 3)
-    assert values(xp.from_dlpack(_Producer(source, compact))) == source.tolist()
+    assert values(xp.from_dlpack(Producer(source, compact))) == source.tolist()
 
 
 @fault("from_dlpack", _take_without_strides)
@@ -137,11 +73,11 @@ def strides_lose_their_sign():
             out._data = np.flip(out._data, backward)
         return out
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _take_from_an_old_library(xp):
-    class Old(_Producer):
+    class Old(Producer):
         def __dlpack__(self, stream=None):
             return self.source.__dlpack__(stream=stream)
 
@@ -152,18 +88,18 @@ def _take_from_an_old_library(xp):
 def no_retry_without_the_new_keywords():
     """Text (recommended): a producer that refuses `max_version` is asked again without it."""
 
-    class Insistent(_Producer):
+    class Insistent(Producer):
         def __dlpack__(self, **kwargs):
             return super().__dlpack__(**{"max_version": (1, 0), **kwargs})
 
-    return _consumer(lambda real, x, **kwargs: real(Insistent(x), **kwargs))
+    return consumer(lambda real, x, **kwargs: real(Insistent(x), **kwargs))
 
 
 def _take_a_later_minor_version(xp):
     def later(capsule):
-        _header(capsule).version[1] = 1
+        header_of(capsule).version[1] = 1
 
-    assert values(xp.from_dlpack(_Producer(np.arange(2), later))) == [0, 1]
+    assert values(xp.from_dlpack(Producer(np.arange(2), later))) == [0, 1]
 
 
 @fault("from_dlpack", _take_a_later_minor_version)
@@ -171,10 +107,10 @@ def later_minor_version_is_refused():
     """Text: minor versions of DLPack are compatible, and a producer may answer with its own."""
 
     def check(capsule):
-        if (header := _header(capsule)) and tuple(header.version) > (1, 0):
+        if (header := header_of(capsule)) and tuple(header.version) > (1, 0):
             raise BufferError("unsupported DLPack version")
 
-    return _consumer(lambda real, x, **kwargs: real(_Producer(x, check), **kwargs))
+    return consumer(lambda real, x, **kwargs: real(Producer(x, check), **kwargs))
 
 
 def _copy_onto_a_device(xp):
@@ -191,7 +127,7 @@ def copy_is_left_to_a_transfer_that_is_skipped():
     def take(real, x, device=None, copy=None):
         return real(x, device=device, copy=None if copy and device == "first" else copy)
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _share_a_column(xp):
@@ -211,7 +147,7 @@ def strided_data_are_packed_despite_copy_false():
             out._data = out._data.copy()
         return out
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _keep_only_a_slice(xp):
@@ -243,7 +179,7 @@ def deleter_does_not_wait_for_views():
             x._views.append(weakref.ref(out))
         return out
 
-    return [*_consumer(take), raw("__getitem__", view), raw("reshape", view)]
+    return [*consumer(take), raw("__getitem__", view), raw("reshape", view)]
 
 
 def _stream_of_batches(xp):
@@ -264,11 +200,11 @@ def deleter_is_never_called():
         leaked.append(out._data)
         return out
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _fall_back_on_refusal(xp):
-    class Refusing(_Producer):
+    class Refusing(Producer):
         def __dlpack__(self, **kwargs):
             raise BufferError("cannot be exported")
 
@@ -287,7 +223,7 @@ def refusal_is_rewrapped():
         except BufferError as error:
             raise RuntimeError("the conversion failed") from error
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _give_later_rows(xp):
@@ -310,7 +246,7 @@ def slice_is_exported_from_the_start_of_its_storage():
 
 def _ask_whether_it_was_copied(xp):
     capsule = xp.ones(2).__dlpack__(max_version=(1, 0), copy=True)
-    assert _header(capsule).flags & _COPIED
+    assert header_of(capsule).flags & COPIED
 
 
 @fault("__dlpack__", _ask_whether_it_was_copied)
@@ -335,7 +271,7 @@ def host_request_overrides_copy():
     """Text: `copy=True` always copies, also when the array is on the device asked for."""
 
     def give(real, x, **kwargs):
-        if kwargs.get("dl_device") == _HOST:
+        if kwargs.get("dl_device") == HOST:
             kwargs["copy"] = None
         return real(x, **kwargs)
 
@@ -388,7 +324,7 @@ def host_mirror_is_not_refreshed():
     """Text: a transfer to the host gives the array's present values."""
 
     def give(real, x, **kwargs):
-        if x._device != "first" and kwargs.get("dl_device") == _HOST and kwargs.get("copy") is not False:
+        if x._device != "first" and kwargs.get("dl_device") == HOST and kwargs.get("copy") is not False:
             x = vars(x).setdefault("_mirror", type(x)(x._data.copy(), "first"))
         return real(x, **kwargs)
 
@@ -406,8 +342,8 @@ def read_only_flag_is_dropped():
 
     def give(real, x, **kwargs):
         capsule = real(x, **kwargs)
-        if header := _header(capsule):
-            header.flags &= ~_READ_ONLY
+        if header := header_of(capsule):
+            header.flags &= ~READ_ONLY
         return capsule
 
     return [plant("__dlpack__", give)]

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from . import IN_PLACE, fault, garbage, plant, raw, values
-from .dlpack import _HOST, _READ_ONLY, _consumer, _header, _name, _Producer, _tensor
+from .capsules import HOST, READ_ONLY, Producer, consumer, header_of, name_of, tensor_of
 
 
 def _give_a_transpose(xp):
@@ -21,7 +21,7 @@ def any_dense_layout_is_exported_as_compact():
     def give(real, x, **kwargs):
         capsule = real(x, **kwargs)
         if x.flags.f_contiguous and not x.flags.c_contiguous:
-            _tensor(capsule).strides = None
+            tensor_of(capsule).strides = None
         return capsule
 
     return [plant("__dlpack__", give)]
@@ -43,7 +43,7 @@ def booleans_are_exported_as_bytes():
 
 def _give_to_an_old_consumer(xp):
     with suppress(BufferError):
-        assert _name(xp.ones(2).__dlpack__()) == b"dltensor"
+        assert name_of(xp.ones(2).__dlpack__()) == b"dltensor"
 
 
 @fault("__dlpack__", _give_to_an_old_consumer)
@@ -80,7 +80,7 @@ def unconsumed_capsule_has_no_destructor():
 def _ask_for_a_device_out_of_reach(xp):
     with suppress(BufferError):
         capsule = xp.ones(2).__dlpack__(max_version=(1, 0), dl_device=(7, 0))
-        assert tuple(_tensor(capsule).device) == (7, 0)
+        assert tuple(tensor_of(capsule).device) == (7, 0)
 
 
 @fault("__dlpack__", _ask_for_a_device_out_of_reach)
@@ -88,7 +88,7 @@ def unknown_device_falls_back_to_the_host():
     """Text: a device type that the producer cannot handle raises `BufferError`."""
 
     def give(real, x, dl_device=None, **kwargs):
-        return real(x, dl_device=dl_device and _HOST, **kwargs)
+        return real(x, dl_device=dl_device and HOST, **kwargs)
 
     return [plant("__dlpack__", give)]
 
@@ -139,10 +139,10 @@ def component_strides_count_complex_elements():
 
 def _take_a_later_major_version(xp):
     def later(capsule):
-        _header(capsule).version[0] = 2
+        header_of(capsule).version[0] = 2
 
     with suppress(BufferError):
-        xp.from_dlpack(_Producer(np.arange(2), later))
+        xp.from_dlpack(Producer(np.arange(2), later))
         raise AssertionError("a struct of unknown layout was read")
 
 
@@ -151,17 +151,17 @@ def major_version_is_not_verified():
     """Text: the consumer verifies the version, even when it passed `max_version`."""
 
     def trust(capsule):
-        if (header := _header(capsule)) and header.version[0] > 1:
+        if (header := header_of(capsule)) and header.version[0] > 1:
             header.version[0] = 1
 
-    return _consumer(lambda real, x, **kwargs: real(_Producer(x, trust), **kwargs))
+    return consumer(lambda real, x, **kwargs: real(Producer(x, trust), **kwargs))
 
 
 def _take_an_empty_batch(xp):
     def no_memory(capsule):
-        _tensor(capsule).data = None
+        tensor_of(capsule).data = None
 
-    assert xp.from_dlpack(_Producer(np.empty((0, 3)), no_memory)).shape == (0, 3)
+    assert xp.from_dlpack(Producer(np.empty((0, 3)), no_memory)).shape == (0, 3)
 
 
 @fault("from_dlpack", _take_an_empty_batch)
@@ -169,10 +169,10 @@ def null_pointer_of_an_empty_tensor_is_refused():
     """Text (DLPack): a tensor of size zero should have a null data pointer."""
 
     def check(capsule):
-        if not _tensor(capsule).data:
+        if not tensor_of(capsule).data:
             raise BufferError("the tensor has no data")
 
-    return _consumer(lambda real, x, **kwargs: real(_Producer(x, check), **kwargs))
+    return consumer(lambda real, x, **kwargs: real(Producer(x, check), **kwargs))
 
 
 def _take_frozen_weights(xp):
@@ -184,14 +184,14 @@ def read_only_tensor_is_refused():
     """Text (recommended): a consumer without read-only arrays ignores the flag and does not raise."""
 
     def check(capsule):
-        if (header := _header(capsule)) and header.flags & _READ_ONLY:
+        if (header := header_of(capsule)) and header.flags & READ_ONLY:
             raise BufferError("read-only tensors are not supported")
 
-    return _consumer(lambda real, x, **kwargs: real(_Producer(x, check), **kwargs))
+    return consumer(lambda real, x, **kwargs: real(Producer(x, check), **kwargs))
 
 
 def _copy_from_an_old_library(xp):
-    class Old(_Producer):
+    class Old(Producer):
         def __dlpack__(self, stream=None):
             return self.source.__dlpack__(stream=stream)
 
@@ -212,7 +212,7 @@ def retry_forgets_that_a_copy_was_asked_for():
         except TypeError:
             return real(x, device=device)
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _take_from_another_device(xp):
@@ -249,7 +249,7 @@ def zero_stride_is_taken_for_unset():
             out._data[stored] = data[stored]
         return out
 
-    return _consumer(take)
+    return consumer(take)
 
 
 def _take_a_matrix_and_its_transpose(xp):
@@ -269,4 +269,4 @@ def live_import_is_found_by_its_address():
             out._data = imports.setdefault((data.ctypes.data, data.size, data.dtype), data).view()
         return out
 
-    return _consumer(take)
+    return consumer(take)
