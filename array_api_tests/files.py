@@ -1,6 +1,7 @@
 """Reads the text files that users give us, however their editor or shell saved them."""
 
 import codecs
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,15 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+_DEEPEST = 32  # levels of TOML; our formats have fewer than 10
+# No quantifier gives anything back, and no end is required, so that the time is linear for any text.
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'''
+    r"""|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+""",
+    re.DOTALL,
+)
+_LONG_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{_DEEPEST}}}")
 
 
 def read_text(path: Path, limit: int = 16 * MEGABYTE) -> str:
@@ -50,7 +60,20 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    """Every TOML text of a user's comes through here, also one that another parser reads afterwards."""
+    # A parser's time and memory grow with the square of the number of dots in a key.
+    bare = _STRING_OR_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)
+    if key := _LONG_KEY.search(bare):
+        line = bare.count("\n", 0, key.start()) + 1
+        raise UsageError(f"{path}, line {line}: a key has more than {_DEEPEST} dotted parts.")
     try:
-        return tomllib.loads(text)
+        data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {plain(str(error))}") from None
+    level: list[Any] = [data]
+    for _ in range(_DEEPEST):
+        inner = (x for each in level for x in (each.values() if isinstance(each, dict) else each))
+        level = [x for x in inner if isinstance(x, dict | list)]
+    if level:
+        raise UsageError(f"{path} nests tables or arrays more than {_DEEPEST} deep.")
+    return data
