@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..errors import describe
+import numpy as np
+
+from ..errors import UsageError, describe
 from ..spaces.planner import Budget
 from ..spec import Api, Clause, Spec
 from ..spec.extra import conventions, extra_clauses, refiled
@@ -57,8 +59,14 @@ def extra_checks(spec: Spec, checks: Iterable[Check]) -> list[Check]:
 
 def prepare_host(dtypes: Iterable[str]) -> None:
     """NumPy knows bfloat16 by name once ml_dtypes is imported, which a run without it is spared."""
-    if "bfloat16" in dtypes:
+    if "bfloat16" not in dtypes:
+        return
+    try:
         importlib.import_module("ml_dtypes")
+    except ImportError as error:
+        # Left to itself, pip would rather replace NumPy than take an older ml_dtypes.
+        remedy = f"pip install ml_dtypes numpy=={np.__version__}"
+        raise UsageError(f"bfloat16 needs ml_dtypes ({describe(error)}). Get it with: {remedy}") from None
 
 
 def lacks_kernel(error: BaseException | None) -> bool:

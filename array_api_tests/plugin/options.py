@@ -1,12 +1,17 @@
 """The options of a conformance run. Declaring them imports nothing heavy."""
 
+import argparse
 from typing import Any
 
 import pytest
 
+from array_api_conformance_plugin import declared, expanded
+
+from ..errors import UsageError
 from ..spec import TOPICS
 
 DEFAULT_TIMEOUT = 120
+_GROUP = "array-api"
 
 _OURS = {
     "module": ("M", "namespace to test: pkg.mod or pkg.mod:attr (else ARRAY_API_TESTS_MODULE)"),
@@ -53,20 +58,19 @@ _SHARED: dict[str, dict[str, Any]] = {
 }
 
 
-def add_options(parser: pytest.Parser) -> None:
-    add = parser.getgroup("array-api", "array API conformance").addoption
-    for name, (metavar, text) in _OURS.items():
-        add(
-            f"--array-api-{name}",
-            metavar=metavar,
-            help=text,
-            action="append" if name in _REPEATABLE else "store",
-        )
+def _attributes(name: str) -> dict[str, Any]:
+    metavar, text = _OURS[name]
+    return {"metavar": metavar, "help": text, "action": "append" if name in _REPEATABLE else "store"}
 
-    # The user's conftest.py may have options of these names, and then they stay its own.
-    taken = {
-        name for group in (parser._anonymous, *parser._groups) for o in group.options for name in o.names()
-    }
+
+def add_options(parser: pytest.Parser) -> None:
+    # The user's conftest.py may have options of the same names, and then they stay its own.
+    taken = declared(parser)
+    add = parser.getgroup(_GROUP, "array API conformance").addoption
+    for name in _OURS:
+        if f"--array-api-{name}" not in taken:
+            add(f"--array-api-{name}", **_attributes(name))
+
     add = parser.getgroup("array-api-tests", "options shared with data-apis/array-api-tests").addoption
     for spellings, attributes in _SHARED.items():
         names = spellings.split()
@@ -76,3 +80,21 @@ def add_options(parser: pytest.Parser) -> None:
             dest=own.replace("-", "_"),
             **attributes,
         )
+
+
+def run_options(config: pytest.Config) -> argparse.Namespace:
+    """`config.option` as the suite reads it.
+
+    An `--array-api-` option that the project has declared too reaches the suite only from the command line:
+    the project's default for it, and what its `addopts` say, are meant for its own tests.
+    """
+    taken = declared(config._parser, apart_from=_GROUP)
+    reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    for name in _OURS:
+        if f"--array-api-{name}" in taken:
+            reader.add_argument(f"--array-api-{name}", **_attributes(name))
+    try:
+        given, _ = reader.parse_known_args(expanded(config.invocation_params.args))
+    except argparse.ArgumentError as error:
+        raise UsageError(f"{error}, in a run of the suite.") from None
+    return argparse.Namespace(**vars(config.option) | vars(given))

@@ -67,9 +67,12 @@ read: Any = None
 def through_float32(x: Any) -> Any:
     if x.dtype != xp.bfloat16:
         return read(x)
-    import ml_dtypes
-
-    return read(xp.asarray(x, dtype=xp.float32)).astype(ml_dtypes.bfloat16)
+    widened = read(xp.asarray(x, dtype=xp.float32))
+    try:
+        import ml_dtypes
+    except ImportError:  # it is optional, and the values are the same
+        return widened
+    return widened.astype(ml_dtypes.bfloat16)
 
 
 # Ways out, the fastest first.
