@@ -4,6 +4,7 @@ import importlib
 import io
 import sys
 
+from ..disk import full_disk_refused
 from ..errors import UsageError, unknown
 from ..results.markup import printable
 
@@ -28,16 +29,21 @@ USAGE = "usage: array-api-tests COMMAND [--help] ...\n\n" + "\n".join(
 
 def main(argv: list[str] | None = None) -> int:
     command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
-    if command in ("", "-h", "--help"):
-        print(USAGE, file=sys.stdout if command else sys.stderr)
-        return 0 if command else 4
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a library's message may not fit the terminal's encoding
             stream.reconfigure(errors="backslashreplace")
     try:
-        if command not in COMMANDS:
-            raise unknown("command", command, COMMANDS)
-        return int(importlib.import_module(f"{__name__}.{command}").main(arguments))
+        with full_disk_refused():
+            return _run(command, arguments)
     except UsageError as error:
         print(f"ERROR: {printable(str(error))}", file=sys.stderr)
         return 4
+
+
+def _run(command: str, arguments: list[str]) -> int:
+    if command in ("", "-h", "--help"):
+        print(USAGE, file=sys.stdout if command else sys.stderr)
+        return 0 if command else 4
+    if command not in COMMANDS:
+        raise unknown("command", command, COMMANDS)
+    return int(importlib.import_module(f"{__name__}.{command}").main(arguments))

@@ -1,9 +1,8 @@
 """Prints text that may hold a library's or a file's own words."""
 
-import os
-import sys
 from pathlib import Path
 
+from ..disk import discard_output
 from ..results.markup import printable
 from ..results.report import write_atomically
 
@@ -13,7 +12,7 @@ def emit(text: str) -> None:
     try:
         print(printable(text).rstrip("\n"), flush=True)
     except BrokenPipeError:  # a reader such as `head` has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
 
 
 def deliver(text: str, path: Path | None) -> None:

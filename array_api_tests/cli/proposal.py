@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import shutil
 from pathlib import Path
 
 from ..errors import UsageError
@@ -64,8 +65,12 @@ def _new(options: argparse.Namespace) -> int:
         raise UsageError(f"{path} exists already. Choose another name.") from None
     except OSError as error:
         raise UsageError(f"cannot make {path}: {error.strerror}") from None
-    write_atomically(path / folder.OVERLAY, overlay)
-    write_atomically(path / folder.CHECKS, checks)
+    try:
+        write_atomically(path / folder.OVERLAY, overlay)
+        write_atomically(path / folder.CHECKS, checks)
+    except UsageError:
+        shutil.rmtree(path)  # half a proposal would stand in the way of the next attempt
+        raise
     for edit in edits:
         emit(f"{edit.name}: {', '.join(edit.changes)}")
     if edits and options.base is None:

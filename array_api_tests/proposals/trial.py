@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ..disk import require_scratch_room
 from ..errors import UsageError, plain
 from ..results.model import Result
 from ..workers import Library, run_worker
@@ -39,11 +40,13 @@ def try_on(
 
 
 def _run(library: Library, arguments: list[str], timeout: float) -> Trial:
+    require_scratch_room()
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
         arguments = [library.module, *arguments, str(output)]
         ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         if not output.is_file():
+            require_scratch_room()
             return Trial(library.module, trouble=ending)
         answer = json.loads(output.read_text(encoding="utf-8"))
     if "faulty" in answer:

@@ -14,6 +14,7 @@ from ..engine.context import Context
 from ..engine.run import run_job
 from ..errors import UsageError, describe
 from ..results.model import Result, combine
+from ..results.report import write_atomically
 from ..spaces.planner import PROFILES
 from ..spec import IMPLICIT, Api, Spec, load_spec
 from ..target.library import Target
@@ -143,6 +144,8 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
         return asdict(Trial(module, trouble=f"cannot start: {error}"))
     try:
         return asdict(trial_of(module, proposed, target, profile))
+    except UsageError as error:
+        return asdict(Trial(module, trouble=f"cannot be tried: {error}"))
     except Exception as error:
         own = proposed.proposals[0].folder / CHECKS
         if own.is_file():
@@ -154,4 +157,4 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
 
 if __name__ == "__main__":
     *arguments, output = sys.argv[1:]
-    Path(output).write_text(json.dumps(attempt(*arguments)), encoding="utf-8")
+    write_atomically(Path(output), json.dumps(attempt(*arguments)))

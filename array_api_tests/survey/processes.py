@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ..disk import require_scratch_room
 from ..workers import Library, run_worker
 from .answer import Answer
 
@@ -17,12 +18,14 @@ def ask_each(libraries: Iterable[Library], source: str, timeout: float) -> Itera
 
 
 def _ask(library: Library, source: str, timeout: float) -> Answer:
+    require_scratch_room()
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
         output.write_text(Answer(library.module).to_json(), encoding="utf-8")
         arguments = [library.module, source, str(output)]
         ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         answer = Answer.from_json(output.read_text(encoding="utf-8"))
-    if not answer.is_complete:
-        answer.error = ending
+        if not answer.is_complete:
+            require_scratch_room()
+            answer.error = ending
     return answer

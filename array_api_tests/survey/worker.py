@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import UsageError, describe, plain
+from ..results.report import write_atomically
 from ..target.library import Target
 from ..target.loading import Namespace, load_namespace
 from .answer import Answer
@@ -55,12 +56,12 @@ def main(module: str, source: str, output: Path) -> None:
     try:
         namespace = load_namespace(module)
         answer = Answer(module, namespace.version)
-        output.write_text(answer.to_json(), encoding="utf-8")  # the version outlives a crash
+        write_atomically(output, answer.to_json())  # the version outlives a crash
         evaluate(source, namespace, answer)
     except UsageError as error:
         answer = Answer(module, error=plain(f"cannot start: {error}"))
     answer.is_complete = True
-    output.write_text(answer.to_json(), encoding="utf-8")
+    write_atomically(output, answer.to_json())
 
 
 if __name__ == "__main__":
