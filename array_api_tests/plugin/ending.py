@@ -20,7 +20,7 @@ class Ending:
         topics = settings.selection.topics
         results = [r for r in done.results if r.topic in topics or r.outcome == "crashed"]
         payload = json.dumps({"results": results, "observations": done.observations}, default=vars)
-        if fatal := [result for result in results if result.is_fatal(settings.fail_on)]:
+        if fatal := [result for result in results if settings.blank.is_fatal(result)]:
             texts = [failure_text(result) for result in fatal]
             if settings.terms.seed:
                 texts.append(f"repeat with: {settings.command} --array-api-function={job.api.name}")

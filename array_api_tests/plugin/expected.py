@@ -14,6 +14,7 @@ from ..results.known import Evidence, Known, result_ids
 from ..results.report import Report
 from ..results.tested import Coverage
 from ..spec import Spec
+from .options import run_options
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Sources:
     @classmethod
     def read(cls, config: pytest.Config, xfail_mark: str) -> "Sources":
         sources, folder = cls(_is_strict(config)), config.invocation_params.dir
-        if (name := config.option.array_api_baseline) is not None:
+        if (name := run_options(config).array_api_baseline) is not None:
             sources.baseline = read_baseline(folder / Path(name).expanduser())
             sources.options.append(("array-api-baseline", name))
         for kind, run in (("skips", False), ("xfails", xfail_mark == "xfail")):

@@ -14,13 +14,15 @@ from ..results.markup import printable
 from ..results.model import Observation, Result, combine
 from ..results.overview import Overview
 from ..results.report import COMPILED, Report, write_report
+from .options import run_options
 from .settings import Settings
 
 
 class Recorder:
     def __init__(self, settings: Settings, path: Path | None, config: pytest.Config) -> None:
         self.settings, self.path = settings, path
-        self._named, self._baseline = config.option.array_api_report, config.option.array_api_baseline
+        option = run_options(config)
+        self._named, self._baseline = option.array_api_report, option.array_api_baseline
         self.report = settings.blank
         self._done: dict[str, JobResult] = {}  # by node id
         self._suite_errors: dict[str, str] = {}  # the traceback of each

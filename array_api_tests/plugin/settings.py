@@ -13,15 +13,16 @@ from typing import Any
 import pytest
 
 from ..cases.dtypes import HALF_PRECISION
+from ..engine.extra import prepare_host
 from ..errors import UsageError, unknown
 from ..results.merging import Shard
-from ..results.report import MODES, Report
+from ..results.report import FATAL_LEVELS, MODES, Report
 from ..spaces.planner import PROFILES, Profile
 from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
 from ..target.library import DTYPES
 from .expected import Expected, Sources
 from .hosts import Host
-from .options import DEFAULT_TIMEOUT
+from .options import DEFAULT_TIMEOUT, run_options
 from .reporting import Description, blank_report
 from .selection import Selection
 from .terms import Terms
@@ -36,20 +37,19 @@ class Settings:
     terms: Terms
     selection: Selection
     expected: Expected
-    fail_on: list[str]
     blank: Report  # the report before any result
     notes: list[str]
     command: str  # repeats the run, apart from its selection
 
 
 def read_settings(config: pytest.Config, host: Host) -> Settings:
-    option, folder = config.option, config.invocation_params.dir
+    option, folder = run_options(config), config.invocation_params.dir
     module = option.array_api_module if option.array_api_module is not None else _variable("MODULE")
     if not module:
         raise UsageError(f"no library is named. Give --array-api-module=M or set {PREFIX}MODULE.")
     # Whatever can be refused without the library comes first: importing one can take seconds.
     topics = _names(option.array_api_topic, "topic", TOPICS) or list(TOPICS)
-    fail_on = _names(option.array_api_fail_on, "level", LEVELS) or ["must", "convention"]
+    fail_on = _names(option.array_api_fail_on, "level", LEVELS)
     profile, seed, shard, timeout = _profile(option), _seed(config), _shard(option), _timeout(config)
     skipped = _names(
         [text] if (text := _variable("SKIP_DTYPES")) else None, f"dtype in {PREFIX}SKIP_DTYPES", DTYPES
@@ -73,6 +73,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         if claimed and claimed != version:
             notes.append(f"The library claims version {claimed}, which this suite does not know.")
     present = tuple(dtype for dtype in library.extra_dtypes if dtype in extra)
+    prepare_host(present)
     if lacking := " or ".join(dtype for dtype in extra if dtype not in present):
         notes.append(f"The library has no {lacking}, so no check has that dtype.")
     proposed, limits = tuple(option.array_api_proposal or ()), (frozenset(skipped or ()), disabled, max_size)
@@ -80,14 +81,23 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     spec, checks, proposals = terms.standard
     functions = _functions(option.array_api_function, spec)
     selection = Selection(spec, checks, functions, topics, shard, [*_chosen_paths(config), *paths], folder)
-    blank = blank_report(library, terms, selection, config, extra, fail_on=fail_on, proposals=proposals)
+    blank = blank_report(
+        library,
+        terms,
+        selection,
+        config,
+        extra,
+        fail_on=fail_on or list(FATAL_LEVELS),
+        fail_on_new=option.array_api_baseline is not None and not fail_on,
+        proposals=proposals,
+    )
     expected = sources.resolve(spec, blank)
     if shard:
         blank.options["shard"] = vars(replace(shard, known=expected.digest))
     terms = replace(terms, known=expected.known)
     host.prepare(terms)
     command = _command(config, library.identity["module"], seed, sources)
-    return Settings(library, terms, selection, expected, fail_on, blank, notes + sources.notes, command)
+    return Settings(library, terms, selection, expected, blank, notes + sources.notes, command)
 
 
 def _chosen_paths(config: pytest.Config) -> list[str]:
@@ -146,10 +156,10 @@ def _profile(option: Any) -> Profile:
 def _seed(config: pytest.Config) -> int:
     if worker := getattr(config, "workerinput", None):
         return int(worker["array_api_seed"])
-    ours, theirs = config.option.array_api_seed, config.getoption("hypothesis_seed", None)
+    ours, theirs = run_options(config).array_api_seed, config.getoption("hypothesis_seed", None)
     text = next((text for text in (ours, theirs) if text is not None), "0")
     if text == "random":
-        if config.option.array_api_derandomize:
+        if run_options(config).array_api_derandomize:
             raise UsageError("a random seed and --derandomize contradict each other.")
         return secrets.randbelow(2**32)
     try:
@@ -171,7 +181,7 @@ def _shard(option: Any) -> Shard | None:
 
 def _timeout(config: pytest.Config) -> float:
     given = (
-        config.option.array_api_timeout,
+        run_options(config).array_api_timeout,
         config.getoption("timeout", None),
         os.environ.get("PYTEST_TIMEOUT"),
     )
@@ -207,7 +217,7 @@ def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
 
 
 def _command(config: pytest.Config, module: str, seed: int, sources: Sources) -> str:
-    option = config.option
+    option = run_options(config)
     variables = [
         f"{PREFIX}{n}={shlex.quote(v)}"
         for n in ("SKIP_DTYPES", "MAX_ARRAY_SIZE", "XFAIL_MARK")

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .kinds import condition_text
+from .kinds import condition_text, size_of
 
 # From the outcome that prevails when two checks judge one clause, to the one that yields.
 OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
@@ -20,6 +20,7 @@ class Failure:
     kind: str = ""  # how it fails; reports of the first release have none of these three
     when: dict[str, list[str]] = field(default_factory=dict)  # for each factor that matters, what fails
     keyword: str = ""  # the one that is refused outright, if that is why it fails
+    drawn: bool = False  # only this run's draws led to it, so another seed may miss it
 
     def line(self, label: str) -> str:
         """The line of the message that starts with `label`, if there is one."""
@@ -53,9 +54,14 @@ class Result:
     def is_verdict(self) -> bool:
         return self.outcome not in ("blocked", "skipped")
 
-    def is_fatal(self, levels: Container[str]) -> bool:
-        """Whether it fails a run. A crash does at any level."""
-        return self.is_failure and not self.expected and (self.level in levels or self.outcome == "crashed")
+    def is_fatal(self, levels: Container[str], any_new: bool = False) -> bool:
+        """Whether it fails a run. A crash does at any level, and with `any_new` all but last digits do."""
+        if not self.is_failure or self.expected:
+            return False
+        if self.level in levels or self.outcome == "crashed":
+            return True
+        is_near = all(failure.expected or size_of(failure.kind) for failure in self.failures)
+        return any_new and not (self.topic == "accuracy" and is_near)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":

@@ -15,6 +15,7 @@ from .validation import Malformed, build, require_format
 
 FORMAT = 1
 MODES = EAGER, COMPILED = "eager", "compiled"
+FATAL_LEVELS = ("must", "convention")  # by default
 SIZE_LIMIT = 512 * MEGABYTE
 
 
@@ -34,6 +35,11 @@ class Report:
     @property
     def mode(self) -> str:
         return str(self.options.get("mode") or EAGER)
+
+    def is_fatal(self, result: Result) -> bool:
+        """Whether a result fails a run that has these options."""
+        levels = self.options.get("fail_on") or FATAL_LEVELS
+        return result.is_fatal(levels, bool(self.options.get("fail_on_new")))
 
     @property
     def has_losses(self) -> bool:
