@@ -63,7 +63,8 @@ def test_the_entry_for_a_crash_leaves_the_rest_of_its_check_on(tmp_path):
     assert "reversed" in entry["when"]["layout"] and "plain" not in entry["when"]["layout"]
     assert worsening(tmp_path, "flip_dies_on_reversed_views", *options, BASELINE).code == 0
     worse = worsening(tmp_path, "flip_dies_on_reversed_views_and_ignores_axis", *options, BASELINE)
-    assert (worse.code, worse.results["flip/values"]["outcome"]) == (1, "failed")
+    kinds = {(each["kind"], each["expected"]) for each in worse.results["flip/values"]["failures"]}
+    assert (worse.code, kinds) == (1, {("crash", True), ("wrong value", False)})
 
 
 @pytest.mark.parametrize("workers", [[], ["-n1"]])
@@ -153,10 +154,8 @@ def test_a_run_that_dies_leaves_no_older_report(tmp_path, trouble):
     assert "incomplete" in tool(tmp_path, "summary", "report.json").output
 
 
-@pytest.mark.parametrize(
-    ("kind", "workers"), [("interrupt", "-n0"), ("interrupt", "-q"), ("interrupt-worker", "-n1")]
-)
-def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, request, kind, workers):
+@pytest.mark.parametrize("workers", ["-n0", "-q", "-n1"])
+def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, request, workers):
     # A shell's background job ignores SIGINT, and the run would inherit that.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
@@ -168,7 +167,7 @@ def test_ctrl_c_leaves_a_valid_report_marked_incomplete(tmp_path, request, kind,
     done = subprocess.run(
         [sys.executable, "-m", "array_api_tests", "run", workers, MAIN_CHECKS, *options],
         cwd=tmp_path,
-        env=os.environ | CACHED | {"PYTHONPATH": str(ROOT), "TROUBLE": f"roll:{kind}"},
+        env=os.environ | CACHED | {"PYTHONPATH": str(ROOT), "TROUBLE": "roll:interrupt"},
         start_new_session=True,
         capture_output=True,
         timeout=100,

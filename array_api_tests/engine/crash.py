@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..cases.arrays import Array
@@ -10,18 +10,20 @@ from ..cases.calls import Program
 from ..cases.literals import preview
 from ..errors import plain
 from ..results.kinds import CRASH, HANG, When, condition_text
-from ..results.model import Failure
+from ..results.model import Failure, Result
 from ..spec import Clause
 from ..target.health import witness
 from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from ..target.transfer import Placed
+from .callees import dtypes_in
 from .check import Job
 from .script import Script
 
 AS_SHOWN, ANOTHER_DEVICE = {"call": "as shown"}, {"device": "another"}
 IN_A_SCRIPT, SEQUENCE = {"call": "in a drawn sequence"}, "sequence"  # the second is a factor
 NO_ANSWER, UNUSABLE = "no answer within", "the call left the library unusable"
+OUT_OF_MEMORY = "the process ran out of memory during this check's calls"
 
 
 class Setting(NamedTuple):
@@ -32,6 +34,10 @@ class Setting(NamedTuple):
     classes: Mapping[str, str] = AS_SHOWN
     key: Sequence[str] = ()  # tells it from the job's other calls that have the same source
 
+    @property
+    def is_sequence(self) -> bool:
+        return SEQUENCE in self.classes or self.classes == IN_A_SCRIPT
+
 
 class Step(NamedTuple):
     """A call that is about to be made."""
@@ -40,11 +46,20 @@ class Step(NamedTuple):
     program: Program
     place: Place
     setting: Setting
+    is_made: bool = True  # or else it is only asked whether it may be
 
     @property
     def size(self) -> int:
         """Inputs that are short enough to read count alike."""
         return max(24, sum(array.data.size for array in self.program.inputs.values()))
+
+    @property
+    def input_dtypes(self) -> list[str]:
+        return list({x.dtype: None for x in self.program.inputs.values() if isinstance(x, Array)})
+
+    @property
+    def dtypes_in_use(self) -> list[str]:
+        return list(dict.fromkeys([*self.input_dtypes, *dtypes_in(self.program.source)]))
 
     @property
     def key(self) -> str:
@@ -59,6 +74,7 @@ class Crashed(Exception):
 
     step: Step
     cause: str
+    is_total: bool = False  # no call of the API survives, and `step` is the one that showed it
 
 
 def hang_cause(timeout: float) -> str:
@@ -92,31 +108,44 @@ class _Unmade(Outcome):
         return Placed(None, array.data, next(transfer.recipes(array, name, device)), name)
 
 
-def crash_failure(target: Target, clause: Clause, crash: Crashed, when: When, timeout: float) -> Failure:
+def crash_failure(
+    target: Target, clause: Clause, crash: Crashed, when: When, timeout: float, kind: str = ""
+) -> Failure:
     program = crash.step.program
     lines = [f"called:   {plain(program.line)}"]
     for name, array in list(program.inputs.items())[:6]:
         dtype = array.dtype if isinstance(array, Array) else array.data.dtype
         lines.append(f"          {name} = {preview(array.data)}  ({dtype}, shape {array.data.shape})")
     repro = _reproducer(_Unmade(target, program, crash.step.place), clause, crash.cause, timeout)
-    return _failure(crash.step.setting.dtypes, lines, crash.cause, when, repro)
+    return _failure(crash.step.setting.dtypes, lines, crash.cause, when, repro, kind)
 
 
-def unplaced_failure(job: Job, module: str, call: str, cause: str) -> Failure:
+def unplaced_failure(job: Job, module: str, call: str, cause: str, when: When, kind: str = "") -> Failure:
     """For a crash in a call that a second run of the job did not come to, or in none."""
-    words = ["-m", "array_api_tests", "run", f"--array-api-module={module}"]
+    words = ["-P", "-m", "array_api_tests", "run", f"--array-api-module={module}"]
     words += [f"--array-api-function={job.api.name}", "-k", job.check.name]
     repro = (
         f"# The call could not be singled out, so this runs {job.name} again.\n"
         f"import subprocess\nimport sys\n\nsys.exit(subprocess.call([sys.executable, *{words!r}]))\n"
     )
-    return _failure((), [f"called:   {plain(call) or job.api.name}"], cause, {}, repro)
+    return _failure((), [f"called:   {plain(call) or job.api.name}"], cause, when, repro, kind)
 
 
-def _failure(dtypes: Sequence[str], call: list[str], cause: str, when: When, repro: str) -> Failure:
-    lines = [f"kind:     {kind_of(cause)}", f"when:     {condition_text(when)}", *call, f"got:      {cause}"]
+def _failure(
+    dtypes: Sequence[str], call: list[str], cause: str, when: When, repro: str, kind: str
+) -> Failure:
+    kind = kind or kind_of(cause)
+    lines = [f"kind:     {kind}", f"when:     {condition_text(when)}", *call, f"got:      {cause}"]
     condition = {factor: list(classes) for factor, classes in when.items()}
-    return Failure(list(dtypes), "\n".join(lines), repro, False, kind_of(cause), condition)
+    return Failure(list(dtypes), "\n".join(lines), repro, False, kind, condition)
+
+
+def with_crashes(result: Result, crashes: Sequence[Failure]) -> Result:
+    if not crashes:
+        return result
+    failures = [*crashes, *result.failures]
+    expected = all(failure.expected for failure in failures)
+    return replace(result, outcome="crashed", reason="", failures=failures, expected=expected, partial=True)
 
 
 def _reproducer(outcome: Outcome, clause: Clause, cause: str, timeout: float) -> str:

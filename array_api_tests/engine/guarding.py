@@ -1,27 +1,37 @@
 """Keeps a job out of the calls that a baseline forbids, and of the conditions under which it has crashed."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
-from ..cases.arrays import Array
-from ..errors import Blocked, Inapplicable, plain
-from ..results.kinds import HANG, When, meets
+from ..cases.calls import Program
+from ..errors import Blocked, Inapplicable
+from ..results.kinds import HANG, When, meets, overlaps
 from ..results.known import Cover
 from ..results.model import Failure, Result
 from ..spaces.factors import Point, Space
+from ..target.library import Place
+from .bans import ban_reason, is_crash, known_crash, reaches, reaches_dtypes
+from .bans import not_run as not_run
+from .callees import apis_in
 from .check import Job
 from .context import Context
-from .crash import IN_A_SCRIPT, SEQUENCE, Crashed, Step, as_condition, blamed_clause, crash_failure, kind_of
+from .crash import (
+    IN_A_SCRIPT,
+    SEQUENCE,
+    Crashed,
+    Setting,
+    Step,
+    as_condition,
+    blamed_clause,
+    crash_failure,
+    kind_of,
+    with_crashes,
+)
 
 # Each crash costs a new process, and a hang the whole time limit too. Past this the job is given up.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
 IN_FLOAT32_TOO = "fails in the same way in float32"
-_CALLED = re.compile(r"\bxp\.([\w.]+)\(")
-
-
-def ban_reason(ban: Cover) -> str:
-    return f"not run, by {ban.origin}" + (f": {plain(ban.reason)}" if ban.reason else "")
+_OPTIONAL_STEP = {SEQUENCE: "optional step"}
 
 
 class Guard:
@@ -29,6 +39,7 @@ class Guard:
         self._job, self._context = job, context
         self._ids = {clause.name: clause.id for clause in job.with_cases}
         self._crashes: list[tuple[str, Failure]] = []  # each with its result's id
+        self._known_crashes: dict[tuple[str, int], list[Failure]] = {}  # by result's id and entry
         self._withheld: set[str] = set()
         self._spent = 0
         # Whether the last crash, in an extra dtype, comes in the standard's too. Asking may cost a process.
@@ -36,7 +47,11 @@ class Guard:
 
     @property
     def has_intervened(self) -> bool:
-        return bool(self._crashes or self._withheld)
+        return bool(self._crashes or self._known_crashes or self._withheld)
+
+    @property
+    def has_known_crashes(self) -> bool:
+        return bool(self._known_crashes)
 
     def before(self, step: Step) -> None:
         """Raises `Inapplicable` or `Blocked` to withhold the call, or `Crashed` if it is known to crash."""
@@ -45,6 +60,9 @@ class Guard:
         try:
             self._context.before_call(step)
         except Crashed as crash:
+            if crash.is_total:
+                self.is_known_crash = lambda: self._job.check.is_extra
+                raise self.file(crash, {}) from None
             self._spent += _COST_OF_HANG if kind_of(crash.cause) == HANG else 1
             raise
 
@@ -55,33 +73,71 @@ class Guard:
             return False
         return True
 
+    def lets_call(self, program: Program, place: Place) -> bool:
+        """Whether a sequence may take a step that it can do without."""
+        try:
+            self.before(Step(self._job.name, program, place, Setting(classes=_OPTIONAL_STEP), is_made=False))
+        except (Blocked, Inapplicable):
+            return False
+        return True
+
+    def may_crash(self, classes: Mapping[str, str]) -> bool:
+        """Whether a single call with these classes may crash, for some classes of its other factors."""
+        own = f"{self._job.api.name}/values"
+        conditions = [failure.when for result_id, failure in self._crashes if result_id == own]
+        if any(overlaps(when, as_condition(classes)) for when in conditions):
+            return True
+        return any(reaches(ban, classes) for ban in self._context.known.of(own))
+
     def _admit(self, step: Step) -> None:
         known, (clauses, dtypes, classes, _) = self._context.known, step.setting
         when = as_condition(classes)
-        if SEQUENCE in classes or classes == IN_A_SCRIPT:
+        if step.setting.is_sequence:
             self._admit_sequence(step)
+        if classes == _OPTIONAL_STEP:
+            return
         for result_id, failure in self._crashes:
             if meets(when, failure.when):
                 raise Blocked(result_id, "crashed")
         if not clauses:  # a look at the library outside any case could be for any clause
-            clauses = [clause.name for clause in self._job.declared]
-            dtypes = list({x.dtype: None for x in step.program.inputs.values() if isinstance(x, Array)})
-        # A crash is filed under one clause, but its condition holds for the job's others too.
-        # In an extra dtype, so does that of a crash in the standard's.
-        ids = dict.fromkeys([*self._ids.values(), *(f"{self._job.api.name}/{name}" for name in self._ids)])
-        guards = (cover for name in ids for cover in known.of(name) if cover.kind)
-        ban = next((cover for cover in guards if not cover.run and cover.includes(dtypes, when)), None)
+            clauses, dtypes = [clause.name for clause in self._job.declared], step.input_dtypes
+        if noted := self._note_known_crashes(step, dtypes, clauses):
+            raise Blocked(noted, "crashed")
+        ban = next((cover for cover in self._guards if cover.includes(dtypes, when)), None)
         if ban := ban or known.withholding([self._ids[n] for n in clauses if n in self._ids], dtypes, when):
             self._withheld.update(self._ids.get(name, f"{self._job.api.name}/{name}") for name in clauses)
             raise Inapplicable(ban_reason(ban))
 
+    @cached_property
+    def _guards(self) -> list[Cover]:
+        """A crash is filed under one clause, but its condition holds for the job's others too.
+
+        In an extra dtype, so does that of a crash in the standard's.
+        """
+        ids = dict.fromkeys([*self._ids.values(), *(f"{self._job.api.name}/{name}" for name in self._ids)])
+        return [
+            cover for name in ids for cover in self._context.known.of(name) if cover.kind and not cover.run
+        ]
+
+    def _note_known_crashes(self, step: Step, dtypes: Sequence[str], clauses: Sequence[str]) -> str | None:
+        """The baseline's crashes that this call would meet count as met. Gives the id of one."""
+        context, when, noted = self._context, as_condition(step.setting.classes), None
+        for clause in self._job.with_cases:
+            for ban in filter(is_crash, context.known.of(clause.id)):
+                if (ban.kind or clause.name in clauses) and ban.includes(dtypes, when):
+                    noted = noted or clause.id
+                    if (key := (clause.id, id(ban))) not in self._known_crashes:
+                        self._known_crashes[key] = known_crash(self._job, context, clause, ban, step)
+        return noted
+
     def _admit_sequence(self, step: Step) -> None:
-        """A sequence can come to a known crash by a way that its condition does not describe."""
-        if any(result_id.endswith("/values") for result_id, _ in self._crashes):
-            raise Inapplicable("a single call already crashes")
-        for api in dict.fromkeys([step.program.api, *_CALLED.findall(step.program.source)]):
-            if ban := next((each for each in self._context.known.of(f"{api}/values") if not each.run), None):
-                raise Inapplicable(ban_reason(ban))
+        """The condition of a crash says nothing of a call by another check, but for its dtypes."""
+        is_script = step.setting.classes == IN_A_SCRIPT
+        for api in (step.program.api, *apis_in(step.program.source)):
+            if is_script or api != self._job.api.name:
+                for ban in self._context.known.of(f"{api}/values"):
+                    if reaches_dtypes(ban, step.dtypes_in_use):
+                        raise Inapplicable(ban_reason(ban))
 
     def file(self, crash: Crashed, when: When) -> Blocked:
         """No call that meets the condition is made from now on."""
@@ -114,26 +170,17 @@ class Guard:
                     survived |= bool(lives)
             if others and (survived or crashing == {own}):
                 when[name] = [each for each in dict.fromkeys([*space.classes[name], own]) if each in crashing]
-        return when if self._spent <= _ALLOWANCE else {}
+        if self._spent <= _ALLOWANCE:
+            return when
+        # Giving up on sequences leaves the single calls on.
+        return {SEQUENCE: list(space.classes[SEQUENCE])} if SEQUENCE in space.names else {}
 
     def amended(self, result: Result) -> Result:
         """A result of the job, with its crashes and a mark if cases were left out."""
-        if bans := self._context.known.banning(result.id):
+        bans = self._context.known.banning(result.id)
+        if bans and not any(map(is_crash, bans)):
             return not_run(result, bans[0])
-        result.partial = result.id in self._withheld or bool(self._crashes)
-        return with_crashes(result, [failure for name, failure in self._crashes if name == result.id])
-
-
-def with_crashes(result: Result, crashes: Sequence[Failure]) -> Result:
-    if not crashes:
-        return result
-    failures = [*crashes, *result.failures]
-    expected = all(failure.expected for failure in failures)
-    return replace(result, outcome="crashed", reason="", failures=failures, expected=expected, partial=True)
-
-
-def not_run(result: Result, ban: Cover) -> Result:
-    reason = ban_reason(ban)
-    return replace(
-        result, outcome="skipped", reason=reason, failures=[], details={}, partial=True, expected=False
-    )
+        result.partial = result.id in self._withheld or bool(self._crashes or self._known_crashes)
+        crashes = [failure for name, failure in self._crashes if name == result.id]
+        crashes += [f for (name, _), known in self._known_crashes.items() if name == result.id for f in known]
+        return with_crashes(result, crashes)

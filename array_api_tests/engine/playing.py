@@ -80,7 +80,7 @@ class Player:
             if not self._applies(step, model):
                 continue
             try:
-                self._before_step(self.program([*play.taken, step]))
+                self._announce([*play.taken, step])
                 play.breach = self._take(step, model, outcome)
             except (Blocked, Inapplicable, _Spoilt):
                 break
@@ -90,6 +90,12 @@ class Player:
             if play.breach:
                 break
         return play
+
+    def _announce(self, steps: list[Step]) -> None:
+        try:
+            self._before_step(self.program(steps))
+        except (Blocked, Inapplicable):  # the step is known to crash
+            raise _Refused from None
 
     def _applies(self, step: Step, model: Model) -> bool:
         api = self._spec.apis.get(step.api)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from ..cases.arrays import Array, HostArray
@@ -12,8 +12,9 @@ from ..errors import Inapplicable, describe
 from ..spaces.factors import Point, Role, choice
 from ..spaces.replays import replays
 from ..spec import Clause
-from ..spec.model import AFTER, APART
+from ..spec.model import AFTER, APART, USABLE
 from ..target.outcome import Outcome, Unreadable
+from ..target.state import LIBRARY
 from ..target.transfer import same_data
 from . import usability
 from .case import Case
@@ -28,11 +29,7 @@ _SEQUENCES = choice(SEQUENCES)
 _ABOUT_THE_RESULT = ("values", "dtype", "shape", "special-cases", "host-transfer")
 _NEW_MEMORY = ("forced-copy", "default-copy", "cast-copy")
 _ABOUT_THE_COPY = (*_NEW_MEMORY, "no-op-identity")  # these hold however the input was made
-_OF_THE_RESULT = {
-    "result used": usability.uses,
-    "one element written": usability.writes,
-    "input written afterwards": usability.writes,
-}
+_WRITING_TO_THE_RESULT = ("one element written", "input written afterwards")
 
 
 @dataclass
@@ -59,7 +56,10 @@ class InSequence(Expectation):
         return fault
 
     def _is_prepared(self, outcome: Outcome, steps: Program) -> bool:
+        changes = LIBRARY.changes
         control = Outcome(outcome.target, steps, outcome.place)
+        if LIBRARY.changes != changes:  # another API has set flush-to-zero or an error state
+            return False
 
         def is_intact(name: str, x: Array | HostArray) -> bool:
             at_home = isinstance(x, HostArray) or outcome.target.is_at_home(
@@ -174,8 +174,27 @@ class SequenceTrials(Trials):
 
     def _case(self, point: Point) -> Case | None:
         alone = Point({k: v for k, v in point.classes.items() if k != SEQUENCE}, point.values)
-        held = self._holds(alone) if self._fits(point.values[SEQUENCE]) else None
+        sequence = point.values[SEQUENCE]
+        held = self._holds(alone) if self._fits(sequence) and not self._may_crash(sequence, alone) else None
         return held and self._in_sequence(point.classes[SEQUENCE], alone, *held)
+
+    def _may_crash(self, sequence: Sequence, point: Point) -> bool:
+        """Some sequences make the call on inputs of their own, which may be those of a known crash."""
+        if sequence.clause != AFTER or sequence.related:
+            return False
+        space = self._alone.space
+        kept = space.having("dtype") if sequence.scalars else space.having("dtype", "argument")
+        return self._judge.guard.may_crash({name: point.classes[name] for name in kept})
+
+    def _lets_call(self, program: Program) -> bool:
+        return self._judge.guard.lets_call(program, self._run.place)
+
+    def _deadly_uses(self, program: Program) -> set[str]:
+        return {
+            source
+            for source in usability.sources_of_uses()
+            if not self._lets_call(Program.of_source("", source, program.inputs))
+        }
 
     def _smaller(self, name: str, alone: Point, case: Case, outcome: Outcome) -> Iterator[Case]:
         """The sequence around each smaller form of the case that holds on its own."""
@@ -206,8 +225,10 @@ class SequenceTrials(Trials):
         inputs = {} if lines.after else program.inputs
         kept = self._judge.unaltered(program) if lines.before else []
         right: Expectation = AllOf(*(getattr(each, "otherwise", each) for each in expected.values()), *kept)
-        if name in _OF_THE_RESULT:
-            right = usability.ForEachArray(_OF_THE_RESULT[name])
+        if name in _WRITING_TO_THE_RESULT:
+            right = usability.ForEachArray(usability.writes)
+        elif sequence.clause == USABLE:
+            right = usability.ForEachArray(partial(usability.uses, without=self._deadly_uses(program)))
         may_decline = any(isinstance(each, MayDecline) for each in expected.values())
         self._control = lines.around(program, "pass")
         judged = InSequence(right, may_decline, self._control, inputs)
@@ -235,7 +256,7 @@ class SequenceTrials(Trials):
             # What another function does with these integers may be open, as for a division by zero.
             is_safe = all(x.data.dtype.kind not in "iu" for x in program.inputs.values())
             calls = [case.call.of(api) for api in self._siblings if is_safe and isinstance(case.call, Call)]
-            programs = [self._judge.program_of(call) for call in calls]
+            programs = list(filter(self._lets_call, map(self._judge.program_of, calls)))
             return sequence.lines(program, *programs) if programs else None
         if not sequence.related:
             return sequence.lines(program)

@@ -38,6 +38,10 @@ class Trials:
         self.done: dict[tuple[str, ...], tuple[Point, Verdict | None]] = {}
         self.reached: set[str] = set()  # the clauses that some case was for
 
+    @property
+    def judge(self) -> Judge:
+        return self._judge
+
     def _case(self, point: Point) -> Case | None:
         values = point.values
         arguments = [self._declaration.argument(name, values) for name in self._asked]

@@ -1,6 +1,6 @@
 """Whether a result is an array like any other. What a new array of its values fails too does not count."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -94,12 +94,17 @@ class _TakesAWrite(Expectation):
         return f"fault = {script.use(spreads)}({arguments})\nassert not fault, fault"
 
 
-def uses(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
+def sources_of_uses() -> list[str]:
+    return [source.format("x") for source, *_ in _USES]
+
+
+def uses(outcome: Outcome, part: str, data: Data, without: Container[str] = ()) -> Iterator[Expectation]:
     attributes = f"(tuple({part}.shape), {part}.ndim, {part}.size)"
     yield Holds(f"{attributes} == {(data.shape, data.ndim, data.size)}", attributes)
     yield HasDtype(dtype_name(data), part)
     for source, kinds, rank, right in _USES:
-        if data.dtype.kind in kinds and data.ndim >= rank and (data.size or not rank):
+        fits = data.dtype.kind in kinds and data.ndim >= rank and (data.size or not rank)
+        if fits and source.format("x") not in without:
             want = np.asarray(right(data))
             if dtype_name(want) in outcome.place.dtypes:
                 yield Equals(want, source.format(part), signed_zeros=False)

@@ -1,8 +1,7 @@
 """Loads the library and runs jobs on it, in whichever process is to hold it."""
 
-import hashlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pytest
@@ -10,20 +9,37 @@ import pytest
 from ..engine.check import Job, jobs
 from ..engine.compiling import in_compiled_mode
 from ..engine.context import Context
-from ..engine.crash import UNUSABLE, Crashed, Step, blamed_clause, crash_failure, hang_cause, unplaced_failure
+from ..engine.crash import (
+    OUT_OF_MEMORY,
+    UNUSABLE,
+    Crashed,
+    Step,
+    blamed_clause,
+    crash_failure,
+    hang_cause,
+    unplaced_failure,
+    with_crashes,
+)
+from ..engine.deadly import BeforeCall, Deadly, Fatal
 from ..engine.findings import blank_result
-from ..engine.guarding import with_crashes
 from ..engine.run import JobResult, run_job
-from ..errors import describe
+from ..errors import UsageError, describe
 from ..official.lists import node_id
 from ..results.report import COMPILED
+from ..target import state
 from ..target.graphs import working_compiler
 from ..target.health import complaint, witness
 from ..target.library import Target
 from ..target.loading import load_namespace
+from .memory import has_room
+from .notebook import Fate, Notebook, digest
 from .reporting import Description, description_of
+from .signals import was_signalled
 from .terms import Terms
-from .watch import Died, Hung, Note, Watch
+from .watch import Died, Exhausted, Hung, Note, Watch
+
+# Seconds, for how long to wait for a probe that another worker has begun: that worker may have been killed.
+_LONGEST_PROBE, _TIME_TO_NOTICE = 600, 30
 
 
 class Executor:
@@ -31,18 +47,28 @@ class Executor:
 
     def __init__(self, watch: Watch, is_careful: bool) -> None:
         self._watch, self._is_careful = watch, is_careful
-        self._last: tuple[Note, Step] | None = None
+        self._note = Note()  # of the last call
+        self._step: Step | None = None
         self._jobs: dict[str, Job] = {}  # by node id
 
     def start(self, module: str, device: str | None, mode: str) -> Description:
-        with warnings.catch_warnings(action="ignore"):
-            self._target = Target(load_namespace(module))
-            self._place = self._target.default_place if device is None else self._target.find_place(device)
-            witness(self._target)
-            self._compiler = working_compiler(self._target, self._place) if mode == COMPILED else None
-            return description_of(self._target, self._place)
+        try:
+            with warnings.catch_warnings(action="ignore"), state.afresh():
+                with state.loading():
+                    self._target = Target(load_namespace(module))
+                return self._describe(device, mode)
+        except KeyboardInterrupt:
+            if was_signalled():
+                raise
+            raise UsageError(f"{module} cannot start: it raised KeyboardInterrupt.") from None
 
-    def prepare(self, terms: Terms) -> None:
+    def _describe(self, device: str | None, mode: str) -> Description:
+        self._place = self._target.default_place if device is None else self._target.find_place(device)
+        witness(self._target)
+        self._compiler = working_compiler(self._target, self._place) if mode == COMPILED else None
+        return description_of(self._target, self._place)
+
+    def prepare(self, terms: Terms, notebook: Notebook) -> None:
         spec, self._checks, _ = terms.standard
         limits = terms.skipped_dtypes, terms.disabled, terms.max_size, terms.known, terms.timeout
         self._context = Context(
@@ -50,41 +76,88 @@ class Executor:
         )
         if self._compiler:
             self._context = in_compiled_mode(self._context, self._checks, self._compiler)
+        self._notebook = notebook
+        self._probed: dict[str, str] = {}  # the cause, for each call in which a probe died
+        # A probe is an eager call, which says nothing of a compiled one.
+        self._deadly = None if self._compiler else Deadly(self._context, self._checks, self._probe)
 
     def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:
         """The calls that `deaths` name are not made again. Raises `Died` for a new one."""
         job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
         is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
-        self._last = None
+        self._note, self._step = Note(), None
 
         def before_call(step: Step) -> None:
-            if is_careful:
+            self._require_memory()
+            if is_careful and step.is_made:
                 self._require_health(blames_last=True)
-            key = hashlib.blake2s(step.key.encode(errors="replace"), digest_size=8).hexdigest()
+            if self._deadly:
+                self._deadly.admit(api, step)
+            if not step.is_made:
+                return
+            key = digest(step.key)
             if key in causes:
                 met.add(key)
-                raise Crashed(step, causes[key])
-            self._last = Note(key, step.setting.clauses, step.program.source), step
-            self._watch.before(self._last[0])
+            if cause := causes.get(key) or self._probed.get(key):
+                raise Crashed(step, cause)
+            self._announce(Note(key, step.setting.clauses, step.program.source), step)
 
         try:
-            with self._watch.over_job(self._context.timeout):
+            with self._watch.over_job(self._context.timeout), state.afresh():
                 try:
                     done = run_job(job, replace(self._context, before_call=before_call))
-                except Exception:
+                except Exception as error:
+                    if isinstance(error, MemoryError) or not has_room():
+                        raise self._exhausted() from None
                     self._require_health(is_careful)
                     raise
+                self._require_memory()
                 self._require_health(is_careful)
-        except (Exception, KeyboardInterrupt, pytest.exit.Exception, Died):
+        except (Exception, pytest.exit.Exception, Died):
             raise
         except BaseException as error:  # a hang, or such a thing as a panic in Rust
+            if isinstance(error, KeyboardInterrupt) and was_signalled():
+                raise
             cause = (
                 hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
             )
-            raise Died(self._last[0] if self._last else Note(), cause) from None
+            raise Died(self._note, cause) from None
         # A crash that did not come again is not forgotten.
         unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
         return self._with_death(job, done, unmet[0]) if unmet else done
+
+    def _announce(self, note: Note, step: Step | None) -> None:
+        self._note, self._step = note, step
+        self._watch.before(note)
+
+    def _probe(self, name: str, make: Callable[[BeforeCall], None]) -> None:
+        """A death in it is the host's to write down, since this process may not live to."""
+        probe, before = digest(name), (self._note, self._step)
+        self._require_health(blames_last=False)  # what the job has done so far is not the probe's doing
+        patience = 2 * (self._context.timeout or _LONGEST_PROBE) + _TIME_TO_NOTICE
+        fate = self._notebook.claim(probe, patience, lambda: self._announce(*before))
+        if fate and not fate.key:
+            return
+
+        def before_call(step: Step) -> None:
+            key = digest(step.key)
+            if fate and fate.key == key:
+                self._probed[key] = fate.cause
+                self._announce(*before)
+                raise Fatal(Crashed(step, fate.cause))
+            self._announce(Note(key, step.setting.clauses, step.program.source, probe), step)
+
+        self._announce(Note(probe=probe), None)
+        try:
+            with state.afresh():
+                make(before_call)
+        except Exception:
+            if not fate:
+                self._notebook.release(probe)
+            raise
+        self._require_health(blames_last=True)
+        self._notebook.write(probe, fate or Fate())
+        self._announce(*before)
 
     def give_up(self, api: str, nodeid: str, death: Died) -> JobResult:
         """The results of a job that cannot be run to its end. The library is not called."""
@@ -98,18 +171,29 @@ class Executor:
             self._jobs.update((node_id(job), job) for job in jobs(self._context.spec, self._checks, [api]))
         return self._jobs[nodeid]
 
+    def _exhausted(self) -> Exhausted:
+        """The last call is a matter of chance, so its clauses are not the ones to blame."""
+        return Exhausted(self._note._replace(clauses=["values"]), OUT_OF_MEMORY)
+
+    def _require_memory(self) -> None:
+        """With memory to spare, a MemoryError is a fault of the call like any other."""
+        if state.LIBRARY.lacked_memory:
+            state.LIBRARY.lacked_memory = False
+            if not has_room():
+                raise self._exhausted()
+
     def _require_health(self, blames_last: bool) -> None:
         if error := complaint(self._target):
-            raise Died(self._last[0] if self._last and blames_last else Note(), f"{UNUSABLE}: {error}")
+            raise Died(self._note if blames_last else Note(), f"{UNUSABLE}: {error}")
 
     def _with_death(self, job: Job, done: JobResult, death: Died) -> JobResult:
         clause, context = blamed_clause(job, death.note.clauses), self._context
-        if self._last and self._last[0] == death.note:
+        if self._step and self._note == death.note:
             failure = crash_failure(
-                self._target, clause, Crashed(self._last[1], death.cause), {}, context.timeout
+                self._target, clause, Crashed(self._step, death.cause), {}, context.timeout
             )
         else:
-            failure = unplaced_failure(job, self._target.namespace.name, death.note.source, death.cause)
+            failure = unplaced_failure(job, self._target.namespace.name, death.note.source, death.cause, {})
         failure.expected = context.known.expects(clause.id, failure.dtypes, failure.kind, {})
         results = [with_crashes(result, [failure] * (result.id == clause.id)) for result in done.results]
         return replace(done, results=results)

@@ -3,22 +3,28 @@
 import gc
 import json
 import os
-import signal
 import sys
-import threading
+import tempfile
 import warnings
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from ..disk import require_scratch_room
 from ..errors import UsageError, plain
 from ..results.markup import printable
 from ..results.report import Report, write_report
+from ..target import fenv
 from .memory import kept_for_good
-from .options import add_options
+from .notebook import Notebook
+from .options import add_options, run_options
 from .process import Process
 from .serving import Server
+from .signals import end_with, interruptible
+
+pytest_plugins = [f"{__package__}.disk"]
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -33,12 +39,13 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     # Like `python -m`, find a library in the current folder, but let an installed one win.
     sys.path.append(str(config.invocation_params.dir))
+    fenv.set_aside()
     if config.pluginmanager.has_plugin(Server.NAME):
         return
     config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
-    if threading.current_thread() is threading.main_thread():  # SIGTERM ends a run as Ctrl-C does
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler) or signal.SIG_DFL
-        config.add_cleanup(partial(signal.signal, signal.SIGTERM, before))  # type: ignore[arg-type]
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    stack.enter_context(interruptible())
     try:
         with warnings.catch_warnings(action="ignore"), kept_for_good():
             _start(config)
@@ -54,6 +61,8 @@ def pytest_sessionfinish() -> None:
 
 def _start(config: pytest.Config) -> None:
     worker, option = getattr(config, "workerinput", None), config.option
+    if worker:
+        end_with(worker["array_api_parent"])
     report = None if worker or option.collectonly else _claim_report(config)
     is_traced = config.getoption("trace", False)
     stays = config.getoption("numprocesses", None) == 0 or config.getoption("usepdb", False) or is_traced
@@ -63,7 +72,7 @@ def _start(config: pytest.Config) -> None:
     if first:
         config.add_cleanup(first.end)
 
-    from .hosts import OwnProcess, ThisProcess
+    from .hosts import Host, OwnProcess, ThisProcess
     from .items import Collection
     from .progress import Progress
     from .recorder import Recorder
@@ -72,7 +81,13 @@ def _start(config: pytest.Config) -> None:
     from .workers import Workers
 
     description = Description(**json.loads(worker["array_api_library"])) if worker else None
-    host = OwnProcess(first, spawn, description) if first else ThisProcess(cuts_off=not is_traced)
+    notebook = _notebook(config, worker["array_api_notebook"] if worker else None)
+    host: Host
+    if first:
+        host = OwnProcess(notebook, first, spawn, description)
+    else:
+        is_captured = config.getoption("capture", "no") == "fd" and not is_traced
+        host = ThisProcess(notebook, cuts_off=not is_traced, is_captured=is_captured)
     config.add_cleanup(host.stop)
     settings = read_settings(config, host)
     config.pluginmanager.register(Collection(settings, host))
@@ -81,12 +96,22 @@ def _start(config: pytest.Config) -> None:
         config.pluginmanager.register(Progress(config))
         if config.getoption("dist", "no") != "no" and option.tx:
             host.stop()
-            config.pluginmanager.register(Workers(settings))
+            config.pluginmanager.register(Workers(settings, notebook))
+
+
+def _notebook(config: pytest.Config, shared: str | None) -> Notebook:
+    """A worker on another machine has one of its own."""
+    if shared and Path(shared).is_dir():
+        return Notebook(Path(shared))
+    require_scratch_room()
+    folder = tempfile.TemporaryDirectory(prefix="array-api-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    return Notebook(Path(folder.name))
 
 
 def _claim_report(config: pytest.Config) -> Path | None:
     """Replace an older report before anything can go wrong, so that it is never taken for this run's."""
-    option = config.option
+    option = run_options(config)
     if option.array_api_report is None:
         return None
     path = config.invocation_params.dir / Path(option.array_api_report).expanduser()

@@ -1,20 +1,22 @@
 """Where the library runs: in a process of its own that is replaced when it dies, or in this one."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
+from ..disk import require_scratch_room
 from ..engine.check import Job
-from ..engine.crash import UNUSABLE, hang_cause, kind_of
+from ..engine.crash import OUT_OF_MEMORY, UNUSABLE, hang_cause, kind_of
 from ..engine.run import JobResult
 from ..errors import UsageError, plain
 from ..official.lists import node_id
 from ..results.kinds import HANG
 from .execution import Executor
+from .notebook import Fate, Notebook
+from .printing import CapturedWatch, pass_on
 from .process import Process, Silent
 from .reporting import Description
 from .terms import Terms
-from .watch import Died, Watch
+from .watch import Died, Exhausted, Watch
 
 # The engine keeps well within these, unless crashes come at random.
 _MOST_DEATHS, _MOST_HANGS = 24, 4
@@ -22,8 +24,9 @@ _LAST_WORDS = 12  # lines of its output that are shown if a process dies as it s
 
 
 class Host:
-    def __init__(self) -> None:
-        self.watch = Watch()
+    def __init__(self, notebook: Notebook) -> None:
+        self.watch, self._notebook = Watch(), notebook
+        self._had_earlier_jobs = False  # the process that was last asked had, and is now replaced
         self.is_lost = False  # no later job can run
 
     def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
@@ -45,16 +48,31 @@ class Host:
             try:
                 return self._ask("run", job.api.name, node_id(job), deaths)
             except Died as death:
+                if not self.is_lost and self._is_not_the_jobs(death):
+                    continue
                 deaths.append(death)
                 is_traceable = death.note.key or death.cause.startswith(UNUSABLE)
                 hangs = sum(kind_of(each.cause) == HANG for each in deaths)
-                if self.is_lost or not is_traceable or len(deaths) >= _MOST_DEATHS or hangs >= _MOST_HANGS:
+                is_hopeless = self.is_lost or not is_traceable or death.cause == OUT_OF_MEMORY
+                if is_hopeless or len(deaths) >= _MOST_DEATHS or hangs >= _MOST_HANGS:
                     return self._ask("give_up", job.api.name, node_id(job), death)
+
+    def _is_not_the_jobs(self, death: Died) -> bool:
+        """A death in a probe is noted for the whole run. Memory may have gone to earlier jobs."""
+        probe, is_inherited = death.note.probe, isinstance(death, Exhausted) and self._had_earlier_jobs
+        if not probe or self._notebook.read(probe):
+            return is_inherited
+        if is_inherited:
+            self._notebook.release(probe)
+        else:
+            self._notebook.write(probe, Fate(death.note.key, death.cause))
+        return True
 
 
 class ThisProcess(Host):
-    def __init__(self, cuts_off: bool) -> None:
-        super().__init__()
+    def __init__(self, notebook: Notebook, cuts_off: bool, is_captured: bool) -> None:
+        super().__init__(notebook)
+        self.watch = CapturedWatch() if is_captured else Watch()
         self._executor = Executor(self.watch, is_careful=True)
         self.watch.is_on = cuts_off
 
@@ -62,13 +80,13 @@ class ThisProcess(Host):
         return self._executor.start(module, device, mode)
 
     def prepare(self, terms: Terms) -> None:
-        self._executor.prepare(terms)
+        self._executor.prepare(terms, self._notebook)
 
     def _ask(self, method: str, *arguments: Any) -> JobResult:
         try:
             done: JobResult = getattr(self._executor, method)(*arguments)
         except Died as death:
-            self.is_lost = death.cause.startswith(UNUSABLE)
+            self.is_lost |= death.cause.startswith(UNUSABLE) or isinstance(death, Exhausted)
             raise
         return done
 
@@ -76,8 +94,15 @@ class ThisProcess(Host):
 class OwnProcess(Host):
     """`first` is already starting. With a `description`, the library is not loaded until a job needs it."""
 
-    def __init__(self, first: Process, spawn: Callable[[], Process], description: Description | None) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        notebook: Notebook,
+        first: Process,
+        spawn: Callable[[], Process],
+        description: Description | None,
+    ) -> None:
+        super().__init__(notebook)
+        self._jobs_done = 0  # by the present process
         self._process: Process | None = first
         self._spawn, self._description, self._is_prepared = spawn, description, False
 
@@ -95,15 +120,15 @@ class OwnProcess(Host):
         limit = max(self._timeout, min(10 * self._timeout, 60))
         try:
             process.ask("ready", timeout=0)
-            process.output()  # pytest's own header
             description: Description = process.ask(
                 "start", self._module, self._device, self._mode, timeout=limit
             )
         except Died as death:
+            require_scratch_room()
             cause = hang_cause(limit) if isinstance(death, Silent) else death.cause
-            said = [f"  {plain(line)}" for line in process.output().strip().splitlines()[-_LAST_WORDS:]]
+            said = [f"  {plain(line)}" for line in process.printed.text.strip().splitlines()[-_LAST_WORDS:]]
             raise UsageError("\n".join([f"{self._module} cannot start: {cause}.", *said])) from None
-        self._is_started = True
+        self._is_started, self._greeting = True, process.printed
         return description
 
     def _ask(self, method: str, *arguments: Any) -> JobResult:
@@ -113,19 +138,23 @@ class OwnProcess(Host):
         assert process
         try:
             if not self._is_prepared:
-                process.ask("prepare", self._terms, timeout=0)
+                pass_on(self._greeting)
+                process.ask("prepare", self._terms, self._notebook, timeout=0)
                 self._is_prepared = True
             done: JobResult = process.ask(method, *arguments, timeout=self._timeout)
         except Died as death:
-            sys.stdout.write(process.output())
+            self._had_earlier_jobs = bool(self._jobs_done)
             self.stop()
             raise (
                 Died(death.note, hang_cause(self._timeout)) if isinstance(death, Silent) else death
             ) from None
-        sys.stdout.write(process.output())
+        finally:
+            pass_on(process.printed)
+        self._jobs_done += method == "run"
         return done
 
     def stop(self) -> None:
         if self._process:
             self._process.end()
         self._process, self._is_started, self._is_prepared = None, False, False
+        self._jobs_done = 0

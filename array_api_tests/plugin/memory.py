@@ -1,8 +1,19 @@
-"""Keeps Python's garbage collector from taking much of a run."""
+"""The memory of a process: whether any is left, and a garbage collector that takes little of a run."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_ROOM = 2**28  # bytes
+
+
+def has_room() -> bool:
+    """False near a cap on memory. The pages are never touched, so asking costs none."""
+    try:
+        bytes(_ROOM)
+    except MemoryError:
+        return False
+    return True
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import math
 import pickle
 import queue
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
@@ -14,13 +13,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from .watch import NOTE_SIZE, Died, SharedWatch
+from ..disk import require_scratch_room
+from ..workers.child import Child
+from ..workers.output import Part
+from .watch import NOTE_SIZE, Died, Exhausted, SharedWatch
 
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); "
     f"from {__package__}.serving import main; main()"
 )
 _POLL = 0.1
+TIME_TO_EXIT = 10  # seconds for the library's `atexit` functions and threads
+_KILLED = -9  # as the kernel does to a process that is over its cap on memory
 
 
 class Silent(Died):
@@ -31,56 +35,61 @@ class Process:
     """A second pytest with the same arguments, so that the user's conftest.py sets the library up there."""
 
     def __init__(self, arguments: Sequence[str], folder: Path) -> None:
+        require_scratch_room()
         self._scratch = tempfile.TemporaryDirectory(prefix="array-api-", ignore_cleanup_errors=True)
-        notes, log = Path(self._scratch.name, "notes"), Path(self._scratch.name, "log")
+        notes = Path(self._scratch.name, "notes")
         notes.write_bytes(bytes(NOTE_SIZE))
         self._watch = SharedWatch(notes)
-        with log.open("ab") as output:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-c", _BOOT, json.dumps(sys.path), str(notes), *arguments],
-                cwd=folder,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=output,
-            )
-        self._log = log.open(encoding="utf-8", errors="replace")
+        command = [sys.executable, "-P", "-u", "-c", _BOOT, json.dumps(sys.path), str(notes), *arguments]
+        self._child = Child(command, folder, talks=True)
+        self._is_idle = False
+        self.printed = Part()  # while it was last asked
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        threading.Thread(target=relay, args=(self._child.stdout, self._replies), daemon=True).start()
+        threading.Thread(target=relay, args=(self._child.replies, self._replies), daemon=True).start()
 
     def ask(self, method: str, *arguments: Any, timeout: float) -> Any:
         """Call a method of its `Executor`. Raises what that does, or `Died`."""
-        assert self._child.stdin
+        assert self._child.requests
+        self._is_idle, self.printed = False, Part()
         with suppress(OSError):  # its death shows below
-            pickle.dump((method, arguments), self._child.stdin)
-            self._child.stdin.flush()
+            pickle.dump((method, arguments), self._child.requests)
+            self._child.requests.flush()
+        try:
+            reply = self._reply(timeout)
+            self._is_idle = True
+        except Died as death:
+            reply = death
+            self._child.end()
+        self.printed = self._child.output.take()
+        if isinstance(reply, BaseException):
+            raise reply
+        return reply
+
+    def _reply(self, timeout: float) -> Any:
         mark, polls = "", 0  # not the clock, which goes on while the run is suspended
         while True:
-            code = self._child.poll()
+            code = self._child.wait(0)
             with suppress(queue.Empty):
-                reply = self._replies.get(timeout=_POLL)
-                if isinstance(reply, BaseException):
-                    raise reply
-                return reply
+                return self._replies.get(timeout=_POLL)
             count, note = self._watch.read()
             if code is not None:
-                raise Died(note, _ending(code))
+                raise (Exhausted if code == _KILLED else Died)(note, _ending(code))
             mark, polls = count, polls + 1 if count == mark else 0
             if polls * _POLL > (timeout or math.inf):
                 raise Silent(note, "")
 
-    def output(self) -> str:
-        """What it has printed since this was last asked."""
-        return self._log.read()
-
     def end(self) -> None:
-        self._child.kill()
-        self._child.wait()
-        with suppress(OSError):
-            assert self._child.stdin
-            self._child.stdin.close()
-        self._log.close()
-        self._watch.close()
-        self._scratch.cleanup()
+        """With no more requests it exits as any Python program does, unless it is in the middle of one."""
+        assert self._child.requests
+        try:
+            with suppress(OSError):
+                self._child.requests.close()
+            if self._is_idle:
+                self._child.wait(TIME_TO_EXIT)
+        finally:
+            self._child.end()
+            self._watch.close()
+            self._scratch.cleanup()
 
 
 def relay(stream: IO[bytes], messages: "queue.SimpleQueue[Any]") -> None:

@@ -1,10 +1,13 @@
 """Says how far a run is and how long it has to go, in place of pytest's letter for each item."""
 
 import time
+import warnings
 from collections.abc import Generator
 from typing import Any
 
 import pytest
+
+from .printing import Flood
 
 _FIRST, _EVERY = 10, 30  # seconds until the first line of a log, and between lines
 
@@ -23,6 +26,12 @@ class Progress:
     def pytest_report_teststatus(self) -> Generator[None, Any, Any]:
         category, letter, word = yield
         return category, letter if self._is_verbose else "", word
+
+    def pytest_warning_recorded(self, warning_message: warnings.WarningMessage, nodeid: str) -> None:
+        """A brief run ends without pytest's list of warnings."""
+        reporter = self._config.pluginmanager.get_plugin("terminalreporter")
+        if reporter and warning_message.category is Flood:
+            reporter.write_line(f"{nodeid.rpartition('::')[2]}: {warning_message.message}")
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logfinish(self) -> None:

@@ -21,6 +21,7 @@ class Note(NamedTuple):
     key: str = ""
     clauses: Sequence[str] = ()
     source: str = ""
+    probe: str = ""  # its name in the notebook, if the call is part of one
 
 
 class Died(BaseException):
@@ -29,6 +30,10 @@ class Died(BaseException):
     def __init__(self, note: Note, cause: str) -> None:
         super().__init__(note, cause)
         self.note, self.cause = note, cause
+
+
+class Exhausted(Died):
+    """It ran out of memory, which any earlier call may have used up."""
 
 
 class Watch:
@@ -84,14 +89,15 @@ class SharedWatch(Watch):
 
     def before(self, note: Note) -> None:
         self._count += 1
-        text = f"{self._count}\0{note.key}\0{' '.join(note.clauses)}\0{note.source[:400]}\0"
+        text = f"{self._count}\0{note.probe}\0{note.key}\0{' '.join(note.clauses)}\0{note.source[:400]}\0"
         data = text.encode(errors="replace")[:NOTE_SIZE]
         self._memory[: len(data)] = data
 
     def read(self) -> tuple[str, Note]:
         """A mark that changes with every call, and the last call."""
-        count, key, clauses, source, *_ = f"{self._memory[:].decode(errors='replace')}\0\0\0".split("\0", 4)
-        return count, Note(key, clauses.split(), source)
+        text = self._memory[:].decode(errors="replace") + "\0" * 4
+        count, probe, key, clauses, source, *_ = text.split("\0", 5)
+        return count, Note(key, clauses.split(), source, probe)
 
     def close(self) -> None:
         self._memory.close()

@@ -11,12 +11,13 @@ from xdist.scheduler import LoadScopeScheduling
 
 from ..engine.batching import groups
 from ..results.report import COMPILED
+from .notebook import Notebook
 from .settings import Settings
 
 
 class Workers:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, notebook: Notebook) -> None:
+        self._settings, self._notebook = settings, notebook
         self._local: dict[str, int] = {}  # process ids
 
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
@@ -35,6 +36,8 @@ class Workers:
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["array_api_seed"] = str(self._settings.terms.seed)
         node.workerinput["array_api_library"] = json.dumps(vars(self._settings.library))
+        node.workerinput["array_api_notebook"] = str(self._notebook.folder)
+        node.workerinput["array_api_parent"] = os.getpid()
         if node.gateway.spec.popen:
             self._local[node.gateway.id] = node.gateway._rinfo().pid
 

@@ -18,9 +18,14 @@ DENOMINATORS = (
 )
 
 
+def is_whole(report: Report) -> bool:
+    """Whether every selected check gave its results."""
+    return report.complete and not report.suite_errors
+
+
 def read_finished(path: Path) -> Report:
     report = read_report(path)
-    if not report.complete:
+    if not is_whole(report):
         cause = "the suite itself had errors" if report.suite_errors else "its run did not finish"
         raise UsageError(f"{path} is not complete ({cause}), so it cannot be compared. Run it again.")
     if not report.results:

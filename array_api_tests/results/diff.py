@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..spec.extra import is_extra
-from .kinds import CRASH, HANG, ONLY_COMPILED, condition_text, is_within, meets
+from .kinds import CRASH, HANG, ONLY_COMPILED, condition_text, is_within, meets, overlaps
 from .markup import one_line
 from .model import Failure, Result
 from .report import COMPILED, Report
@@ -93,12 +93,23 @@ def _with_cause(change: str, result: Result | None) -> str:
 
 def _only_in(these: Sequence[Failure], those: Sequence[Failure]) -> list[Failure]:
     known = {tuple(failure.dtypes) for failure in those}
-    return [failure for failure in these if tuple(failure.dtypes) not in known]
+    return [
+        failure
+        for failure in these
+        if tuple(failure.dtypes) not in known and not any(_is_same_crash(failure, each) for each in those)
+    ]
+
+
+def _is_same_crash(one: Failure, other: Failure) -> bool:
+    """A crash has its dtypes in its condition. Those of its example are a matter of chance."""
+    return one.kind == other.kind in (CRASH, HANG) and overlaps(one.when, other.when)
 
 
 def _is_within(failure: Failure, known: Failure) -> bool:
     """Reports of the first release have no kinds, and then the dtypes decide."""
     is_alike = is_within(failure.kind, known.kind) and meets(failure.when, known.when)
+    if _is_same_crash(failure, known):
+        return is_alike
     return failure.dtypes == known.dtypes and (is_alike or not (failure.kind and known.kind))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..spec import Spec
 from .causes import Cause, causes_of
-from .comparison import is_on_gpu, run_conditions
+from .comparison import is_on_gpu, is_whole, run_conditions
 from .gaps import LONGEST_REPRODUCER, Gap, gaps_of, standard
 from .harm import Harm, harm_of, rank
 from .kinds import CRASH, HANG, ONLY_COMPILED, is_within, overlaps
@@ -107,9 +107,12 @@ def _blocks(report: Report, other: Report | None, most: int) -> Iterator[str]:
     findings, spec = findings_of(report, other), standard(report.spec_version)
     shown = findings[:most]
     yield f"# Findings in {_library(report)}"
-    whole, apis = api_score(report.results)
-    yield f"{whole} of {apis} APIs conform in full to the array API standard {text(report.spec_version)}."
-    if not report.complete:
+    if is_whole(report):
+        whole, apis = api_score(report.results)
+        yield f"{whole} of {apis} APIs conform in full to the array API standard {text(report.spec_version)}."
+    elif report.suite_errors:
+        yield "> The run did not finish: the suite itself had errors, so there may be more."
+    else:
         yield "> The run did not finish, so there may be more."
     if other:
         yield f"This page leaves out what also fails in {_library(other)}."

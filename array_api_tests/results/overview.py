@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..spec import load_spec
 from .causes import Cause, causes_of
+from .comparison import is_whole
 from .markup import one_line
 from .report import Report
 from .terminal import dtype_list, few, score_lines
@@ -19,10 +20,9 @@ _LONGEST_REPRODUCER = 40
 class Overview:
     def __init__(self, report: Report) -> None:
         self._report, results = report, report.results
-        levels = report.options.get("fail_on") or ["must", "convention"]
-        self.fatal = [result for result in results if result.is_fatal(levels)]
+        self.fatal = [result for result in results if report.is_fatal(result)]
         self.causes = causes_of(self.fatal, results, _families() if self.fatal else {})
-        self._tolerated = [r for r in results if r.is_failure and not r.expected and not r.is_fatal(levels)]
+        self._tolerated = [r for r in results if r.is_failure and not r.expected and not report.is_fatal(r)]
         explained = {result.id for cause in self.causes for result in cause.blocked}
         self._lost = [result for result in results if result.lost and result.id not in explained]
 
@@ -48,7 +48,7 @@ class Overview:
 
     def screen(self) -> Iterator[str]:
         report = self._report
-        yield from score_lines(report.results)
+        yield from score_lines(report.results, is_whole(report))
         if self.causes:
             yield f"{_count(len(self.causes), 'cause')}, by how much each would fix:"
             yield from (_in_brief(*each) for each in enumerate(self.causes[:_ON_SCREEN], 1))

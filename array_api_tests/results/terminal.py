@@ -50,9 +50,10 @@ def failure_text(result: Result) -> str:
     return "\n".join([*lines, "  reproducer:", "", textwrap.indent(shown.repro, "    ")])
 
 
-def score_lines(results: Sequence[Result]) -> Iterable[str]:
+def score_lines(results: Sequence[Result], is_whole: bool = True) -> Iterable[str]:
+    """Without `is_whole` some checks gave no result, so no API is known to conform."""
     whole, apis = api_score(results)
-    if apis:
+    if apis and is_whole:
         yield f"{'APIs':<10} {whole:>4} of {apis:<4} conform in full"
     for level in LEVELS:
         if of_level := [result for result in results if result.level == level]:

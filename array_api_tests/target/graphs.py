@@ -15,6 +15,7 @@ from ..errors import LIBRARY_ERRORS, Inapplicable, UsageError, describe, plain
 from .adapters.compilers import Compiler
 from .library import Place, Target
 from .outcome import Inputs, Outcome
+from .state import IN_LIBRARY
 
 
 class RanEagerly(Exception):
@@ -55,7 +56,9 @@ class Graph:
 
     def _results(self, given: dict[int, Sequence[Any]]) -> Any:
         each = (given[n] if n in given else self._arrays(n) for n in range(len(self.calls)))
-        return self._function(*(x for arrays in each for x in arrays))
+        arguments = [x for arrays in each for x in arrays]
+        with IN_LIBRARY:
+            return self._function(*arguments)
 
     def prove(self) -> None:
         """Compile it. Python may run the function to trace it, and MLX sometimes twice, but then no more."""

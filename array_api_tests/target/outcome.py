@@ -10,6 +10,7 @@ from ..cases.data import positions
 from ..cases.layouts import placed
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, show
 from .library import Place, Target
+from .state import IN_CALL, IN_LIBRARY
 from .transfer import Placed, Reader, compiled
 
 # Where inputs come from: an earlier case, the usual route, or a route that is seen to keep their values.
@@ -57,8 +58,10 @@ class Outcome:
     def proceed(self, source: str) -> None:
         """Run more lines on the same arrays. What was read of them is forgotten."""
         self.error, self._host = None, {}
+        # A sequence calls other APIs too, and what they set must not reach the later cases of this one.
+        is_one_call = source is self.program.source and "\n" not in source
         try:
-            with self.on_device():
+            with self.on_device(), IN_CALL if is_one_call else IN_LIBRARY:
                 exec(compiled(self._respelled(source), "exec"), self.scope)
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
@@ -84,7 +87,7 @@ class Outcome:
         if part in self.scope:
             return self.scope[part]
         try:
-            with self.on_device():
+            with self.on_device(), IN_LIBRARY:
                 return eval(compiled(self._respelled(part)), self.scope)
         except LIBRARY_ERRORS as error:
             raise Unreadable(f"{part} raised {describe(error)}") from None

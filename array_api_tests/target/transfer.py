@@ -18,6 +18,7 @@ from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
 from ..oracle.compare import differs
 from . import routes
 from .adapters import Adapter, choose_adapter
+from .state import IN_LIBRARY
 
 Reader = Callable[[Any], Any]
 
@@ -134,7 +135,8 @@ class Transfer:
         return proved
 
     def _evaluate(self, source: str, data: Data) -> Any:
-        return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
+        with IN_LIBRARY:
+            return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
 
     def _puts(self, dtype: str, device: str | None, widened: bool = False) -> Iterator[str]:
         device = None if device == self.implied_device else device
@@ -190,7 +192,8 @@ class Transfer:
         errors: list[BaseException] = []
         for reader in self.readers:
             try:
-                data = reader(value)
+                with IN_LIBRARY:
+                    data = reader(value)
             except LIBRARY_ERRORS as error:
                 errors.append(error)
                 continue

@@ -48,7 +48,6 @@ _ACTS = {
     "raise": lambda: _raise(ValueError("``` <b>\x1b[31m\u00e9")),
     "warn": lambda: warnings.warn("harmless", DeprecationWarning, stacklevel=1),
     "interrupt": _interrupt,
-    "interrupt-worker": lambda: _raise(KeyboardInterrupt()),
 }
 _WRONGS = {
     "wrong": lambda x, out: x.copy(),

@@ -1,0 +1,142 @@
+"""Finds out once for a run which APIs kill or hang the process, so that other checks do not call them.
+
+A probe is a planned call of an API's main check. It is made before the first call that depends on it, so a
+job has the same results whether it, an earlier job or another worker made the probe.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..errors import Blocked, Inapplicable
+from ..results.kinds import HANG
+from ..spaces.factors import Point
+from ..spaces.planner import openings, plan
+from .callees import apis_in, functions_in
+from .check import Check, Job, jobs
+from .context import Context
+from .crash import Crashed, Step, blamed_clause, kind_of
+from .run import Run
+from .trials import Trials
+
+# An API of which so many unlike calls die, and none survives, is taken to die in every call.
+_MOST_CRASHES, _MOST_HANGS = 6, 3
+
+BeforeCall = Callable[[Step], None]
+# Makes a probe, which has a name, unless it is known to survive. Raises `Fatal` if it is known to die.
+Prober = Callable[[str, Callable[[BeforeCall], None]], None]
+
+
+@dataclass
+class Fatal(Exception):
+    """Raised in place of the call in which a probe died. Nothing in the engine catches it."""
+
+    crash: Crashed
+
+
+class Deadly:
+    def __init__(self, context: Context, checks: Sequence[Check], prober: Prober) -> None:
+        self._context, self._checks, self._prober = context, checks, prober
+        self._probes: dict[str, _Probes | None] = {}
+
+    def admit(self, api: str, step: Step) -> None:
+        """For a step of a job of `api`: raises `Crashed` if that API is deadly, `Blocked` if another is."""
+        program, is_sequence = step.program, step.setting.is_sequence
+        is_own_call = program.api == api and list(step.setting.clauses) != ["present"]
+        if is_own_call and (probes := self._of(api)) and (crash := probes.total):
+            setting = crash.step.setting._replace(clauses=step.setting.clauses)
+            raise Crashed(crash.step._replace(setting=setting), crash.cause, is_total=True)
+        called = apis_in(program.source) if is_sequence else functions_in(program.source)
+        for other in (program.api, *called):
+            if other != api and (probes := self._of(other)) and not probes.is_safe(step.dtypes_in_use):
+                reason = Blocked(probes.result_id, "crashed")
+                raise Inapplicable(str(reason)) if is_sequence else reason
+
+    def _of(self, api: str) -> "_Probes | None":
+        if api not in self._probes:
+            spec = self._context.spec
+            own = jobs(spec, self._checks, [api]) if api in spec.apis else ()
+            spaced = [job for job in own if job.check.space and job.is_sequenced]
+            main = max(spaced, key=lambda job: any(c.name == "values" for c in job.declared), default=None)
+            self._probes[api] = _Probes(main, self._context, self._prober) if main else None
+        return self._probes[api]
+
+
+class _Probes:
+    """Those of one API."""
+
+    def __init__(self, job: Job, context: Context, prober: Prober) -> None:
+        self._job, self._context, self._prober = job, context, prober
+        self.result_id = blamed_clause(job, ["values"]).id
+        self._crashes: dict[tuple[str, ...], Crashed | None] = {}
+        self._banned: set[tuple[str, ...]] = set()  # the baseline says that these crash
+        self._plainest: dict[str, Point] = {}  # by dtype
+        with suppress(Blocked, Inapplicable):
+            trials = self._trials(lambda step: None)
+            for point in openings(trials.space):
+                self._plainest.setdefault("".join(trials.dtypes(point)[:1]), point)
+            self._space, self._budget = trials.space, trials.judge.budget
+
+    def is_safe(self, dtypes: Sequence[str]) -> bool:
+        """Whether the plainest call survives, and does so in these dtypes if more calls are cheap."""
+        points = list(self._plainest.values())[:1]
+        if points and not self._budget.frugal:
+            points += [self._plainest[dtype] for dtype in dtypes if dtype in self._plainest]
+        return not any(self._crash(point) or point.key in self._banned for point in points)
+
+    @cached_property
+    def total(self) -> Crashed | None:
+        """The plainest call's crash, if every call is taken to die."""
+        crashes: list[Crashed] = []
+        for point in self._unlike_points():
+            if not (crash := self._crash(point)):
+                return None
+            crashes.append(crash)
+            hangs = sum(kind_of(each.cause) == HANG for each in crashes)
+            if len(crashes) >= _MOST_CRASHES or hangs >= _MOST_HANGS:
+                break
+        return crashes[0] if crashes else None
+
+    def _unlike_points(self) -> Iterator[Point]:
+        """The plainest, then each time the planned one that has most classes that were not yet met."""
+        if not self._plainest:
+            return
+        point = next(iter(self._plainest.values()))
+        yield point
+        factors, met = self._space.factors, set(point.classes.items())
+        trials = self._trials(lambda step: None)
+        left = [
+            each
+            for each in plan(self._space, self._budget)
+            if not any(each.classes[name] in (*f.costly, *f.masking) for name, f in factors.items())
+        ]
+        while left:
+            point = max(left, key=lambda each: len(each.classes.items() - met))
+            left = [each for each in left if each is not point]
+            if trials.case(point):
+                met |= point.classes.items()
+                yield point
+
+    def _crash(self, point: Point) -> Crashed | None:
+        def make(before_call: BeforeCall) -> None:
+            with suppress(Blocked, Inapplicable):
+                trials = self._trials(before_call)
+                trials.verdict(point)
+                if trials.judge.guard.has_known_crashes:
+                    self._banned.add(point.key)
+
+        if point.key not in self._crashes:
+            try:
+                self._prober(f"{self._job.name} {point.key}", make)
+                self._crashes[point.key] = None
+            except Fatal as fatal:
+                self._crashes[point.key] = fatal.crash
+        return self._crashes[point.key]
+
+    def _trials(self, before_call: BeforeCall) -> Trials:
+        job = self._job
+        assert job.check.space
+        run = Run(job, replace(self._context, before_call=before_call), blames=False)
+        run._require_api()
+        return Trials(run, run._judge, job.check.space, job.check.function)

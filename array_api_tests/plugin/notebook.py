@@ -1,0 +1,53 @@
+"""What a run has learnt from its probes. As a folder, it outlives a process and workers share it."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+_POLL = 0.02
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+class Fate(NamedTuple):
+    """Of a probe: the key of the call that it died in, and the cause. Both are empty if it survived."""
+
+    key: str = ""
+    cause: str = ""
+
+
+class Notebook:
+    """A probe's file is empty while the probe is being made."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def claim(self, probe: str, patience: float, while_waiting: Callable[[], None]) -> Fate | None:
+        """Its fate, or None if the caller is to make it. One that another worker is making is waited for."""
+        for _ in range(round(patience / _POLL)):
+            with suppress(FileExistsError):
+                (self.folder / probe).touch(exist_ok=False)
+                return None
+            if fate := self.read(probe):
+                return fate
+            while_waiting()
+            time.sleep(_POLL)
+        return None
+
+    def read(self, probe: str) -> Fate | None:
+        with suppress(FileNotFoundError):
+            if (text := (self.folder / probe).read_text(encoding="utf-8")).endswith("\0"):
+                return Fate(*text.removesuffix("\0").split("\0", 1))
+        return None
+
+    def write(self, probe: str, fate: Fate) -> None:
+        (self.folder / probe).write_text(f"{fate.key}\0{fate.cause}\0", encoding="utf-8", errors="replace")
+
+    def release(self, probe: str) -> None:
+        """It is to be made again."""
+        (self.folder / probe).unlink(missing_ok=True)
