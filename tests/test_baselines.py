@@ -229,7 +229,10 @@ def test_new_entries_can_be_limited_and_take_reasons_from_a_list(tmp_path, faili
     ("text", "words"),
     [
         ("format = 1\n[[known]\n", ["line 2"]),
-        ("format = 3\n", ["3 is newer than 2"]),
+        ("format = 4\n", ["4 is newer than 3"]),
+        pytest.param("format = 3\n" + "a." * 20000 + "a = 1\n", ["line 2"], id="dots"),
+        (baseline("id = 'flip/values'\nseen_in = 'gone'"), ["line 3", "seen_in", "'gone'"]),
+        ("format = 3\n[[tested]]\nclaims = {version = 2024}\n", ["line 2", "claims.version"]),
         ("[[known]]\nid = 'flip/values'\n", ["'format'"]),
         ("format = 1\n[[knwon]]\n", ["'knwon'", "Did you mean known?"]),
         (

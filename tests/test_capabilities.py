@@ -1,5 +1,7 @@
 """Under a disclaimer a wrong answer fails and a refusal does not. What is disabled is never called."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import pytest
 
@@ -81,6 +83,20 @@ def test_a_disclaimed_mask_may_be_refused_with_any_error_but_not_taken():
 def test_a_disclaimer_excuses_no_other_call():
     with planted(DISCLAIMER), planted(Plant("repeat", lambda real, *args, **kwargs: refuses(real))):
         assert results_of(["repeat"], profile=PROFILES["quick"])["repeat/values"].outcome == "failed"
+
+
+def test_a_rank_that_cannot_be_made_is_left_out():
+    def at_most_two(real, *args, **kwargs):
+        out = real(*args, **kwargs)
+        return out if out.ndim <= 2 else refuses(real)
+
+    limit = Plant("info.capabilities", lambda real: real() | {"max dimensions": 2})
+    with ExitStack() as stack:
+        for plant in (limit, *(Plant(name, at_most_two) for name in ("asarray", "reshape", "from_dlpack"))):
+            stack.enter_context(planted(plant))
+        results = results_of(["permute_dims"], profile=PROFILES["quick"])
+    assert results["permute_dims/values"].outcome == "passed"
+    assert {result.outcome for result in results.values()} <= {"passed", "skipped"}
 
 
 def test_a_disclaimed_function_may_be_absent():

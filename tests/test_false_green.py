@@ -1,6 +1,7 @@
 """A library that has got worse is red under its old baseline, and so is one whose answers vary."""
 
 import json
+import shutil
 
 import pytest
 
@@ -9,6 +10,7 @@ from .running import entries, tool, worsening
 
 BASELINE = "--array-api-baseline=known.toml"
 QUICK = "--array-api-profile=quick"
+VALUES = "--array-api-topic=values"
 
 
 def record(folder, library, functions, *args):
@@ -43,16 +45,56 @@ def test_an_entry_excuses_only_its_condition_and_kind(tmp_path):
     assert set(entry["when"]["axis"]) < set(widened["when"]["axis"])
 
 
-def test_what_only_draws_find_in_a_known_clause_is_red_only_with_the_same_draws(tmp_path):
-    options = ("flip", "--array-api-topic=values", "--max-examples=300")
-    record(tmp_path, "flip_refuses_negative_axes", *options)
-    same, other = (
-        worsening(tmp_path, "flip_refuses_negative_axes_and_four_axes", *options, BASELINE, seed)
-        for seed in ("--array-api-seed=0", "--array-api-seed=1")
-    )
-    assert new_kinds(same, "flip/values") == {"raises IndexError"}
-    assert "raises IndexError" in {failure["kind"] for failure in other.results["flip/values"]["failures"]}
-    assert new_kinds(other, "flip/values") == set()
+def test_other_draws_do_not_make_an_entry_excuse_another_kind_or_other_dtypes(tmp_path):
+    options = ("roll", VALUES, "--max-examples=300")
+    record(tmp_path, "roll_refuses_uint32", *options)
+    path = tmp_path / "known.toml"
+    path.write_text(path.read_text().replace("Hypothesis 6.", "Hypothesis 5."))
+    assert worsening(tmp_path, "roll_refuses_uint32", *options, BASELINE, "--array-api-seed=1").code == 0
+    done = worsening(tmp_path, "roll_refuses_uint32_and_zeros_a_drawn_shape", *options, BASELINE)
+    assert (done.code, new_kinds(done, "roll/values")) == (1, {"wrong value"})
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sound")
+    record(folder, "sound", "flip,clip,repeat", VALUES, QUICK)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("library", "api", "wrong", "claim"),
+    [
+        ("flip_zeros_complex_and_claims_2021", "flip", {"wrong value"}, "a version after 2021.12"),
+        ("clip_zeros_and_claims_2022", "clip", {"wrong value", "wrong shape"}, "a version after 2022.12"),
+        ("disclaims_array_repeats_and_claims_2025", "repeat", set(), "data-dependent shapes"),
+        ("flip_zeros_from_3d_and_claims_2_dimensions", "flip", {"wrong value"}, "more than 2 dimensions"),
+    ],
+)
+def test_claiming_less_is_red_and_the_answers_are_still_judged(sound, library, api, wrong, claim):
+    done = worsening(sound, library, api, VALUES, QUICK, BASELINE)
+    assert (done.code, new_kinds(done, f"{api}/values")) == (1, wrong), done.output
+    assert done.report["lost"] == [f"the claim of {claim}"]
+
+
+def test_an_older_version_can_be_chosen_and_its_claim_accepted(sound, tmp_path):
+    shutil.copy(sound / "known.toml", tmp_path)
+    options = ("claims_2023", "flip", VALUES, QUICK, BASELINE)
+    assert worsening(tmp_path, *options, "--array-api-version=2023.12").code == 0
+    assert record(tmp_path, *options).code == 1
+    accepted = worsening(tmp_path, *options)
+    assert accepted.code == 0
+    assert accepted.report["spec_version"] > "2023.12"
+
+
+def test_under_a_baseline_a_new_failure_of_any_level_is_red_but_for_last_digits(sound):
+    options = ("sort_reverses_equal_zeros", "sort", "-k", "zeros")
+    free = worsening(sound, *options)
+    assert (free.code, {free.results[name]["level"] for name in free.failed}) == (0, {"should"})
+    assert worsening(sound, *options, BASELINE).code == 1
+    assert worsening(sound, *options, BASELINE, "--array-api-fail-on=must").code == 0
+    near = worsening(sound, "sin_last_digits", "sin", "--array-api-topic=accuracy", QUICK, BASELINE)
+    assert (near.code, near.failed) == (0, {"sin/accuracy"})
 
 
 def test_a_known_refusal_does_not_excuse_wrong_values(tmp_path):

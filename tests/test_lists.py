@@ -5,6 +5,7 @@ import pytest
 from array_api_tests.official.lists import Resolver, read_list
 from array_api_tests.spec import load_spec, releases
 
+from .harness import suite
 from .running import assert_refused, run
 
 SPEC = load_spec(releases()[-1])
@@ -165,6 +166,21 @@ def test_a_listed_id_that_passes_fails_a_strict_run_unless_it_is_skipped(tmp_pat
     assert f"Fixed: mine.txt, line 1: {FLIP}" in strict.output
     skipping = run(tmp_path, "", *options, env={"ARRAY_API_TESTS_XFAIL_MARK": "skip"})
     assert (skipping.code, skipping.results["flip/values"]["outcome"]) == (0, "skipped")
+
+
+def test_a_line_that_asks_more_than_the_standard_is_not_called_fixed(tmp_path):
+    # NumPy gives NaN for the first, which the standard allows. The second it has right.
+    cases = [
+        "x1_i is +infinity and isfinite(x2_i) and x2_i > 0) -> +infinity",
+        "x1_i is NaN or x2_i is NaN) -> NaN",
+    ]
+    path = tmp_path / "list.txt"
+    path.write_text("".join(f"{SPECIAL}::test_binary[floor_divide({case}]\n" for case in cases))
+    done = suite("numpy", "--array-api-function=floor_divide", "-k", "special", f"--xfails-file={path}")
+    assert "Fixed: list.txt, line 2" in done.output
+    assert "Fixed: list.txt, line 1" not in done.output
+    assert "Not required: 1 listed" in done.output
+    assert not resolve("test_data_type_functions.py::TestBroadcastShapes::test_error").is_required
 
 
 def test_a_missing_list_is_refused(tmp_path):

@@ -1,4 +1,4 @@
-"""What was written for the first release, or saved with it, still works. tests/released/ never changes."""
+"""What was written for an earlier release, or saved with it, still works. tests/released/ never changes."""
 
 import json
 import os
@@ -74,8 +74,24 @@ def test_a_baseline_is_upgraded_whole_from_a_report_of_the_release(tmp_path):
     path = shutil.copy(RELEASED / "baseline.toml", tmp_path)
     assert command("baseline", RELEASED / "report.json", "-o", path).code == 0
     old, new = (RELEASED / "baseline.toml").read_text(), Path(path).read_text()
-    assert tomllib.loads(new)["format"] == 2
+    assert tomllib.loads(new)["format"] == 3
     assert set(old.splitlines()) - set(new.splitlines()) == {"format = 1"}
+
+
+def test_a_baseline_of_format_2_excuses_what_it_did_and_is_upgraded_whole(tmp_path):
+    path = shutil.copy(RELEASED / "baseline-2.toml", tmp_path)
+    module, report = "tests.libraries.worsening:flip_refuses_negative_axes", tmp_path / "report.json"
+    chosen = ["--array-api-function=flip", "--array-api-topic=values", f"--array-api-baseline={path}"]
+    done = suite(module, *chosen, report=report)
+    assert (done.code, done.failed) == (0, {"flip/values"}), done.output
+    assert suite(module.replace("negative_axes", "any_axis"), *chosen).code == 1
+
+    assert command("baseline", report, "-o", path).code == 0
+    old, new = (tomllib.loads(Path(each).read_text()) for each in (RELEASED / "baseline-2.toml", path))
+    assert new["format"] == 3
+    assert [(e["id"], e["reason"]) for e in new["known"]] == [(e["id"], e["reason"]) for e in old["known"]]
+    assert [e | {"seen_in": []} for e in new["known"][1:]] == [e | {"seen_in": []} for e in old["known"][1:]]
+    assert new["tested"][1] == old["tested"][1]
 
 
 def test_a_proposal_gives_its_verdicts():

@@ -1,19 +1,18 @@
 """Whether a case applies: to the library's dtypes, ranks and capabilities, and within the user's limits."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from ..cases.arrays import Array
 from ..cases.calls import Program
 from ..cases.dtypes import HALF_PRECISION
 from ..errors import Inapplicable, describe, plain
+from ..results.losses import HIGHEST_RANK
 from ..target.library import Place
 from ..target.outcome import Outcome, Unreadable
 from .check import Job
 from .context import Context
 from .expectations import Expectation
 from .extra import lacks_kernel
-
-_HIGHEST_RANK = 32  # no case comes near it
 
 
 class Admission:
@@ -60,20 +59,28 @@ class Admission:
                 needed.append((array.dtype, array.device or place))
             if self.context.max_size is not None and array.data.size > self.context.max_size:
                 raise Inapplicable("its inputs are larger than the size limit")
-        limit = self.context.target.max_rank
-        if limit is not None and limit < _HIGHEST_RANK:
-            ranks = [array.data.ndim for array in program.inputs.values()] + [e.rank for e in expect.values()]
-            if max(ranks) > limit:
-                raise Inapplicable(f"the library has at most {limit} dimensions")
+        target = self.context.target
+        if (rank := self._disclaimed_rank(program, expect)) and not target.holds_rank(rank, place):
+            raise Inapplicable(f"the library has at most {target.max_rank} dimensions")
         for dtype, where in needed:
             if not self.supports(dtype, where):
                 raise Inapplicable(f"{dtype} is not available")
         if self.job.check.is_extra and (refusal := self._refusals.get(_dtypes_of(program))):
             raise Inapplicable(refusal)  # a call that needs no kernel, as on an empty array, earns no pass
 
-    def excuse_refusal(self, outcome: Outcome, clauses: Collection[str]) -> None:
+    def _disclaimed_rank(self, program: Program, expect: Mapping[str, Expectation]) -> int | None:
+        """The highest rank in a case, if the library claims to have fewer dimensions."""
+        limit = self.context.target.max_rank
+        if limit is None or limit >= HIGHEST_RANK:
+            return None
+        ranks = [array.data.ndim for array in program.inputs.values()] + [e.rank for e in expect.values()]
+        return max(ranks) if max(ranks) > limit else None
+
+    def excuse_refusal(self, outcome: Outcome, expect: Mapping[str, Expectation]) -> None:
         """A library may refuse what it disclaims, but an answer that it does give has to be right."""
-        for capability in sorted(self.needed_by(clauses)):
+        if self._disclaimed_rank(outcome.program, expect) and _refusal(outcome) is not None:
+            raise Inapplicable(f"the library has at most {self.context.target.max_rank} dimensions")
+        for capability in sorted(self.needed_by(expect)):
             # Even an error that is due earns no pass: the library may raise it for every such call.
             if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
                 kind = plain(type(error).__name__)

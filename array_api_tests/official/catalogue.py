@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ..spec import Api, Clause, Spec
+from ..spec.special import parse_rule
 
 Wanted = Callable[[Clause], bool]
 
@@ -26,6 +27,7 @@ _FILES = {
     "statistics": "test_statistical_functions.py",
     "utility": "test_utility_functions.py",
 }
+_OPEN_ANSWERS = ("0", "inf", "approximate")  # the first two are of either sign
 _UNTESTED = ("tril", "triu")
 # For libraries whose dtypes have no name, the ids count them in these orders.
 _INFO_DTYPES = {
@@ -49,6 +51,12 @@ class Row:
         """The official suite judges no convention."""
         clauses = [c for c in self.api.clauses.values() if c.level in ("must", "should") and not c.untestable]
         return [clause.id for clause in clauses if self.wanted(clause)]
+
+
+def is_required(clause: Clause) -> bool:
+    """Whether it is a `must` with one right answer. The official id of a special case names only one."""
+    answer = parse_rule(clause.facts["rule"])[1] if "rule" in clause.facts else ()
+    return clause.level == "must" and not any("|" in part or part in _OPEN_ANSWERS for part in answer)
 
 
 def _behaviour(clause: Clause) -> bool:

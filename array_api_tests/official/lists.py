@@ -10,7 +10,7 @@ from ..errors import plain
 from ..files import read_text
 from ..results.known import Cover, matching, result_ids
 from ..spec import Spec
-from .catalogue import Row, catalogue
+from .catalogue import Row, catalogue, is_required
 from .ids import translate
 
 PACKAGE = "array_api_tests"
@@ -32,11 +32,13 @@ class Line:
 class Mapped:
     ids: frozenset[str]
     dtypes: frozenset[str] | None = None
+    is_required: bool = True  # false if to pass ours does not show that the official test would pass
 
 
 @dataclass
 class Translated:
     covers: list[Cover] = field(default_factory=list)
+    unrequired: list[Cover] = field(default_factory=list)  # those of them that ask more than we do
     unmapped: list[str] = field(default_factory=list)  # a message for each line
 
 
@@ -81,6 +83,8 @@ def translate_lines(lines: list[Line], spec: Spec, *, run: bool = True) -> Trans
         if found := resolve(line.text):
             cover = Cover(line.origin, line.text, found.ids, found.dtypes, line.comment, run, listed=True)
             translated.covers.append(cover)
+            if not found.is_required:
+                translated.unrequired.append(cover)
         else:
             translated.unmapped.append(
                 f"Unmapped: {line.origin}: no check of {spec.version} matches {plain(line.text)}"
@@ -101,7 +105,8 @@ class Resolver:
         elif "/" in text and (text.partition("/")[0] in self.spec.apis or "*" in text):
             found = Mapped(matching(text, self._ids))
         else:
-            found = Mapped(*translate(text.removeprefix(PACKAGE).lstrip("/"), self._catalogue))
+            ids, dtypes = translate(text.removeprefix(PACKAGE).lstrip("/"), self._catalogue)
+            found = Mapped(ids, dtypes, not ids.isdisjoint(self._required))
         return found if text and found.ids else None
 
     @cached_property
@@ -109,8 +114,12 @@ class Resolver:
         return list(jobs(self.spec, built_in_checks()))
 
     @cached_property
-    def _ids(self) -> set[str]:
+    def _ids(self) -> frozenset[str]:
         return result_ids(self.spec)
+
+    @cached_property
+    def _required(self) -> frozenset[str]:
+        return frozenset(clause.id for clause in self.spec.clauses() if is_required(clause))
 
     @cached_property
     def _catalogue(self) -> list[Row]:

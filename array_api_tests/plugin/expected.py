@@ -10,9 +10,13 @@ import pytest
 from ..errors import plain
 from ..official.lists import Line, read_lines, translate_lines
 from ..results.baseline import Baseline, read_baseline
-from ..results.known import Evidence, Known, result_ids
+from ..results.ci_jobs import own_record
+from ..results.evidence import Evidence
+from ..results.kinds import ERRATIC
+from ..results.known import Cover, Known, result_ids
+from ..results.losses import Coverage
 from ..results.report import Report
-from ..results.tested import Coverage
+from ..results.tested import Tested, draws_of
 from ..spec import Spec
 from .options import run_options
 
@@ -24,14 +28,9 @@ class Expected:
     stale: list[str]
     unmapped: list[str]
     strict: bool  # fixed and stale entries fail the run
-
-    @property
-    def digest(self) -> str:
-        covers = sorted(
-            repr((sorted(c.ids), sorted(c.dtypes or ()), c.run, c.outcome, c.kind, c.when))
-            for c in self.known.covers
-        )
-        return f"{zlib.crc32(ascii(covers).encode()):08x}"
+    own: list[Cover]  # those that this job needed, and so may find fixed
+    foreign: list[Cover]  # the others, if the baseline does not know this job
+    unrequired: list[Cover]  # lines of lists that ask more than we do
 
     def with_losses(self, report: Report, spec: Spec) -> Report:
         """Mark what has no verdict and must have one."""
@@ -45,13 +44,28 @@ class Expected:
 
     def outdated(self, report: Report) -> list[str]:
         """A line for each entry that is fixed or stale."""
-        evidence, lines = Evidence(report), []
-        for cover in self.known.covers:
+        evidence, lines = Evidence(report, [draws_of(report)]), []
+        for cover in self.own:
             if (dtypes := evidence.fixed(cover)) is not None:
                 which = f" for {', '.join(dtypes)}" if dtypes else ""
                 kind = f" ({cover.kind})" * bool(cover.kind)
                 lines.append(f"Fixed: {cover.origin}: {plain(cover.text + kind + which)}")
         return lines + self.stale
+
+    def remarks(self, report: Report) -> list[str]:
+        """What is worth knowing of the entries, and fails no run."""
+        evidence, lines = Evidence(report, [draws_of(report)]), []
+        if passing := [cover for cover in self.unrequired if evidence.fixed(cover) is not None]:
+            lines.append(
+                f"Not required: {len(passing)} listed tests pass here, but may want an answer that the"
+                f" standard leaves open or only recommends. The first: {passing[0].origin}."
+            )
+        if count := sum(evidence.fixed(cover) is not None for cover in self.foreign):
+            lines.append(
+                f"{count} entries do not fail here. That proves no fix: the baseline has them from jobs with"
+                " other options or another setup. If those no longer run, update it with --retire."
+            )
+        return lines
 
 
 @dataclass
@@ -82,22 +96,43 @@ class Sources:
             sources.lists += [(read_lines(path), run) for path in paths]
         return sources
 
+    @property
+    def digest(self) -> str:
+        """Of what the files say, whichever part of it applies on this machine."""
+        entries = sorted(repr(replace(entry, reason="")) for entry in self.baseline.entries.values())
+        lines = sorted((line.text, run) for lines, run in self.lists for line in lines)
+        return f"{zlib.crc32(ascii((entries, lines)).encode()):08x}"
+
     def resolve(self, spec: Spec, report: Report) -> Expected:
-        entries = self.baseline.entries
-        ids = result_ids(spec) if entries else set()
-        covers = [entry.cover(ids, origin) for origin, entry in entries.items() if entry.applies_to(report)]
+        baseline, entries, now = self.baseline, self.baseline.entries, Tested.of(report)
+        ids = result_ids(spec) if entries else frozenset()
+        record = own_record(baseline.tested, now)
+        own, others = [], []
+        for origin, entry in entries.items():
+            if not entry.applies_to(now.facts):
+                continue
+            cover, jobs = baseline.spelled_out(entry).cover(ids, origin), baseline.jobs_of(entry)
+            if not jobs or any(baseline.tested[job] is record for job in jobs):
+                own.append(cover)
+            elif record and not (cover.draws or cover.kind in ERRATIC):
+                # This job was seen not to have that failure, so here it would be new.
+                others.append(replace(cover, ids=cover.ids - record.ids))
+            else:
+                others.append(cover)
         stale = [
             f"Stale: {origin}: no check has the id {plain(entry.id)}"
             for origin, entry in entries.items()
             if entry.is_stale(ids)
         ]
-        unmapped = []
+        unmapped, unrequired = [], []
         for lines, run in self.lists:
             translated = translate_lines(lines, spec, run=run)
-            covers += translated.covers
+            own += [cover for cover in translated.covers if cover not in translated.unrequired]
+            unrequired += translated.unrequired
             unmapped += translated.unmapped
-        coverage = Coverage(self.baseline.tested, report)
-        return Expected(Known(covers, coverage.has_other_draws), coverage, stale, unmapped, self.strict)
+        known, coverage = Known([*own, *others, *unrequired]), Coverage(baseline.tested, report)
+        foreign = [] if record else others
+        return Expected(known, coverage, stale, unmapped, self.strict, own, foreign, unrequired)
 
 
 def _is_strict(config: pytest.Config) -> bool:

@@ -80,7 +80,7 @@ class Recorder:
         self.report = self._gathered(ran_all and (bool(self._done) or not session.testsfailed))
         self.report = expected.with_losses(self.report, self.settings.selection.spec)
         outdated = expected.outdated(self.report)
-        self._closing += outdated
+        self._closing += outdated + expected.remarks(self.report)
         if self._trouble:
             session.exitstatus, self._closing_error = codes.USAGE_ERROR, self._trouble
         elif session.exitstatus == codes.OK and not any(result.is_verdict for result in self.report.results):

@@ -10,9 +10,10 @@ import hypothesis
 import numpy as np
 import pytest
 
-from ..results.report import Report
+from ..results.report import CAPABILITIES, MAX_RANK, Report
 from ..target.layouts import IMPOSSIBLE
 from ..target.library import DTYPES, Place, Target
+from ..target.processor import processor_facts
 from .selection import Selection
 from .terms import Terms
 
@@ -30,6 +31,7 @@ class Description:
     environment: dict[str, str]
     notes: list[str]
     extra_dtypes: list[str]
+    capabilities: dict[str, bool | int]
 
 
 def description_of(target: Target, place: Place) -> Description:
@@ -37,16 +39,26 @@ def description_of(target: Target, place: Place) -> Description:
     notes, gpus = list(adapter.notes), ", ".join(sorted(set(adapter.gpus)))
     if lacking := ", ".join(name for name, word in layouts.items() if word == IMPOSSIBLE):
         notes.append(f"Layouts that cannot be made in this library, and are not tested: {lacking}.")
+    identity = {"module": namespace.name, "version": namespace.version, "adapter": adapter.name}
+    identity["name"] = namespace.library
+    for package, release in target.array_package.items():
+        # One that is released in step with the library, as jaxlib is, is part of it.
+        if package != namespace.library.partition(".")[0] and release != namespace.version:
+            identity["wraps"] = f"{package} {release}"
+    capabilities: dict[str, bool | int] = {name: target.claims(name) for name in CAPABILITIES}
+    if target.max_rank:
+        capabilities[MAX_RANK] = target.max_rank
     return Description(
-        {"module": namespace.name, "version": namespace.version, "adapter": adapter.name},
+        identity,
         target.claimed_version,
         place.label,
         [each.label for each in target.places if each.dtypes],
         place.dtypes,
         layouts,
-        _environment() | target.array_package | ({"gpu": gpus} if gpus else {}),
+        _environment() | processor_facts(adapter) | target.array_package | ({"gpu": gpus} if gpus else {}),
         notes,
         target.extra_dtypes(place),
+        capabilities,
     )
 
 

@@ -15,8 +15,10 @@ import pytest
 from ..cases.dtypes import HALF_PRECISION
 from ..engine.extra import prepare_host
 from ..errors import UsageError, unknown
+from ..results.losses import held_version
 from ..results.merging import Shard
-from ..results.report import FATAL_LEVELS, MODES, Report
+from ..results.report import CAPABILITIES, FATAL_LEVELS, MODES, Report
+from ..results.tested import Tested
 from ..spaces.planner import PROFILES, Profile
 from ..spec import LEVELS, TOPICS, Spec, load_spec, releases, versions
 from ..target.library import DTYPES
@@ -28,7 +30,6 @@ from .selection import Selection
 from .terms import Terms
 
 PREFIX = "ARRAY_API_TESTS_"
-_DATA_DEPENDENT = ("data-dependent shapes", "boolean indexing")
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,9 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
 
     library = host.start(module, option.array_api_device, mode, timeout)
     notes = list(library.notes)
+    claims: dict[str, Any] = dict(library.capabilities)
     if not version:
-        claimed = library.claimed_version
-        version = claimed if claimed and claimed in versions() else releases()[-1]
-        if claimed and claimed != version:
-            notes.append(f"The library claims version {claimed}, which this suite does not know.")
+        claims["version"], version = _unchosen_version(library, mode, sources.baseline.tested, notes)
     present = tuple(dtype for dtype in library.extra_dtypes if dtype in extra)
     prepare_host(present)
     if lacking := " or ".join(dtype for dtype in extra if dtype not in present):
@@ -90,14 +89,31 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         fail_on=fail_on or list(FATAL_LEVELS),
         fail_on_new=option.array_api_baseline is not None and not fail_on,
         proposals=proposals,
+        claims=claims,
     )
     expected = sources.resolve(spec, blank)
     if shard:
-        blank.options["shard"] = vars(replace(shard, known=expected.digest))
+        blank.options["shard"] = vars(replace(shard, known=sources.digest))
     terms = replace(terms, known=expected.known)
     host.prepare(terms)
     command = _command(config, library.identity["module"], seed, sources)
     return Settings(library, terms, selection, expected, blank, notes + sources.notes, command)
+
+
+def _unchosen_version(
+    library: Description, mode: str, records: list[Tested], notes: list[str]
+) -> tuple[str, str]:
+    """The version that the library's claim stands for, and the one to test."""
+    claim = library.claimed_version
+    claimed = claim if claim and claim in versions() else releases()[-1]
+    if claim and claim != claimed:
+        notes.append(f"The library claims version {claim}, which this suite does not know.")
+    options = {"mode": mode, "device": library.device, "devices": library.devices}
+    now = Tested.of(Report(claimed, 0, library.identity, options=options, environment=library.environment))
+    version = held_version([record for record in records if record.version in versions()], now)
+    if version != claimed:
+        notes.append(f"The library claims version {claimed}, and is held to the baseline's {version}.")
+    return claimed, version
 
 
 def _chosen_paths(config: pytest.Config) -> list[str]:
@@ -213,7 +229,7 @@ def _disabled(option: Any) -> tuple[frozenset[str], list[str]]:
             "extension",
             sorted({api.extension for api in load_spec("draft").apis.values() if api.extension}),
         )
-    return frozenset([*names, *_DATA_DEPENDENT * option.array_api_disable_dds]), paths
+    return frozenset([*names, *CAPABILITIES * option.array_api_disable_dds]), paths
 
 
 def _command(config: pytest.Config, module: str, seed: int, sources: Sources) -> str:

@@ -31,6 +31,8 @@ class Section:
 
     def change(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
         """Whatever has the same value keeps its spelling, and no comment is lost."""
+        if old == new:
+            return
         comments = self._comments()
         for key in {**old, **new}:
             if key not in new:
@@ -39,6 +41,11 @@ class Section:
                 self._set(key, new[key])
         left = self._comments()
         self.below += "".join(f"{comment}\n" for comment in comments if comment not in left)
+
+    def take_comments(self, other: "Section") -> None:
+        """From a table that becomes part of this one."""
+        self.above += other.above
+        self.below += "".join(f"{comment}\n" for comment in other._comments()) + other.below
 
     def _set(self, key: str, value: Any) -> None:
         there = self.table.get(key)

@@ -10,8 +10,8 @@ from .model import combine
 from .report import Report
 from .validation import Malformed, build
 
-# Machines of one matrix may differ in these without any effect on results.
-_FREE = ("python",)
+# Nobody can choose that the machines of one run's shards are alike in these.
+_FREE = ("python", "cpu")
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,12 @@ def merge(reports: Sequence[tuple[Path, Report]]) -> Report:
             f"{index}/{count}" for index in range(1, min(count, len(paths) + 10) + 1) if index not in paths
         ]
         raise UsageError(f"{count - len(paths)} of {count} shards are missing: {', '.join(missing)}.")
+    lead = min((report for _, report in reports), key=lambda report: report.options["shard"]["index"])
+    # A run on several processors proves nothing about any one of them, so it must not pass for that one.
+    cpus = sorted({report.environment["cpu"] for _, report in reports if "cpu" in report.environment})
     return replace(
-        min((report for _, report in reports), key=lambda report: report.options["shard"]["index"]),
+        lead,
+        environment=lead.environment | ({"cpu": " and ".join(cpus)} if cpus else {}),
         options=first.options | {"shard": None},
         results=combine(result for _, report in reports for result in report.results),
         observations=sorted({found for _, report in reports for found in report.observations}),

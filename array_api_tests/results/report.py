@@ -16,6 +16,8 @@ from .validation import Malformed, build, require_format
 FORMAT = 1
 MODES = EAGER, COMPILED = "eager", "compiled"
 FATAL_LEVELS = ("must", "convention")  # by default
+MAX_RANK = "max dimensions"
+CAPABILITIES = ("boolean indexing", "data-dependent shapes")
 SIZE_LIMIT = 512 * MEGABYTE
 
 
@@ -56,6 +58,9 @@ def read_report(path: Path) -> Report:
     report = build(Report, data, path)
     for key in ("module", "version"):
         build(str, report.library.get(key), path, f"library.{key}")
+    for key in ("name", "wraps"):
+        build(str, report.library.get(key, ""), path, f"library.{key}")
+    require_claims(report.options.get("claims", {}), path, "options.claims")
     seen = set()
     for index, result in enumerate(report.results):
         for key, value, known in (("outcome", result.outcome, OUTCOMES), ("level", result.level, LEVELS)):
@@ -67,6 +72,12 @@ def read_report(path: Path) -> Report:
             raise Malformed(path, f"results[{index}]", f"it {result.outcome}, but lists no failure.")
         seen.add(result.id)
     return report
+
+
+def require_claims(claims: Any, path: Path | str, place: str) -> None:
+    kinds: dict[str, type] = {"version": str, MAX_RANK: int}
+    for name, claim in build(dict[str, Any], claims, path, place).items():
+        build(kinds.get(name, bool), claim, path, f"{place}.{plain(name)}")
 
 
 def _parse(text: str, path: Path) -> Any:

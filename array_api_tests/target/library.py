@@ -48,6 +48,7 @@ class Place:
     reported: str | None = None  # source of what `.device` gives for an array here, if that is usable
     defaults: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, str] = field(default_factory=dict)
+    ranks: dict[int, bool] = field(default_factory=dict)
     extra_dtypes: list[str] | None = None  # until they are asked for
 
     @property
@@ -109,6 +110,14 @@ class Target:
     def max_rank(self) -> int | None:
         reported = self.ask(f"{INFO}.capabilities()['max dimensions']")
         return reported if type(reported) is int and reported > 0 else None
+
+    def holds_rank(self, rank: int, place: Place) -> bool:
+        """Whether an array with so many axes can be made, whatever the library claims."""
+        if rank not in place.ranks:
+            probe, place.ranks[rank] = Array(positions(self._probe_array(place).dtype, (1,) * rank)), False
+            with suppress(Blocked):
+                place.ranks[rank] = self.ask("len(x.shape)", x=self.put(probe, place).value) == rank
+        return place.ranks[rank]
 
     def claims(self, capability: str) -> bool:
         """False only if the library says so: one that cannot be asked is held to the whole standard."""

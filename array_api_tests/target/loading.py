@@ -20,6 +20,15 @@ class Namespace:
     source: str  # binds `xp`
     version: str
 
+    @property
+    def library(self) -> str:
+        """The module that it is or comes from, however that was reached."""
+        if ":" in self.name or self.name.startswith("exec("):
+            for name, module in list(sys.modules.items()):
+                if module is self.xp:
+                    return plain(name)
+        return "exec" if self.name.startswith("exec(") else self.name.partition(":")[0]
+
 
 def load_namespace(name: str) -> Namespace:
     """Accepts `pkg.mod`, `pkg.mod:attr` (called if it is a factory) and `exec('...; xp = ...')`."""

@@ -195,3 +195,109 @@ def poisoned_by_cos(at_once=True):
 
 def silently_poisoned_by_cos():
     return poisoned_by_cos(at_once=False)
+
+
+def _claiming(capabilities):
+    class Info(np.__array_namespace_info__):
+        def capabilities(self):
+            return super().capabilities() | capabilities
+
+    return Info
+
+
+def claims_2023():
+    return sound(__array_api_version__="2023.12")
+
+
+def flip_zeros_complex_and_claims_2021():
+    def flip(x, /, *, axis=None):
+        return np.zeros_like(x) if x.dtype.kind == "c" else np.flip(x, axis=axis)
+
+    return sound(flip=flip, __array_api_version__="2021.12")
+
+
+def clip_zeros_and_claims_2022():
+    return sound(clip=lambda x, /, min=None, max=None: np.zeros_like(x), __array_api_version__="2022.12")
+
+
+def disclaims_array_repeats_and_claims_2025():
+    def repeat(x, repeats, /, *, axis=None):
+        if not isinstance(repeats, int):
+            raise NotImplementedError
+        return np.repeat(x, repeats, axis=axis)
+
+    info = _claiming({"data-dependent shapes": False})
+    return sound(repeat=repeat, __array_namespace_info__=info, __array_api_version__="2025.12")
+
+
+def flip_zeros_from_3d_and_claims_2_dimensions():
+    def flip(x, /, *, axis=None):
+        return np.zeros_like(x) if x.ndim >= 3 else np.flip(x, axis=axis)
+
+    return sound(flip=flip, __array_namespace_info__=_claiming({"max dimensions": 2}))
+
+
+def flip_refuses_complex():
+    def flip(x, /, *, axis=None):
+        if x.dtype.kind == "c":
+            raise TypeError("complex is not supported")
+        return np.flip(x, axis=axis)
+
+    return sound(flip=flip)
+
+
+def flip_refuses_four_axes():
+    def flip(x, /, *, axis=None):
+        if x.ndim == 4:
+            raise IndexError("four axes")
+        return np.flip(x, axis=axis)
+
+    return sound(flip=flip)
+
+
+def roll_refuses_uint32(is_wrong=lambda x: False):
+    def roll(x, /, shift, *, axis=None):
+        if x.dtype == np.uint32:
+            raise TypeError("uint32 is not supported")
+        return np.zeros_like(x) if is_wrong(x) else np.roll(x, shift, axis=axis)
+
+    return sound(roll=roll)
+
+
+def roll_refuses_uint32_and_zeros_a_drawn_shape():
+    return roll_refuses_uint32(lambda x: 17 in x.shape)
+
+
+def flip_zeros_on_device_1():
+    import array_api_strict as strict
+
+    def flip(x, /, *, axis=None):
+        return strict.zeros_like(x) if x.device == strict.Device("device1") else right(x, axis=axis)
+
+    right, strict.flip = strict.flip, flip
+    return strict
+
+
+def sort_reverses_equal_zeros():
+    """Only a `should` clause asks for their order."""
+
+    def sort(x, /, *, axis=-1, descending=False, stable=True):
+        if descending:
+            return np.flip(np.sort(x, axis=axis, stable=True), axis=axis)
+        return np.sort(np.flip(x, axis=axis), axis=axis, stable=True)
+
+    return sound(sort=sort)
+
+
+def sin_off_by(steps):
+    def sin(x, /):
+        out = np.sin(x)
+        for _ in range(steps if x.dtype.kind == "f" else 0):
+            out = np.nextafter(out, 0 * out)
+        return out
+
+    return sound(sin=sin)
+
+
+def sin_last_digits():
+    return sin_off_by(12)

@@ -65,6 +65,7 @@ class Adapter:
     representations: Mapping[str, Representation] = field(default_factory=dict)
     cost: Cost = "cheap"
     compiler: Callable[[], Compiler] | None = None  # only called in compiled mode
+    cpu: str = ""  # the instruction set that it computes with, if it chooses one itself
 
     @property
     def call_cost(self) -> Cost:

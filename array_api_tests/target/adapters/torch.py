@@ -135,4 +135,5 @@ def adapt(xp: Any) -> Adapter:
         setup=setup,
         conjugate="{}.conj()",
         compiler=compilers.torch_compiler,
+        cpu=torch.backends.cpu.get_cpu_capability(),
     )
