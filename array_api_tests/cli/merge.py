@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..results.comparison import is_whole
 from ..results.merging import merge
 from ..results.report import read_report, write_report
 from ..results.terminal import score_lines
@@ -15,7 +16,6 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     report = merge([(path, read_report(path)) for path in options.reports])
     write_report(report, options.output)
-    print(
-        f"Merged {len(options.reports)} shards into {options.output}.", *score_lines(report.results), sep="\n"
-    )
+    print(f"Merged {len(options.reports)} shards into {options.output}.")
+    print(*score_lines(report.results, is_whole(report)), sep="\n")
     return 0

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from hypothesis import strategies as st
 
 from ..cases.arrays import Shape
@@ -20,6 +19,8 @@ from ..spaces.sweeps import Parameters, swept
 from ..spec.extra import with_dtypes
 from ..target.library import Place
 from ..target.outcome import Outcome
+from ..target.state import afresh
+from .bans import job_not_run
 from .blaming import Blame
 from .case import Case
 from .check import Check, Job
@@ -29,7 +30,6 @@ from .crash import AS_SHOWN, as_condition
 from .exploring import Exploration
 from .extra import prepare_host
 from .findings import blank_result
-from .guarding import not_run
 from .judge import Judge, Unaffordable
 from .lives import judge_scripts
 from .sequencing import SequenceTrials
@@ -241,9 +241,9 @@ def run_job(job: Job, context: Context, blames: bool = True) -> JobResult:
         done: JobResult = stand_in(job, context)
         return done
     if ban := context.known.withholding([clause.id for clause in job.declared]):
-        return JobResult([not_run(blank_result(job.api, clause, "skipped"), ban) for clause in job.clauses])
+        return JobResult(job_not_run(job, context, ban))
     # Warnings never decide a verdict, whatever filters the caller has set.
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with warnings.catch_warnings(action="ignore"), afresh():
         context.target.bound_memory(job.family, context.profile.families_kept)
         run = Run(job, context, blames)
         try:

@@ -22,6 +22,7 @@ from . import routes
 from .layouts import IMPOSSIBLE, fitting, probe_layouts
 from .loading import Namespace
 from .spares import Spares
+from .state import IN_LIBRARY
 from .transfer import Placed, Transfer, compiled
 
 DTYPES = STANDARD
@@ -71,7 +72,8 @@ class Target:
     def ask(self, source: str, **names: Any) -> Any:
         """The value of an expression, or None if the library raises."""
         try:
-            return eval(compiled(source), {**self.scope, **names})
+            with IN_LIBRARY:
+                return eval(compiled(source), {**self.scope, **names})
         except LIBRARY_ERRORS:
             return None
 
