@@ -38,7 +38,7 @@ def test_a_function_that_always_crashes_has_the_same_results_under_its_baseline(
     assert python("-c", failure["repro"], cwd=tmp_path).code < 0
     tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
     again = unruly(tmp_path, "flip_crashes", "flip,sort", BASELINE, isolated=False)
-    assert again.code == 0, again.output
+    assert (again.code, again.failed) == (0, first.failed), again.output
     assert verdicts(again, "flip") == verdicts(first, "flip")
 
 

@@ -291,4 +291,4 @@ def test_a_baseline_covers_a_proposed_dtype(tmp_path):
     guard = 'id = "max/in-bool"\ndtypes = ["bool"]\noutcome = "crashed"\nrun = false\n'
     (tmp_path / "known.toml").write_text(f"format = 1\n[[known]]\n{guard}")
     guarded = run(tmp_path, "max:abort:bool", *options, functions="max")
-    assert (guarded.code, guarded.results["max/in-bool"]["outcome"]) == (0, "skipped"), guarded.output
+    assert (guarded.code, guarded.results["max/in-bool"]["outcome"]) == (0, "crashed"), guarded.output

@@ -16,7 +16,7 @@ from ..target.health import witness
 from ..target.library import Place, Target
 from ..target.outcome import Outcome
 from ..target.transfer import Placed
-from .callees import dtypes_in
+from .callees import apis_in, dtypes_in, functions_in
 from .check import Job
 from .script import Script
 
@@ -56,6 +56,13 @@ class Step(NamedTuple):
     @property
     def input_dtypes(self) -> list[str]:
         return list({x.dtype: None for x in self.program.inputs.values() if isinstance(x, Array)})
+
+    def callees(self, version: str) -> list[str]:
+        """A script's source has the earlier steps too, each of which was a `Step` of its own."""
+        api, source = self.program.api, self.program.source
+        if self.setting.classes == IN_A_SCRIPT:
+            source = "\n".join(source.splitlines()[-2:])
+        return [api, *(apis_in(source, version) if self.setting.is_sequence else functions_in(source))]
 
     @property
     def dtypes_in_use(self) -> list[str]:

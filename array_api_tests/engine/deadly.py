@@ -13,7 +13,6 @@ from ..errors import Blocked, Inapplicable
 from ..results.kinds import HANG
 from ..spaces.factors import Point
 from ..spaces.planner import openings, plan
-from .callees import apis_in, functions_in
 from .check import Check, Job, jobs
 from .context import Context
 from .crash import Crashed, Step, blamed_clause, kind_of
@@ -42,16 +41,20 @@ class Deadly:
 
     def admit(self, api: str, step: Step) -> None:
         """For a step of a job of `api`: raises `Crashed` if that API is deadly, `Blocked` if another is."""
-        program, is_sequence = step.program, step.setting.is_sequence
-        is_own_call = program.api == api and list(step.setting.clauses) != ["present"]
+        is_own_call = step.program.api == api and list(step.setting.clauses) != ["present"]
         if is_own_call and (probes := self._of(api)) and (crash := probes.total):
             setting = crash.step.setting._replace(clauses=step.setting.clauses)
             raise Crashed(crash.step._replace(setting=setting), crash.cause, is_total=True)
-        called = apis_in(program.source) if is_sequence else functions_in(program.source)
-        for other in (program.api, *called):
-            if other != api and (probes := self._of(other)) and not probes.is_safe(step.dtypes_in_use):
+        others = [
+            other
+            for other in dict.fromkeys(step.callees(self._context.spec.version))
+            if other and other != api
+        ]
+        dtypes = step.dtypes_in_use if others else []
+        for other in others:
+            if (probes := self._of(other)) and not probes.is_safe(dtypes):
                 reason = Blocked(probes.result_id, "crashed")
-                raise Inapplicable(str(reason)) if is_sequence else reason
+                raise Inapplicable(str(reason)) if step.setting.is_sequence else reason
 
     def _of(self, api: str) -> "_Probes | None":
         if api not in self._probes:

@@ -10,9 +10,7 @@ from ..results.known import Cover
 from ..results.model import Failure, Result
 from ..spaces.factors import Point, Space
 from ..target.library import Place
-from .bans import ban_reason, is_crash, known_crash, reaches, reaches_dtypes
-from .bans import not_run as not_run
-from .callees import apis_in
+from .bans import ban_reason, is_crash, known_crash, not_run, reaches, reaches_dtypes
 from .check import Job
 from .context import Context
 from .crash import (
@@ -133,7 +131,7 @@ class Guard:
     def _admit_sequence(self, step: Step) -> None:
         """The condition of a crash says nothing of a call by another check, but for its dtypes."""
         is_script = step.setting.classes == IN_A_SCRIPT
-        for api in (step.program.api, *apis_in(step.program.source)):
+        for api in step.callees(self._context.spec.version):
             if is_script or api != self._job.api.name:
                 for ban in self._context.known.of(f"{api}/values"):
                     if reaches_dtypes(ban, step.dtypes_in_use):

@@ -32,6 +32,7 @@ _USES: list[tuple[str, str, int, Callable[[Data], Data]]] = [
     ("-{0}", "fc", 0, lambda data: -data),
     ("~{0}", "biu", 0, lambda data: ~data),
 ]
+_EXPORT = "x.__dlpack__()"
 
 
 def exported(x: Any, otherwise: Any) -> Any:
@@ -95,7 +96,7 @@ class _TakesAWrite(Expectation):
 
 
 def sources_of_uses() -> list[str]:
-    return [source.format("x") for source, *_ in _USES]
+    return [*(source.format("x") for source, *_ in _USES), _EXPORT]
 
 
 def uses(outcome: Outcome, part: str, data: Data, without: Container[str] = ()) -> Iterator[Expectation]:
@@ -108,7 +109,8 @@ def uses(outcome: Outcome, part: str, data: Data, without: Container[str] = ()) 
             want = np.asarray(right(data))
             if dtype_name(want) in outcome.place.dtypes:
                 yield Equals(want, source.format(part), signed_zeros=False)
-    yield _Exported(data, part)
+    if _EXPORT not in without:
+        yield _Exported(data, part)
 
 
 def writes(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:

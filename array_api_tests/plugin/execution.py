@@ -1,8 +1,9 @@
 """Loads the library and runs jobs on it, in whichever process is to hold it."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -20,26 +21,25 @@ from ..engine.crash import (
     unplaced_failure,
     with_crashes,
 )
-from ..engine.deadly import BeforeCall, Deadly, Fatal
+from ..engine.deadly import Deadly
 from ..engine.findings import blank_result
 from ..engine.run import JobResult, run_job
 from ..errors import UsageError, describe
 from ..official.lists import node_id
 from ..results.report import COMPILED
 from ..target import state
+from ..target.attempts import set_lookout
 from ..target.graphs import working_compiler
 from ..target.health import complaint, witness
 from ..target.library import Target
 from ..target.loading import load_namespace
 from .memory import has_room
-from .notebook import Fate, Notebook, digest
+from .notebook import Notebook, digest
+from .probing import Announcer
 from .reporting import Description, description_of
 from .signals import was_signalled
 from .terms import Terms
 from .watch import Died, Exhausted, Hung, Note, Watch
-
-# Seconds, for how long to wait for a probe that another worker has begun: that worker may have been killed.
-_LONGEST_PROBE, _TIME_TO_NOTICE = 600, 30
 
 
 class Executor:
@@ -47,11 +47,13 @@ class Executor:
 
     def __init__(self, watch: Watch, is_careful: bool) -> None:
         self._watch, self._is_careful = watch, is_careful
-        self._note = Note()  # of the last call
-        self._step: Step | None = None
         self._jobs: dict[str, Job] = {}  # by node id
 
-    def start(self, module: str, device: str | None, mode: str) -> Description:
+    def start(
+        self, module: str, device: str | None, mode: str, timeout: float, notebook: Notebook
+    ) -> Description:
+        self._calls = Announcer(self._watch, notebook, timeout)
+        set_lookout(self._calls.attempting)
         try:
             with warnings.catch_warnings(action="ignore"), state.afresh():
                 with state.loading():
@@ -68,7 +70,7 @@ class Executor:
         self._compiler = working_compiler(self._target, self._place) if mode == COMPILED else None
         return description_of(self._target, self._place)
 
-    def prepare(self, terms: Terms, notebook: Notebook) -> None:
+    def prepare(self, terms: Terms) -> None:
         spec, self._checks, _ = terms.standard
         limits = terms.skipped_dtypes, terms.disabled, terms.max_size, terms.known, terms.timeout
         self._context = Context(
@@ -76,16 +78,15 @@ class Executor:
         )
         if self._compiler:
             self._context = in_compiled_mode(self._context, self._checks, self._compiler)
-        self._notebook = notebook
-        self._probed: dict[str, str] = {}  # the cause, for each call in which a probe died
+        prober = partial(self._calls.probe, require_health=self._require_health)
         # A probe is an eager call, which says nothing of a compiled one.
-        self._deadly = None if self._compiler else Deadly(self._context, self._checks, self._probe)
+        self._deadly = None if self._compiler else Deadly(self._context, self._checks, prober)
 
     def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:
         """The calls that `deaths` name are not made again. Raises `Died` for a new one."""
         job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
         is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
-        self._note, self._step = Note(), None
+        self._calls.announce(Note())
 
         def before_call(step: Step) -> None:
             self._require_memory()
@@ -98,9 +99,9 @@ class Executor:
             key = digest(step.key)
             if key in causes:
                 met.add(key)
-            if cause := causes.get(key) or self._probed.get(key):
+            if cause := causes.get(key) or self._calls.causes.get(key):
                 raise Crashed(step, cause)
-            self._announce(Note(key, step.setting.clauses, step.program.source), step)
+            self._calls.announce(Note(key, step.setting.clauses, step.program.source), step)
 
         try:
             with self._watch.over_job(self._context.timeout), state.afresh():
@@ -121,43 +122,10 @@ class Executor:
             cause = (
                 hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
             )
-            raise Died(self._note, cause) from None
+            raise Died(self._calls.note, cause) from None
         # A crash that did not come again is not forgotten.
         unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
         return self._with_death(job, done, unmet[0]) if unmet else done
-
-    def _announce(self, note: Note, step: Step | None) -> None:
-        self._note, self._step = note, step
-        self._watch.before(note)
-
-    def _probe(self, name: str, make: Callable[[BeforeCall], None]) -> None:
-        """A death in it is the host's to write down, since this process may not live to."""
-        probe, before = digest(name), (self._note, self._step)
-        self._require_health(blames_last=False)  # what the job has done so far is not the probe's doing
-        patience = 2 * (self._context.timeout or _LONGEST_PROBE) + _TIME_TO_NOTICE
-        fate = self._notebook.claim(probe, patience, lambda: self._announce(*before))
-        if fate and not fate.key:
-            return
-
-        def before_call(step: Step) -> None:
-            key = digest(step.key)
-            if fate and fate.key == key:
-                self._probed[key] = fate.cause
-                self._announce(*before)
-                raise Fatal(Crashed(step, fate.cause))
-            self._announce(Note(key, step.setting.clauses, step.program.source, probe), step)
-
-        self._announce(Note(probe=probe), None)
-        try:
-            with state.afresh():
-                make(before_call)
-        except Exception:
-            if not fate:
-                self._notebook.release(probe)
-            raise
-        self._require_health(blames_last=True)
-        self._notebook.write(probe, fate or Fate())
-        self._announce(*before)
 
     def give_up(self, api: str, nodeid: str, death: Died) -> JobResult:
         """The results of a job that cannot be run to its end. The library is not called."""
@@ -173,7 +141,7 @@ class Executor:
 
     def _exhausted(self) -> Exhausted:
         """The last call is a matter of chance, so its clauses are not the ones to blame."""
-        return Exhausted(self._note._replace(clauses=["values"]), OUT_OF_MEMORY)
+        return Exhausted(self._calls.note._replace(clauses=["values"]), OUT_OF_MEMORY)
 
     def _require_memory(self) -> None:
         """With memory to spare, a MemoryError is a fault of the call like any other."""
@@ -184,13 +152,13 @@ class Executor:
 
     def _require_health(self, blames_last: bool) -> None:
         if error := complaint(self._target):
-            raise Died(self._note if blames_last else Note(), f"{UNUSABLE}: {error}")
+            raise Died(self._calls.note if blames_last else Note(), f"{UNUSABLE}: {error}")
 
     def _with_death(self, job: Job, done: JobResult, death: Died) -> JobResult:
         clause, context = blamed_clause(job, death.note.clauses), self._context
-        if self._step and self._note == death.note:
+        if self._calls.step and self._calls.note == death.note:
             failure = crash_failure(
-                self._target, clause, Crashed(self._step, death.cause), {}, context.timeout
+                self._target, clause, Crashed(self._calls.step, death.cause), {}, context.timeout
             )
         else:
             failure = unplaced_failure(job, self._target.namespace.name, death.note.source, death.cause, {})

@@ -1,6 +1,7 @@
 """Where the library runs: in a process of its own that is replaced when it dies, or in this one."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from ..disk import require_scratch_room
@@ -10,6 +11,7 @@ from ..engine.run import JobResult
 from ..errors import UsageError, plain
 from ..official.lists import node_id
 from ..results.kinds import HANG
+from ..target.attempts import set_lookout
 from .execution import Executor
 from .notebook import Fate, Notebook
 from .printing import CapturedWatch, pass_on
@@ -48,7 +50,7 @@ class Host:
             try:
                 return self._ask("run", job.api.name, node_id(job), deaths)
             except Died as death:
-                if not self.is_lost and self._is_not_the_jobs(death):
+                if not self.is_lost and self._can_start_over(death):
                     continue
                 deaths.append(death)
                 is_traceable = death.note.key or death.cause.startswith(UNUSABLE)
@@ -57,7 +59,7 @@ class Host:
                 if is_hopeless or len(deaths) >= _MOST_DEATHS or hangs >= _MOST_HANGS:
                     return self._ask("give_up", job.api.name, node_id(job), death)
 
-    def _is_not_the_jobs(self, death: Died) -> bool:
+    def _can_start_over(self, death: Died) -> bool:
         """A death in a probe is noted for the whole run. Memory may have gone to earlier jobs."""
         probe, is_inherited = death.note.probe, isinstance(death, Exhausted) and self._had_earlier_jobs
         if not probe or self._notebook.read(probe):
@@ -76,11 +78,14 @@ class ThisProcess(Host):
         self._executor = Executor(self.watch, is_careful=True)
         self.watch.is_on = cuts_off
 
+    def stop(self) -> None:
+        set_lookout(nullcontext)
+
     def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
-        return self._executor.start(module, device, mode)
+        return self._executor.start(module, device, mode, timeout, self._notebook)
 
     def prepare(self, terms: Terms) -> None:
-        self._executor.prepare(terms, self._notebook)
+        self._executor.prepare(terms)
 
     def _ask(self, method: str, *arguments: Any) -> JobResult:
         try:
@@ -121,11 +126,14 @@ class OwnProcess(Host):
         try:
             process.ask("ready", timeout=0)
             description: Description = process.ask(
-                "start", self._module, self._device, self._mode, timeout=limit
+                "start", self._module, self._device, self._mode, self._timeout, self._notebook, timeout=limit
             )
         except Died as death:
             require_scratch_room()
             cause = hang_cause(limit) if isinstance(death, Silent) else death.cause
+            if self._can_start_over(Died(death.note, cause)):
+                self.stop()
+                return self._started()
             said = [f"  {plain(line)}" for line in process.printed.text.strip().splitlines()[-_LAST_WORDS:]]
             raise UsageError("\n".join([f"{self._module} cannot start: {cause}.", *said])) from None
         self._is_started, self._greeting = True, process.printed
@@ -139,7 +147,7 @@ class OwnProcess(Host):
         try:
             if not self._is_prepared:
                 pass_on(self._greeting)
-                process.ask("prepare", self._terms, self._notebook, timeout=0)
+                process.ask("prepare", self._terms, timeout=0)
                 self._is_prepared = True
             done: JobResult = process.ask(method, *arguments, timeout=self._timeout)
         except Died as death:

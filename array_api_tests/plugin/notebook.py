@@ -2,10 +2,12 @@
 
 import hashlib
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from ..errors import UsageError
 
 _POLL = 0.02
 
@@ -15,7 +17,7 @@ def digest(text: str) -> str:
 
 
 class Fate(NamedTuple):
-    """Of a probe: the key of the call that it died in, and the cause. Both are empty if it survived."""
+    """Of a probe: the key of the call that it died in, and the cause. The cause is empty if it survived."""
 
     key: str = ""
     cause: str = ""
@@ -30,7 +32,7 @@ class Notebook:
     def claim(self, probe: str, patience: float, while_waiting: Callable[[], None]) -> Fate | None:
         """Its fate, or None if the caller is to make it. One that another worker is making is waited for."""
         for _ in range(round(patience / _POLL)):
-            with suppress(FileExistsError):
+            with self._writing(), suppress(FileExistsError):
                 (self.folder / probe).touch(exist_ok=False)
                 return None
             if fate := self.read(probe):
@@ -46,8 +48,18 @@ class Notebook:
         return None
 
     def write(self, probe: str, fate: Fate) -> None:
-        (self.folder / probe).write_text(f"{fate.key}\0{fate.cause}\0", encoding="utf-8", errors="replace")
+        with self._writing():
+            (self.folder / probe).write_text(
+                f"{fate.key}\0{fate.cause}\0", encoding="utf-8", errors="replace"
+            )
 
     def release(self, probe: str) -> None:
         """It is to be made again."""
         (self.folder / probe).unlink(missing_ok=True)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UsageError(f"cannot write to {self.folder}: {error.strerror}") from None

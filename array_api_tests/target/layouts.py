@@ -10,7 +10,8 @@ from ..cases.arrays import Array, Shape
 from ..cases.capsules import read_capsule
 from ..cases.data import positions
 from ..cases.layouts import BASE_MAKERS, LAYOUTS
-from ..errors import LIBRARY_ERRORS
+from ..errors import LIBRARY_ERRORS, Blocked
+from .attempts import attempting
 from .transfer import Transfer
 
 CONFIRMED, UNCONFIRMED, IMPOSSIBLE = "confirmed", "unconfirmed", "cannot be made"
@@ -29,13 +30,19 @@ def probe_layouts(transfer: Transfer, device: str | None, dtypes: list[str]) -> 
         dtype = next((d for d in ("float32", "complex64", "int32") if d in dtypes and d[0] in kinds), None)
         if dtype is None:
             continue
-        with suppress(*LIBRARY_ERRORS):
-            array = Array(positions(dtype, _PROBE)).viewed(name)
-            made = transfer.put(array, device)
-            if made.layout == name and transfer.holds(made.value, array):
-                plain = transfer.put(Array(array.data), device).value
-                found[name] = _arrival(transfer, name, array, made.value, plain)
+        try:
+            with attempting(LAYOUTS[name].view if name in LAYOUTS else name), suppress(*LIBRARY_ERRORS):
+                found[name] = _probe(transfer, name, Array(positions(dtype, _PROBE)).viewed(name), device)
+        except Blocked:
+            transfer.deadly_layouts.add(name)
     return found
+
+
+def _probe(transfer: Transfer, name: str, array: Array, device: str | None) -> str:
+    made = transfer.put(array, device)
+    if made.layout != name or not transfer.holds(made.value, array):
+        return IMPOSSIBLE
+    return _arrival(transfer, name, array, made.value, transfer.put(Array(array.data), device).value)
 
 
 def fitting(transfer: Transfer, name: str) -> Callable[[Shape], bool]:
@@ -73,7 +80,7 @@ class _HostViews:
 
 
 def _capsule_memory(value: Any) -> Memory | None:
-    with suppress(*LIBRARY_ERRORS):
+    with suppress(*LIBRARY_ERRORS), attempting("__dlpack__"):
         found = read_capsule(value.__dlpack__())
         return found["strides"] or _CONTIGUOUS, found["address"] % 16
     return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
@@ -18,6 +18,7 @@ from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
 from ..oracle.compare import differs
 from . import routes
 from .adapters import Adapter, choose_adapter
+from .attempts import attempting
 from .state import IN_LIBRARY
 
 Reader = Callable[[Any], Any]
@@ -44,10 +45,19 @@ def same_data(got: Data, want: Data) -> bool:
     return got.tobytes() == want.tobytes() or not differs(got, want).any()
 
 
+def _attempting(reader: Reader) -> AbstractContextManager[object]:
+    """Most readers export the array, and stand or fall together."""
+    others = (routes.through_buffer, routes.element_by_element)
+    exports = reader in (*routes.READERS, *routes.LAST_RESORTS) and reader not in others
+    return attempting("__dlpack__" if exports else getattr(reader, "__name__", "to_host"))
+
+
 class Transfer:
     def __init__(self, name: str, scope: dict[str, Any]) -> None:
         self.scope = scope
         self.stand_ins: dict[str, str] = {}  # for each dtype whose name is missing, source that gives it
+        self.deadly_layouts: set[str] = set()  # making one has killed a process
+        self._deadly_routes: set[str] = set()
         self.implied_device: str | None = None  # the only one there is, if no route in can name it
         data, sample = self._first_array(name)
         self.adapter: Adapter = choose_adapter(scope["xp"], sample)
@@ -105,17 +115,23 @@ class Transfer:
     def _proved_readers(self, name: str, data: Data) -> list[Reader]:
         """Readers that bring `data` back, then those that refuse it but may serve another device."""
         samples = []
-        for source in self._puts(dtype_name(data), None):
-            with suppress(*LIBRARY_ERRORS):
-                samples.append(self._evaluate(source, data))
+        for route in self._routes(None):
+            try:
+                with attempting(route), suppress(*LIBRARY_ERRORS):
+                    samples.append(self._evaluate(self._spelled(route, dtype_name(data), None), data))
+            except Blocked:
+                self._deadly_routes.add(route)
         proved: list[Reader] = []
         refusing: list[Reader] = []
         for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
             if proved and reader is routes.element_by_element:
                 continue  # too slow to be worth having as a spare
             try:
-                if any(same_data(reader(sample), data) for sample in samples):
-                    proved.append(reader)
+                with _attempting(reader):
+                    if any(same_data(reader(sample), data) for sample in samples):
+                        proved.append(reader)
+            except Blocked:
+                continue
             except LIBRARY_ERRORS:
                 refusing.append(reader)
         if not proved:
@@ -129,7 +145,7 @@ class Transfer:
         """An adapter's reader is trusted to read every array, so what it raises is the array's fault."""
         proved: list[Reader] = []
         for reader in () if self.adapter.to_host else routes.LAST_RESORTS:
-            with suppress(*LIBRARY_ERRORS):
+            with suppress(*LIBRARY_ERRORS), _attempting(reader):
                 if same_data(reader(self.put(Array(data), None).value), data):
                     proved.append(reader)
         return proved
@@ -140,14 +156,22 @@ class Transfer:
 
     def _puts(self, dtype: str, device: str | None, widened: bool = False) -> Iterator[str]:
         device = None if device == self.implied_device else device
+        return (self._spelled(route, dtype, device) for route in self._routes(device, widened))
+
+    def _routes(self, device: str | None, widened: bool = False) -> list[str]:
         native = ("put({data}, {place})",) if self.adapter.put else ()
         standard = (*[routes.PUT_WIDENED] * widened, *routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
         # A library with a current device may lack `device=`.
-        for route in (*native, *standard) if device and self.adapter.use_device else (*standard, *native):
-            keyword = f", device={device}" if device else ""
-            yield route.format(data="{data}", dtype=self.dtype_source(dtype), device=keyword, place=device)
+        ordered = (*native, *standard) if device and self.adapter.use_device else (*standard, *native)
+        return [route for route in ordered if route not in self._deadly_routes]
+
+    def _spelled(self, route: str, dtype: str, device: str | None) -> str:
+        keyword = f", device={device}" if device else ""
+        return route.format(data="{data}", dtype=self.dtype_source(dtype), device=keyword, place=device)
 
     def has_layout(self, array: Array) -> bool:
+        if array.layout in self.deadly_layouts:
+            return False
         if array.layout in LAYOUTS:
             return array.layout != "plain" and self.adapter.has_views
         representation = self.adapter.representations.get(array.layout)

@@ -1,0 +1,84 @@
+"""Announces calls to the watch, and enters in the notebook those that are made once for the whole run."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ..engine.crash import Crashed, Step
+from ..engine.deadly import BeforeCall, Fatal
+from ..errors import Blocked
+from ..target import state
+from .notebook import Fate, Notebook, digest
+from .watch import Note, Watch
+
+# Seconds, for how long to wait for a probe that another worker has begun: that worker may have been killed.
+_LONGEST_PROBE, _TIME_TO_NOTICE = 600, 30
+
+
+class Announcer:
+    """A death in a probe is the host's to write down, since this process may not live to."""
+
+    def __init__(self, watch: Watch, notebook: Notebook, timeout: float) -> None:
+        self._watch, self._notebook = watch, notebook
+        self._patience = 2 * (timeout or _LONGEST_PROBE) + _TIME_TO_NOTICE
+        self.note = Note()  # of the last call
+        self.step: Step | None = None
+        self.causes: dict[str, str] = {}  # by the key of each call in which a probe died
+        self._attempts: dict[str, Fate] = {}
+
+    def announce(self, note: Note, step: Step | None = None) -> None:
+        self.note, self.step = note, step
+        self._watch.before(note)
+
+    def _claim(self, probe: str) -> Fate | None:
+        return self._notebook.claim(probe, self._patience, lambda: self._watch.before(self.note))
+
+    def probe(
+        self, name: str, make: Callable[[BeforeCall], None], require_health: Callable[[bool], None]
+    ) -> None:
+        """Make a probe, unless it is known to survive. Raises `Fatal` if it is known to die."""
+        probe, before = digest(name), (self.note, self.step)
+        require_health(False)  # what the job has done so far is not the probe's doing
+        fate = self._claim(probe)
+        if fate and not fate.key:
+            return
+
+        def before_call(step: Step) -> None:
+            key = digest(step.key)
+            if fate and fate.key == key:
+                self.causes[key] = fate.cause
+                self.announce(*before)
+                raise Fatal(Crashed(step, fate.cause))
+            self.announce(Note(key, step.setting.clauses, step.program.source, probe), step)
+
+        self.announce(Note(probe=probe))
+        try:
+            with state.afresh():
+                make(before_call)
+        except Exception:
+            if not fate:
+                self._notebook.release(probe)
+            raise
+        require_health(True)
+        self._notebook.write(probe, fate or Fate())
+        self.announce(*before)
+
+    @contextmanager
+    def attempting(self, name: str) -> Iterator[None]:
+        probe, before = digest(name), (self.note, self.step)
+        if fate := self._attempts.get(probe) or self._claim(probe):
+            self._attempts[probe] = fate
+            if fate.cause:
+                raise Blocked(name, "crashed")
+            yield
+            return
+        self.announce(Note(probe=probe))
+        try:
+            yield
+        except Exception:
+            self._survived(probe, *before)
+            raise
+        self._survived(probe, *before)
+
+    def _survived(self, probe: str, note: Note, step: Step | None) -> None:
+        self._notebook.write(probe, Fate())
+        self.announce(note, step)
