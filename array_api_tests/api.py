@@ -9,6 +9,7 @@ from .cases.data import complex_from, cycled, edges, positions, scattered
 from .cases.differentiable import VECTOR, Form, operand
 from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_shape, to_lanes, with_side
 from .cases.literals import preview
+from .cases.magnitudes import every_binade
 from .cases.matrices import CONDITION, Kind, Known, diagonalisable, general, hermitian
 from .cases.operands import beside_a_scalar, crossed
 from .cases.rounding import around_ties
@@ -16,6 +17,7 @@ from .engine.aliasing import Independent, Shares, is_shared, relation, write_sho
 from .engine.case import Case, exactly, file_under
 from .engine.check import check, over
 from .engine.comparisons import Equals, Near
+from .engine.culprits import Culprits
 from .engine.derivatives import (
     FORWARD,
     DerivativesAre,
@@ -36,6 +38,7 @@ from .engine.expectations import (
     Obeys,
     OnDevice,
     Raises,
+    are_gross,
     wrong_values,
 )
 from .engine.run import Run
@@ -50,6 +53,7 @@ from .spaces import (
     exchange,
     keys,
     machine,
+    magnitudes,
     matrices,
     memory,
     moving,
@@ -73,6 +77,7 @@ from .spaces.declaring import (
 )
 from .spaces.factors import Factor, choice
 from .spaces.keywords import HUGE_INTEGERS, OMITTED, SCALARS, axes, flag, keyword
+from .spaces.magnitudes import swept
 from .spaces.shapes import ELEMENT_SHAPES, FEW_SHAPES, PARTNER_SHAPES, SHAPES, SMALL_SHAPES
 from .spaces.sweeps import ARRAYS, Blueprint, grid
 from .spaces.values import (

@@ -24,7 +24,7 @@ def factors(a: Data, b: Data, result: str, terms: int) -> tuple[Data, Data]:
         return a, b
     if _magnitude(a) < _magnitude(b):
         return factors(b, a, result, terms)[::-1]
-    room = dt.bounds(result)[1] // max(terms, 1)
+    room = dt.bounds(result)[1] // max(min(terms, int((b != 0).sum())), 1)
     small = at_most(b, math.isqrt(room) if a is b else min(100, math.isqrt(room)))
     return small if a is b else at_most(a, room // max(_magnitude(small), 1)), small
 

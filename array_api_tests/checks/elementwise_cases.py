@@ -12,6 +12,7 @@ from ..api import (
     Array,
     Call,
     Case,
+    Culprits,
     Data,
     Equals,
     Expectation,
@@ -25,6 +26,7 @@ from ..api import (
     Run,
     Script,
     Unreadable,
+    are_gross,
     cycled,
     dt,
     file_under,
@@ -72,36 +74,47 @@ class Within(Expectation):
             return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype")
         return None
 
-    def wrong(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
-        """The positions of the first few wrong elements, and their answers."""
+    def _wrong(self, outcome: Outcome) -> tuple[Data, Answers, Culprits] | None:
+        """The positions of the wrong elements, the grossly wrong ones first, and their answers."""
         positions, rows, got = _sample(self.operands, outcome)
+        places = rows
         if self.places is not None:
-            judged = (rows := self.places[rows]) >= 0
+            judged = self.places[rows] >= 0
             positions, rows, got = positions[judged], rows[judged], got[judged]
+            places = self.places[rows]
         want = self.answers.want
-        if got.real.dtype == want.dtype and got.tobytes() == want.take(rows, axis=0).tobytes():
+        if got.real.dtype == want.dtype and got.tobytes() == want.take(places, axis=0).tobytes():
             return None
-        found = self.answers[rows].rejects(got).nonzero()[0][:4]
-        return (positions[found].tolist(), self.answers[rows[found]]) if len(found) else None
+        answers = self.answers[places]
+        if not (wrong := answers.rejects(got)).any():
+            return None
+        gross = wrong & are_gross(got, answers.values)
+        found = np.hstack([gross.nonzero()[0], (wrong & ~gross).nonzero()[0]])
+        return positions[found], answers[found], Culprits(self.operands.columns, rows[gross], rows[~gross])
 
     def fault(self, outcome: Outcome) -> str | None:
         got = outcome.host()
-        if (misfit := self._misfit(got)) or not (wrong := self.wrong(outcome)):
+        if (misfit := self._misfit(got)) or not (wrong := self._wrong(outcome)):
             return misfit
-        (first, *_), answers = wrong
+        positions, answers, culprits = wrong
+        first = int(positions[0])
         index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
         given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
-        return wrong_values(text, got.flat[wrong[0]], answers.values)
+        fault = wrong_values(text, got.flat[positions], answers.values)
+        fault.culprits = culprits
+        return fault
 
-    def culprits(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
+    def first_wrong(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
+        """The positions of a few wrong elements, and their answers."""
         with suppress(Unreadable, Inapplicable):
-            return None if outcome.error or self._misfit(outcome.host()) else self.wrong(outcome)
+            if not (outcome.error or self._misfit(outcome.host())) and (wrong := self._wrong(outcome)):
+                return wrong[0][:4].tolist(), wrong[1][np.arange(len(wrong[0]))[:4]]
         return None
 
     def assertion(self, script: Script) -> str:
         lines = f"got = {script.host('out')}\nassert got.shape == {self.operands.rows.shape}, got.shape\n"
-        if not (wrong := self.culprits(script.outcome)):
+        if not (wrong := self.first_wrong(script.outcome)):
             return f"{lines}assert got.dtype.kind in {'c' if self.answers.want.shape[1] == 2 else 'biuf'!r}"
         positions, answers = wrong
         lines += f"got, want = got.flat[{positions}], {script.literal(answers.values)}\n"
@@ -119,7 +132,7 @@ def reducer(
     def smaller(clause: str, outcome: Outcome) -> Iterator[Case]:
         within = compared.get(clause) or next(iter(compared.values()))
         if within.operands.rows.size > 1:
-            wrong = within.culprits(outcome)
+            wrong = within.first_wrong(outcome)
             yield from map(again, within.operands.reduced(wrong[0][0] if wrong else 0))
 
     return smaller
@@ -172,6 +185,10 @@ def arranged(
     """Operands of these values for which the standard gives a result. None if there are none."""
     if values is op.WHOLE_RANGE:
         table, offsets = tables.dense(function, dtypes), []
+    elif values is op.EVERY_BINADE:
+        table, offsets = tables.every_binade(function, promoted), []
+        if not len(table.binding):
+            return None
     elif block := tables.block(function, dtypes, promoted, values.fill):
         table, offsets = block.table, block.offsets
     else:

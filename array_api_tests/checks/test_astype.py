@@ -34,10 +34,12 @@ from ..api import (
     dtypes,
     flag,
     keyword,
+    magnitudes,
     one_array,
     over,
     partner_dtypes,
     relation,
+    swept,
 )
 from ..oracle.casts import cast_bounds, castable, is_a_neighbour
 
@@ -88,7 +90,9 @@ def _cast(x: Array, target: str, options: dict[str, Any]) -> Case:
 
 
 @check("astype", clauses=["values", "complex-to-bool", "dtype", "shape"])
-@over(x=arrays(shape=ELEMENT_SHAPES, values=CAST_VALUES), target=TARGETS, copy=flag())
+@over(
+    x=arrays(shape=ELEMENT_SHAPES, values=swept(CAST_VALUES, magnitudes.AT_ONCE)), target=TARGETS, copy=flag()
+)
 def test_cast(run: Run, x: Array, target: str, **options: Any) -> Case | None:
     return _cast(_defined_only(x, target), target, options) if _is_promised(run, options) else None
 

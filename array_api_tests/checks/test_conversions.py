@@ -5,9 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, Declaration, Holds, Raises, Run, check, dt, dtypes, scalars
+from ..api import (
+    Array,
+    Call,
+    Case,
+    Declaration,
+    Holds,
+    Raises,
+    Run,
+    check,
+    dt,
+    dtypes,
+    magnitudes,
+    scalars,
+    swept,
+)
 
 CONVERSIONS: dict[str, Any] = {f"__{f.__name__}__": f for f in (bool, complex, float, operator.index, int)}
+SCALARS = swept(scalars.EXACT_SCALARS, magnitudes.SCALARS)
 ERRORS = {error.__name__: error for error in (OverflowError, TypeError, ValueError)}
 
 
@@ -56,7 +71,7 @@ def test_conversion_to_scalar(run: Run) -> None:
         return
     special = [clause.facts["dtypes"] for clause in run.api.clauses.values() if "dtypes" in clause.facts]
     run.cover(
-        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=scalars.EXACT_SCALARS),
+        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=SCALARS),
         _conversion,
     )
     run.skip("the library computes its scalars", "lazy")

@@ -43,8 +43,10 @@ from ..api import (
     file_under,
     flag,
     keyword,
+    magnitudes,
     over,
     scalars,
+    swept,
     write_shows,
 )
 from ..oracle.limits import half_significand, lapack_tolerance
@@ -59,6 +61,7 @@ LIKE: dict[str, Any] = TYPED | {
     "source": creation.source_dtypes,
     "x": arrays("source", ELEMENT_SHAPES, ANY_VALUES.only("distinct", "extremes")),
 }
+FILLS = swept(scalars.SUITED_SCALARS, magnitudes.SCALARS)
 SAMPLED = TYPED | {"shape": choice({"matrix": (4, 6), "0-d": (), "empty vector": (0,)}, role="shape")}
 WATCHED = choice({"another result": "out[1]"}), choice({"the input": "x", "another result": "out[1]"})
 NOWHERE = choice({"no input": None})
@@ -94,7 +97,7 @@ def test_contents(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, 
 @over(
     lambda dtype, asked, fill: creation.implies(dtype, asked, fill),
     **SHAPED,
-    fill=scalars.SUITED_SCALARS,
+    fill=FILLS,
     named=creation.named(2),
 )
 def test_full(run: Run, dtype: str, asked: Any, shape: Shape, written: Any, fill: Any, named: int) -> Case:
@@ -118,7 +121,7 @@ def test_like(run: Run, dtype: str, asked: Any, x: Array) -> Case:
 @over(
     lambda dtype, fill: dt.is_integer(dtype) == isinstance(fill, int),
     **LIKE,
-    fill=scalars.SUITED_SCALARS,
+    fill=FILLS,
     named=creation.named(1),
 )
 def test_full_like(run: Run, dtype: str, asked: Any, x: Array, fill: Any, named: int) -> Case:
@@ -200,7 +203,7 @@ def _can_be_nested(asked: Any, shape: Shape) -> bool:
     x=arrays(
         "dtype",
         ELEMENT_SHAPES.plus({"empty rows": (2, 0)}).without("past 2**18"),
-        ANY_VALUES.only("extremes", "distinct", "small"),
+        swept(ANY_VALUES.only("extremes", "distinct", "small"), magnitudes.AT_ONCE),
         ["plain"],
     ),
     nesting=choice({"lists": "{0}.tolist()", "tuples": "as_tuples({0}.tolist())"}),

@@ -28,6 +28,7 @@ from ..api import (
     over,
     scattered,
     summands,
+    swept,
 )
 from ..oracle.products import diagonal_of
 from .numerics import GRADED, Expect, sums, typed, under
@@ -69,7 +70,7 @@ def _traces(x: Array, offset: int, worked_in: str, result: str) -> Expect:
 
 @check("linalg.trace", clauses=[*GRADED, "empty", "empty-sum"])
 @over(
-    x=arrays(shape=matrices.ANY_MATRICES, values=SUMMAND_VALUES),
+    x=arrays(shape=matrices.ANY_MATRICES, values=swept(SUMMAND_VALUES)),
     offset=matrices.OFFSETS,
     result=lambda run: NO_DTYPE["dtype" in run.api.parameters],
 )

@@ -28,6 +28,7 @@ from ..api import (
     dt,
     dtypes,
     edges,
+    every_binade,
     over,
     positions,
 )
@@ -65,7 +66,7 @@ class Measured(Within):
     dtype=dtypes(),
     shape=op.element_shapes,
     form=forms(*op.ARRAY_FORMS),
-    values=op.OPERAND_VALUES,
+    values=op.SWEPT_OPERAND_VALUES,
     layout=op.layouts(),
     x2_layout=op.layouts(1),
 )
@@ -149,7 +150,8 @@ def test_symmetry(run: Run, dtype: str, symmetry: str) -> Case:
 @over(dtype=dtypes())
 def test_wide_shifts(run: Run, dtype: str) -> Case:
     width = 8 * np.dtype(dtype).itemsize
-    counts = np.array([width, width + 1, 100, dt.bounds(dtype)[1]], dtype)
+    beyond = [count for count in every_binade(dtype) if count > width]
+    counts = np.array([width, width + 1, 100, dt.bounds(dtype)[1], *beyond], dtype)
     x1, x2 = (cycled(x, (LONG,)) for x in crossed([edges(dtype)[:9], counts]))
     want = np.array([-(x < 0) for x in x1.tolist()], dtype)
     return Case(Call(run.api.name, Array(x1), Array(x2)), {"wide-shifts": Equals(want)}, (dtype, dtype))

@@ -27,15 +27,17 @@ from ..api import (
     exactly,
     filled,
     keyword,
+    magnitudes,
     matrices,
     over,
     signals,
     summands,
+    swept,
 )
 from ..oracle import fourier
 from .numerics import GRADED, Expect, limits, near, typed, under
 
-SIGNALS = arrays(shape=signals.SIGNAL_SHAPES, values=signals.SIGNAL_VALUES)
+SIGNALS = arrays(shape=signals.SIGNAL_SHAPES, values=swept(signals.SIGNAL_VALUES))
 FREQUENCIES = ["fft.fftfreq", "fft.rfftfreq"]
 
 
@@ -124,7 +126,7 @@ def _frequencies(run: Run, dtype: str, n: int, d: float = 1.0) -> Expect:
 
 
 @check(FREQUENCIES, clauses=GRADED, implicit=False)
-@over(n=signals.WINDOWS, d=signals.SPACINGS)
+@over(n=signals.WINDOWS, d=swept(signals.SPACINGS, magnitudes.FLOATS))
 def test_frequencies(run: Run, n: int, **options: Any) -> Case:
     dtype, call = (
         run.default_dtype("real floating"),

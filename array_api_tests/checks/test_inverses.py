@@ -33,6 +33,7 @@ from ..api import (
     general,
     keyword,
     over,
+    swept,
 )
 from ..api import matrices as space
 from ..oracle import residuals
@@ -41,7 +42,8 @@ from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
 from .numerics import GRADED, Expect, near, obeying, together, typed
 
 DROPPING = ["linalg.pinv", "linalg.matrix_rank"]
-ORDINATES = arrays("dtype", space.ORDINATE_SHAPES, MODERATE_VALUES.only("distinct", "mostly zero", "small"))
+ORDINATE_VALUES = swept(MODERATE_VALUES.only("distinct", "mostly zero", "small"), name="x2_magnitude")
+ORDINATES = arrays("dtype", space.ORDINATE_SHAPES, ORDINATE_VALUES)
 POWERS = choice([3, -1, 0, 1, -2, 2, 6, 4, -5, 8, 11], st.integers(-8, 12))
 # Between the singular values of a matrix that has four: 1, 3/4, 1/2 and 1/4 of the largest.
 CUTS = np.array([0.625, 0.125, 0.875, 0.375, 0.625])

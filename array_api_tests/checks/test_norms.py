@@ -28,6 +28,7 @@ from ..api import (
     over,
     small,
     summands,
+    swept,
     to_lanes,
 )
 from ..api import matrices as space
@@ -36,7 +37,7 @@ from .numerics import GRADED, limits, near, typed, under
 from .reducing import REDUCTION, arranged, special_clause
 
 # ord=0 must count what has no real part.
-VALUES = MODERATE_VALUES.plus({"imaginary": Pattern(lambda *where: small(*where) * 1j, "c")})
+VALUES = swept(MODERATE_VALUES.plus({"imaginary": Pattern(lambda *where: small(*where) * 1j, "c")}))
 ORDERS = keyword(
     [1, inf, -1, 0, 3, -inf, 0.5, 2, -2, 2.5, -1.5, 1.0], st.floats(0.5, 6) | st.floats(-4, -0.5)
 )

@@ -21,6 +21,7 @@ from ..api import (
     dtype_factor,
     dtypes,
     filled,
+    magnitudes,
     matrices,
     over,
     summands,
@@ -102,6 +103,11 @@ def test_product(
     layout: str, x2_values: Pattern, x2_kind: str, x2_layout: str, **options: Any,
 ) -> Case:  # fmt: skip
     first, second = space.shapes(form, next(iter(options.values()), OMITTED), sizes)
+    if dt.is_integer(dtype):  # beside a single 1, the whole range of an operand is within that of the result
+        values, x2_values = (
+            space.ONE_ONE if magnitudes.is_swept(other) else own
+            for own, other in ((values, x2_values), (x2_values, values))
+        )
     x1 = space.operand(run, dtype, first, values, kind, layout, 0)
     x2 = (
         x1

@@ -34,9 +34,11 @@ from ..api import (
     file_under,
     flag,
     keyword,
+    magnitudes,
     orders,
     over,
     partner_dtypes,
+    swept,
     to_lanes,
 )
 from ..oracle import ordering as oracle
@@ -47,7 +49,7 @@ from .reducing import REDUCTION, USUAL, arranged, has_an_answer, special_clause
 @check(["argmax", "argmin"], clauses=USUAL)
 @over(
     has_an_answer,
-    x=arrays(values=orders.COMPARED_VALUES, along=None),
+    x=arrays(values=swept(orders.COMPARED_VALUES, magnitudes.BY_SIGN_AND_DECADE), along=None),
     axis=keyword(axes(none=True)),
     keepdims=flag(),
 )
@@ -58,7 +60,7 @@ def test_index_of_extreme(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check("count_nonzero", clauses=[*USUAL, "no-axes"])
-@over(x=arrays(values=orders.TRUTH_VALUES, along=None), **REDUCTION)
+@over(x=arrays(values=swept(orders.TRUTH_VALUES), along=None), **REDUCTION)
 def test_count_nonzero(run: Run, x: Array, **options: Any) -> Case:
     ones = (to_lanes(x.data, options.get("axis")) != 0).astype(run.default_dtype("indexing"))
     want = arranged(results("sum", ones), x, options)
@@ -66,7 +68,7 @@ def test_count_nonzero(run: Run, x: Array, **options: Any) -> Case:
 
 
 @check("nonzero", clauses=[*USUAL, "container", "zero-dimensional"])
-@over(x=arrays(values=orders.TRUTH_VALUES))
+@over(x=arrays(values=swept(orders.TRUTH_VALUES)))
 def test_nonzero(run: Run, x: Array) -> Case:
     if not x.shape:
         return Case(Call("nonzero", x), {"zero-dimensional": Raises()})
@@ -99,8 +101,10 @@ def _where(condition: Array, operands: list[Any], dtype: str, clause: str | None
 @check("where", clauses=USUAL)
 @over(
     orders.operands_broadcast,
-    x=arrays(shape=ELEMENT_SHAPES, values=CHOICES),
-    other=arrays("dtype", PARTNER_SHAPES, MOVED_VALUES.only("distinct", "extremes")),
+    x=arrays(shape=ELEMENT_SHAPES, values=swept(CHOICES, magnitudes.AT_ONCE)),
+    other=arrays(
+        "dtype", PARTNER_SHAPES, swept(MOVED_VALUES.only("distinct", "extremes"), magnitudes.AT_ONCE)
+    ),
     condition=arrays(orders.BOOLEAN, PARTNER_SHAPES, CONDITIONS),
     place=PLACES,
 )
@@ -145,7 +149,12 @@ def _search(run: Run, x1: Array, x2: Any, clause: str | None, options: dict[str,
 
 
 @check("searchsorted", clauses=USUAL)
-@over(x1=TABLES, x2=arrays("dtype", ELEMENT_SHAPES, orders.QUERY_VALUES), side=SIDES, sorter=keyword([None]))
+@over(
+    x1=replace(TABLES, values=swept(orders.TABLE_VALUES)),
+    x2=arrays("dtype", ELEMENT_SHAPES, swept(orders.QUERY_VALUES)),
+    side=SIDES,
+    sorter=keyword([None]),
+)
 def test_searchsorted(run: Run, x1: Array, x2: Array, **options: Any) -> Case:
     return _search(run, x1, x2, special_clause(x1, {}) or special_clause(x2, {}), options)
 

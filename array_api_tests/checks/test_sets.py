@@ -26,6 +26,7 @@ from ..api import (
     flag,
     orders,
     over,
+    swept,
 )
 from ..oracle.ordering import are_members, describes_set, distinct_numbers, miscounts
 from .reducing import USUAL, special_clause
@@ -47,7 +48,7 @@ def _described(run: Run, x: Array, **leeway: Any) -> Expectation:
 
 
 @check(UNIQUE, clauses=[*USUAL, "fields", "counts-order", "zero-dimensional"])
-@over(x=arrays(values=orders.COMPARED_VALUES))
+@over(x=arrays(values=swept(orders.COMPARED_VALUES)))
 def test_unique(run: Run, x: Array) -> Case:
     parts, index, distinct = _parts(run), run.default_dtype("indexing"), distinct_numbers(x.data).shape
     expect = {
@@ -89,8 +90,8 @@ def _isin(
 
 @check("isin", clauses=[*USUAL, "invert"])
 @over(
-    x1=arrays(shape=ELEMENT_SHAPES, values=orders.QUERY_VALUES),
-    x2=arrays("dtype", orders.TABLE_SHAPES, orders.TABLE_VALUES),
+    x1=arrays(shape=ELEMENT_SHAPES, values=swept(orders.QUERY_VALUES)),
+    x2=arrays("dtype", orders.TABLE_SHAPES, swept(orders.TABLE_VALUES)),
     invert=flag(),
 )
 def test_isin(run: Run, x1: Array, x2: Array, **options: bool) -> Case:

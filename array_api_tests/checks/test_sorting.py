@@ -24,6 +24,7 @@ from ..api import (
     keyword,
     orders,
     over,
+    swept,
     to_lanes,
 )
 from ..oracle import ordering as oracle
@@ -44,7 +45,7 @@ def _order(options: dict[str, Any]) -> dict[str, Any]:
 
 
 @check(SORTS, clauses=[*USUAL, "stable", "descending"])
-@over(x=arrays(shape=orders.SORTED_SHAPES, values=orders.COMPARED_VALUES, along=-1), **ORDER)
+@over(x=arrays(shape=orders.SORTED_SHAPES, values=swept(orders.COMPARED_VALUES), along=-1), **ORDER)
 def test_sort(run: Run, x: Array, **options: Any) -> Case:
     order = _order(options)
     if run.api.name == "sort":

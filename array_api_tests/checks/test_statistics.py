@@ -20,6 +20,7 @@ from ..api import (
     HasShape,
     Near,
     Obeys,
+    Pattern,
     Raises,
     Run,
     Shape,
@@ -32,13 +33,18 @@ from ..api import (
     file_under,
     keyword,
     lanes_shape,
+    magnitudes,
     over,
+    swept,
     to_lanes,
 )
 from ..oracle import reductions as oracle
 from .reducing import CUMULATION, REDUCTION, USUAL, arranged, has_an_answer, needs_no_axis, special_clause
 
-SUMMANDS = arrays(values=SUMMAND_VALUES, along=None)
+# A product has room for only a few values of a decade.
+_SUMMED, _MULTIPLIED = swept(SUMMAND_VALUES), swept(SUMMAND_VALUES, magnitudes.BY_SIGN_AND_DECADE)
+SUMMANDS = arrays(values=lambda run: _MULTIPLIED if run.api.name.endswith("prod") else _SUMMED, along=None)
+COMPARED = arrays(values=swept(ORDERED_VALUES, magnitudes.BY_SIGN_AND_DECADE), along=None)
 NAN_SHAPES = SHAPES.only("matrix", "0-d", "rank 3", "long", "past 32", "columns past 2**12", "past 2**16")
 NON_FINITE = arrays(dtypes("real floating"), NAN_SHAPES, NON_FINITE_VALUES, along=None)
 # Casting a complex number to a real dtype is not defined.
@@ -46,7 +52,7 @@ RESULT_DTYPES = dtype_keyword(lambda run, a, b: dt.is_complex(b) or not dt.is_co
 
 
 @check(["max", "min"], clauses=[*USUAL, "no-axes"])
-@over(has_an_answer, x=arrays(values=ORDERED_VALUES, along=None), **REDUCTION)
+@over(has_an_answer, x=COMPARED, **REDUCTION)
 def test_extreme(run: Run, x: Array, **options: Any) -> Case:
     """Each result is the greatest, or least, element along the axes."""
     want = arranged(oracle.results(run.api.name, to_lanes(x.data, options.get("axis"))), x, options)
@@ -58,12 +64,17 @@ def default_result(run: Run, dtype: str) -> str:
     return oracle.accumulator(dtype, run.default_dtype, run.api.facts.get("widens_floats", False))
 
 
-def _combination(run: Run, x: Array, options: dict[str, Any], clause: str | None = None) -> Case | None:
+def _combination(
+    run: Run, x: Array, options: dict[str, Any], clause: str | None = None, swept: bool = False
+) -> Case | None:
     """A sum, product or mean, of x made small enough that no order of work overflows."""
     name, axis, initial = run.api.name, options.get("axis"), options.get("include_initial", False)
     default = default_result(run, x.dtype)
     result = options["dtype"].name if options.get("dtype") else default
-    x = x.holding(oracle.within_range(name, x, axis, [default, result]))
+    if swept and name.endswith("prod"):
+        x = x.holding(oracle.few_factors(x, axis, result))
+    else:
+        x = x.holding(oracle.within_range(name, x, axis, [default, result]))
     if result in dt.HALF_PRECISION and dt.is_floating(x.dtype):  # a long product would compound the cast
         x = x.holding(x.data.astype(result).astype(x.dtype))
     call, lanes = Call(name, x, **options), to_lanes(x.data, axis)
@@ -88,14 +99,14 @@ def _combination(run: Run, x: Array, options: dict[str, Any], clause: str | None
 
 @check(["mean", "prod", "sum"], clauses=[*USUAL, "no-axes", "accuracy"])
 @over(x=SUMMANDS, **REDUCTION)
-def test_combination(run: Run, x: Array, **options: Any) -> Case | None:
-    return _combination(run, x, options)
+def test_combination(run: Run, x: Array, values: Pattern, **options: Any) -> Case | None:
+    return _combination(run, x, options, swept=magnitudes.is_swept(values))
 
 
 @check(oracle.STEPS, clauses=[*USUAL, "accuracy"])
 @over(needs_no_axis, x=SUMMANDS, **CUMULATION)
-def test_cumulation(run: Run, x: Array, **options: Any) -> Case | None:
-    return _combination(run, x, options)
+def test_cumulation(run: Run, x: Array, values: Pattern, **options: Any) -> Case | None:
+    return _combination(run, x, options, swept=magnitudes.is_swept(values))
 
 
 @check(["prod", "sum"], clauses=["dtype-keyword", "cast-first", *USUAL, "no-axes", "accuracy"])

@@ -23,6 +23,7 @@ from ..api import (
     keyword,
     orders,
     over,
+    swept,
     with_side,
 )
 from ..oracle import ordering as oracle
@@ -42,7 +43,7 @@ def _counts(shape: Shape, axis: Any) -> dict[str, int]:
 
 @check("top_k", clauses=CLAUSES)
 @over(
-    x=arrays(shape=orders.SORTED_SHAPES, values=orders.COMPARED_VALUES, along=-1),
+    x=arrays(shape=orders.SORTED_SHAPES, values=swept(orders.COMPARED_VALUES), along=-1),
     axis=keyword(axes()),
     k=choice(_counts),
     mode=keyword(["smallest", "largest"]),

@@ -26,9 +26,11 @@ from ..api import (
     file_under,
     from_lanes,
     keyword,
+    magnitudes,
     one_array,
     orders,
     over,
+    swept,
     to_lanes,
     with_side,
 )
@@ -38,8 +40,8 @@ from .reducing import REDUCTION, USUAL, arranged, special_clause
 ENDS, SMALL = ["prepend", "append"], differencing.VALUES.only("small")
 # The plainest point has one lane, so it must be one in which every element counts.
 TRUTHS = {
-    "all": orders.starting_with(orders.TRUTH_VALUES, "all true"),
-    "any": orders.starting_with(orders.TRUTH_VALUES, "true last"),
+    "all": swept(orders.starting_with(orders.TRUTH_VALUES, "all true")),
+    "any": swept(orders.starting_with(orders.TRUTH_VALUES, "true last"), magnitudes.BY_SIGN_AND_DECADE),
 }
 
 
@@ -59,7 +61,7 @@ def test_no_axes_only_converts(run: Run, x: Array) -> Case:
 @check("diff", clauses=[*USUAL, "order-zero"])
 @over(
     differencing.can_keep_rising,
-    x=arrays(shape=SHAPES.such_that(bool), values=differencing.VALUES),
+    x=arrays(shape=SHAPES.such_that(bool), values=swept(differencing.VALUES)),
     axis=keyword(axes()),
     n=differencing.ORDERS,
     prepend=differencing.LENGTHS,

@@ -7,11 +7,14 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from ..cases import dtypes as dt
 from ..cases.arrays import Data, Shape, dtype_name
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
 from ..target.library import Place
 from ..target.outcome import Outcome, Unreadable
+from .culprits import Culprits
 from .script import Script
 
 _GROSS = 0.01  # a smaller relative error is a near miss
@@ -22,6 +25,7 @@ class Fault(str):
 
     kind: str
     error: float
+    culprits: Culprits | None = None  # of an element-wise result
 
     def __new__(cls, text: str, kind: str, error: float = math.inf) -> "Fault":
         fault = super().__new__(cls, text)
@@ -38,11 +42,22 @@ def as_fault(text: str, kind: str) -> Fault:
     return text if isinstance(text, Fault) else Fault(text, kind)
 
 
+def _relative_errors(got: Data, want: Data) -> Data:
+    got, want = (x.astype("float64") if dtype_name(x) in dt.HALF_PRECISION else x for x in (got, want))
+    return np.asarray(
+        abs(got - want) / abs(want) if want.dtype.kind in "fc" else np.full(got.shape, math.inf)
+    )
+
+
+def are_gross(got: Data, want: Data) -> Data:
+    """Which of these wrong elements are no near miss."""
+    errors = _relative_errors(got, want)
+    return np.asarray(~((errors > 0) & (errors < _GROSS)))
+
+
 def wrong_values(text: str, got: Data, want: Data) -> Fault:
     """The fault for these wrong elements."""
-    got, want = (x.astype("float64") if dtype_name(x) in dt.HALF_PRECISION else x for x in (got, want))
-    error = (abs(got - want) / abs(want)).max() if want.dtype.kind in "fc" else math.inf
-    return Fault(text, "wrong value", float(error))
+    return Fault(text, "wrong value", float(_relative_errors(got, want).max()))
 
 
 def raising(error: BaseException) -> str:

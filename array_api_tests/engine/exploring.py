@@ -1,18 +1,21 @@
-"""Runs one property: its plan, more plans around what fails, Hypothesis's draws, and the other devices."""
+"""Runs one property: its plan, more plans around what fails, its sweeps and draws, and the other devices."""
 
 from collections.abc import Collection
 from functools import lru_cache
 
 from ..errors import Blocked
+from ..results.kinds import When
 from ..spaces import planner
 from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
 from ..target.library import Place
 from .blaming import RAISES, Blame
 from .crash import ANOTHER_DEVICE, as_condition
+from .culprits import condition_on_values
 from .drawing import smallest_failing
 from .explaining import Cause, Explainer, Symptom, symptom_of
 from .judge import Judge
+from .sweeping import sweep
 from .trials import Trials
 
 _DETOURS = 3
@@ -46,6 +49,7 @@ class Exploration:
                 break
             self._go_around()
         self.settle()
+        sweep(trials, self._judge, self._explainer)
 
     def settle(self) -> None:
         """Explain all that was tried so far, and count it as planned."""
@@ -92,7 +96,7 @@ class Exploration:
 
     def file_findings(self, blame: Blame | None) -> None:
         for cause in self._explainer.causes:
-            when, refused = self._explainer.when(cause), self._refused_keyword(cause)
+            when, refused = self._when(cause), self._refused_keyword(cause)
             met = {finding.clause for _, finding in cause.findings}
             for point, finding in cause.findings:
                 finding.complexity, reason = self._complexity(point), None
@@ -108,6 +112,14 @@ class Exploration:
                     self._judge.tallies[finding.clause].blocked = str(reason)
                 else:
                     self._judge.file(finding, when, point.classes)
+
+    def _when(self, cause: Cause) -> When:
+        """If only the values matter, the wrong elements tell better which than the names of patterns do."""
+        when = self._explainer.when(cause)
+        if when.keys() <= set(self._space.having("values")):
+            planned = [found.fault.culprits for point, found in cause.findings if point.key in self._planned]
+            return condition_on_values(planned) or when
+        return when
 
     def _complexity(self, point: Point) -> int:
         plainest, free = self._space.classes, self._space.having("dtype", "shape")

@@ -119,7 +119,10 @@ class Judge:
         """`classes` are those of the finding's own point, which a known failure must include to excuse it."""
         tally, known = self.tallies[finding.clause], self.context.known
         failure = tally.clause.id, finding.dtypes, finding.fault.sized_kind
-        finding.expected = known.expects(*failure, as_condition(classes)) or (
+        where = as_condition(classes)
+        if culprits := finding.fault.culprits:
+            where = {**where, **culprits.classes(finding.drawn)}
+        finding.expected = known.expects(*failure, where) or (
             finding.drawn and known.expects_drawn(*failure, when)
         )
         tally.file(finding, when)

@@ -15,10 +15,11 @@ from ..spec import Api
 from . import formulas, functions, limits
 from .answers import Answers, parts_of, sign_bits
 from .conditions import Rule
+from .gross import GROWING_PART, one_digit
 
-# MPC takes very long over these when a part is large, and the result is out of range by then.
-_COMPLEX_REACH = dict.fromkeys(("cos", "cosh", "exp", "expm1", "sin", "sinh", "tan", "tanh"), 1000.0)
-_COMPLEX_REACH["pow"] = limits.MODERATE
+# MPC takes very long when a part of the operand is large. By then the result is out of range, or the period
+# is lost in rounding.
+_GROWING_REACH, _PERIODIC_REACH = 1000.0, 1e8
 _NUDGE = 2.0**-40
 
 
@@ -74,7 +75,7 @@ class Reference:
     """Every array has a row for each row of the operands."""
 
     defined: Data  # the standard says what the result is
-    binding: Data  # a wrong result fails a `must`; elsewhere `required` accepts anything
+    binding: Data  # `required` asks for half the significand or more; elsewhere for one digit, or nothing
     required: Answers
     recommended: Answers | None = None
     unit: Data | None = None  # the unit in the last place
@@ -136,17 +137,26 @@ def _passes_through_subnormal(columns: list[Data], dtype: str) -> Data:
     return np.array([0 < size < dt.smallest_normal(dtype) for size in sizes], bool)
 
 
+def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Data:
+    reach = [dt.largest(dtype)] * 2
+    if function.is_formula:
+        reach = [formulas.REACH] * 2
+    elif function.name in GROWING_PART or function.name == "pow":
+        reach = [_PERIODIC_REACH] * 2
+        if function.name in GROWING_PART:
+            reach[GROWING_PART[function.name]] = _GROWING_REACH
+    return np.asarray(np.hstack([abs(parts_of(x)) <= reach for x in columns]).all(axis=1))
+
+
 def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
     rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
     result, moderate = function.result_dtype(dtype), is_moderate(columns)
-    sizes = abs(np.hstack([parts_of(x) for x in columns]))
-    reach = formulas.REACH if function.is_formula else _COMPLEX_REACH.get(function.name, math.inf)
-    wanted = wanted & (sizes <= (min(reach, dt.largest(dtype)) if is_complex else math.inf)).all(axis=1)
+    if is_complex:
+        wanted = wanted & _is_within_reach(function, columns, dtype)
     if function.name == "remainder":
         wanted = wanted & ~_passes_through_subnormal(columns, dtype)
     flat_limit = None if is_complex else limits.ULPS.get(function.name)
-    conditioned = wanted & (not rounded) & (moderate | (not is_complex and flat_limit is None))
-    high, low, condition = _precisely(function, columns, result, wanted, conditioned)
+    high, low, condition = _precisely(function, columns, result, wanted, conditioned=not rounded)
     want = data.rounded(high, dt.real_of(result))
     size = abs(high).max(axis=1, keepdims=True)
     defined = wanted & (abs(want) < math.inf if is_complex else want == want).all(axis=1)
@@ -159,12 +169,18 @@ def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) 
         return Reference(defined, defined, either, answers, unit, residue)
     slack = 4 * _flushing(size / 4, result)  # a step on the way may be flushed too
     binding = defined & moderate & (size[:, 0] < math.inf) & (condition <= limits.WELL_CONDITIONED)
-    ulps = flat_limit or limits.OTHER_ULPS * condition.clip(1)[:, None]
+    scaled = moderate | (not is_complex or function.name == "pow")
+    ulps = flat_limit or limits.OTHER_ULPS * (condition * scaled).clip(1)[:, None]
     if result in dt.HALF_PRECISION:  # moderate operands can overflow here
         binding &= (size[:, 0] <= dt.largest(result)) & (condition <= limits.WELL_CONDITIONED_IN_HALF)
         ulps = limits.HALF_ULPS + ulps * dt.eps(dt.worked_in(result)) / dt.eps(result)
     other, loose = want.copy(), size * limits.half_significand(result) + slack
-    other[~binding], loose[~binding] = math.nan, math.inf
+    # A proposal's formula does not tell what may overflow on the way.
+    digit = (
+        math.inf if function.is_formula else one_digit(function.name, columns, size[:, 0], condition, result)
+    )
+    loose[:, 0] = np.where(binding, loose[:, 0], digit + slack[:, 0])
+    other[loose[:, 0] == math.inf] = math.nan
     tight = unit * ulps + slack
     tight[abs(want).max(axis=1) == math.inf] = 0
     unsigned = np.zeros(want.shape, bool)
@@ -188,9 +204,9 @@ def _across_a_tie(want: Data, error: Data) -> Data:
 
 
 def _precisely(
-    function: Function, columns: list[Data], result: str, wanted: Data, conditioned: Data
+    function: Function, columns: list[Data], result: str, wanted: Data, conditioned: bool
 ) -> tuple[Data, Data, Data]:
-    """The true results as the sum of two float64 arrays, and the condition numbers where they are asked."""
+    """The true results as the sum of two float64 arrays, and the condition numbers if they are asked for."""
     is_complex = columns[0].dtype.kind == "c"
     evaluate = function.precise("complex128" if is_complex else "float64")
     drop = complex if dt.is_complex(result) else float
@@ -206,7 +222,7 @@ def _precisely(
             y = evaluate(*x)
             high[i] = nearest = drop(y)
             low[i] = drop(y - nearest)
-            if conditioned[i]:
+            if conditioned:
                 moved = sum(abs(evaluate(*x[:k], x[k] * nudge, *x[k + 1 :]) - y) for k in range(len(x)))
                 condition[i] = moved / abs(y) / _NUDGE if moved > 0 else 0
     return parts_of(high), parts_of(low), condition

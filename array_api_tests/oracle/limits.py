@@ -29,6 +29,10 @@ MODERATE_REAL = (2.0**-10, 2.0**20)
 WELL_CONDITIONED = 64
 WELL_CONDITIONED_IN_HALF = 8  # so that a step which is rounded to half precision is only inaccurate
 
+# `must`, for any other operand: a larger relative error than this leaves no correct digit. Rounding may also
+# move each operand by this many eps, and if that can move the result by more than half, nothing is asked.
+NO_DIGIT, ROUNDED_OPERAND, ILL_CONDITIONED = 0.1, 4, 0.5
+
 # `must`: a floating floor_divide whose quotient is too large to have a fraction may be this many units off.
 LARGE_QUOTIENT_ULPS = 2
 

@@ -15,7 +15,7 @@ import numpy as np
 from ..cases import dtypes as dt
 from ..cases.arrays import Array, Data, dtype_name, kind_of
 from ..cases.data import complex_from
-from ..cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape
+from ..cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, to_lanes
 from ..cases.layouts import LAYOUTS
 from .limits import half_significand, lapack_tolerance
 
@@ -137,6 +137,21 @@ def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) 
     return np.asarray(
         np.where(kept & ((whole != 0) | (data == 0)), whole, sign) if product else whole
     ).astype(x.dtype)
+
+
+def few_factors(x: Array, axis: Axis, result: str) -> Data:
+    """The values of x that a product has room for in any order, at their own size. The others become 1."""
+    lanes = to_lanes(x.data, axis).copy()
+    room = math.log2(dt.bounds(result)[1]) - 0.01 if dt.is_integer(result) else dt.max_exponent(result) * 0.95
+    for lane in lanes:
+        left = room
+        for place, value in enumerate(lane.tolist()):
+            bits = abs(math.log2(abs(value)))
+            if bits < left:
+                left -= bits
+            else:
+                lane[place] = 1
+    return from_lanes(lanes, x.shape, axis)
 
 
 def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data]:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ..cases import binades, operands
 from ..cases import dtypes as dt
-from ..cases import operands
 from ..cases.arrays import Data, Shape
 from ..cases.data import PERIOD, cycled
 from ..cases.lanes import Fill
@@ -93,6 +93,11 @@ def dense(function: Function, dtypes: tuple[str, ...]) -> Table:
     if function.accuracy_in(dtype) == "approximate" or (len(dtypes) > 1 and not counts):
         return spanning(function, dtypes, dtype)
     return tabulate(function, operands.dense(dtypes, counts), dtype)
+
+
+@cache
+def every_binade(function: Function, dtype: str) -> Table:
+    return tabulate(function, binades.rows(dtype, function.operands), dtype)
 
 
 def with_scalars(function: Function, dtype: str, *scalars: complex | None) -> Table:

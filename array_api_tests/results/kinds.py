@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from ..cases.magnitudes import RANGES
+
 # For each factor that matters, the classes that fail.
 When = Mapping[str, Sequence[str]]
 
@@ -28,16 +30,21 @@ def is_within(kind: str, known: str) -> bool:
     return unsized(kind) == unsized(known) and size_of(kind) <= size_of(known) + 1
 
 
+def _members(classes: Sequence[str]) -> set[str | int]:
+    """A range of values stands for the bands in it."""
+    return {member for each in classes for member in RANGES.get(each, [each])}
+
+
 def meets(when: When, known: When) -> bool:
     """Whether a condition is no wider than a known one. A drawn value may be like any class."""
     return all(
-        factor in when and all(each in classes or each == "drawn" for each in when[factor])
+        factor in when and _members(when[factor]) - {"drawn"} <= _members(classes)
         for factor, classes in known.items()
     )
 
 
 def overlaps(one: When, other: When) -> bool:
-    return all(not set(one[factor]).isdisjoint(other[factor]) for factor in one.keys() & other.keys())
+    return all(_members(one[factor]) & _members(other[factor]) for factor in one.keys() & other.keys())
 
 
 def condition_text(when: When) -> str:

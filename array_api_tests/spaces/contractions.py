@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from ..cases import dtypes as dt
@@ -14,8 +15,9 @@ from ..cases.matrices import structured
 from .declaring import Declared, Setting, arrays, filled
 from .factors import Factor, Rule, asking, choice
 from .keywords import OMITTED, keyword
+from .magnitudes import swept
 from .matrices import STRUCTURES
-from .values import SUMMAND_VALUES, Pattern
+from .values import SUMMAND_VALUES, Pattern, marked
 
 Sizes = tuple[int, int, int]  # of the axes m, k and n
 SIZES = Factor(
@@ -127,10 +129,13 @@ RULES: list[Rule] = [
     lambda x2_layout, same: x2_layout == "plain" or not same,
 ]
 VALUES = SUMMAND_VALUES.only("distinct", "extremes", "small", "constant", "mostly zero", "large")
+ONE_ONE = Pattern(lambda dtype, size, seed: marked(np.zeros(size, dtype), 1, -1))
 _OPERAND = {"values": VALUES, "kind": STRUCTURES, "layout": lambda run: arrays().factors("", run)["layout"]}
 OPERANDS: dict[str, Any] = {
     "sizes": SIZES,
     **{prefix + name: factor for prefix in ("", "x2_") for name, factor in _OPERAND.items()},
+    "values": swept(VALUES),
+    "x2_values": swept(VALUES, name="x2_magnitude"),
     "same": choice({"two arrays": False, "the same object": True}),
 }
 

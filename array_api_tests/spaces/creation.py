@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from ..cases import dtypes as dt
 from ..cases.arrays import Shape
 from ..cases.calls import DType
-from .factors import Classes, Factor, choice
+from .factors import Classes, Factor, Sweep, choice
 from .keywords import HUGE_INTEGERS, OMITTED, keyword
+from .magnitudes import SCALARS, by_sign_and_decade, swept
 from .scalars import SUITED_SCALARS, suited_scalars
 from .shapes import SHAPES
 
@@ -135,6 +136,14 @@ def _units(dtype: str, asked: Any) -> Classes:
     return {name: units for name, units in every.items() if implies(dtype, asked, *units)}
 
 
+def _scaled_units(dtype: str) -> Classes:
+    """The plainest range is within 60 units of zero."""
+    if dt.is_floating(dtype):
+        return by_sign_and_decade(dtype, lambda decade, sign: (sign * 10.0**decade,) * 3)
+    units = by_sign_and_decade(dtype, lambda decade, sign: (sign * 10**decade,) * 3)
+    return {name: each for name, each in units.items() if 60 * abs(each[0]) <= dt.bounds(dtype)[1]}
+
+
 def _are_floats(units: Units) -> bool:
     return int not in map(type, units)
 
@@ -206,7 +215,7 @@ def _lengths(classes: Any, draw: Any, *masking: str) -> Factor:
 
 
 STEPPED = {
-    "units": choice(_units),
+    "units": swept(choice(_units), Sweep(_scaled_units)),
     "form": choice(_forms),
     "start": choice(_starts, lambda form: st.integers(0, 100 * _has(form, "start"))),
     "step": choice(
@@ -264,8 +273,12 @@ def _ends(dtype: str, ordinary: complex) -> Classes:
 
 _EIGHTHS = st.integers(-800, 800).map(lambda number: number / 8)
 SPACED = {
-    "start": choice(lambda dtype: _ends(dtype, -1.375 - 2j), _EIGHTHS),
-    "stop": choice(lambda dtype, start: {**_ends(dtype, 7.75 + 4.25j), "the start": start}, _EIGHTHS),
+    "start": swept(choice(lambda dtype: _ends(dtype, -1.375 - 2j), _EIGHTHS), SCALARS),
+    "stop": swept(
+        choice(lambda dtype, start: {**_ends(dtype, 7.75 + 4.25j), "the start": start}, _EIGHTHS),
+        SCALARS,
+        "stop_magnitude",
+    ),
     "num": _lengths(
         {"ordinary": 50, "two": 2, "one": 1, "zero": 0, **_LENGTHS}, st.integers(0, 99), "one", "zero"
     ),

@@ -40,6 +40,14 @@ def asking(names: Sequence[str], function: Callable[..., Any]) -> Callable[..., 
     return renamed
 
 
+@dataclass(frozen=True)
+class Sweep:
+    """More classes of a factor, which only the plainest call of each dtype meets, and on every plan."""
+
+    classes: Callable[..., Classes]  # a function of other factors
+    name: str = "magnitude"  # of the factor, in the condition of a failure
+
+
 @dataclass(frozen=True, eq=False)
 class Factor:
     """One thing that may vary: named classes, the plainest first, and a strategy over its whole domain.
@@ -57,6 +65,7 @@ class Factor:
     masking: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
     revealing: str = ""  # a class, such as a shape with room for vector code, that shows what others do
     is_device: bool = False  # its classes are devices, or routes between them
+    sweep: Sweep | None = None
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -143,6 +152,22 @@ class Space:
             {**self.classes, name: list(factor.fitting({}))},
         )
         return space
+
+    @property
+    def sweeps(self) -> list[str]:
+        return list({factor.sweep.name: None for factor in self.factors.values() if factor.sweep})
+
+    def swept(self, point: Point, sweep: str) -> list[Point]:
+        """The point in each class of a sweep."""
+        moved = {n: f.sweep for n, f in self.factors.items() if f.sweep and f.sweep.name == sweep}
+        classes = apply(next(iter(moved.values())).classes, point.values)
+        return [
+            Point(
+                {**point.classes, **dict.fromkeys([*moved, sweep], each)},
+                {**point.values, **dict.fromkeys(moved, value)},
+            )
+            for each, value in classes.items()
+        ]
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, factor in self.factors.items() if factor.role in roles]

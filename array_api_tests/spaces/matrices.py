@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from ..cases.arrays import Shape
 from ..cases.matrices import Kind
 from .declaring import Declared, arrays
-from .factors import Classes, Factor, choice
+from .factors import Classes, Factor, Sweep, choice
 from .keywords import keyword
+from .magnitudes import MATRICES
 from .shapes import SHAPES
 from .values import Pattern, distinct, patterns
 
@@ -98,7 +99,7 @@ STRUCTURES = Factor(
 )
 
 
-def kinds(classes: Mapping[str, Kind]) -> Declared:
+def kinds(classes: Mapping[str, Kind], sweep: Sweep | None) -> Declared:
     """These kinds, less those whose clause the API lacks."""
 
     @cache
@@ -109,7 +110,7 @@ def kinds(classes: Mapping[str, Kind]) -> Declared:
             if (singular or not kind.is_singular) and (ill or kind.spectrum != "ill")
         }
         draw = st.builds(replace, st.sampled_from(list(kept.values())), seed=st.integers(0, 999))
-        return Factor(kept, draw, "values")
+        return Factor(kept, draw, "values", sweep=sweep)
 
     return lambda run: factor(run.has("rank-deficient"), run.has("accuracy"))
 
@@ -129,9 +130,11 @@ PLAINEST = Pattern(distinct)
 DISTINCT = patterns({"distinct": PLAINEST})
 
 
-def matrices(shapes: Declared, classes: Mapping[str, Kind] = KINDS, **options: Any) -> dict[str, Any]:
+def matrices(
+    shapes: Declared, classes: Mapping[str, Kind] = KINDS, sweep: Sweep | None = MATRICES, **options: Any
+) -> dict[str, Any]:
     """The parts of a space: `kind`, and `x`, which has the dtype, shape and layout to make that kind in."""
-    return {"x": arrays(shape=shapes, values=DISTINCT, **options), "kind": kinds(classes)}
+    return {"x": arrays(shape=shapes, values=DISTINCT, **options), "kind": kinds(classes, sweep)}
 
 
 FEW_SQUARES = arrays(
@@ -157,6 +160,7 @@ _FOUR = {"tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
 FOUR_SINGULAR_VALUES = matrices(
     choice(_FOUR, role="shape"),
     {"dense": Kind(), "unlike sizes": UNLIKE, "marginal": Kind("permutation", "marginal")},
+    sweep=None,
     layouts=["plain"],
 )
 

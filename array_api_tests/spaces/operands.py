@@ -15,7 +15,7 @@ from ..cases.arrays import Data, Shape
 from ..cases.data import landmarks
 from ..cases.layouts import LAYOUTS
 from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
-from .factors import Classes, Factor, choice
+from .factors import Classes, Factor, Sweep, choice
 from .keywords import SCALARS, as_scalar, scalar_classes
 from .shapes import ELEMENT_SHAPES, SHAPES
 from .values import Pattern, palettes
@@ -113,8 +113,8 @@ def _pool(values: Callable[[str, int], Data]) -> Pattern:
 
 
 EVERYDAY = _pool(operands.everyday)
-# These two are told from it by identity. Sharing its fill, they share its table.
-WHOLE_RANGE, CONSTANT = replace(EVERYDAY), replace(EVERYDAY)
+# These are told from it by identity. Sharing its fill, they share its table.
+WHOLE_RANGE, CONSTANT, EVERY_BINADE = replace(EVERYDAY), replace(EVERYDAY), replace(EVERYDAY)
 OPERAND_VALUES = Factor(
     {
         "whole range": WHOLE_RANGE,  # whole rows of operands, which cannot be broadcast
@@ -125,6 +125,9 @@ OPERAND_VALUES = Factor(
     },
     palettes("moderate") | palettes("any"),
     "values",
+)
+SWEPT_OPERAND_VALUES = replace(
+    OPERAND_VALUES, sweep=Sweep(lambda dtype: {} if dtype == "bool" else {"mixed": EVERY_BINADE})
 )
 # For a space with one layout for all the operands.
 LAYOUT_RULES = (

@@ -10,6 +10,7 @@ from typing import get_args
 
 from array_api_tests.spaces.planner import PROFILES, Cost
 
+from .bands import Band, drawn_bands
 from .mutants import Mutant
 from .official import caught_by_official
 from .score import SPEC, all_mutants, is_caught
@@ -32,7 +33,8 @@ def main() -> None:
     )
     parser.add_argument("--function", help="only these APIs, separated by commas")
     parser.add_argument("--sample", type=int, help="only this many mutants, chosen at random")
-    parser.add_argument("--seed", type=int, default=0, help="for the sample")
+    parser.add_argument("--seed", type=int, default=0, help="for the sample and the bands")
+    parser.add_argument("--bands", type=int, metavar="N", help="N faults that each need values in one decade")
     parser.add_argument("--official", type=Path, help="also run the checkout of array-api-tests at this path")
     parser.add_argument(
         "--survivors", type=Path, help="write the survivors here; if it exists, run only those"
@@ -45,10 +47,13 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=2)
     options = parser.parse_args()
     with Pool(options.processes) as pool:
+        apis = options.function.split(",") if options.function else list(SPEC.apis)
         if options.survivors and options.survivors.exists():
-            mutants = [Mutant(*row) for row in json.loads(options.survivors.read_text())]
+            made = Band if options.bands else Mutant
+            mutants = [made(*row) for row in json.loads(options.survivors.read_text())]
+        elif options.bands:
+            mutants = sorted(drawn_bands(SPEC, options.bands, options.seed, apis), key=astuple)
         else:
-            apis = options.function.split(",") if options.function else list(SPEC.apis)
             mutants = [
                 mutant
                 for found in pool.map(partial(all_mutants, triggers=options.triggers), apis, 1)

@@ -35,11 +35,11 @@ def arrays_in(value: Any) -> list[Data]:
     return [array for item in items for array in arrays_in(item)]
 
 
-def _mapped(value: Any, change: Callable[[Data], Data]) -> Any:
+def mapped(value: Any, change: Callable[[Data], Data]) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return change(np.asarray(value))
     if isinstance(value, tuple | list):
-        items = [_mapped(item, change) for item in value]
+        items = [mapped(item, change) for item in value]
         return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)  # type: ignore[arg-type]
     return value
 
@@ -64,7 +64,7 @@ def _last_changed(x: Data) -> Data:
 def wrong_value(real: Any, *args: Any, **kwargs: Any) -> Any:
     result = real(*args, **kwargs)
     if arrays_in(result):
-        return _mapped(result, _last_changed)
+        return mapped(result, _last_changed)
     if isinstance(result, tuple):
         return (*result[:-1], result[-1] + 1) if result else result
     if isinstance(result, np.dtype):
@@ -73,15 +73,15 @@ def wrong_value(real: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def wrong_dtype(real: Any, *args: Any, **kwargs: Any) -> Any:
-    return _mapped(real(*args, **kwargs), lambda x: x.astype(_other_dtype(x.dtype)))
+    return mapped(real(*args, **kwargs), lambda x: x.astype(_other_dtype(x.dtype)))
 
 
 def wrong_shape(real: Any, *args: Any, **kwargs: Any) -> Any:
-    return _mapped(real(*args, **kwargs), lambda x: x[None])
+    return mapped(real(*args, **kwargs), lambda x: x[None])
 
 
 def altered_input(real: Any, *args: Any, **kwargs: Any) -> Any:
-    result = _mapped(real(*args, **kwargs), np.copy)
+    result = mapped(real(*args, **kwargs), np.copy)
     for x in arrays_in(args)[-1:]:
         if x.flags.writeable:
             x[...] = _last_changed(x)
@@ -93,14 +93,14 @@ def aliased_input(real: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def lost_precision(real: Any, *args: Any, **kwargs: Any) -> Any:
-    return _mapped(
+    return mapped(
         real(*args, **kwargs), lambda x: x.astype(_SINGLE.get(x.dtype.name, x.dtype)).astype(x.dtype)
     )
 
 
 def _on_inputs(kinds: str, change: Callable[[Data], Data]) -> Callable[..., Any]:
     def fault(real: Any, *args: Any, **kwargs: Any) -> Any:
-        changed = _mapped(
+        changed = mapped(
             args, lambda x: np.asarray(change(x)).astype(x.dtype) if x.dtype.kind in kinds else x
         )
         return real(*changed, **kwargs)
@@ -220,7 +220,7 @@ def _fresh(value: Any) -> Any:
     def copy(x: Data) -> Data:
         return x.copy(order="K") if x.flags.forc else np.repeat(x, 2, axis=-1)[..., ::2]
 
-    return _mapped(value, copy)
+    return mapped(value, copy)
 
 
 def _answer(function: Any, witness: Witness) -> tuple[Any, list[Data], bool]:

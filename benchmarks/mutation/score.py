@@ -18,6 +18,7 @@ from tests.faults import Plant
 from tests.harness import REFERENCE
 from tests.libraries.reference import planted
 
+from .bands import Band
 from .mutants import Mutant, mutants_of
 
 SPEC = load_spec(releases()[-1])
@@ -62,7 +63,7 @@ def catches(plant: Plant, cost: Cost = "cheap", profile: str = "default") -> boo
     return True
 
 
-def is_caught(mutant: Mutant, cost: Cost = "cheap", profile: str = "default") -> bool:
+def is_caught(mutant: Mutant | Band, cost: Cost = "cheap", profile: str = "default") -> bool:
     return catches(mutant.plant(), cost, profile)
 
 

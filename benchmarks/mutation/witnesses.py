@@ -248,11 +248,15 @@ def _is_defined(api: Api, x: Data) -> bool:
     return not (negative and (api.name in ("__rpow__", "__rlshift__", "__rrshift__") or "left" in api.name))
 
 
-def witnesses(api: Api, spec: Spec) -> list[Witness]:
-    calls = _BY_API.get(api.name) or (
+def calls_of(api: Api) -> Callable[[Data, Data], list[Witness]] | None:
+    """What makes calls of the API from two arrays of one shape."""
+    return _BY_API.get(api.name) or (
         _elementwise(api) if api.chapter in ("elementwise", "operators") else None
     )
-    if calls is None:
+
+
+def witnesses(api: Api, spec: Spec) -> list[Witness]:
+    if (calls := calls_of(api)) is None:
         return []
     dtypes = spec.dtypes(*api.facts.get("accepts", ["all"]))
     found = []

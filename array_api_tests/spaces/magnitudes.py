@@ -1,0 +1,75 @@
+"""Sweeps that take an operand through every binade of ordinary values, one decade to a call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from ..cases import magnitudes
+from ..cases.arrays import Data
+from ..cases.magnitudes import decade_name, decades, signs
+from ..cases.matrices import Kind
+from .factors import Classes, Factor, Sweep
+from .values import Pattern, Size
+
+
+@dataclass(frozen=True)
+class Decade:
+    """The fill of an array whose values are all of one decade and, unless `sign` is 0, of one sign."""
+
+    decade: int
+    sign: int = 0
+
+    def __call__(self, dtype: str, size: Size, seed: int) -> Data:
+        return magnitudes.in_decade(dtype, self.decade, self.sign, size, seed)
+
+
+MIXED = Pattern(magnitudes.in_every_decade)
+
+
+def is_swept(values: Pattern) -> bool:
+    return values is MIXED or isinstance(values.fill, Decade)
+
+
+def _mixed(dtype: str) -> Classes:
+    return {"mixed": MIXED} if decades(dtype) else {}
+
+
+@cache
+def _both_signs(dtype: str) -> Classes:
+    return {**{decade_name(d): Pattern(Decade(d)) for d in decades(dtype)}, **_mixed(dtype)}
+
+
+def by_sign_and_decade(dtype: str, make: Callable[[int, int], Any]) -> Classes:
+    return {decade_name(d, sign): make(d, sign) for sign in signs(dtype) for d in decades(dtype)}
+
+
+@cache
+def _one_sign(dtype: str) -> Classes:
+    return {**by_sign_and_decade(dtype, lambda d, sign: Pattern(Decade(d, sign))), **_mixed(dtype)}
+
+
+@cache
+def _matrices(dtype: str) -> Classes:
+    return {decade_name(d): Kind(size=4 * 10.0**d, seed=d % 10) for d in decades(dtype)}
+
+
+@cache
+def _scalars(dtype: str) -> Classes:
+    """A call has room for only one, so they meet each decade and not each binade."""
+    return by_sign_and_decade(dtype, lambda d, sign: magnitudes.in_decade(dtype, d, sign, (1, 1), d).item())
+
+
+BY_DECADE = Sweep(_both_signs)
+# For a result that one element decides, or that has room for only a few.
+BY_SIGN_AND_DECADE = Sweep(_one_sign)
+# For a long array whose elements have nothing to do with each other.
+AT_ONCE = Sweep(_mixed)
+MATRICES = Sweep(_matrices)
+SCALARS = Sweep(_scalars)
+FLOATS = Sweep(lambda: _scalars("float32"))  # for a space with no dtype
+
+
+def swept(factor: Factor, sweep: Sweep = BY_DECADE, name: str = "magnitude") -> Factor:
+    """The factor with a sweep. Factors whose sweeps have one name are swept together."""
+    return replace(factor, sweep=replace(sweep, name=name))
