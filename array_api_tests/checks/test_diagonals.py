@@ -24,6 +24,7 @@ from ..api import (
     dtypes,
     exactly,
     keyword,
+    magnitudes,
     matrices,
     over,
     scattered,
@@ -70,7 +71,7 @@ def _traces(x: Array, offset: int, worked_in: str, result: str) -> Expect:
 
 @check("linalg.trace", clauses=[*GRADED, "empty", "empty-sum"])
 @over(
-    x=arrays(shape=matrices.ANY_MATRICES, values=swept(SUMMAND_VALUES)),
+    x=arrays(shape=matrices.ANY_MATRICES, values=swept(SUMMAND_VALUES, magnitudes.BY_SIGN_AND_DECADE)),
     offset=matrices.OFFSETS,
     result=lambda run: NO_DTYPE["dtype" in run.api.parameters],
 )

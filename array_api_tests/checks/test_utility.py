@@ -1,5 +1,6 @@
 """`all`, `any` and `diff`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ from ..oracle.reductions import differences, results
 from .reducing import REDUCTION, USUAL, arranged, special_clause
 
 ENDS, SMALL = ["prepend", "append"], differencing.VALUES.only("small")
+LONG_END = replace(differencing.LENGTHS.only("longer than x", "omitted"), draw=None)
 # The plainest point has one lane, so it must be one in which every element counts.
 TRUTHS = {
     "all": swept(orders.starting_with(orders.TRUTH_VALUES, "all true")),
@@ -80,6 +82,17 @@ def test_diff(run: Run, x: Array, values: Pattern, **options: Any) -> Case | Non
     # The dtype is only recommended, so it is never filed under another clause.
     required = file_under(clause, {**expect, "shape": HasShape(want.shape)})
     return Case(Call("diff", x, **options), required | {"dtype": HasDtype(x.dtype)})
+
+
+@check("diff", clauses=["values", "dtype", "shape"])
+@over(
+    x=arrays(shape=replace(SHAPES.only("matrix"), draw=None), values=swept(SMALL), layouts=["plain"]),
+    prepend=LONG_END,
+    append=LONG_END,
+)
+def test_diff_between_ends(run: Run, x: Array, values: Pattern, **options: int) -> Case:
+    """The plainest call has both ends here, so that they meet every magnitude too."""
+    return test_diff.function(run, x, values, **options)  # type: ignore[no-any-return]
 
 
 @check("diff", clauses=["order-zero", "dtype"])

@@ -138,14 +138,13 @@ def _passes_through_subnormal(columns: list[Data], dtype: str) -> Data:
 
 
 def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Data:
-    reach = [dt.largest(dtype)] * 2
-    if function.is_formula:
-        reach = [formulas.REACH] * 2
-    elif function.name in GROWING_PART or function.name == "pow":
-        reach = [_PERIODIC_REACH] * 2
-        if function.name in GROWING_PART:
-            reach[GROWING_PART[function.name]] = _GROWING_REACH
-    return np.asarray(np.hstack([abs(parts_of(x)) <= reach for x in columns]).all(axis=1))
+    name, parts = function.name, np.hstack([parts_of(x) for x in columns]).astype("float64")
+    reach = _PERIODIC_REACH if name in (*GROWING_PART, "pow") else dt.largest(dtype)
+    within = (abs(parts) <= (formulas.REACH if function.is_formula else reach)).all(axis=1)
+    if name in GROWING_PART:
+        growth = parts[:, 0] if name in ("exp", "expm1") else abs(parts[:, GROWING_PART[name]])
+        within &= growth <= _GROWING_REACH
+    return np.asarray(within)
 
 
 def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:

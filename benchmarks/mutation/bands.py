@@ -32,6 +32,8 @@ KINDS = {
     "negated result": lambda x: ~x if x.dtype.kind in "bu" else -x,
     "doubled result": lambda x: ~x if x.dtype.kind == "b" else x + x,
 }
+MISREAD = "read as zero"  # the operand's elements in the band are
+_SIGN_IS_OPEN = ("linalg.cholesky", "linalg.qr")
 _SHAPES = [(4, 4), (6,), (3, 3)]
 _TRIES = 8
 
@@ -62,9 +64,12 @@ class Band:
     def __call__(self, real: Any, *args: Any, **kwargs: Any) -> Any:
         operands = arrays_in([args, kwargs])[self.operand :]
         hit = self.holds(operands[0]) if operands and operands[0].dtype == self.dtype else np.False_
-        result, change = real(*args, **kwargs), KINDS[self.kind]
         if not hit.any():
-            return result
+            return real(*args, **kwargs)
+        if self.kind == MISREAD:
+            misread = np.where(hit, 0, operands[0]).astype(self.dtype)
+            return real(*mapped(args, lambda x: misread if x is operands[0] else x), **kwargs)
+        result, change = real(*args, **kwargs), KINDS[self.kind]
         return mapped(result, (lambda x: np.where(hit, change(x), x)) if self.is_elementwise else change)
 
     def plant(self) -> Plant:
@@ -138,6 +143,8 @@ def _is_steady(api: Api, witness: Witness, sound: list[Data]) -> list[Data]:
 
 
 def is_witnessed(api: Api, band: Band) -> bool:
+    if band.kind == "negated result" and api.name in _SIGN_IS_OPEN:
+        return False
     real = implementation(api)
     for witness in _witnesses(api, band):
         try:
@@ -145,11 +152,15 @@ def is_witnessed(api: Api, band: Band) -> bool:
                 continue
             sound, broken = _answer(real, witness), _answer(partial(band, real), witness)
             steady = _is_steady(api, witness, sound)
-        except (TypeError, ValueError, ArithmeticError):
+        except (TypeError, ValueError, IndexError, ArithmeticError):
             continue  # not a valid call after all
         for want, got, judged in zip(sound, broken, steady, strict=True):
+            if want.shape != got.shape:
+                return True
             want, got = want.astype("complex128"), got.astype("complex128")
-            if (judged & np.isfinite(want) & (abs(got - want) > abs(want) / 2)).any():
+            # A transform or a factorisation is only as accurate as its largest elements allow.
+            scale = abs(want).max() if api.extension else abs(want)
+            if (judged & np.isfinite(want) & ~(abs(got - want) <= scale / 2)).any():
                 return True
     return False
 
@@ -175,7 +186,7 @@ def drawn_bands(spec: Spec, count: int, seed: int, apis: list[str] | None = None
         part = chance.choice(["real", "imag"]) if dtype.startswith("complex") else "real"
         place = chance.randrange(3 if api.name == "where" else 2), part, chance.choice([1, -1])
         start = 10 ** chance.uniform(LEAST, GREATEST - 1)
-        band = Band(api.name, chance.choice([*KINDS]), dtype, *place, start, "operands" in api.facts)
+        band = Band(api.name, chance.choice([*KINDS, MISREAD]), dtype, *place, start, "operands" in api.facts)
         with warnings.catch_warnings(action="ignore"):
             if is_witnessed(api, band):
                 found.append(band)
