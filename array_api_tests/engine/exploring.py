@@ -15,7 +15,7 @@ from .culprits import condition_on_values
 from .drawing import smallest_failing
 from .explaining import Cause, Explainer, Symptom, symptom_of
 from .judge import Judge
-from .sweeping import sweep
+from .sweeping import Sweeper
 from .trials import Trials
 
 _DETOURS = 3
@@ -49,7 +49,8 @@ class Exploration:
                 break
             self._go_around()
         self.settle()
-        sweep(trials, self._judge, self._explainer)
+        for name in self._space.sweeps:
+            Sweeper(trials, self._judge, self._explainer).sweep(name)
 
     def settle(self) -> None:
         """Explain all that was tried so far, and count it as planned."""

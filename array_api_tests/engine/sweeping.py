@@ -17,47 +17,56 @@ from .trials import Trials
 Found = list[tuple[Point, Finding]]
 
 
-def sweep(trials: Trials, judge: Judge, explainer: Explainer) -> None:
-    """No shape, dtype or argument is new, so a library has nothing to compile."""
-    for name in trials.space.sweeps:
+class Sweeper:
+    """No shape, dtype or argument is new, so a library has nothing more to compile."""
+
+    def __init__(self, trials: Trials, judge: Judge, explainer: Explainer) -> None:
+        self._trials, self._space, self._judge, self._explainer = trials, trials.space, judge, explainer
+
+    def sweep(self, name: str) -> None:
         by_symptom: dict[Symptom, Found] = {}
-        for opening in openings(trials.space):
-            for point, finding in _own_findings(trials, judge, explainer, opening, name):
+        for opening in openings(self._space):
+            for point, finding in self._unexplained(opening, name):
                 by_symptom.setdefault(symptom_of(finding), []).append((point, finding))
         for found in by_symptom.values():
             when = condition_on_values([each.fault.culprits for _, each in found]) or _condition(name, found)
             for point, finding in found:
-                judge.file(finding, when, point.classes)
+                self._judge.file(finding, when, point.classes)
 
+    def _unexplained(self, opening: Point, name: str) -> Iterator[tuple[Point, Finding]]:
+        """What fails in every decade has no need of one, and joins a cause that the plan has found."""
+        plain = self._trials.verdict(opening)
+        if not plain or any(finding.raised for finding in plain.findings.values()):
+            return
+        points = self._space.swept(opening, name)
+        found = [(point, finding) for point in points for finding in self._findings(point, name)]
+        decades = {point for point in points if point.classes[name] in RANGES} or set(points)
+        for symptom in dict.fromkeys(symptom_of(finding) for _, finding in found):
+            alike = [(point, finding) for point, finding in found if symptom_of(finding) == symptom]
+            is_everywhere = decades <= {point for point, _ in alike}
+            if not (is_everywhere and self._join(opening, symptom, [finding for _, finding in alike])):
+                yield from alike
 
-def _own_findings(
-    trials: Trials, judge: Judge, explainer: Explainer, opening: Point, name: str
-) -> Iterator[tuple[Point, Finding]]:
-    """What fails in the plainest call and at every magnitude alike is left to the explainer."""
-    plain = trials.verdict(opening)
-    if not plain or any(finding.raised for finding in plain.findings.values()):
-        return
-    points = trials.space.swept(opening, name)
-    found = [(point, finding) for point in points for finding in _findings(trials, judge, point, name)]
-    symptoms = [symptom_of(finding) for _, finding in found]
-    everywhere = {symptom for symptom in set(symptoms) if symptoms.count(symptom) == len(points)}
-    everywhere &= set(map(symptom_of, plain.findings.values()))
-    for point, finding in found:
-        if symptom_of(finding) in everywhere and (cause := explainer.cause_of(opening, finding)):
-            cause.findings.append((opening, finding))
-        else:
-            yield point, finding
+    def _join(self, opening: Point, symptom: Symptom, findings: list[Finding]) -> bool:
+        """Whether the same call with other values has the symptom. If so, its cause takes the findings."""
+        fixed = [name for name in self._space.names if name not in self._space.having("values")]
+        for cause in (cause for cause in self._explainer.causes if cause.symptom == symptom):
+            for point, _ in cause.findings:
+                if all(point.classes[name] == opening.classes[name] for name in fixed):
+                    cause.findings += [(point, finding) for finding in findings]
+                    return True
+        return False
 
-
-def _findings(trials: Trials, judge: Judge, point: Point, name: str) -> list[Finding]:
-    with suppress(Unaffordable):
-        try:
-            case = trials.case(point)
-            verdict = case and judge.judge_case(case, trials.dtypes(point), judge.context.place, point)
-            return list(verdict.findings.values()) if verdict else []
-        except Crashed as crash:
-            judge.excuse(judge.guard.file(crash, {name: [point.classes[name]]}))
-    return []
+    def _findings(self, point: Point, name: str) -> list[Finding]:
+        judge, trials = self._judge, self._trials
+        with suppress(Unaffordable):
+            try:
+                case = trials.case(point)
+                verdict = case and judge.judge_case(case, trials.dtypes(point), judge.context.place, point)
+                return list(verdict.findings.values()) if verdict else []
+            except Crashed as crash:
+                judge.excuse(judge.guard.file(crash, {name: [point.classes[name]]}))
+        return []
 
 
 def _condition(name: str, found: Found) -> When:
