@@ -183,10 +183,11 @@ def arranged(
     function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: arr.Arrangement
 ) -> Tabled | None:
     """Operands of these values for which the standard gives a result. None if there are none."""
+    offsets: list[Data] = []
     if values is op.WHOLE_RANGE:
-        table, offsets = tables.dense(function, dtypes), []
+        table = tables.dense(function, dtypes)
     elif values is op.EVERY_BINADE:
-        table, offsets = tables.every_binade(function, promoted), []
+        table = tables.every_binade(function, promoted)
         if not len(table.binding):
             return None
     elif block := tables.block(function, dtypes, promoted, values.fill):

@@ -11,8 +11,6 @@ from ..cases.magnitudes import bands_of, names_of
 from ..results.kinds import When
 from ..spaces.factors import DRAWN
 
-_PARTS = ("value", "real_part", "imaginary_part")
-_OPERANDS = ("", "x2_", "x3_")
 _MOST_RIGHT = 0.5  # a condition that this share of the right elements meets too says nothing
 
 
@@ -27,16 +25,19 @@ class Culprits:
     @cached_property
     def bands(self) -> dict[str, Data]:
         """The band of each row, for each operand or each part of one, by its name in a condition."""
-        return {name: bands_of(values) for name, values in self._parts()}
+        parts = dict(self._parts())
+        if len(parts) > 1:
+            parts["largest_magnitude"] = abs(np.array([*parts.values()], "float64")).max(axis=0)
+        return {name: bands_of(values) for name, values in parts.items()}
 
     def _parts(self) -> Iterator[tuple[str, Data]]:
-        for prefix, column in zip(_OPERANDS, self.columns, strict=False):
+        for number, column in enumerate(self.columns, 1):
+            operand = f"x{number}_" if number > 1 else ""
             if kind_of(column) == "c":
-                yield from zip(
-                    [prefix + part for part in _PARTS[1:]], [column.real, column.imag], strict=True
-                )
+                yield f"{operand}real_part", column.real
+                yield f"{operand}imaginary_part", column.imag
             elif kind_of(column) != "b":
-                yield prefix + _PARTS[0], column
+                yield f"{operand}value", column
 
     @property
     def depend_on_position(self) -> bool:

@@ -1,7 +1,9 @@
 """Runs one property: its plan, more plans around what fails, its sweeps and draws, and the other devices."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 
 from ..errors import Blocked
 from ..results.kinds import When
@@ -14,7 +16,8 @@ from .crash import ANOTHER_DEVICE, as_condition
 from .culprits import condition_on_values
 from .drawing import smallest_failing
 from .explaining import Cause, Explainer, Symptom, symptom_of
-from .judge import Judge
+from .findings import Finding
+from .judge import Judge, Unaffordable
 from .sweeping import Sweeper
 from .trials import Trials
 
@@ -115,12 +118,24 @@ class Exploration:
                     self._judge.file(finding, when, point.classes)
 
     def _when(self, cause: Cause) -> When:
-        """If only the values matter, the wrong elements tell better which than the names of patterns do."""
-        when = self._explainer.when(cause)
-        if when.keys() <= set(self._space.having("values")):
-            planned = [found.fault.culprits for point, found in cause.findings if point.key in self._planned]
-            return condition_on_values(planned) or when
-        return when
+        """Where the plainest call fails, its wrong elements tell the values better than a pattern's name."""
+        when, patterns = self._explainer.when(cause), self._space.having("values")
+        planned = [(point, finding) for point, finding in cause.findings if point.key in self._planned]
+        plainest = set(map(self._space.call_of, planner.openings(self._space)))
+        plain = next((finding for point, finding in planned if self._space.call_of(point) in plainest), None)
+        if not (plain and (values := condition_on_values([each.fault.culprits for _, each in planned]))):
+            return when
+        others = {name: classes for name, classes in when.items() if name not in patterns}
+        return values if not others or self._fails_alone(plain) else {**others, **values}
+
+    def _fails_alone(self, finding: Finding) -> bool:
+        """Whether one wrong element is wrong by itself too. Small shapes may only lack room for its value."""
+        smaller, place = finding.case.smaller, finding.outcome.place
+        for case in islice(smaller(finding.judged, finding.outcome), 1) if smaller else ():
+            with suppress(Unaffordable):
+                verdict = self._judge.judge_case(case, finding.dtypes, place)
+                return verdict is not None and finding.judged in verdict.findings
+        return False
 
     def _complexity(self, point: Point) -> int:
         plainest, free = self._space.classes, self._space.having("dtype", "shape")

@@ -127,4 +127,13 @@ def failure_of(clause: Clause, finding: Finding, when: When, kind: str) -> Failu
         repro = f"{head}\n\nfor attempt in range({_TRIES}):\n{textwrap.indent(steps, '    ')}"
     condition = {factor: list(classes) for factor, classes in when.items()}
     message = "\n".join(lines)
-    return Failure(list(finding.dtypes), message, repro, finding.expected, kind, condition, finding.keyword)
+    return Failure(
+        list(finding.dtypes),
+        message,
+        repro,
+        finding.expected,
+        kind,
+        condition,
+        finding.keyword,
+        finding.drawn,
+    )

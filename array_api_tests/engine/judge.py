@@ -122,9 +122,7 @@ class Judge:
         where = as_condition(classes)
         if culprits := finding.fault.culprits:
             where = {**where, **culprits.classes(finding.drawn)}
-        finding.expected = known.expects(*failure, where) or (
-            finding.drawn and known.expects_drawn(*failure, when)
-        )
+        finding.expected = known.expects(*failure, where) or (finding.drawn and known.expects(*failure, when))
         tally.file(finding, when)
 
     def judge_case(

@@ -49,10 +49,9 @@ class Sweeper:
 
     def _join(self, opening: Point, symptom: Symptom, findings: list[Finding]) -> bool:
         """Whether the same call with other values has the symptom. If so, its cause takes the findings."""
-        fixed = [name for name in self._space.names if name not in self._space.having("values")]
         for cause in (cause for cause in self._explainer.causes if cause.symptom == symptom):
             for point, _ in cause.findings:
-                if all(point.classes[name] == opening.classes[name] for name in fixed):
+                if self._space.call_of(point) == self._space.call_of(opening):
                     cause.findings += [(point, finding) for finding in findings]
                     return True
         return False

@@ -169,6 +169,10 @@ class Space:
             for each, value in classes.items()
         ]
 
+    def call_of(self, point: Point) -> tuple[str, ...]:
+        """A point's classes, but for those of values."""
+        return tuple(point.classes[name] for name, factor in self.factors.items() if factor.role != "values")
+
     def having(self, *roles: Role) -> list[str]:
         return [name for name, factor in self.factors.items() if factor.role in roles]
 
