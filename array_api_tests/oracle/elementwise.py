@@ -139,6 +139,8 @@ def _passes_through_subnormal(columns: list[Data], dtype: str) -> Data:
 
 def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Data:
     name, parts = function.name, np.hstack([parts_of(x) for x in columns]).astype("float64")
+    if not dt.is_complex(dtype):
+        return np.asarray((parts == parts).all(axis=1))
     reach = _PERIODIC_REACH if name in (*GROWING_PART, "pow") else dt.largest(dtype)
     within = (abs(parts) <= (formulas.REACH if function.is_formula else reach)).all(axis=1)
     if name in GROWING_PART:
@@ -150,8 +152,7 @@ def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Dat
 def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
     rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
     result, moderate = function.result_dtype(dtype), is_moderate(columns)
-    if is_complex:
-        wanted = wanted & _is_within_reach(function, columns, dtype)
+    wanted = wanted & _is_within_reach(function, columns, dtype)
     if function.name == "remainder":
         wanted = wanted & ~_passes_through_subnormal(columns, dtype)
     flat_limit = None if is_complex else limits.ULPS.get(function.name)

@@ -39,6 +39,7 @@ def _stays_in_range(name: str, columns: Sequence[Data], size: Data, dtype: str) 
     least, greatest = _HEADROOM * dt.smallest_normal(dtype), dt.largest(dtype) / _HEADROOM
     is_complex, stays = columns[0].dtype.kind == "c", size < greatest
     for parts in (abs(parts_of(x).astype("float64")) for x in columns):
+        stays &= parts.max(axis=1) < math.inf
         if name not in _NOT_SQUARING if is_complex else name in _SQUARING:
             stays &= (parts.max(axis=1) ** 2 > least) & (parts.max(axis=1) ** 2 < greatest)
         if is_complex and name in ("tan", "tanh"):

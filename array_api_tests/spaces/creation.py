@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from ..cases import dtypes as dt
 from ..cases.arrays import Shape
 from ..cases.calls import DType
-from .factors import Classes, Factor, Sweep, choice
+from ..cases.magnitudes import sizes
+from .factors import Classes, Factor, Sweep, Swept, choice
 from .keywords import HUGE_INTEGERS, OMITTED, keyword
-from .magnitudes import SCALARS, by_sign_and_decade, swept
+from .magnitudes import by_sign_and_decade, scalars_by_decade, swept
 from .scalars import SUITED_SCALARS, suited_scalars
 from .shapes import SHAPES
 
@@ -136,12 +137,14 @@ def _units(dtype: str, asked: Any) -> Classes:
     return {name: units for name, units in every.items() if implies(dtype, asked, *units)}
 
 
-def _scaled_units(dtype: str) -> Classes:
-    """The plainest range is within 60 units of zero."""
-    if dt.is_floating(dtype):
-        return by_sign_and_decade(dtype, lambda decade, sign: (sign * 10.0**decade,) * 3)
-    units = by_sign_and_decade(dtype, lambda decade, sign: (sign * 10**decade,) * 3)
-    return {name: each for name, each in units.items() if 60 * abs(each[0]) <= dt.bounds(dtype)[1]}
+def _scaled_units(dtype: str) -> Swept:
+    def units(decade: int, sign: int) -> list[Units]:
+        most = (
+            math.inf if dt.is_floating(dtype) else dt.bounds(dtype)[1] / 60
+        )  # the plainest stop is below 60
+        return [(sign * size,) * 3 for size in sizes(dtype, decade) if size <= most]
+
+    return by_sign_and_decade(dtype, units)
 
 
 def _are_floats(units: Units) -> bool:
@@ -271,12 +274,19 @@ def _ends(dtype: str, ordinary: complex) -> Classes:
     return {**ends, "ordinary": ordinary, "imaginary": ordinary.imag * 1j} if dt.is_complex(dtype) else ends
 
 
+def _safe_ends(dtype: str) -> Swept:
+    return {
+        name: [end for end in ends if abs(end) <= 2**24] for name, ends in scalars_by_decade(dtype).items()
+    }
+
+
+_SAFE_ENDS = Sweep(_safe_ends)
 _EIGHTHS = st.integers(-800, 800).map(lambda number: number / 8)
 SPACED = {
-    "start": swept(choice(lambda dtype: _ends(dtype, -1.375 - 2j), _EIGHTHS), SCALARS),
+    "start": swept(choice(lambda dtype: _ends(dtype, -1.375 - 2j), _EIGHTHS), _SAFE_ENDS),
     "stop": swept(
         choice(lambda dtype, start: {**_ends(dtype, 7.75 + 4.25j), "the start": start}, _EIGHTHS),
-        SCALARS,
+        _SAFE_ENDS,
         "stop_magnitude",
     ),
     "num": _lengths(

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from .covering import Allowed, Row
 
 Classes = Mapping[str, Any]
+Swept = Mapping[str, Sequence[Any]]  # a class of a sweep may take several calls
 # A library that compiles does so anew for each dtype, shape, layout or argument, but not for new values.
 Role = Literal["dtype", "shape", "layout", "values", "argument"]
 Rule = Callable[..., bool]
@@ -44,7 +45,7 @@ def asking(names: Sequence[str], function: Callable[..., Any]) -> Callable[..., 
 class Sweep:
     """More classes of a factor, which only the plainest call of each dtype meets, and on every plan."""
 
-    classes: Callable[..., Classes]  # a function of other factors
+    classes: Callable[..., Swept]  # a function of other factors
     name: str = "magnitude"  # of the factor, in the condition of a failure
 
 
@@ -163,10 +164,11 @@ class Space:
         classes = apply(next(iter(moved.values())).classes, point.values)
         return [
             Point(
-                {**point.classes, **dict.fromkeys([*moved, sweep], each)},
+                {**point.classes, **dict.fromkeys(moved, f"{each}, call {number}"), sweep: each},
                 {**point.values, **dict.fromkeys(moved, value)},
             )
-            for each, value in classes.items()
+            for each, values in classes.items()
+            for number, value in enumerate(values, 1)
         ]
 
     def call_of(self, point: Point) -> tuple[str, ...]:

@@ -1,15 +1,18 @@
-"""Sweeps that take an operand through every binade of ordinary values, one decade to a call."""
+"""Sweeps that take an operand through every binade of ordinary values, a decade or less to a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+import numpy as np
+
+from ..cases import dtypes as dt
 from ..cases import magnitudes
 from ..cases.arrays import Data
-from ..cases.magnitudes import decade_name, decades, signs
+from ..cases.magnitudes import decade_name, decades, signs, sizes
 from ..cases.matrices import Kind
-from .factors import Classes, Factor, Sweep
+from .factors import Factor, Sweep, Swept
 from .values import Pattern, Size
 
 
@@ -31,33 +34,37 @@ def is_swept(values: Pattern) -> bool:
     return values is MIXED or isinstance(values.fill, Decade)
 
 
-def _mixed(dtype: str) -> Classes:
-    return {"mixed": MIXED} if decades(dtype) else {}
+def _mixed(dtype: str) -> Swept:
+    return {"mixed": [MIXED]} if decades(dtype) else {}
 
 
 @cache
-def _both_signs(dtype: str) -> Classes:
-    return {**{decade_name(d): Pattern(Decade(d)) for d in decades(dtype)}, **_mixed(dtype)}
+def _both_signs(dtype: str) -> Swept:
+    return {**{decade_name(d): [Pattern(Decade(d))] for d in decades(dtype)}, **_mixed(dtype)}
 
 
-def by_sign_and_decade(dtype: str, make: Callable[[int, int], Any]) -> Classes:
+def by_sign_and_decade(dtype: str, make: Callable[[int, int], Sequence[Any]]) -> Swept:
     return {decade_name(d, sign): make(d, sign) for sign in signs(dtype) for d in decades(dtype)}
 
 
 @cache
-def _one_sign(dtype: str) -> Classes:
-    return {**by_sign_and_decade(dtype, lambda d, sign: Pattern(Decade(d, sign))), **_mixed(dtype)}
+def _one_sign(dtype: str) -> Swept:
+    return {**by_sign_and_decade(dtype, lambda d, sign: [Pattern(Decade(d, sign))]), **_mixed(dtype)}
 
 
 @cache
-def _matrices(dtype: str) -> Classes:
-    return {decade_name(d): Kind(size=4 * 10.0**d, seed=d % 10) for d in decades(dtype)}
+def _matrices(dtype: str) -> Swept:
+    """One matrix at four sizes to a decade, so that each of its elements passes through every binade."""
+    return {decade_name(d): [Kind(size=size) for size in sizes(dtype, d)] for d in decades(dtype)}
 
 
 @cache
-def _scalars(dtype: str) -> Classes:
-    """A call has room for only one, so they meet each decade and not each binade."""
-    return by_sign_and_decade(dtype, lambda d, sign: magnitudes.in_decade(dtype, d, sign, (1, 1), d).item())
+def scalars_by_decade(dtype: str) -> Swept:
+    def scalars(decade: int, sign: int) -> list[Any]:
+        held = np.array([sign * size for size in sizes(dtype, decade)], dt.real_of(dtype)).tolist()
+        return [*map(complex, held, held[::-1])] if dt.is_complex(dtype) else list(held)
+
+    return by_sign_and_decade(dtype, scalars)
 
 
 BY_DECADE = Sweep(_both_signs)
@@ -66,8 +73,8 @@ BY_SIGN_AND_DECADE = Sweep(_one_sign)
 # For a long array whose elements have nothing to do with each other.
 AT_ONCE = Sweep(_mixed)
 MATRICES = Sweep(_matrices)
-SCALARS = Sweep(_scalars)
-FLOATS = Sweep(lambda: _scalars("float32"))  # for a space with no dtype
+SCALARS = Sweep(scalars_by_decade)
+FLOATS = Sweep(lambda: scalars_by_decade("float32"))  # for a space with no dtype
 
 
 def swept(factor: Factor, sweep: Sweep = BY_DECADE, name: str = "magnitude") -> Factor:

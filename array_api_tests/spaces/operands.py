@@ -127,7 +127,7 @@ OPERAND_VALUES = Factor(
     "values",
 )
 SWEPT_OPERAND_VALUES = replace(
-    OPERAND_VALUES, sweep=Sweep(lambda dtype: {} if dtype == "bool" else {"mixed": EVERY_BINADE})
+    OPERAND_VALUES, sweep=Sweep(lambda dtype: {} if dtype == "bool" else {"mixed": [EVERY_BINADE]})
 )
 # For a space with one layout for all the operands.
 LAYOUT_RULES = (

@@ -108,7 +108,7 @@ def insists_on_a_hermitian_spectrum(real, x, s=None, axes=None, norm="backward")
     given = np.zeros_like(again)
     shared = tuple(slice(min(sides)) for sides in zip(x.shape, again.shape, strict=True))
     given[shared] = x[shared]
-    if np.any(abs(again - given) > 1e-3):
+    if np.any(abs(again - given) > 1e-3 * max(abs(given).max(initial=0) / 100, 1)):
         raise ValueError("no real signal has this spectrum")
     return out
 
