@@ -15,10 +15,10 @@ inputs:
     description: A file of known failures.
     default: ""
   xfails-file:
-    description: A list of ids that may fail.
+    description: A list of ids that may fail. An xfails.txt is read only if it is named here.
     default: ""
   skips-file:
-    description: A list of ids not to run.
+    description: A list of ids not to run. A skips.txt is read only if it is named here.
     default: ""
   strict:
     description: With true, fixed and stale entries fail the run.
@@ -38,6 +38,9 @@ inputs:
   python:
     description: The interpreter that has the library.
     default: python
+  hypothesis:
+    description: The version of Hypothesis to install. Another one draws other inputs. With "", any will do.
+    default: "6.177.3"
   install:
     description: With false, the suite is taken to be installed already.
     default: "true"
@@ -56,8 +59,17 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ inputs.python }}
+        INPUT_HYPOTHESIS: ${{ inputs.hypothesis }}
+        INPUT_ARGS: ${{ inputs.args }}
+      # All that is installed keeps its version, but for the test tools: the library must stay as it was built.
       run: |
-        "$PYTHON" -m pip install "$GITHUB_ACTION_PATH"
+        kept=$(mktemp)
+        "$PYTHON" -P -m pip list --format=freeze |
+          sed -E '/^(array.api.conformance|hypothesis|pytest([-_][^=]*)?|pluggy|execnet)==/d' > "$kept"
+        extra=
+        if [[ $INPUT_ARGS == *bfloat16* ]]; then extra='[bfloat16]'; fi
+        "$PYTHON" -P -m pip install --constraint "$kept" "$GITHUB_ACTION_PATH$extra" \
+          ${INPUT_HYPOTHESIS:+"hypothesis==$INPUT_HYPOTHESIS"}
 
     - name: Run the checks
       shell: bash
@@ -75,6 +87,9 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
       # -P keeps a source folder in the workspace from hiding the library that was built and installed.
       run: |
+        summary() { "$PYTHON" -P -m array_api_tests summary "$INPUT_REPORT"; }
+        # This run may end before it writes a report. A file that is no report is left alone.
+        if [ -f "$INPUT_REPORT" ] && summary > /dev/null 2>&1; then rm -- "$INPUT_REPORT"; fi
         status=0
         "$PYTHON" -P -c '
         import os, shlex, sys
@@ -84,12 +99,11 @@ runs:
           "--array-api-module=$INPUT_MODULE" "--array-api-report=$INPUT_REPORT" \
           ${INPUT_VERSION:+"--array-api-version=$INPUT_VERSION"} \
           ${INPUT_BASELINE:+"--array-api-baseline=$INPUT_BASELINE"} \
-          ${INPUT_XFAILS:+"--xfails-file=$INPUT_XFAILS"} \
-          ${INPUT_SKIPS:+"--skips-file=$INPUT_SKIPS"} \
+          "--xfails-file=${INPUT_XFAILS:-/dev/null}" "--skips-file=${INPUT_SKIPS:-/dev/null}" \
           ${INPUT_SHARD:+"--array-api-shard=$INPUT_SHARD"} || status=$?
         {
           if [ "$status" -le 1 ] || [ "$status" -eq 5 ]; then
-            "$PYTHON" -P -m array_api_tests summary "$INPUT_REPORT" || true
+            summary || echo "This run wrote no report to the path of the input \`report\`."
           fi
           if [ "$status" -ne 0 ]; then
             printf '\nThe array API checks ended with exit code %s. The log has the details.\n' "$status"
