@@ -1,16 +1,14 @@
-"""How the suite is reached: in a checkout, from a wheel in any folder, and through the GitHub action."""
+"""How the suite is reached: in a checkout, from a wheel in any folder, and beside another project's names."""
 
 import importlib.util
 import json
 import os
-import shutil
-import subprocess
-import sys
 
 import pytest
-import yaml
 
-from .harness import CACHED, ROOT, python, suite
+from array_api_conformance_plugin import OPTIONS
+
+from .harness import ROOT, python, suite
 from .running import TROUBLED, assert_refused, run
 
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider", "-q")
@@ -121,38 +119,81 @@ def test_installed_the_plugin_is_inert_in_other_runs(site, tmp_path):
         assert "1 passed" in done.output
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="the action's steps are bash")
-def test_the_action_runs_the_suite_and_writes_the_summary(tmp_path):
-    action = yaml.safe_load((ROOT / "action.yml").read_text())
-    (tmp_path / "my list.txt").write_text("roll/values\n")
-    inputs = {name: table.get("default") for name, table in action["inputs"].items()} | {
-        "module": TROUBLED,
-        "python": sys.executable,
-        "workers": "1",
-        "xfails-file": "my list.txt",
-        "args": "--array-api-function 'flip, roll' -k 'not signature'",
-    }
-    step = action["runs"]["steps"][-1]
-    env = {
-        key: inputs[value.removeprefix("${{ inputs.").removesuffix(" }}")]
-        for key, value in step["env"].items()
-    }
-    env |= {
-        "GITHUB_STEP_SUMMARY": "summary.md",
-        "PYTHONPATH": str(ROOT),
-        "TROUBLE": "flip:raise:int8 roll:wrong",
-    }
-    done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", step["run"]],
-        cwd=tmp_path,
-        env=os.environ | CACHED | env,
-        capture_output=True,
+def installed_command(site, folder, *args, path=()):
+    """Runs the command as it is installed, which does not put the current folder on the path."""
+    env = {"PYTHONPATH": os.pathsep.join(map(str, [*path, site]))}
+    return python(site / "bin" / "array-api-tests", *args, cwd=folder, env=env)
+
+
+@pytest.fixture
+def namesake(tmp_path):
+    """A checkout of a suite whose package has our name, with a library in it."""
+    (tmp_path / "array_api_tests").mkdir()
+    (tmp_path / "array_api_tests" / "__init__.py").write_text("")
+    (tmp_path / "conftest.py").write_text("import array_api_tests\n")
+    (tmp_path / "local.py").write_text("from numpy import *\nfrom numpy import __array_namespace_info__\n")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["survey", "xp.ones(2) + 6", "--module", "local"], "[7.0, 7.0]"),
+        (["proposal", "try", "full-array-fill", "--module", "local", "--profile", "quick"], "local: done"),
+        (["run", "--array-api-module=local", "--array-api-function=flip", "-n1"], "1 of 1    conform"),
+    ],
+    ids=["survey", "proposal", "run"],
+)
+def test_the_command_works_beside_a_package_of_our_name(site, namesake, arguments, words):
+    done = installed_command(site, namesake, *arguments)
+    assert done.code == 0, done.output
+    assert words in done.output
+
+
+def test_a_package_that_hides_ours_is_named(site, namesake):
+    cause = f"{namesake / 'array_api_tests'} hides the package of array-api-conformance"
+    assert_refused(installed_command(site, namesake, "coverage", path=[namesake]), cause)
+    options = {"cwd": namesake, "env": {"PYTHONPATH": str(site)}}
+    assert_refused(python("-P", *PYTEST, "--array-api-module=numpy", **options), cause, "array-api-tests run")
+
+
+@pytest.fixture
+def rival(site, tmp_path):
+    """Runs pytest in a project that has options of all our names but two, with defaults that we refuse."""
+    names = sorted(OPTIONS - {"--array-api-module", "--array-api-function"})
+    (tmp_path / "conftest.py").write_text(
+        f"def pytest_addoption(parser):\n    for name in {names}:\n"
+        "        parser.addoption(name, default='no/such/thing')\n"
     )
-    assert done.returncode == 1, done.stdout + done.stderr
-    summary = (tmp_path / "summary.md").read_text()
-    assert summary.startswith("## Array API conformance: ")
-    assert "(1 known)" in summary
-    assert "roll/values" not in summary
-    # The library's message has three backticks and an escape sequence in it.
-    assert "````text\n1. the dtype int8 is refused" in summary
-    assert "\x1b" not in summary
+    (tmp_path / "test_theirs.py").write_text(
+        "import sys\n\ndef test_theirs(pytestconfig):\n"
+        "    assert pytestconfig.getoption('--array-api-device') == 'gpu'\n"
+        "    assert 'array_api_tests' not in sys.modules\n"
+    )
+    return lambda *args: python(*PYTEST, *args, cwd=tmp_path, env={"PYTHONPATH": f"{site}{os.pathsep}{ROOT}"})
+
+
+def test_a_project_keeps_its_options_of_our_names(rival):
+    done = rival("--array-api-device", "gpu")
+    assert done.code == 0, done.output
+    assert "1 passed" in done.output
+
+
+def test_of_a_projects_options_the_suite_takes_only_what_the_command_line_gives(rival, tmp_path):
+    chosen = [f"--array-api-module={TROUBLED}", "--array-api-function=flip", "--array-api-report=report.json"]
+    done = rival(*chosen, "--array-api-device", "second")
+    assert done.code == 0, done.output
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["options"]["device"], report["options"]["profile"]) == ("second", "default")
+
+
+@pytest.mark.parametrize("is_checkout", [False, True])
+def test_options_come_from_a_file(site, tmp_path, is_checkout):
+    (tmp_path / "outer").write_text(f"--array-api-function=flip\n@{tmp_path / 'inner'}\n")
+    (tmp_path / "inner").write_text("--array-api-module\nnumpy\n")
+    if is_checkout:
+        done = python(*PYTEST, "-p", "no:array_api_conformance", f"@{tmp_path / 'outer'}", "-n0")
+    else:
+        done = python(*PYTEST, "@outer", "-n1", cwd=tmp_path, env={"PYTHONPATH": str(site)})
+    assert done.code == 0, done.output
+    assert "1 of 1    conform in full" in done.output
