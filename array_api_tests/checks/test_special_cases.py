@@ -121,11 +121,30 @@ def test_mirrored_zeros(run: Run, dtype: str) -> Case:
     return _case(run, operands, {"complex-mirrored-zeros": table.mirrored_zeros})
 
 
+_TINY = "smallest normal"
+# Each of these meets a rule, or a side of one, that no other scalar does.
+_SCALARS = op.SPECIAL_OPERANDS.plus({text: text for text in ("-3.0", "-nan", _TINY, f"-{_TINY}")})
+_BOUNDS = choice(["1.5", "-1.5", "0.0", "-0.0", "inf", "-inf", "nan"], role="values")
+
+
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
-@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=op.SPECIAL_OPERANDS)
+@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=_SCALARS)
 def test_special_cases_with_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
+    value = value.replace(_TINY, repr(dt.smallest_normal(dtype)))
     scalar = int(value) if value.isdigit() else float(value)
     table = special_table(spelling(run).function, dtype)
     operands = _operands(table, arr.Arrangement((74,), form, scalars=form.placed(scalar)), value)
     case = _case(run, operands, {"scalars-special-cases": table.merged}) if operands else None
     return case and replace(case, dtypes=(dtype,))
+
+
+@check("clip", clauses=["scalars-special-cases"])
+@over(dtype=op.some_dtypes("real floating"), min=_BOUNDS, max=_BOUNDS)
+def test_special_cases_with_scalar_bounds(run: Run, dtype: str, min: str, max: str) -> Case | None:
+    table = special_table(spelling(run).function, dtype)
+    rows = table.having(table.having(table.merged.rows, 1, float(min)), 2, float(max))
+    if not len(rows):
+        return None
+    how = arr.Arrangement((LONG,), scalars=(None, float(min), float(max)))
+    operands = arr.Operands(table.columns, cycled(rows, how.shape), how)
+    return replace(_case(run, operands, {"scalars-special-cases": table.merged}), dtypes=(dtype,))

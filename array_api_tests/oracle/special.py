@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
 from ..cases import dtypes as dt
-from ..cases import operands
 from ..cases.arrays import Data
+from ..cases.special_operands import special_operands
 from ..spec import Api, Clause
 from ..spec.special import parse_rule
 from .answers import Answers, parts_of, sign_bits
@@ -24,6 +24,11 @@ _ANGLES |= {f"-{word}": -angle for word, angle in _ANGLES.items()}
 _WORDS = {**_ANGLES, "true": 1.0, "false": 0.0, "positive": 1.0, "negative": -1.0}
 _EITHER_SIGN = {"0": "+0|-0", "inf": "+inf|-inf"}
 _NAMED_PARTS = {"x": 0, "x1": 0, "a": 0, "x2": 1, "b": 1}
+_WAVES: dict[str, Callable[[float], float]] = {
+    "cos": math.cos,
+    "sin": math.sin,
+    "sin2": lambda b: math.sin(b) * math.cos(b),  # has the sign of sin(2b), and never overflows
+}
 _DIVISORS = {"base-2": math.log(2), "base-10": math.log(10)}
 
 
@@ -124,7 +129,7 @@ class SpecialTable:
 
 @cache
 def special_table(function: Function, dtype: str) -> SpecialTable:
-    columns = operands.special(dtype, function.operands)
+    columns = special_operands(dtype, function.operands)
     rules = [rule for rule in function.rules if rule.complex == dt.is_complex(dtype)]
     if dtype == "bfloat16":  # it enters a library through a cast, which need not keep the sign of a NaN
         rules = [rule for rule in rules if not re.search("[+-]nan", rule.text)]
@@ -134,7 +139,7 @@ def special_table(function: Function, dtype: str) -> SpecialTable:
 
 @cache
 def _parts(dtype: str, count: int) -> Parts:
-    return Parts.of(operands.special(dtype, count))
+    return Parts.of(special_operands(dtype, count))
 
 
 def _images(function: Function, rule: Rule, dtype: str) -> list[Members]:
@@ -147,8 +152,6 @@ def _images(function: Function, rule: Rule, dtype: str) -> list[Members]:
     free = np.ones(len(parts.columns[0]), bool)
     for view, signs in parts.views(rule):
         meeting = view.meeting_as_written(rule) & free
-        if "*" in result[-1]:  # the sign of the sine of a huge number is a matter of accuracy
-            meeting &= abs(view.columns[1]) <= MODERATE
         if len(rows := meeting.nonzero()[0]):
             free &= ~meeting
             answers = _stated(result, signs, rule.identity, [x[rows] for x in view.columns])
@@ -180,6 +183,9 @@ def _stated(result: Sequence[str], signs: Sequence[int], identity: str, columns:
         numbers = (want[:, index] == want[:, index]) | (text in ("+nan", "-nan"))
         agree = (sign_bits(want[:, index]) == sign_bits(other[:, index])) | (words[1:] == ["nan"])
         signed[:, index] = numbers & agree
+        if "*" in text:  # the sign of the sine of a huge number is a matter of accuracy
+            huge = abs(columns[1]) > MODERATE
+            other[huge, index], signed[huge, index] = -want[huge, index], False
     return Answers(want, other, tolerance, signed)
 
 
@@ -191,13 +197,13 @@ def _value(word: str, columns: list[Data]) -> float | Data:
         return -value if word[0] == "-" else value
     size, times, wave = word.partition("*")
     if times:
-        return np.array([math.copysign(float(size), getattr(math, wave)(b)) for b in columns[1].tolist()])
+        return np.array([math.copysign(float(size), _WAVES[wave](b)) for b in columns[1].tolist()])
     return _WORDS[word] if word in _WORDS else float(word)
 
 
 def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
     """For real operands that are moderate or not finite. A NaN may come from how the formula is put."""
-    columns, evaluate = operands.special(dtype, function.operands), function.precise(dtype)
+    columns, evaluate = special_operands(dtype, function.operands), function.precise(dtype)
     rows = (meeting & is_moderate([np.nan_to_num(x, posinf=0, neginf=0) for x in columns])).nonzero()[0]
     values = np.array([float(evaluate(*(lifted(float(x[row])) for x in columns))) for row in rows])
     rows, want = rows[values == values], values[values == values, None].astype(function.result_dtype(dtype))
@@ -208,7 +214,7 @@ def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
 
 
 def _computed(function: Function, how: str, dtype: str, meeting: Data) -> Members:
-    columns = operands.special(dtype, function.operands)
+    columns = special_operands(dtype, function.operands)
     if how == "computed" and function.accuracy_in(dtype) == "approximate":
         meeting = meeting & is_moderate(columns)
     rows = meeting.nonzero()[0]

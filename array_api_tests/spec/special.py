@@ -31,7 +31,7 @@ _RESULTS = {
     "negative": "a negative sign", "computed": "the mathematical result",
     "formula": "what the formula gives", "approximate": "about the mathematical result",
     "partwise": "the real function of each part", "0*cos": "+0 * cos(b)", "0*sin": "+0 * sin(b)",
-    "inf*cos": "+inf * cos(b)", "inf*sin": "+inf * sin(b)",
+    "inf*cos": "+inf * cos(b)", "inf*sin": "+inf * sin(b)", "0*sin2": "+0 * sin(2b)",
 }  # fmt: skip
 _REAL_NAMES = {1: ("x",), 2: ("x1", "x2"), 3: ("x", "min", "max")}
 

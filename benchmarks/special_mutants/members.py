@@ -87,7 +87,9 @@ def witnesses(dtype, count):
     """Every combination of some values, for `count` operands."""
     real = np.finfo(dtype)
     parts = count * (2 if np.dtype(dtype).kind == "c" else 1)
-    sizes = [0, np.inf, np.nan, 1.25] + ([0.375, 1, 5, 6, 7.5, 8.5, 4 * real.tiny] if parts <= 2 else [])
+    sizes = [0.0, np.inf, np.nan, 1.25] + (
+        [0.375, 0.5, 1, 5, 6, 7.5, 8.5, 4 * real.tiny] if parts <= 2 else []
+    )
     values = [sign for size in sizes for sign in (size, -size)]
     columns = np.array(list(product(values, repeat=parts)), real.dtype).view(dtype)
     return [columns[:, i].copy() for i in range(count)]

@@ -1,6 +1,6 @@
 """A mutant spoils one part of the result, in one way and one dtype, for one class of a rule's members."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 
@@ -11,35 +11,10 @@ from tests.faults import Plant
 from tests.libraries.mended import implementation
 
 from .members import CLASSES, membership, split, witnesses
+from .spoiling import Spoil, spoils_of
 
-# The values to which each applies, and what it makes of them.
-SPOILS = {
-    "sign": (lambda y: ~np.isnan(y), np.negative),
-    "sign of NaN": (np.isnan, np.negative),
-    "to NaN": (lambda y: ~np.isnan(y), lambda y: y * np.nan),
-    "to a number": (lambda y: ~np.isfinite(y), lambda y: np.where(y < 0, -3.0, 3.0)),
-    "to infinity": (np.isnan, lambda y: np.full_like(y, np.inf)),
-    "size": (np.isfinite, lambda y: np.where(y == 0, np.copysign(2.0**-10, y), y * 1.01)),
-    "truth": (lambda y: np.ones(y.shape, bool), np.logical_not),
-}
 DTYPES = {"real": ("float32", "float64"), "complex": ("complex64", "complex128")}
 ANY = "any"
-
-
-def spoils_for(api, answer):
-    if answer.dtype == bool:
-        return ["truth"]
-    # The text gives a NaN a sign nowhere else.
-    return [name for name in SPOILS if name != "truth" and (name != "sign of NaN" or api == "copysign")]
-
-
-def spoiled(out, where, part, spoil):
-    """`out` itself is changed if it is an array, as an in-place operator needs."""
-    out = np.asarray(out)
-    y = split([out])[part]
-    applies, change = SPOILS[spoil]
-    y[...] = np.where(where & applies(y), change(y), y)
-    return out
 
 
 def _in_classes(classes, parts):
@@ -52,19 +27,16 @@ class Mutant:
     version: str
     api: str
     clause: str
-    dtype: str
+    dtype: str  # with a Python scalar, a kind of dtype
     classes: tuple[str, ...]  # of each part of each operand
-    part: int
-    spoil: str
-    answer: str  # the class of the sound part, for one witness
+    spoil: Spoil
     is_mirrored: bool  # the rule reaches these operands only by a symmetry
     scalar: int | None = None  # the operand that is a Python scalar
 
     def __str__(self):
         scalar = "" if self.scalar is None else f", x{self.scalar + 1} a Python scalar"
         where = f"{self.dtype} ({', '.join(self.classes)}){scalar}"
-        what = f"{self.spoil}, where part {self.part} is {self.answer}"
-        return f"{self.version} {self.api}/{self.clause} at {where}: {what}"
+        return f"{self.version} {self.api}/{self.clause} at {where}: {self.spoil}"
 
     def plant(self):
         api = load_spec(self.version).apis[self.api]
@@ -74,14 +46,15 @@ class Mutant:
             if len(given) != api.facts["operands"] or any(x is None for x in given):
                 return real(*args, **options)
             dtype = np.result_type(*given)
-            if dtype != self.dtype or (self.scalar is not None and isinstance(given[self.scalar], np.ndarray)):
+            is_of_form = self.scalar is None or not isinstance(given[self.scalar], np.ndarray)
+            if not (is_of_form and dtype.name.startswith(self.dtype)):
                 return real(*args, **options)
             parts = split(np.broadcast_arrays(*(np.asarray(x, dtype) for x in given)))
             where = _in_classes(self.classes, parts)
             if not where.any():
                 return real(*args, **options)
             where = where & membership(api.clauses[self.clause], parts)[1]
-            return spoiled(real(*args, **options), where, self.part, self.spoil)
+            return self.spoil.applied(real(*args, **options), where)
 
         return Plant(self.api, function)
 
@@ -98,14 +71,14 @@ def _classes(count):
 
 
 def _scalars(api, clause):
-    """Python scalars have a clause of their own, so each mutant is made again for them, in one dtype."""
+    """Python scalars have a clause of their own, so a mutant is made again for each place of one."""
     if "scalars-special-cases" not in api.clauses or clause.facts.get("general"):
         return []
-    return [0] if api.facts.get("form") == "reflected" else [1] if api.on_array else [0, 1]
-
-
-def class_of(y):
-    return "a truth value" if y.dtype == bool else next(name for name, has in CLASSES.items() if has(y))
+    if api.name == "clip":
+        return [1, 2]
+    if api.on_array:
+        return [0] if api.facts.get("form") == "reflected" else [1]
+    return [0, 1]
 
 
 @np.errstate(all="ignore")
@@ -114,18 +87,14 @@ def mutants_of(version, clause):
     api, found = load_spec(version).apis[clause.api], []
     for dtype in DTYPES[clause.facts["domain"]]:
         operands = witnesses(dtype, api.facts["operands"])
-        answers = split([implementation(api)(*_in_order(api, [x.copy() for x in operands]))])
+        answers = implementation(api)(*_in_order(api, [x.copy() for x in operands]))
         parts = split(operands)
         named, reached = membership(clause, parts)
         for classes in _classes(len(parts)):
             where = reached & _in_classes(classes, parts)
             is_mirrored = not (where & named).any()
-            for part, answer in enumerate(answers if where.any() else ()):
-                for spoil in spoils_for(api.name, answer):
-                    changed = answer[where & SPOILS[spoil][0](answer)]
-                    if not len(changed):
-                        continue
-                    fields = version, api.name, clause.name, dtype, classes, part, spoil, class_of(changed[0])
-                    scalars = _scalars(api, clause) if dtype == "float64" else []
-                    found += [Mutant(*fields, is_mirrored, scalar) for scalar in (None, *scalars)]
+            for spoil in spoils_of(answers[where], signs_nan=api.name == "copysign"):
+                found.append(Mutant(version, api.name, clause.name, dtype, classes, spoil, is_mirrored))
+                if dtype == "float64":
+                    found += [replace(found[-1], dtype="float", scalar=i) for i in _scalars(api, clause)]
     return found

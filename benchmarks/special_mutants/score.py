@@ -15,7 +15,11 @@ from array_api_tests.target.loading import load_namespace
 from tests.harness import REFERENCE
 from tests.libraries.reference import planted
 
+from .freedoms import ZEROS, freedom
+
 MIRRORED, SCALARS = "complex-mirrored-zeros", "scalars-special-cases"
+SURVIVED, WRONGLY_FAILED = "a fault that passes", "conforms, but fails"
+_ROTATED = ("as-asinh-", "as-atanh-", "as-cosh-", "as-sinh-", "as-tanh-")
 
 
 class _Caught(BaseException):
@@ -33,7 +37,8 @@ def _jobs(version, api, clause):
     found = jobs(load_spec(version), built_in_checks(), [api])
     chosen = [job for job in found if clause in (each.name for each in job.declared)]
     results = [result for job in chosen for result in run_job(job, _context(version)).results]
-    assert not any(result.is_failure for result in results), f"the sound {api} fails"
+    failed = [result.id for result in results if result.is_failure]
+    assert f"{api}/{clause}" not in failed, f"the sound library fails {api}/{clause}"
     return chosen
 
 
@@ -56,7 +61,23 @@ def fails(mutant, clause):
     return True
 
 
-def failed_clause(mutant):
-    """The mutant's own clause if that fails, or else the one for mirrored zeros if that does, or None."""
-    own = mutant.clause if mutant.scalar is None else SCALARS
-    return next((clause for clause in (own, MIRRORED) if fails(mutant, clause)), None)
+def own_clause(mutant):
+    return mutant.clause if mutant.scalar is None else SCALARS
+
+
+def verdict(mutant):
+    is_caught = fails(mutant, own_clause(mutant))
+    if why := freedom(mutant):
+        return WRONGLY_FAILED if is_caught or fails(mutant, MIRRORED) else f"conforms and passes: {why}"
+    if is_caught:
+        return "fails its own clause"
+    # The symmetries say "equal", which the two zeros are.
+    is_image = mutant.is_mirrored or mutant.clause.startswith(_ROTATED)
+    if (
+        is_image
+        and mutant.spoil.answer in ZEROS
+        and mutant.spoil.change == "sign"
+        and fails(mutant, MIRRORED)
+    ):
+        return f"fails {MIRRORED}"
+    return SURVIVED
