@@ -19,6 +19,7 @@ test: .venv/ready
 
 lowest: .venv-lowest/ready
 	.venv-lowest/bin/python -m tests.lowest
+	.venv/bin/python -m benchmarks.matrix --numpy 1.26.4 2.4.6 --array-api-function=__dlpack__,sign
 
 lint: .venv/ready
 	.venv/bin/ruff check .

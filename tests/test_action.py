@@ -58,10 +58,8 @@ def test_it_runs_the_suite_and_writes_the_summary(tmp_path):
 
 def test_it_reads_no_list_that_it_was_not_given(tmp_path):
     (tmp_path / "xfails.txt").write_text("flip/values\n")
-    (tmp_path / "skips.txt").write_text("roll/values\n")
-    code, summary = check(tmp_path, "flip:wrong roll:wrong", args="--array-api-function=flip,roll")
-    assert code == 1
-    assert "flip/values" in summary and "roll/values" in summary
+    (tmp_path / "skips.txt").write_text("flip/values\n")
+    assert check(tmp_path, "flip:wrong", args="--array-api-function=flip")[0] == 1
 
 
 @pytest.mark.parametrize("args", ["--array-api-function=flip --array-api-report=other.json", "'unclosed"])

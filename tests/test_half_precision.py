@@ -16,10 +16,9 @@ from array_api_tests.engine.extra import extra_checks
 from array_api_tests.engine.run import run_job
 from array_api_tests.results.baseline import Baseline, read_baseline
 from array_api_tests.results.diff import FIXES, REGRESSIONS, differences, notes
-from array_api_tests.results.known import Known, result_ids
+from array_api_tests.results.losses import Coverage
 from array_api_tests.results.model import Failure, Result, combine
 from array_api_tests.results.report import Report
-from array_api_tests.results.tested import Coverage
 from array_api_tests.results.updating import Update
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
@@ -280,7 +279,7 @@ def made_report(asked, failing=(), has=tuple(HALVES), outcome="passed"):
 
 def updated(path, report):
     old = read_baseline(path) if path.exists() else Baseline()
-    path.write_text(Update(report, result_ids(SPEC), Known(), []).text(old, prune=True))
+    path.write_text(Update(old, [report], prune=True).text())
     return read_baseline(path)
 
 

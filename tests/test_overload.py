@@ -12,7 +12,7 @@ import pytest
 from array_api_tests.errors import UsageError
 from array_api_tests.files import parse_toml
 
-from .harness import CACHED, ROOT, Finished, command
+from .harness import ROOT, Finished, command
 from .running import TROUBLED, assert_refused, run
 
 RUN = [f"--array-api-module={TROUBLED}", "--array-api-function=flip"]
@@ -59,7 +59,8 @@ def cramped(folder, *args, stdout=subprocess.PIPE, room=resource.RLIM_INFINITY):
     done = subprocess.run(
         [sys.executable, "-m", *args],
         cwd=folder,
-        env=os.environ | CACHED | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": ""},
+        # Python would cache a module cut short, and fail on it ever after.
+        env=os.environ | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "", "PYTHONDONTWRITEBYTECODE": "1"},
         stdout=stdout,
         stderr=subprocess.PIPE,
         text=True,
@@ -112,18 +113,18 @@ def test_a_run_whose_file_is_full(folder, option):
 @pytest.mark.parametrize(
     "line",
     [
-        "array_api_tests compare report.json -o kept",
-        "array_api_tests findings report.json -o kept",
+        "array_api_tests compare report.json -o kept.md",
+        "array_api_tests findings report.json -o kept.md",
         "array_api_tests baseline report.json -o new.toml",
         "array_api_tests proposal new mine",
-        "array_api_tests proposal try top-k --module numpy -o kept",
-        "array_api_tests survey 1 --module numpy -o kept",
+        "array_api_tests proposal try top-k --module numpy -o kept.md",
+        "array_api_tests survey 1 --module numpy -o kept.md",
         f"array_api_tests run {' '.join(RUN)}",
         f"pytest {' '.join(RUN)}",
     ],
 )
 def test_a_full_disk_leaves_the_folder_as_it_was(folder, line):
-    (folder / "kept").write_text("as it was")
+    (folder / "kept.md").write_text("as it was")
     assert_refused(cramped(folder, *line.split(), room=20), "cannot write", "File too large")
-    assert {path.name for path in folder.iterdir()} == {"kept", "report.json"}
-    assert (folder / "kept").read_text() == "as it was"
+    assert {path.name for path in folder.iterdir()} == {"kept.md", "report.json"}
+    assert (folder / "kept.md").read_text() == "as it was"

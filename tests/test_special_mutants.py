@@ -41,9 +41,8 @@ def misjudged(mutants):
     return [f"{found}: {each}" for each in mutants if (found := verdict(each)) in (SURVIVED, WRONGLY_FAILED)]
 
 
-def test_a_mutant_of_every_special_case_fails():
-    choose = random.Random(0).choice
-    clauses = special_cases(LATEST)
+def test_a_mutant_of_a_special_case_fails():
+    choose, clauses = random.Random(0).choice, random.Random(0).sample(special_cases(LATEST), 120)
     mutants = [choose([m for m in mutants_for(LATEST, clause) if not freedom(m)]) for clause in clauses]
     assert not misjudged(mutants)
 

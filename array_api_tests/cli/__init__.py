@@ -11,7 +11,7 @@ from ..results.markup import printable
 COMMANDS = {
     "run": "run the checks on a library; takes pytest's options",
     "coverage": "list the clauses of a version and the checks that enforce them",
-    "baseline": "write or update a file of known failures from a report",
+    "baseline": "write or update a file of known failures from the reports of one job or many",
     "merge": "join the reports of shards",
     "summary": "print one report as Markdown, for the summary of a CI job",
     "compare": "write a Markdown table or an HTML page from reports",

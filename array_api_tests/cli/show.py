@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import UsageError, unknown
+from ..results.comparison import is_whole
 from ..results.markup import one_line
 from ..results.report import read_report
 from ..results.terminal import failure_text, score_lines
@@ -35,6 +36,6 @@ def main(arguments: list[str]) -> int:
     blocks.append(
         "\n".join(f"observed: {o.name}: {o.value}" for o in report.observations if o.function == options.api)
     )
-    blocks.append("\n".join(score_lines(results)))
+    blocks.append("\n".join(score_lines(results, is_whole(report))))
     emit("\n\n".join(block for block in blocks if block))
     return 0

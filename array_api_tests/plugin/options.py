@@ -25,7 +25,7 @@ _OURS = {
     "seed": ("N", "seed for drawn inputs: a number, or random (default 0)"),
     "report": ("PATH", "write the JSON report"),
     "baseline": ("PATH", "known failures; with -o xfail_strict=true, fixed and stale entries fail the run"),
-    "fail-on": ("L,...", "levels that fail the run (default must,convention)"),
+    "fail-on": ("L,...", "levels that fail the run (default must,convention; under a baseline, all)"),
     "proposal": ("NAME_OR_PATH", "lay a proposal over the version; repeatable"),
     "shard": ("I/N", "run part I of N, from 1"),
     "timeout": ("SECONDS", f"cut off a call after this long (default {DEFAULT_TIMEOUT}; 0 is never)"),

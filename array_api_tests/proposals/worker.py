@@ -17,6 +17,7 @@ from ..results.model import Result, combine
 from ..results.report import write_atomically
 from ..spaces.planner import PROFILES
 from ..spec import IMPLICIT, Api, Spec, load_spec
+from ..target import state
 from ..target.library import Target
 from ..target.loading import load_namespace
 from . import gaps
@@ -138,7 +139,7 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
     """The trial as JSON. In its place is "faulty", if a check itself is at fault."""
     try:
         proposed = apply_proposals(version, [name_or_path], Path.cwd())
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), state.loading():
             target = Target(load_namespace(module))
     except UsageError as error:
         return asdict(Trial(module, trouble=f"cannot start: {error}"))

@@ -11,7 +11,7 @@ _CHANGES = {
     "to NaN": lambda y: np.full_like(y, np.nan),
     "to infinity": lambda y: np.full_like(y, np.inf),
     "to a number": lambda y: np.where(y < 0, -3.0, 3.0),
-    "size": lambda y: np.where(y == 0, np.copysign(2.0**-10, y), y * 1.01),
+    "size": lambda y: np.where(y == 0, np.copysign(2.0**-6, y), y * 1.01),
     "truth": np.logical_not,
 }
 _ANSWERS = CLASSES | {"true": lambda y: y, "false": np.logical_not}
