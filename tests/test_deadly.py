@@ -8,7 +8,7 @@ from .test_processes import lines, pytestmark, unruly, verdicts  # noqa: F401
 
 BASELINE = "--array-api-baseline=known.toml"
 # Each has sequences or scripts that call flip, roll or concat.
-BYSTANDERS = "astype,sort,squeeze"
+BYSTANDERS = "max,sort,squeeze"
 
 
 @pytest.fixture(scope="module")
@@ -24,20 +24,28 @@ def test_a_function_that_always_hangs_is_waited_for_three_times_by_all_workers(t
     assert done.results["roll/present"]["outcome"] == "passed"
 
 
-@pytest.mark.parametrize("library", ["flip_crashes", "flip_crashes_in_float32", "concat_crashes"])
+@pytest.mark.parametrize(
+    "library", ["flip_crashes_in_float32", "roll_crashes_on_negative_axes", "concat_crashes"]
+)
 def test_other_apis_meet_a_crash_once(tmp_path, sound, library):
     done = unruly(tmp_path, library, BYSTANDERS)
     assert len(lines(tmp_path / "deaths")) == 1
     assert verdicts(done) == verdicts(sound)
 
 
+def test_a_crash_in_making_a_layout_leaves_only_the_layout_out(tmp_path):
+    done = unruly(tmp_path, "broadcast_to_crashes", "squeeze", "--array-api-topic=values")
+    assert (done.code, done.results["squeeze/values"]["outcome"]) == (0, "passed"), done.output
+    assert done.report["options"]["layouts"]["broadcast"] == "cannot be made"
+
+
 def test_a_function_that_always_crashes_has_the_same_results_under_its_baseline(tmp_path):
-    first = unruly(tmp_path, "flip_crashes", "flip,sort")
+    first = unruly(tmp_path, "flip_crashes", "flip,max")
     assert len(lines(tmp_path / "deaths")) == 6
     [failure] = first.results["flip/values"]["failures"]
     assert python("-c", failure["repro"], cwd=tmp_path).code < 0
     tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
-    again = unruly(tmp_path, "flip_crashes", "flip,sort", BASELINE, isolated=False)
+    again = unruly(tmp_path, "flip_crashes", "flip,max", BASELINE, isolated=False)
     assert (again.code, again.failed) == (0, first.failed), again.output
     assert verdicts(again, "flip") == verdicts(first, "flip")
 

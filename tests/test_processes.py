@@ -162,7 +162,7 @@ def test_a_run_with_an_error_of_the_suite_has_no_count_of_apis_that_conform(tmp_
     done = unruly(tmp_path, "sound", "flip", "--array-api-profile=quick", isolated=False)
     assert "Error in the suite itself" in done.output
     assert done.results["flip/present"]["outcome"] == "passed"
-    readers = [("summary",), ("findings",), ("compare",)]
+    readers = [("summary",), ("findings",), ("show", "flip"), ("compare",)]
     outputs = [tool(tmp_path, name, "report.json", *rest).output for name, *rest in readers]
     assert not [text for text in (done.output, *outputs) if "conform in full" in text]
     assert "the suite itself had errors" in outputs[-1]

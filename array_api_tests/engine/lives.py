@@ -51,16 +51,14 @@ def judge_scripts(judge: Judge, dtypes: list[str]) -> None:
     dtypes = list(dtype_factor(*dtypes).fitting({}))[: 3 if frugal else None]
     pool = Pool(tuple(dtypes), 2 if frugal else None, target.is_mutable)
 
-    def before_step(program: Program, is_made: bool = True) -> None:
+    def before_step(program: Program, is_made: bool) -> None:
         setting = crash.Setting([AFTER], (), IN_A_SCRIPT)
         judge.guard.before(crash.Step(judge.job.name, program, place, setting, is_made))
 
     # Whatever keeps only this job from a script shows here, so that the plays are the same for all.
     before_step(Program.of_source(api, "", {}), is_made=False)
-    player, plays = (
-        Player(target, place, context.spec, before_step),
-        _plays(target, place, context.spec.version),
-    )
+    player = Player(target, place, context.spec, before_step, rehearses="" if frugal else dtypes[0])
+    plays = _plays(target, place, context.spec.version)
     breaches: dict[str, list[Play]] = {}
     for script in _scripts(pool, count, context.seed):
         if any((step.api or "asarray") == api and not step.drops for step in script):

@@ -1,23 +1,28 @@
 """Takes the steps of a script in the library, and after each one holds every live array to the model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from ..cases.arrays import Array, dtype_name
 from ..cases.calls import Program
+from ..cases.data import positions
 from ..cases.steps import Script, Step
 from ..errors import Blocked, Inapplicable
 from ..oracle.sharing import Model
 from ..spec import Spec
 from ..spec.model import AFTER, APART, LASTS, UNALTERED
+from ..target.attempts import attempting
 from ..target.library import Place, Target
-from ..target.outcome import Outcome
+from ..target.outcome import Outcome, Unreadable
 from .aliasing import Shares
 from .comparisons import Equals
 from .expectations import AllOf, Expectation, HasDtype, Holds, Obeys
 
 _GREATEST = 120  # every dtype holds it
+_FOR_ONE_SHAPE = ("reshape", "broadcast_to", "permute_dims")  # their source spells it out
 
 
 def is_either(got: Any, old: Any, new: Any) -> str | None:
@@ -43,10 +48,22 @@ class Play:
     breach: Breach | None = None  # of the last step
 
 
+@lru_cache(maxsize=1)
+def _survivors(target: Target) -> set[str]:
+    return set()
+
+
 class Player:
     def __init__(
-        self, target: Target, place: Place, spec: Spec, before_step: Callable[[Program], None]
+        self,
+        target: Target,
+        place: Place,
+        spec: Spec,
+        before_step: Callable[[Program, bool], None],
+        rehearses: str,
     ) -> None:
+        """`before_step` is told whether the step will be taken. `rehearses` is a dtype, or empty."""
+        self._rehearses = rehearses
         self._target, self._place, self._spec, self._before_step = target, place, spec, before_step
         others = [other for other in target.others(place) if other.holds_data]
         self._elsewhere = others[0].argument.source if others else None
@@ -93,9 +110,25 @@ class Player:
 
     def _announce(self, steps: list[Step]) -> None:
         try:
-            self._before_step(self.program(steps))
+            self._rehearse(steps[-1])
+            self._before_step(self.program(steps), True)
         except (Blocked, Inapplicable):  # the step is known to crash
             raise _Refused from None
+
+    def _rehearse(self, step: Step) -> None:
+        """Raises `Blocked` if it dies on a new array too, so that not every job has to find that out."""
+        fits_any = self._rehearses and "xp." in step.source and step.api not in _FOR_ONE_SHAPE
+        if not fits_any or step.source in _survivors(self._target):
+            return
+        sample = Array(positions(self._rehearses, (2, 3)))
+        program = Program.of_source(step.api, self._line(step), dict.fromkeys(step.operands, sample))
+        try:
+            self._before_step(program, False)
+        except (Blocked, Inapplicable):  # in this dtype it is known to crash, which says nothing of others
+            return
+        with attempting(step.source), suppress(Blocked, Inapplicable, Unreadable):
+            Outcome(self._target, program, self._place).host(step.makes)
+        _survivors(self._target).add(step.source)
 
     def _applies(self, step: Step, model: Model) -> bool:
         api = self._spec.apis.get(step.api)

@@ -53,6 +53,19 @@ def flip_crashes():
     return _before("flip", lambda x: _abort())
 
 
+def roll_crashes_on_negative_axes():
+    def roll(x, /, shift, *, axis=None):
+        if isinstance(axis, int) and axis < 0:
+            _abort()
+        return np.roll(x, shift, axis=axis)
+
+    return sound(roll=roll)
+
+
+def broadcast_to_crashes():
+    return _before("broadcast_to", lambda x: _abort())
+
+
 def concat_crashes():
     return _before("concat", lambda x: _abort())
 
@@ -102,6 +115,10 @@ def keeps_a_pool_and_sleeps():
 def keeps_a_pool_and_holds_the_gil():
     _start_children()
     return _before("flip", lambda x: (_log("deaths", "hang"), ctypes.PyDLL(None).sleep(600)))
+
+
+def freezes_at_import():
+    keeps_a_pool_and_holds_the_gil().flip(None)
 
 
 def never_exits():
