@@ -95,8 +95,9 @@ FROZEN = "keeps_a_pool_and_holds_the_gil"
         (run_of(FROZEN), os.killpg),
         (run_of(FROZEN, "-n1"), os.kill),
         (("survey", "xp.flip(xp.ones(2))", f"--module={UNRULY}:{FROZEN}"), os.kill),
+        (("proposal", "try", "astype-default-no-copy", f"--module={UNRULY}:freezes_at_import"), os.kill),
     ],
-    ids=["run", "whole group", "workers", "survey"],
+    ids=["run", "whole group", "workers", "survey", "proposal"],
 )
 def test_nothing_outlives_a_controller_that_is_killed(tmp_path, arguments, kill):
     process = started(tmp_path, *arguments)
