@@ -32,7 +32,7 @@ class Report:
     results: list[Result] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     suite_errors: list[str] = field(default_factory=list)
-    lost: list[str] = field(default_factory=list)  # dtypes, layouts and devices that the baseline had
+    lost: list[str] = field(default_factory=list)  # dtypes, layouts, devices and claims that the baseline had
 
     @property
     def mode(self) -> str:
