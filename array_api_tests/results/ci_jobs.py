@@ -1,8 +1,8 @@
 """Which of the CI jobs that a baseline records a run belongs to, or comes nearest to."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from typing import Any
 
 from ..cases.dtypes import HALF_PRECISION
@@ -17,14 +17,19 @@ _SETUP = ("library", "gpu", "wraps", "numpy", "platform", "cpu", "cpu-settings",
 def own_record(records: Sequence[Tested], now: Tested) -> Tested | None:
     """The record of the job that a run repeats, with the same release of the library or a later one."""
     kin = [each for each in records if each.applies_to(now.facts) and _is_kin(each, now)]
-    kin = _narrowed(kin, lambda each: _dtypes(each) == _dtypes(now))
     if same := [each for each in kin if is_same_job(each, now)]:
         return max(same, key=lambda each: bool(each.setup))
-    older = [each for each in kin if each.setup and release(each) < release(now) and _goes_on(each, now)]
-    last = max(older, key=release, default=None)
-    # Where several releases are recorded side by side, only the latest moves on to another series.
-    is_latest = all(release(each) < release(now) for each in kin)
-    return last if last and (is_latest or release(last)[:2] == release(now)[:2]) else None
+    # A version of the standard that the user chose is another job. A claimed one moves with the library.
+    line = [
+        each
+        for each in kin
+        if each.setup and (each.version == now.version or "version" in each.claims.keys() & now.claims)
+    ]
+    # Where several series are recorded side by side, only the latest moves on to another.
+    series = min(release(now)[:2], max((release(each)[:2] for each in line), default=()))
+    older = [each for each in line if release(each)[:2] == series and release(each) < release(now)]
+    asked_no_more = [each for each in older if each.version <= now.version and _dtypes(each) <= _dtypes(now)]
+    return max(asked_no_more, key=lambda each: (len(each.dtypes), release(each)), default=None)
 
 
 def is_same_job(record: Tested, now: Tested) -> bool:
@@ -39,9 +44,9 @@ def nearest(records: Sequence[Tested], now: Tested) -> list[Tested]:
     """Those that ran on what is most like a run's setup."""
     found = list(records)
     for key in _SETUP:
-        found = _narrowed(found, lambda each, key=key: _fact(each, key) == _fact(now, key))  # type: ignore[misc]
+        found = [each for each in found if _fact(each, key) == _fact(now, key)] or found
     latest = max((release(each) for each in found if release(each) <= release(now)), default=None)
-    return _narrowed(found, lambda each: release(each) == latest)
+    return [each for each in found if release(each) == latest] or found
 
 
 def release(record: Tested) -> tuple[int, ...]:
@@ -66,9 +71,8 @@ def name_for(record: Tested, records: Sequence[Tested]) -> str:
             rivals = [rival for rival in rivals if rival[key] == word]
     name = plain(", ".join(words)) or ("main" if record.setup else "earlier")
     taken = {each.name for each in records}
-    return next(
-        each for number in count(1) if (each := f"{name} ({number})".removesuffix(" (1)")) not in taken
-    )
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def _words(record: Tested) -> Iterator[tuple[str, str]]:
@@ -95,12 +99,6 @@ def _is_kin(record: Tested, now: Tested) -> bool:
     return record.draws == now.draws and now.setup.keys().isdisjoint(("wraps", "cpu-settings"))
 
 
-def _goes_on(record: Tested, now: Tested) -> bool:
-    """Whether a later release is asked all that the recorded one was."""
-    is_claimed = "version" in record.claims or record.version == now.version
-    return is_claimed and has_options_of(record, now) and _dtypes(record) <= _dtypes(now)
-
-
 def _fact(record: Tested, key: str) -> str:
     text = record.setup.get(key, "")
     match = _RELEASE.search(text) if key in ("wraps", "numpy") else None
@@ -114,7 +112,3 @@ def _dtypes(record: Tested) -> set[str]:
 
 def _but_version(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key != "version"}
-
-
-def _narrowed(records: list[Tested], test: Callable[[Tested], bool]) -> list[Tested]:
-    return [each for each in records if test(each)] or records
