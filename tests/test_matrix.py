@@ -226,6 +226,14 @@ def test_a_known_crash_stays_as_it_is_written(tmp_path, reports):
         assert entries(tmp_path / "known.toml") == tomllib.loads(guard)["known"]
 
 
+def test_a_retired_job_takes_its_known_crash_with_it(tmp_path, reports):
+    update(tmp_path, reports["old"], reports["new"])
+    with (tmp_path / "known.toml").open("a") as stream:
+        stream.write('[[known]]\nid = "flip/values"\nrun = false\nseen_in = "numpy 1.26.4"\n')
+    update(tmp_path, reports["new"], options=["--retire"])
+    assert known(tmp_path) == set()
+
+
 def test_updates_at_once_lose_nothing_and_thousands_of_wildcards_take_seconds(tmp_path, reports):
     wide = "".join(f'[[known]]\nid = "*{number}/val*"\nreason = "mine"\n\n' for number in range(3000))
     (tmp_path / "known.toml").write_text(f"format = 1\n{wide}")

@@ -69,6 +69,8 @@ class Update:
             self.counts += review.counts
             self.counts["untested"] += len(before.ids - self._records[job].ids)
         blocks = list(regrouped(blocks, read))
+        self.counts["fixed"] += sum(map(self._is_retired, blocks))
+        blocks = [block for block in blocks if not self._is_retired(block)]
         if [block.entry.id for block in read] == sorted(block.entry.id for block in read):
             blocks.sort(key=lambda block: block.entry.id)
         else:
@@ -81,11 +83,20 @@ class Update:
         return document.text(FORMAT, [*known, *self._tested_sections(document.named("tested"))])
 
     def _block(self, index: int, entry: Entry) -> Block:
-        """An entry that no recorded job needs is taken to be about the jobs that report now."""
-        old = self._old
+        """An entry that no recorded job needs is about those that report now, unless they went without it."""
+        old, api = self._old, entry.id.partition("/")[0]
         jobs = [job for job in old.jobs_of(entry) if job in self._records]
-        jobs = jobs or [job for job, (review, _) in self._reviews.items() if entry.applies_to(review.facts)]
+        jobs = jobs or [
+            job
+            for job, (review, _) in self._reviews.items()
+            if entry.applies_to(review.facts) and not (entry.seen_in and api in self._records[job].apis)
+        ]
         return Block(old.spelled_out(entry), frozenset(jobs), (index,))
+
+    def _is_retired(self, block: Block) -> bool:
+        return not block.jobs and any(
+            block.entry.applies_to(each.facts) for each, _ in self._reviews.values()
+        )
 
     def _is_for_other_jobs(self, block: Block) -> bool:
         reviews = (review for review, _ in self._reviews.values())
