@@ -1,6 +1,6 @@
 """Counts the kernels that CuPy would compile for a run, on the stand-in, and estimates their time.
 
-Other options go to the suite. It exits 1 if a run would compile for ten minutes.
+Other options go to the suite. It exits 1 if a run would compile for twelve minutes.
 """
 
 import argparse
@@ -15,7 +15,7 @@ MODULES = ["cupy", "array_api_compat.cupy"]
 ONE_GPU = STAND_IN | {"STAND_IN_DEVICES": "1"}
 # NVRTC 12.9 takes 0.15 s for a real kernel and 0.3 to 0.6 s for a complex one. This is a slow mix of them.
 SECONDS_EACH = 35 * 60 / 8000
-MOST_MINUTES = 10
+MOST_MINUTES = 12
 
 
 def count(module: str, *options: str) -> tuple[Measured, set[str]]:

@@ -14,6 +14,7 @@ from array_api_tests.engine.compiling import in_compiled_mode
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.crash import Crashed
 from array_api_tests.engine.run import Run, run_job
+from array_api_tests.results import tested
 from array_api_tests.results.baseline import read_baseline
 from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
@@ -290,8 +291,12 @@ def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):
 
     assert command("baseline", compiled, "-o", baseline).code == 0
     entries = read_baseline(baseline).entries.values()
-    assert all(entry.applies_to(read_report(compiled)) for entry in entries)
-    assert entries and not any(entry.applies_to(read_report(eager)) for entry in entries)
+    assert all(entry.applies_to(facts_of(compiled)) for entry in entries)
+    assert entries and not any(entry.applies_to(facts_of(eager)) for entry in entries)
+
+
+def facts_of(path):
+    return tested.Tested.of(read_report(path)).facts
 
 
 def suite_failures(path):

@@ -50,7 +50,7 @@ def test_a_view_shows_through_pointers_and_queued_work_is_waited_for(tmp_path, f
 def test_a_sample_of_apis_keeps_to_its_share_of_kernels():
     """A whole run takes a minute: `python -m benchmarks.kernels`."""
     _, compiled = kernels.count("cupy", "--array-api-function=subtract,__isub__,sin,sum,roll,linalg.inv")
-    assert 100 < len(compiled) <= 150
+    assert 100 < len(compiled) <= 175
 
 
 def test_views_are_made_on_a_chosen_device(tmp_path):

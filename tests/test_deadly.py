@@ -67,6 +67,15 @@ def test_the_entry_for_a_crash_turns_off_only_that_and_keeps_it_a_crash(tmp_path
     assert worse.results["negative/result-lasts"]["outcome"] == "failed"
 
 
+def test_several_crashes_of_one_check_do_not_turn_it_off(tmp_path):
+    first = unruly(tmp_path, "negative_crashes_in_three_ways", "negative")
+    conditions = [failure["when"] for failure in first.results["negative/values"]["failures"]]
+    assert sorted(when["dtype"] for when in conditions) == [["complex64"], ["float32"], ["int8"]]
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    assert unruly(tmp_path, "negative_crashes_in_three_ways", "negative", BASELINE).code == 0
+    assert unruly(tmp_path, "negative_crashes_in_three_ways_and_is_wrong", "negative", BASELINE).code == 1
+
+
 def test_the_abort_of_torch_is_still_a_crash_under_its_published_baseline(tmp_path):
     pytest.importorskip("array_api_compat.torch")
     baseline = f"--array-api-baseline={ROOT / 'reports/baselines/array_api_compat.torch.toml'}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
 
 from ..cases.calls import Program
 from ..errors import Blocked, Inapplicable
@@ -26,10 +27,24 @@ from .crash import (
     with_crashes,
 )
 
-# Each crash costs a new process, and a hang the whole time limit too. Past this the job is given up.
+# Each crash costs a new process, and a hang the whole time limit too. This much may go to finding conditions.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
+_LAST_CRASH = 20  # past this, or a hang past the allowance, the job is given up
 IN_FLOAT32_TOO = "fails in the same way in float32"
 _OPTIONAL_STEP = {SEQUENCE: "optional step"}
+
+
+def _inferred(point: Point, survivors: Sequence[Point]) -> When:
+    """The condition of a crashing point: the fewest of its classes that no survivor has together."""
+    for count in range(1, len(point.classes) + 1):
+        unmet = [
+            names
+            for names in combinations(point.classes, count)
+            if not any(all(each.classes[n] == point.classes[n] for n in names) for each in survivors)
+        ]
+        if unmet:
+            return {name: [point.classes[name]] for name in unmet[0]}
+    return as_condition(point.classes)
 
 
 class Guard:
@@ -39,7 +54,7 @@ class Guard:
         self._crashes: list[tuple[str, Failure]] = []  # each with its result's id
         self._known_crashes: dict[tuple[str, int], list[Failure]] = {}  # by result's id and entry
         self._withheld: set[str] = set()
-        self._spent = 0
+        self._spent, self._has_hung = 0, False
         # Whether the last crash, in an extra dtype, comes in the standard's too. Asking may cost a process.
         self.is_known_crash: Callable[[], bool] = lambda: False
 
@@ -61,6 +76,7 @@ class Guard:
             if crash.is_total:
                 self.is_known_crash = lambda: self._job.check.is_extra
                 raise self.file(crash, {}) from None
+            self._has_hung |= kind_of(crash.cause) == HANG
             self._spent += _COST_OF_HANG if kind_of(crash.cause) == HANG else 1
             raise
 
@@ -150,7 +166,18 @@ class Guard:
         self._crashes.append((clause.id, failure))
         return Blocked(clause.id, "crashed")
 
-    def condition(self, space: Space, point: Point, survives: Callable[[Point], bool | None]) -> When:
+    def condition(
+        self, space: Space, point: Point, survives: Callable[[Point], bool | None], survivors: Sequence[Point]
+    ) -> When:
+        """That of a crashing point: by trying others while there is allowance, then from those that ran."""
+        if self._spent <= _ALLOWANCE:
+            return self._varied(space, point, survives)
+        if self._spent <= _LAST_CRASH and not self._has_hung:
+            return _inferred(point, survivors)
+        # Giving up on sequences leaves the single calls on.
+        return {SEQUENCE: list(space.classes[SEQUENCE])} if SEQUENCE in space.names else {}
+
+    def _varied(self, space: Space, point: Point, survives: Callable[[Point], bool | None]) -> When:
         """Vary one factor of a crashing point at a time. What there was no allowance to try may crash."""
         when = {}
         for name in sorted(space.names, key=lambda name: space.factors[name].role != "dtype"):
@@ -168,10 +195,7 @@ class Guard:
                     survived |= bool(lives)
             if others and (survived or crashing == {own}):
                 when[name] = [each for each in dict.fromkeys([*space.classes[name], own]) if each in crashing]
-        if self._spent <= _ALLOWANCE:
-            return when
-        # Giving up on sequences leaves the single calls on.
-        return {SEQUENCE: list(space.classes[SEQUENCE])} if SEQUENCE in space.names else {}
+        return when
 
     def amended(self, result: Result) -> Result:
         """A result of the job, with its crashes and a mark if cases were left out."""

@@ -74,7 +74,8 @@ class Trials:
                 crashes.append(another)
                 return False
 
-        when = self._judge.guard.condition(self.space, point, survives)
+        survivors = [each for each, verdict in self.done.values() if verdict]
+        when = self._judge.guard.condition(self.space, point, survives, survivors)
         self._judge.excuse(self._judge.guard.file(min(crashes, key=lambda each: each.step.size), when))
         return None
 

@@ -100,10 +100,6 @@ class Known:
     def expects(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
         return any(cover.excuses(dtypes, kind, when) for cover in self.of(result_id))
 
-    def expects_drawn(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
-        """What only draws found is held to the entries as all else is, whichever draws they are."""
-        return self.expects(result_id, dtypes, kind, when)
-
     def unexplained(self, results: Sequence[Result]) -> list[Result]:
         """The blocked `must` clauses of which neither they nor their causes are known failures."""
         return [

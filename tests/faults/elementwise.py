@@ -231,6 +231,11 @@ def scalar_bounds_are_rounded(real, x, min=None, max=None):
     )
 
 
+@fault("clip", "scalars-special-cases")
+def scalar_nan_is_no_bound(real, x, min=None, max=None):
+    return real(x, *(None if type(bound) is float and bound != bound else bound for bound in (min, max)))
+
+
 @fault("clip", "max-nan")
 def nan_bound_is_ignored(real, x, min=None, max=None):
     return real(

@@ -89,6 +89,22 @@ def negative_crashes_and_reuses_a_buffer():
     return sound(negative=negative)
 
 
+def negative_crashes_in_three_ways():
+    def is_deadly(x):
+        return (
+            (x.dtype == np.int8 and (x == 127).any())
+            or (x.dtype == np.float32 and not x.size)
+            or (x.dtype == np.complex64 and x.ndim > 4)
+        )
+
+    return _before("negative", lambda x: is_deadly(x) and _abort())
+
+
+def negative_crashes_in_three_ways_and_is_wrong():
+    crashing = negative_crashes_in_three_ways().negative
+    return sound(negative=lambda x, /: x + 0 if x.dtype == np.float64 and x.ndim == 3 else crashing(x))
+
+
 def _start_children():
     """Two workers, a daemon in a session of its own, and a file that only `atexit` removes."""
     pool = ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("fork"))
