@@ -102,6 +102,14 @@ def test_a_refused_keyword_with_no_clause_fails_only_the_signature():
         assert failing(results_of(["max"])) == {"max/signature"}
 
 
+def test_a_sweep_with_a_refused_keyword_does_not_fail_the_values():
+    def without_ends(real):
+        return lambda x, /, *, axis=-1, n=1: real(x, axis=axis, n=n)
+
+    with planted(Plant("diff", without_ends, replaces=True)):
+        assert failing(results_of(["diff"])) == {"diff/signature", "diff/explicit-none"}
+
+
 def test_the_reproducer_of_a_large_input_is_short():
     def wrong(real, x, **options):
         return real(x.reshape(-1)[: 2**16], **options) if x.ndim == 1 else real(x, **options)

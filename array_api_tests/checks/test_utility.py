@@ -39,7 +39,9 @@ from ..oracle.reductions import differences, results
 from .reducing import REDUCTION, USUAL, arranged, special_clause
 
 ENDS, SMALL = ["prepend", "append"], differencing.VALUES.only("small")
+# With this the plainest call has an end, which then meets every magnitude too.
 LONG_END = replace(differencing.LENGTHS.only("longer than x", "omitted"), draw=None)
+SWEPT_MATRIX = arrays(shape=replace(SHAPES.only("matrix"), draw=None), values=swept(SMALL), layouts=["plain"])
 # The plainest point has one lane, so it must be one in which every element counts.
 TRUTHS = {
     "all": swept(orders.starting_with(orders.TRUTH_VALUES, "all true")),
@@ -85,13 +87,14 @@ def test_diff(run: Run, x: Array, values: Pattern, **options: Any) -> Case | Non
 
 
 @check("diff", clauses=["values", "dtype", "shape"])
-@over(
-    x=arrays(shape=replace(SHAPES.only("matrix"), draw=None), values=swept(SMALL), layouts=["plain"]),
-    prepend=LONG_END,
-    append=LONG_END,
-)
-def test_diff_between_ends(run: Run, x: Array, values: Pattern, **options: int) -> Case:
-    """The plainest call has both ends here, so that they meet every magnitude too."""
+@over(x=SWEPT_MATRIX, prepend=LONG_END)
+def test_prepended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case:
+    return test_diff.function(run, x, values, **options)  # type: ignore[no-any-return]
+
+
+@check("diff", clauses=["values", "dtype", "shape"])
+@over(x=SWEPT_MATRIX, append=LONG_END)
+def test_appended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case:
     return test_diff.function(run, x, values, **options)  # type: ignore[no-any-return]
 
 
