@@ -127,6 +127,15 @@ def test_a_result_with_no_correct_digit_needs_an_excuse(api, formula, outcome):
     assert results[f"{api}/accuracy"].outcome == "failed"
 
 
+def test_the_last_number_before_the_edge_of_a_domain_is_ill_conditioned():
+    def rounding_its_operand(real, x):
+        return real(np.where(abs(x - 1) < 2.0**-52, x.dtype.type(1), x))
+
+    with planted(Plant("acos", rounding_its_operand)):
+        results = results_of(["acos"], clause="values")
+    assert (results["acos/values"].outcome, results["acos/accuracy"].outcome) == ("passed", "failed")
+
+
 def test_ranges_of_values_are_compared_by_what_they_hold():
     bands = magnitudes.bands_of(np.array([-3e-9, -0.0, 20, 300, 5e5, 1e30, np.inf, np.nan]))
     names = magnitudes.names_of(bands.tolist())

@@ -225,6 +225,9 @@ def _precisely(
             if conditioned:
                 moved = sum(abs(evaluate(*x[:k], x[k] * nudge, *x[k + 1 :]) - y) for k in range(len(x)))
                 condition[i] = moved / abs(y) / _NUDGE if moved > 0 else 0
+                # The nudge has left the domain. A whole number there is exact: asin(1), or a power of -2.
+                if moved != moved and gmpy2.is_finite(y) and not is_complex and not gmpy2.is_integer(x[-1]):
+                    condition[i] = math.inf
     return parts_of(high), parts_of(low), condition
 
 
