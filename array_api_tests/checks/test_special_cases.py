@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..api import (
+    Api,
     Case,
     Factor,
     HasDtype,
@@ -26,7 +27,7 @@ from ..api import arrangements as arr
 from ..api import operands as op
 from ..oracle import tables
 from ..oracle.conditions import Rule
-from ..oracle.elementwise import Function
+from ..oracle.elementwise import Function, function_of
 from ..oracle.special import Members, SpecialTable, special_table
 from .elementwise_cases import LONG, Within, forms, reducer, spelling
 
@@ -124,6 +125,10 @@ def test_mirrored_zeros(run: Run, dtype: str) -> Case:
 _TINY = "smallest normal"
 # Each of these meets a rule, or a side of one, that no other scalar does.
 _SCALARS = op.SPECIAL_OPERANDS.plus({text: text for text in ("-3.0", "-nan", _TINY, f"-{_TINY}")})
+_PARTS = (0.0, -0.0, np.inf, -np.inf, np.nan)
+_COMPLEX_SCALARS = choice(
+    [complex(*parts) for x in _PARTS for parts in ((x, 1.25), (1.25, x), (x, x))], role="values"
+)
 _BOUNDS = choice(["1.5", "-1.5", "0.0", "-0.0", "inf", "-inf", "nan"], role="values")
 
 
@@ -136,6 +141,26 @@ def test_special_cases_with_scalars(run: Run, dtype: str, form: arr.Form, value:
     operands = _operands(table, arr.Arrangement((74,), form, scalars=form.placed(scalar)), value)
     case = _case(run, operands, {"scalars-special-cases": table.merged}) if operands else None
     return case and replace(case, dtypes=(dtype,))
+
+
+def _required_complex_rules(api: Api) -> list[Rule]:
+    rules = function_of(api).rules if api.facts.get("operands") == 2 else ()
+    return [r for r in rules if r.complex and not r.general and api.clauses[r.name].level == "must"]
+
+
+@check(lambda api: bool(_required_complex_rules(api)), clauses=["scalars-special-cases"])
+@over(dtype=op.some_dtypes("complex floating"), form=forms(*op.SCALAR_FORMS), value=_COMPLEX_SCALARS)
+def test_special_cases_with_complex_scalars(
+    run: Run, dtype: str, form: arr.Form, value: complex
+) -> Case | None:
+    table = special_table(spelling(run).function, dtype)
+    members = Members.joined([table.members[rule] for rule in _required_complex_rules(run.api)])
+    rows = table.having(members.rows, form.single or 0, value)
+    if not len(rows):
+        return None
+    how = arr.Arrangement((74,), form, scalars=form.placed(value))
+    operands = arr.Operands(table.columns, cycled(rows, how.shape), how)
+    return replace(_case(run, operands, {"scalars-special-cases": members}), dtypes=(dtype,))
 
 
 @check("clip", clauses=["scalars-special-cases"])

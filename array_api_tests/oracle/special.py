@@ -115,11 +115,12 @@ class SpecialTable:
         steps = np.arange(math.isqrt(len(self.columns[0])))
         return [steps * len(steps), steps]
 
-    def having(self, rows: Data, operand: int, value: float) -> Data:
-        """Those of these rows in which a real operand is this value."""
-        column = self.columns[operand][rows]
-        same = (column == value) | (column != column) & (value != value)
-        return np.asarray(rows[same & (sign_bits(column) == (math.copysign(1, value) < 0))])
+    def having(self, rows: Data, operand: int, value: complex) -> Data:
+        """Those of these rows in which an operand is this value."""
+        parts = parts_of(self.columns[operand][rows])
+        wanted = np.array([value.real, value.imag][: parts.shape[1]], "float64")
+        same = (parts == wanted) | (parts != parts) & (wanted != wanted)
+        return np.asarray(rows[(same & (sign_bits(parts) == sign_bits(wanted))).all(axis=1)])
 
     @cached_property
     def merged(self) -> Members:

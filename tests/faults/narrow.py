@@ -51,6 +51,11 @@ def short_cut_for_zero(real, x1, x2):
     return np.zeros_like(x1) if type(x2) is int and x2 == 0 else real(x1, x2)
 
 
+@fault("__add__", "scalars-special-cases")
+def scalar_is_rebuilt_from_its_parts(real, x1, x2):
+    return real(x1, x2.real + 1j * x2.imag if type(x2) is complex else x2)
+
+
 @fault("__eq__", "either-nan")
 def short_cut_for_one_object(real, x1, x2):
     return np.ones(x1.shape, bool) if x1 is x2 else real(x1, x2)
