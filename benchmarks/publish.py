@@ -59,7 +59,7 @@ def write_baselines(saved: dict[str, Path], folder: Path) -> None:
     (folder / "baselines").mkdir(parents=True, exist_ok=True)
     for name, path in saved.items():
         baseline = folder / "baselines" / f"{name.removesuffix(COMPILED)}.toml"  # one holds both modes
-        if status := cli.main(["baseline", str(path), "-o", str(baseline)]):
+        if status := cli.main(["baseline", str(path), "-o", str(baseline), "--retire"]):
             raise SystemExit(status)
 
 

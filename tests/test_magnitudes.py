@@ -33,7 +33,7 @@ def test_gross_errors_for_ordinary_values_fail_a_must(tmp_path):
         result = done.results[f"{api}/values"]
         assert (result["level"], result["outcome"]) == ("must", "failed"), api
         assert all(reproduces(failure["repro"]) for failure in result["failures"]), api
-    assert done.results["log/values"]["failures"][0]["when"] == {"value": ["1e6 to inf"]}
+    assert done.results["log/values"]["failures"][0]["when"] == {"element": ["1e6 to inf"]}
     assert done.results["fft.fft/values"]["failures"][0]["when"] == {"magnitude": ["1e3 to 1e8", "mixed"]}
 
 
@@ -140,7 +140,7 @@ def test_ranges_of_values_are_compared_by_what_they_hold():
     bands = magnitudes.bands_of(np.array([-3e-9, -0.0, 20, 300, 5e5, 1e30, np.inf, np.nan]))
     names = magnitudes.names_of(bands.tolist())
     assert names == ["-1e-7 to 0", "1e1 to 1e3", "1e5 to 1e6", "1e8 to inf", "0", "inf", "nan"]
-    assert meets({"value": ["1e2 to 1e3", "nan"]}, {"value": names})
-    assert not meets({"value": ["1e2 to 1e4"]}, {"value": names})
-    assert overlaps({"value": ["1e2 to 1e4"]}, {"value": names})
-    assert not overlaps({"value": ["-1e3 to -1e2"]}, {"value": names})
+    assert meets({"element": ["1e2 to 1e3", "nan"]}, {"element": names})
+    assert not meets({"element": ["1e2 to 1e4"]}, {"element": names})
+    assert overlaps({"element": ["1e2 to 1e4"]}, {"element": names})
+    assert not overlaps({"element": ["-1e3 to -1e2"]}, {"element": names})

@@ -110,3 +110,15 @@ def test_an_adapter_is_found_and_used(tmp_path):
     assert done.results["sin/values"]["outcome"] == done.results["sin/cotangent-dtype"]["outcome"] == "passed"
     scripts = [failure["repro"] for name in done.failed for failure in done.results[name]["failures"]]
     assert any("# from the adapter" in script and "x.detach().numpy(" in script for script in scripts)
+
+
+def test_an_entry_for_one_scalar_still_covers_it_and_no_other(tmp_path):
+    path, report = tmp_path / "known.toml", tmp_path / "report.json"
+    entry = 'id = "pow/scalars-special-cases"\nkind = "wrong value"\nwhen = {value = ["0.5"]}'
+    path.write_text(f"format = 2\n[[known]]\n{entry}\n")
+    chosen = "--array-api-function=pow", "-k", "with_scalars", f"--array-api-baseline={path}"
+    done = suite("numpy", *chosen, report=report)
+    assert (done.code, done.failed) == (0, {"pow/scalars-special-cases"}), done.output
+    assert command("baseline", report, "-o", path).code == 0
+    (updated,) = tomllib.loads(path.read_text())["known"]
+    assert updated["when"]["value"] == ["0.5"]

@@ -37,7 +37,7 @@ class Culprits:
                 yield f"{operand}real_part", column.real
                 yield f"{operand}imaginary_part", column.imag
             elif kind_of(column) != "b":
-                yield f"{operand}value", column
+                yield f"{operand}element", column
 
     @property
     def depend_on_position(self) -> bool:

@@ -10,6 +10,7 @@ from ..results.kinds import When
 from ..spaces import planner
 from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
+from ..spaces.values import Pattern
 from ..target.library import Place
 from .blaming import RAISES, Blame
 from .crash import ANOTHER_DEVICE, as_condition
@@ -119,14 +120,17 @@ class Exploration:
 
     def _when(self, cause: Cause) -> When:
         """Where the plainest call fails, its wrong elements tell the values better than a pattern's name."""
-        when, patterns = self._explainer.when(cause), self._space.having("values")
+        when = self._explainer.when(cause)
         planned = [(point, finding) for point, finding in cause.findings if point.key in self._planned]
         plainest = set(map(self._space.call_of, planner.openings(self._space)))
         plain = next((finding for point, finding in planned if self._space.call_of(point) in plainest), None)
         if not (plain and (values := condition_on_values([each.fault.culprits for _, each in planned]))):
             return when
-        others = {name: classes for name, classes in when.items() if name not in patterns}
-        return values if not others or self._fails_alone(plain) else {**others, **values}
+        point, of_values = planned[0][0], self._space.having("values")
+        others = {name: classes for name, classes in when.items() if name not in of_values}
+        # Unlike a pattern's name, that of a scalar says what the elements do not.
+        named = {n: when[n] for n in of_values if n in when and not isinstance(point.values[n], Pattern)}
+        return {**({} if others and self._fails_alone(plain) else others), **named, **values}
 
     def _fails_alone(self, finding: Finding) -> bool:
         """Whether one wrong element is wrong by itself too. Small shapes may only lack room for its value."""
