@@ -16,11 +16,11 @@ _X = 1.25  # with 1.5, a power of a negative number would have no real part
 # Of two complex operands, every pair of real parts meets some pairs of imaginary parts, and the reverse.
 # The sums of those few, and their differences, are of every class.
 _PAIRS = (
-    *((_X, _X), (-_X, _X), (_X, -_X), (0.0, 0.0), (0.0, -0.0), (-0.0, 0.0), (-0.0, -0.0)),
+    *((-_X, _X), (-_X, -_X), (0.0, 0.0), (0.0, -0.0), (-0.0, 0.0), (-0.0, -0.0)),
     *((math.inf, _X), (-math.inf, _X), (math.nan, math.nan)),
 )
-_REAL_PAIRS = (*_PAIRS, (-_X, 0.0), (-_X, -0.0))  # a negative base meets imaginary exponents
-_IMAGINARY_PAIRS = (*_PAIRS, (-_X, -_X))
+_REAL_PAIRS = (*_PAIRS, (_X, _X), (_X, -_X), (-_X, 0.0), (-_X, -0.0))  # a negative base meets all exponents
+_IMAGINARY_PAIRS = (*_PAIRS, (_X, 0.0))
 
 
 @cache
