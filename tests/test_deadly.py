@@ -86,3 +86,16 @@ def test_the_abort_of_torch_is_still_a_crash_under_its_published_baseline(tmp_pa
     assert "0 of 1    conform in full" in done.output
     assert python("-c", result["failures"][0]["repro"]).code < 0
     assert "crashes the process" in tool(tmp_path, "findings", "report.json").output
+
+
+@pytest.mark.parametrize(("crashing", "outcome"), [("concat/empty", "failed"), ("concat/values", "passed")])
+def test_an_entry_stays_when_a_known_crash_may_hide_its_failure(tmp_path, crashing, outcome):
+    library, path = "flip_gives_what_concat_refuses", tmp_path / "known.toml"
+    unruly(tmp_path, library, "flip")
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    crash = f'[[known]]\nid = "{crashing}"\nkind = "crash"\noutcome = "crashed"\nrun = false\n\n'
+    path.write_text(path.read_text().replace("[[tested]]", f"{crash}[[tested]]", 1))
+    again = unruly(tmp_path, library, "flip", BASELINE)
+    assert (again.code, again.results["flip/result-usable"]["outcome"]) == (0, outcome), again.output
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    assert "flip/result-usable" in path.read_text()

@@ -124,7 +124,7 @@ def test_mirrored_zeros(run: Run, dtype: str) -> Case:
 
 _TINY = "smallest normal"
 # Each of these meets a rule, or a side of one, that no other scalar does.
-_SCALARS = op.SPECIAL_OPERANDS.plus({text: text for text in ("-3.0", "-nan", _TINY, f"-{_TINY}")})
+_RARE_SCALARS = choice(["-3.0", "-nan", _TINY, f"-{_TINY}"], role="values")
 _PARTS = (0.0, -0.0, np.inf, -np.inf, np.nan)
 _COMPLEX_SCALARS = choice(
     [complex(*parts) for x in _PARTS for parts in ((x, 1.25), (1.25, x), (x, x))], role="values"
@@ -133,9 +133,19 @@ _BOUNDS = choice(["1.5", "-1.5", "0.0", "-0.0", "inf", "-inf", "nan"], role="val
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
-@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=_SCALARS)
+@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=op.SPECIAL_OPERANDS)
 def test_special_cases_with_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
-    value = value.replace(_TINY, repr(dt.smallest_normal(dtype)))
+    return _with_scalar(run, dtype, form, value)
+
+
+@check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
+@over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=_RARE_SCALARS)
+def test_special_cases_with_rare_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
+    """Apart, since a compiled run affords only a few calls of each check, and compilers simplify `x + 0`."""
+    return _with_scalar(run, dtype, form, value.replace(_TINY, repr(dt.smallest_normal(dtype))))
+
+
+def _with_scalar(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
     scalar = int(value) if value.isdigit() else float(value)
     table = special_table(spelling(run).function, dtype)
     operands = _operands(table, arr.Arrangement((74,), form, scalars=form.placed(scalar)), value)

@@ -126,7 +126,8 @@ class _Probes:
             with suppress(Blocked, Inapplicable):
                 trials = self._trials(before_call)
                 trials.verdict(point)
-                if trials.judge.guard.has_known_crashes:
+                # An entry for another clause may turn the check off, but says nothing of this call.
+                if trials.judge.guard.has_met_known_crash(self.result_id):
                     self._banned.add(point.key)
 
         if point.key not in self._crashes:

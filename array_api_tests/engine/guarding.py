@@ -54,6 +54,7 @@ class Guard:
         self._crashes: list[tuple[str, Failure]] = []  # each with its result's id
         self._known_crashes: dict[tuple[str, int], list[Failure]] = {}  # by result's id and entry
         self._withheld: set[str] = set()
+        self._shortened: set[str | None] = set()  # results that go without a sequence, or a step of one
         self._spent, self._has_hung = 0, False
         # Whether the last crash, in an extra dtype, comes in the standard's too. Asking may cost a process.
         self.is_known_crash: Callable[[], bool] = lambda: False
@@ -62,16 +63,19 @@ class Guard:
     def has_intervened(self) -> bool:
         return bool(self._crashes or self._known_crashes or self._withheld)
 
-    @property
-    def has_known_crashes(self) -> bool:
-        return bool(self._known_crashes)
+    def has_met_known_crash(self, result_id: str) -> bool:
+        return any(name == result_id for name, _ in self._known_crashes)
 
     def before(self, step: Step) -> None:
         """Raises `Inapplicable` or `Blocked` to withhold the call, or `Crashed` if it is known to crash."""
-        if self._crashes or self._context.known.has_bans:
-            self._admit(step)
         try:
+            if self._crashes or self._context.known.has_bans:
+                self._admit(step)
             self._context.before_call(step)
+        except Inapplicable:
+            if step.setting.is_sequence:
+                self._shortened.update(map(self._ids.get, step.setting.clauses))
+            raise
         except Crashed as crash:
             if crash.is_total:
                 self.is_known_crash = lambda: self._job.check.is_extra
@@ -87,10 +91,11 @@ class Guard:
             return False
         return True
 
-    def lets_call(self, program: Program, place: Place) -> bool:
-        """Whether a sequence may take a step that it can do without."""
+    def lets_call(self, program: Program, place: Place, clause: str) -> bool:
+        """Whether a sequence for this clause may take a step that it can do without."""
+        setting = Setting([clause], classes=_OPTIONAL_STEP)
         try:
-            self.before(Step(self._job.name, program, place, Setting(classes=_OPTIONAL_STEP), is_made=False))
+            self.before(Step(self._job.name, program, place, setting, is_made=False))
         except (Blocked, Inapplicable):
             return False
         return True
@@ -202,7 +207,8 @@ class Guard:
         bans = self._context.known.banning(result.id)
         if bans and not any(map(is_crash, bans)):
             return not_run(result, bans[0])
-        result.partial = result.id in self._withheld or bool(self._crashes or self._known_crashes)
+        is_short = result.id in self._withheld or result.id in self._shortened
+        result.partial = is_short or bool(self._crashes or self._known_crashes)
         crashes = [failure for name, failure in self._crashes if name == result.id]
         crashes += [f for (name, _), known in self._known_crashes.items() if name == result.id for f in known]
         return with_crashes(result, crashes)

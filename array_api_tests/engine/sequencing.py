@@ -186,14 +186,14 @@ class SequenceTrials(Trials):
         kept = space.having("dtype") if sequence.scalars else space.having("dtype", "argument")
         return self._judge.guard.may_crash({name: point.classes[name] for name in kept})
 
-    def _lets_call(self, program: Program) -> bool:
-        return self._judge.guard.lets_call(program, self._run.place)
+    def _lets_call(self, clause: str, program: Program) -> bool:
+        return self._judge.guard.lets_call(program, self._run.place, clause)
 
     def _deadly_uses(self, program: Program) -> set[str]:
         return {
             source
             for source in usability.sources_of_uses()
-            if not self._lets_call(Program.of_source("", source, program.inputs))
+            if not self._lets_call(USABLE, Program.of_source("", source, program.inputs))
         }
 
     def _smaller(self, name: str, alone: Point, case: Case, outcome: Outcome) -> Iterator[Case]:
@@ -256,7 +256,9 @@ class SequenceTrials(Trials):
             # What another function does with these integers may be open, as for a division by zero.
             is_safe = all(x.data.dtype.kind not in "iu" for x in program.inputs.values())
             calls = [case.call.of(api) for api in self._siblings if is_safe and isinstance(case.call, Call)]
-            programs = list(filter(self._lets_call, map(self._judge.program_of, calls)))
+            programs = list(
+                filter(partial(self._lets_call, sequence.clause), map(self._judge.program_of, calls))
+            )
             return sequence.lines(program, *programs) if programs else None
         if not sequence.related:
             return sequence.lines(program)

@@ -195,3 +195,15 @@ def leaks_under_a_cap():
     cap = pages * resource.getpagesize() + 2**30
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     return _before("flip", lambda x: _kept.append(np.empty(2**20)))
+
+
+def flip_gives_what_concat_refuses():
+    class Odd(np.ndarray):
+        pass
+
+    def concat(arrays, /, *, axis=0):
+        if any(isinstance(x, Odd) for x in arrays):
+            raise TypeError("not a plain array")
+        return np.concat(arrays, axis=axis)
+
+    return sound(concat=concat, flip=lambda x, /, **options: np.asarray(np.flip(x, **options)).view(Odd))
