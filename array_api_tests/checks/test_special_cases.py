@@ -135,22 +135,32 @@ _BOUNDS = choice(["1.5", "-1.5", "0.0", "-0.0", "inf", "-inf", "nan"], role="val
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=op.SPECIAL_OPERANDS)
 def test_special_cases_with_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
-    return _with_scalar(run, dtype, form, value)
+    return _with_real_scalar(run, dtype, form, value)
 
 
 @check(lambda api: api.facts.get("operands") == 2, clauses=["scalars-special-cases"])
 @over(dtype=op.some_dtypes("real floating"), form=forms(*op.SCALAR_FORMS), value=_RARE_SCALARS)
 def test_special_cases_with_rare_scalars(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
     """Apart, since a compiled run affords only a few calls of each check, and compilers simplify `x + 0`."""
-    return _with_scalar(run, dtype, form, value.replace(_TINY, repr(dt.smallest_normal(dtype))))
+    return _with_real_scalar(run, dtype, form, value.replace(_TINY, repr(dt.smallest_normal(dtype))))
 
 
-def _with_scalar(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
+def _with_real_scalar(run: Run, dtype: str, form: arr.Form, value: str) -> Case | None:
     scalar = int(value) if value.isdigit() else float(value)
-    table = special_table(spelling(run).function, dtype)
-    operands = _operands(table, arr.Arrangement((74,), form, scalars=form.placed(scalar)), value)
-    case = _case(run, operands, {"scalars-special-cases": table.merged}) if operands else None
-    return case and replace(case, dtypes=(dtype,))
+    how = arr.Arrangement((74,), form, scalars=form.placed(scalar))
+    return _with_scalars(run, dtype, special_table(spelling(run).function, dtype).merged, how)
+
+
+def _with_scalars(run: Run, dtype: str, members: Members, how: arr.Arrangement) -> Case | None:
+    """A case of those members whose operands are the arrangement's scalars."""
+    table, rows = special_table(spelling(run).function, dtype), members.rows
+    for operand, scalar in enumerate(how.scalars):
+        if scalar is not None:
+            rows = table.having(rows, operand, scalar)
+    if not len(rows):
+        return None
+    operands = arr.Operands(table.columns, cycled(rows, how.shape), how)
+    return replace(_case(run, operands, {"scalars-special-cases": members}), dtypes=(dtype,))
 
 
 def _required_complex_rules(api: Api) -> list[Rule]:
@@ -165,21 +175,11 @@ def test_special_cases_with_complex_scalars(
 ) -> Case | None:
     table = special_table(spelling(run).function, dtype)
     members = Members.joined([table.members[rule] for rule in _required_complex_rules(run.api)])
-    rows = table.having(members.rows, form.single or 0, value)
-    if not len(rows):
-        return None
-    how = arr.Arrangement((74,), form, scalars=form.placed(value))
-    operands = arr.Operands(table.columns, cycled(rows, how.shape), how)
-    return replace(_case(run, operands, {"scalars-special-cases": members}), dtypes=(dtype,))
+    return _with_scalars(run, dtype, members, arr.Arrangement((74,), form, scalars=form.placed(value)))
 
 
 @check("clip", clauses=["scalars-special-cases"])
 @over(dtype=op.some_dtypes("real floating"), min=_BOUNDS, max=_BOUNDS)
 def test_special_cases_with_scalar_bounds(run: Run, dtype: str, min: str, max: str) -> Case | None:
-    table = special_table(spelling(run).function, dtype)
-    rows = table.having(table.having(table.merged.rows, 1, float(min)), 2, float(max))
-    if not len(rows):
-        return None
     how = arr.Arrangement((LONG,), scalars=(None, float(min), float(max)))
-    operands = arr.Operands(table.columns, cycled(rows, how.shape), how)
-    return replace(_case(run, operands, {"scalars-special-cases": table.merged}), dtypes=(dtype,))
+    return _with_scalars(run, dtype, special_table(spelling(run).function, dtype).merged, how)

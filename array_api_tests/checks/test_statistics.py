@@ -65,13 +65,13 @@ def default_result(run: Run, dtype: str) -> str:
 
 
 def _combination(
-    run: Run, x: Array, options: dict[str, Any], clause: str | None = None, swept: bool = False
+    run: Run, x: Array, options: dict[str, Any], clause: str | None = None, is_swept: bool = False
 ) -> Case | None:
     """A sum, product or mean, of x made small enough that no order of work overflows."""
     name, axis, initial = run.api.name, options.get("axis"), options.get("include_initial", False)
     default = default_result(run, x.dtype)
     result = options["dtype"].name if options.get("dtype") else default
-    if swept and name.endswith("prod"):
+    if is_swept and name.endswith("prod"):
         x = x.holding(oracle.few_factors(x, axis, result))
     else:
         x = x.holding(oracle.within_range(name, x, axis, [default, result]))
@@ -100,13 +100,13 @@ def _combination(
 @check(["mean", "prod", "sum"], clauses=[*USUAL, "no-axes", "accuracy"])
 @over(x=SUMMANDS, **REDUCTION)
 def test_combination(run: Run, x: Array, values: Pattern, **options: Any) -> Case | None:
-    return _combination(run, x, options, swept=magnitudes.is_swept(values))
+    return _combination(run, x, options, is_swept=magnitudes.is_swept(values))
 
 
 @check(oracle.STEPS, clauses=[*USUAL, "accuracy"])
 @over(needs_no_axis, x=SUMMANDS, **CUMULATION)
 def test_cumulation(run: Run, x: Array, values: Pattern, **options: Any) -> Case | None:
-    return _combination(run, x, options, swept=magnitudes.is_swept(values))
+    return _combination(run, x, options, is_swept=magnitudes.is_swept(values))
 
 
 @check(["prod", "sum"], clauses=["dtype-keyword", "cast-first", *USUAL, "no-axes", "accuracy"])

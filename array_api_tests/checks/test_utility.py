@@ -72,6 +72,10 @@ def test_no_axes_only_converts(run: Run, x: Array) -> Case:
     append=differencing.LENGTHS,
 )
 def test_diff(run: Run, x: Array, values: Pattern, **options: Any) -> Case | None:
+    return _diff(x, values, options)
+
+
+def _diff(x: Array, values: Pattern, options: dict[str, Any]) -> Case | None:
     axis, n = options.get("axis", -1), options.get("n", 1)
     if n > x.shape[axis] + options.get("prepend", 0) + options.get("append", 0):
         return None
@@ -88,14 +92,14 @@ def test_diff(run: Run, x: Array, values: Pattern, **options: Any) -> Case | Non
 
 @check("diff", clauses=["values", "dtype", "shape"])
 @over(x=SWEPT_MATRIX, prepend=LONG_END)
-def test_prepended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case:
-    return test_diff.function(run, x, values, **options)  # type: ignore[no-any-return]
+def test_prepended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case | None:
+    return _diff(x, values, options)
 
 
 @check("diff", clauses=["values", "dtype", "shape"])
 @over(x=SWEPT_MATRIX, append=LONG_END)
-def test_appended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case:
-    return test_diff.function(run, x, values, **options)  # type: ignore[no-any-return]
+def test_appended_magnitudes(run: Run, x: Array, values: Pattern, **options: int) -> Case | None:
+    return _diff(x, values, options)
 
 
 @check("diff", clauses=["order-zero", "dtype"])

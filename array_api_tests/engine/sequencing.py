@@ -256,9 +256,7 @@ class SequenceTrials(Trials):
             # What another function does with these integers may be open, as for a division by zero.
             is_safe = all(x.data.dtype.kind not in "iu" for x in program.inputs.values())
             calls = [case.call.of(api) for api in self._siblings if is_safe and isinstance(case.call, Call)]
-            programs = list(
-                filter(partial(self._lets_call, sequence.clause), map(self._judge.program_of, calls))
-            )
+            programs = [p for p in map(self._judge.program_of, calls) if self._lets_call(sequence.clause, p)]
             return sequence.lines(program, *programs) if programs else None
         if not sequence.related:
             return sequence.lines(program)
