@@ -4,7 +4,7 @@ from .cases import arrangements, capsules, gradients, producers, summands
 from .cases import dtypes as dt
 from .cases.arrays import Array, Data, HostArray, Shape, dtype_name, kind_of
 from .cases.calls import Applied, Call, Code, DType
-from .cases.capsules import read_capsule
+from .cases.capsules import is_host_memory, read_capsule
 from .cases.data import complex_from, cycled, edges, positions, scattered
 from .cases.differentiable import VECTOR, Form, operand
 from .cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, reduced_shape, to_lanes, with_side
@@ -39,6 +39,7 @@ from .engine.expectations import (
     OnDevice,
     Raises,
     are_gross,
+    if_accepted,
     wrong_values,
 )
 from .engine.run import Run

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
-# The environment in which `import cupy` finds the stand-in.
-STAND_IN = {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests/libraries/no_gpu"), str(ROOT)])}
 
 
 @dataclass

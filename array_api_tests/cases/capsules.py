@@ -7,7 +7,24 @@ import numpy as np
 CPU = (1, 0)
 
 
+def is_host_memory(device_type: int) -> bool:
+    """Plain, pinned by CUDA or ROCm, or managed."""
+    return device_type in (1, 3, 11, 13)
+
+
+def location(device_type: int, data: int, offset: int) -> int:
+    """An address. Where `data` is a handle, as on Metal, a number past all addresses."""
+    is_pointer = is_host_memory(device_type) or device_type in (2, 10, 14)  # CUDA, ROCm, oneAPI
+    return data + offset if is_pointer or not data else device_type << 128 | data << 64 | offset
+
+
+def are_comparable(first: int, second: int) -> bool:
+    """Whether two locations tell if memory is shared. A handle says nothing of another type of device."""
+    return bool(first and second) and first >> 128 == second >> 128
+
+
 def read_capsule(capsule: Any) -> dict[str, Any]:
+    """Of a capsule of a later major version, whose layout is unknown, only the version."""
     import ctypes
     import struct
 
@@ -17,6 +34,8 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
         raise ValueError(f"a capsule named {name!r} is no unused DLPack capsule")
     get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", api))
     versioned, pointer = name == b"dltensor_versioned", get(capsule, name)
+    if versioned and (version := struct.unpack("II", ctypes.string_at(pointer, 8)))[0] > 1:
+        return {"version": version}
     layout = "IIPPQ" + "PiiiBBHPPQ" if versioned else "PiiiBBHPPQ" + "PP"
     fields = struct.unpack(layout, ctypes.string_at(pointer, struct.calcsize(layout)))
     data, kind, number, rank, code, bits, lanes, shape, strides, offset = fields[5 * versioned :][:10]
@@ -29,7 +48,7 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
         "is_copied": bool(fields[4] & 2) if versioned else None,
         "device": (kind, number),
         "dtype": dtype if is_standard else f"code {code}, {bits} bits, {lanes} lanes",
-        "address": data + offset,
+        "address": location(kind, data, offset),
         "shape": struct.unpack(f"{rank}q", ctypes.string_at(shape, 8 * rank)),
         "strides": struct.unpack(f"{rank}q", ctypes.string_at(strides, 8 * rank)) if strides else None,
         "deleter": (fields[3 if versioned else -1], pointer),
@@ -41,7 +60,9 @@ def consume(capsule: Any) -> Any:
     import ctypes
 
     found = read_capsule(capsule)
-    if found["device"][0] not in (1, 3, 13):  # plain, pinned or managed memory
+    if "device" not in found:
+        raise ValueError(f"the capsule has version {found['version']}")
+    if not is_host_memory(found["device"][0]):
         raise ValueError(f"the capsule is on DLPack device {found['device']}")
     values = np.empty(found["shape"], found["dtype"])
     if values.size:

@@ -3,7 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..api import AllOf, Data, Equals, Expectation, HasDtype, HasShape, Near, Obeys, Raises, Run, Shape, dt
+from ..api import (
+    AllOf,
+    Data,
+    Equals,
+    Expectation,
+    HasDtype,
+    HasShape,
+    Near,
+    Obeys,
+    Run,
+    Shape,
+    dt,
+    if_accepted,
+)
 from ..oracle.limits import half_significand, lapack_tolerance
 
 Expect = dict[str, Expectation]
@@ -49,4 +62,4 @@ def under(run: Run, clause: str | None, expect: Expect) -> Expect:
         return expect
     judged = AllOf(expect["shape"], expect.get(clause) or expect["values"])
     may_raise = run.api.clauses[clause].facts.get("may_raise")
-    return {clause: Raises(unless=judged) if may_raise else judged, "dtype": expect["dtype"]}
+    return {clause: if_accepted(judged) if may_raise else judged, "dtype": expect["dtype"]}

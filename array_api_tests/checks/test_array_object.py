@@ -125,7 +125,8 @@ def test_device_attribute(run: Run) -> None:
     # The object that is listed need not be the one that arrays report, as long as they tell devices apart.
     listed = [place for place in run.target.places if place.source]
     for place in listed if len(listed) > 1 and run.target.default_place.reported else ():
-        if (source := str(place.source)).startswith("devices[") and place.reported in (None, source):
+        # One that `.device` has been seen to report is not in doubt, whatever creation functions make of it.
+        if (source := str(place.source)).startswith("devices[") and place.reported is None:
             call = Call("device", Code(source)).written("{0}")
             run.verify(Case(call, {"values": Obeys(is_reported_there, of=["out", "xp"], raw=True)}))
 

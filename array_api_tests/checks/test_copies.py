@@ -27,6 +27,7 @@ from ..api import (
     check,
     choice,
     dtypes,
+    if_accepted,
     is_shared,
     memory,
     over,
@@ -51,10 +52,10 @@ def _three_valued(run: Run, call: Call, want: Data, *errors: type[Exception]) ->
         return Case(call, {"reuses-memory": shared}) if shares(False) else None
     run.skip("the library never needed a copy", "copy-error")
     if errors and run.peek(call).error is None:  # a mended library may find that it has to raise
-        return Case(call, {"no-copy": Raises(unless=shared)})
+        return Case(call, {"no-copy": if_accepted(shared)})
     if shares(None):
         return Case(call, {"no-copy": shared})
-    return Case(call, {"no-copy": Raises(unless=shared), "copy-error": Raises(*errors, unless=shared)})
+    return Case(call, {"no-copy": if_accepted(shared), "copy-error": Raises(*errors, unless=shared)})
 
 
 @check("asarray", clauses=CLAUSES)

@@ -1,6 +1,5 @@
 """The DLPack methods, and `from_dlpack` of ordinary arrays."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +29,7 @@ from ..api import (
     devices,
     dtypes,
     exactly,
+    is_host_memory,
     keyword,
     memory,
     over,
@@ -44,9 +44,18 @@ FOREIGN = choice([False, True], role="values")
 
 def _capsule(run: Run, x: Array, **keywords: Any) -> dict[str, Any] | None:
     try:
-        return read_capsule(run.peek(Call("__dlpack__", x, **keywords)).value())
+        found = read_capsule(run.peek(Call("__dlpack__", x, **keywords)).value())
     except LIBRARY_ERRORS:
         return None
+    if "device" not in found:
+        raise Inapplicable(f"the library exports DLPack {found['version']}, which the suite cannot read")
+    return found
+
+
+def _versioned(run: Run) -> dict[str, Any]:
+    """The keyword that asks for a versioned capsule, unless the library would answer with a later version."""
+    _capsule(run, memory.matrix(), **VERSIONED)
+    return VERSIONED
 
 
 def _is_host(run: Run, x: Array, place: Place) -> bool:
@@ -55,11 +64,17 @@ def _is_host(run: Run, x: Array, place: Place) -> bool:
     return found is None or found["device"][0] == capsules.CPU[0]
 
 
+def lacks_strides(found: dict[str, Any]) -> str | None:
+    if (found["version"] or (0, 0)) >= (1, 2) and found.get("shape") and found["strides"] is None:
+        return f"the capsule's strides are null, which version {found['version']} of DLPack does not allow"
+    return None
+
+
 def describes(capsule: Any, dtype: str, shape: Shape) -> str | None:
     found = read_capsule(capsule)
     if (found["dtype"], found["shape"]) != (dtype, shape):
         return f"the capsule has dtype {found['dtype']} and shape {found['shape']}"
-    return None
+    return lacks_strides(found)
 
 
 def _exported(x: Array, *, readable: bool, **keywords: Any) -> tuple[Call, Expectation]:
@@ -79,7 +94,9 @@ def is_capsule(capsule: Any, device_type: int | None = None, versioned: bool | N
     found = read_capsule(capsule)
     if device_type is not None and found["device"][0] != device_type:
         return f"the capsule is on DLPack device {found['device']}"
-    return f"the capsule has version {found['version']}" if versioned is False and found["version"] else None
+    if versioned is False and found["version"]:
+        return f"the capsule has version {found['version']}"
+    return lacks_strides(found)
 
 
 @check("__dlpack__", clauses=["values", "export-error"])
@@ -94,7 +111,7 @@ def test_export(run: Run, x: Array, **options: Any) -> Case:
         and not _capsule(run, plain, **options)
     ):
         raise Inapplicable("max_version is refused for any array, which has a clause of its own")
-    call, right = _exported(x, readable=not found or found["device"][0] == capsules.CPU[0], **options)
+    call, right = _exported(x, readable=not found or is_host_memory(found["device"][0]), **options)
     values = MayDecline(_excuse(x) if run.has("export-error") else Exception, right)
     declined = {} if found else {"export-error": Raises(BufferError, unless=Holds("True"))}
     return Case(call, {"values": values, **declined})
@@ -104,7 +121,7 @@ def test_export(run: Run, x: Array, **options: Any) -> Case:
 @over(x=memory.MOVED, start=devices(), copy=memory.COPY, versioned=choice([True, False], role="values"))
 def test_export_to_another_device(run: Run, x: Array, start: Place, versioned: bool, **copy: Any) -> Case:
     call, right = _exported(
-        x.on(start), readable=True, dl_device=capsules.CPU, **VERSIONED if versioned else {}, **copy
+        x.on(start), readable=True, dl_device=capsules.CPU, **_versioned(run) if versioned else {}, **copy
     )
     # How a copy or an old consumer is refused has clauses of its own.
     excuse = _excuse(x) if versioned and copy.get("copy") is not False else Exception
@@ -118,7 +135,7 @@ def test_export_to_another_device(run: Run, x: Array, start: Place, versioned: b
     end=choice({"CPU": capsules.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
 )
 def test_requested_device(run: Run, dtype: str, start: Place, end: tuple[int, int]) -> Case:
-    call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **VERSIONED)
+    call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **_versioned(run))
     served = Obeys(is_capsule, raw=True, device_type=end[0])
     if end == capsules.CPU:
         return Case(call, {"host-export-offered": served})
@@ -161,12 +178,17 @@ def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
     if address is None:
         raise Inapplicable("the library's arrays have no address to compare")
 
+    to = {name: value for name, value in options.items() if name != "copy"} | _versioned(run)
+
     def is_own(**copy: Any) -> bool | None:
-        to = {name: value for name, value in options.items() if name != "copy"}
-        outcome = run.peek(Call("__dlpack__", x, **VERSIONED, **to, **copy))
-        with suppress(*LIBRARY_ERRORS):
-            return not describes_memory(outcome.value(), outcome.value("x"), address, True)
-        return None
+        outcome = run.peek(Call("__dlpack__", x, **to, **copy))
+        try:
+            exported, own = read_capsule(outcome.value())["address"], address(outcome.value("x"))[0]
+        except LIBRARY_ERRORS:
+            return None
+        if exported and own and not capsules.are_comparable(exported, own):
+            raise Inapplicable("a handle of device memory cannot be compared with an address")
+        return bool(exported == own)
 
     if (borrows := is_own()) is None:
         raise Inapplicable("the library declines the export whatever copy is")

@@ -261,7 +261,7 @@ def test_capsule_of_imported_memory(run: Run, dtype: str, keywords: dict[str, An
 
 def is_read_only(capsule: Any) -> str | None:
     found = read_capsule(capsule)
-    return "READ_ONLY is not set" if found["is_read_only"] is False and not found["is_copied"] else None
+    return "READ_ONLY is not set" if found.get("is_read_only") is False and not found["is_copied"] else None
 
 
 @check("__dlpack__", clauses=["read-only-marked"], implicit=False)

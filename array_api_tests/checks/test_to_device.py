@@ -24,12 +24,12 @@ from ..api import (
     Obeys,
     OnDevice,
     Place,
-    Raises,
     Run,
     check,
     choice,
     devices,
     exactly,
+    is_host_memory,
     keyword,
     memory,
     over,
@@ -86,7 +86,7 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
     if given is False or name == "from_dlpack":
         # The first device need not be the CPU, and the text names an error for no other.
         is_named = given is not False and not _is_off_the_host(run, route.end)
-        arrives = Raises(BufferError if is_named else Exception, unless=arrives)
+        arrives = MayDecline(BufferError if is_named else Exception, arrives, also_when_read=True)
     call = Call(name, x, *[DType(x.dtype)] * (name == "astype"), device=route.end.argument, **copy)
     copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
     return Case(call, {"device": arrives, **copied})
@@ -105,7 +105,7 @@ def is_on_the_host(out: Any) -> str | None:
         device = out.__dlpack_device__()
     except Exception:
         return None  # nothing says that it is elsewhere
-    return None if device[0] in (1, 3, 13) else f"the result is still on DLPack device {tuple(device)}"
+    return None if is_host_memory(device[0]) else f"the result is still on DLPack device {tuple(device)}"
 
 
 def _reaches_the_host(run: Run, x: Array, start: Place, form: str) -> Case:

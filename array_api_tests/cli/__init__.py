@@ -31,7 +31,9 @@ def main(argv: list[str] | None = None) -> int:
     command, *arguments = (sys.argv[1:] if argv is None else argv) or [""]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a library's message may not fit the terminal's encoding
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows a file or a pipe would get the locale's code page.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with full_disk_refused():
             return _run(command, arguments)

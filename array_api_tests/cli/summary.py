@@ -28,6 +28,7 @@ def main(arguments: list[str]) -> int:
         verdict = "nothing was verified"
     library = f"{report.library['module']} {report.library['version']}"
     heading = f"{library}, array API {report.spec_version or 'unknown'}, seed {report.seed}"
+    heading += ", on a mock CUDA" if report.is_mocked else ""
     screen = [heading, *overview.screen()]
     if overview.first_api:
         screen.append(f"Next: {shlex.join(['array-api-tests', 'show', str(path), overview.first_api])}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..cases.capsules import are_comparable
 from ..cases.tracing import Traced
 from ..errors import LIBRARY_ERRORS, Inapplicable
 from ..target.outcome import Outcome, Unreadable
@@ -57,7 +58,8 @@ def gather(outcome: Outcome, a: str, b: str) -> Evidence:
         return evidence
     try:
         found = [_address_of(outcome, part)(outcome.value(part)) for part in (a, b)]
-        evidence.same_address = found[0][0] == found[1][0] if found[0][0] and found[1][0] else None
+        if are_comparable(found[0][0], found[1][0]):
+            evidence.same_address = found[0][0] == found[1][0]
     except LIBRARY_ERRORS:
         pass
     for written, watched in ((a, b), (b, a)):

@@ -264,7 +264,10 @@ class OnDevice(Expectation):
 
 
 class Raises(Expectation):
-    """The call raises one of these built-in exceptions (by default, any), or else meets `unless`."""
+    """The call raises one of these built-in exceptions (by default, any), or else meets `unless`.
+
+    The error makes the clause hold. Where a refusal is only allowed, and shows nothing, use `MayDecline`.
+    """
 
     judges_errors = True
     kind = "no error"
@@ -303,14 +306,27 @@ class Raises(Expectation):
 
 
 class MayDecline(Raises):
-    """The library may raise `error` to say that it cannot do this, and is then not judged."""
+    """The library may raise `error` to say that it cannot do this, and is then not judged.
 
-    def __init__(self, error: type[Exception], otherwise: Expectation) -> None:
+    With `also_when_read`, a lazy library may do so when the result is computed.
+    """
+
+    def __init__(self, error: type[Exception], otherwise: Expectation, also_when_read: bool = False) -> None:
         super().__init__(error, unless=otherwise)
-        self.otherwise = otherwise
+        self.otherwise, self.also_when_read = otherwise, also_when_read
 
     def fault(self, outcome: Outcome) -> str | None:
         if isinstance(outcome.error, self.errors):
             raise Inapplicable(f"the library declines with {describe(outcome.error)}")
-        fault = super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
+        try:
+            fault = super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
+        except Unreadable as error:
+            if self.also_when_read and isinstance(error.__cause__, self.errors):
+                raise Inapplicable(f"the library declines with {describe(error.__cause__)}") from None
+            raise
         return fault and as_fault(fault, self.otherwise.kind)
+
+
+def if_accepted(expectation: Expectation) -> Expectation:
+    """For a call that the library may refuse in any way."""
+    return MayDecline(Exception, expectation, also_when_read=True)

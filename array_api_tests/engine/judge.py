@@ -145,7 +145,8 @@ class Judge:
             key = tuple(case.dtypes) if case.dtypes is not None else dtypes
             classes = {**point.classes, **ANOTHER_DEVICE} if point and visiting else point and point.classes
             self._setting = Setting(list(expect), key, classes or AS_SHOWN, point.key if point else ())
-            outcome, faults = self._trial(case, program, expect, place)
+            with self.context.target.on_device(place):
+                outcome, faults = self._trial(case, program, expect, place)
         except (Blocked, Inapplicable) as reason:
             for name in () if visiting else expect:
                 self.tallies[name].excuse(reason)
@@ -338,7 +339,8 @@ class Judge:
             program = self.program_of(case.call)
             expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
             try:
-                outcome, faults = self._trial(case, program, expect, finding.outcome.place)
+                with finding.outcome.on_device():
+                    outcome, faults = self._trial(case, program, expect, finding.outcome.place)
             except (Blocked, Inapplicable):
                 continue
             if isinstance(fault := faults.get(name), Fault):

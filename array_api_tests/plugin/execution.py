@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import pytest
 
@@ -38,8 +39,11 @@ from .notebook import Notebook, digest
 from .probing import Announcer
 from .reporting import Description, description_of
 from .signals import was_signalled
-from .terms import Terms
+from .terms import Launch, Terms
 from .watch import Died, Exhausted, Hung, Note, Watch
+
+if TYPE_CHECKING:
+    from .mocking import Mock
 
 
 class Executor:
@@ -48,21 +52,27 @@ class Executor:
     def __init__(self, watch: Watch, is_careful: bool) -> None:
         self._watch, self._is_careful = watch, is_careful
         self._jobs: dict[str, Job] = {}  # by node id
+        self._mock: Mock | None = None
 
-    def start(
-        self, module: str, device: str | None, mode: str, timeout: float, notebook: Notebook
-    ) -> Description:
-        self._calls = Announcer(self._watch, notebook, timeout)
+    def start(self, launch: Launch, notebook: Notebook) -> Description:
+        self._calls = Announcer(self._watch, notebook, launch.timeout)
         set_lookout(self._calls.attempting)
         try:
             with warnings.catch_warnings(action="ignore"), state.afresh():
                 with state.loading():
-                    self._target = Target(load_namespace(module))
-                return self._describe(device, mode)
+                    self._load(launch)
+                return self._describe(launch.device, launch.mode)
         except KeyboardInterrupt:
             if was_signalled():
                 raise
-            raise UsageError(f"{module} cannot start: it raised KeyboardInterrupt.") from None
+            raise UsageError(f"{launch.module} cannot start: it raised KeyboardInterrupt.") from None
+
+    def _load(self, launch: Launch) -> None:
+        if launch.mocks_cuda:
+            from .mocking import Mock
+
+            self._mock = Mock(launch.module)
+        self._target = self._mock.target if self._mock else Target(load_namespace(launch.module))
 
     def _describe(self, device: str | None, mode: str) -> Description:
         self._place = self._target.default_place if device is None else self._target.find_place(device)
@@ -87,8 +97,11 @@ class Executor:
         job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
         is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
         self._calls.announce(Note())
+        attribution = self._mock.attribution() if self._mock else None
 
         def before_call(step: Step) -> None:
+            if attribution:
+                attribution.turn_to(step.setting.clauses)
             self._require_memory()
             if is_careful and step.is_made:
                 self._require_health(blames_last=True)
@@ -123,6 +136,8 @@ class Executor:
                 hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
             )
             raise Died(self._calls.note, cause) from None
+        if attribution:
+            done = replace(done, results=attribution.sifted(job, done.results))
         # A crash that did not come again is not forgotten.
         unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
         return self._with_death(job, done, unmet[0]) if unmet else done

@@ -17,7 +17,7 @@ from .notebook import Fate, Notebook
 from .printing import CapturedWatch, pass_on
 from .process import Process, Silent
 from .reporting import Description
-from .terms import Terms
+from .terms import Launch, Terms
 from .watch import Died, Exhausted, Watch
 
 # The engine keeps well within these, unless crashes come at random.
@@ -31,7 +31,7 @@ class Host:
         self._had_earlier_jobs = False  # the process that was last asked had, and is now replaced
         self.is_lost = False  # no later job can run
 
-    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
+    def start(self, launch: Launch) -> Description:
         raise NotImplementedError
 
     def prepare(self, terms: Terms) -> None:
@@ -81,8 +81,8 @@ class ThisProcess(Host):
     def stop(self) -> None:
         set_lookout(nullcontext)
 
-    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
-        return self._executor.start(module, device, mode, timeout, self._notebook)
+    def start(self, launch: Launch) -> Description:
+        return self._executor.start(launch, self._notebook)
 
     def prepare(self, terms: Terms) -> None:
         self._executor.prepare(terms)
@@ -111,8 +111,8 @@ class OwnProcess(Host):
         self._process: Process | None = first
         self._spawn, self._description, self._is_prepared = spawn, description, False
 
-    def start(self, module: str, device: str | None, mode: str, timeout: float) -> Description:
-        self._module, self._device, self._mode, self._timeout = module, device, mode, timeout
+    def start(self, launch: Launch) -> Description:
+        self._launch, self._timeout = launch, launch.timeout
         self._is_started = False
         return self._description or self._started()
 
@@ -125,9 +125,7 @@ class OwnProcess(Host):
         limit = max(self._timeout, min(10 * self._timeout, 60))
         try:
             process.ask("ready", timeout=0)
-            description: Description = process.ask(
-                "start", self._module, self._device, self._mode, self._timeout, self._notebook, timeout=limit
-            )
+            description: Description = process.ask("start", self._launch, self._notebook, timeout=limit)
         except Died as death:
             require_scratch_room()
             cause = hang_cause(limit) if isinstance(death, Silent) else death.cause
@@ -135,7 +133,7 @@ class OwnProcess(Host):
                 self.stop()
                 return self._started()
             said = [f"  {plain(line)}" for line in process.printed.text.strip().splitlines()[-_LAST_WORDS:]]
-            raise UsageError("\n".join([f"{self._module} cannot start: {cause}.", *said])) from None
+            raise UsageError("\n".join([f"{self._launch.module} cannot start: {cause}.", *said])) from None
         self._is_started, self._greeting = True, process.printed
         return description
 

@@ -22,6 +22,7 @@ _OURS = {
     "profile": ("P", "how much to try: quick, default or thorough"),
     "mode": ("MODE", "eager (default), or compiled: make each call through the library's compiler"),
     "extra-dtypes": ("D,...", "also judge these dtypes outside the standard: float16, bfloat16"),
+    "mock-cuda": ("", "run the real CuPy with no GPU, on a mock CUDA; needs x86-64 Linux and g++"),
     "seed": ("N", "seed for drawn inputs: a number, or random (default 0)"),
     "report": ("PATH", "write the JSON report"),
     "baseline": ("PATH", "known failures; with -o xfail_strict=true, fixed and stale entries fail the run"),
@@ -60,6 +61,8 @@ _SHARED: dict[str, dict[str, Any]] = {
 
 def _attributes(name: str) -> dict[str, Any]:
     metavar, text = _OURS[name]
+    if not metavar:
+        return {"help": text, "action": "store_true"}
     return {"metavar": metavar, "help": text, "action": "append" if name in _REPEATABLE else "store"}
 
 

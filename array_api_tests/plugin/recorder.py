@@ -36,6 +36,7 @@ class Recorder:
         report, options = self.report, self.report.options
         parts = [f"{key} {options[key]}" for key in ("device", "profile")] + [f"seed {report.seed}"]
         parts += [report.mode] * (report.mode == COMPILED)
+        parts += ["on a mock CUDA"] if report.is_mocked else []
         if shard := options["shard"]:
             parts.append(f"shard {shard['index']}/{shard['count']}")
         version = " + ".join([report.spec_version, *options["proposals"]])

@@ -27,7 +27,7 @@ from .hosts import Host
 from .options import DEFAULT_TIMEOUT, run_options
 from .reporting import Description, blank_report
 from .selection import Selection
-from .terms import Terms
+from .terms import Launch, Terms
 
 PREFIX = "ARRAY_API_TESTS_"
 
@@ -66,7 +66,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     if version:
         load_spec(version)
 
-    library = host.start(module, option.array_api_device, mode, timeout)
+    library = host.start(Launch(module, option.array_api_device, mode, timeout, option.array_api_mock_cuda))
     notes = list(library.notes)
     claims: dict[str, Any] = dict(library.capabilities)
     if not version:
@@ -90,6 +90,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         fail_on_new=option.array_api_baseline is not None and not fail_on,
         proposals=proposals,
         claims=claims,
+        mock_cuda=option.array_api_mock_cuda,
     )
     expected = sources.resolve(spec, blank)
     if shard:
@@ -236,7 +237,7 @@ def _command(config: pytest.Config, module: str, seed: int, sources: Sources) ->
     option = run_options(config)
     variables = [
         f"{PREFIX}{n}={shlex.quote(v)}"
-        for n in ("SKIP_DTYPES", "MAX_ARRAY_SIZE", "XFAIL_MARK")
+        for n in ("SKIP_DTYPES", "MAX_ARRAY_SIZE", "XFAIL_MARK", "MOCK_DEVICES", "MOCK_PEER_ACCESS")
         if (v := _variable(n))
     ]
     values = [
@@ -254,6 +255,8 @@ def _command(config: pytest.Config, module: str, seed: int, sources: Sources) ->
         *sources.options,
     ]
     words = [f"--{name}={value}" for name, value in values if value is not None]
+    if option.array_api_mock_cuda:
+        words.append("--array-api-mock-cuda")
     words += ["--disable-dds"] * option.array_api_disable_dds
     # The command `run` is the only front door that leaves conftest.py out.
     return " ".join([*variables, "array-api-tests run" if option.noconftest else "pytest", shlex.join(words)])

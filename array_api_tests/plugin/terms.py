@@ -15,6 +15,17 @@ Standard = tuple[Spec, list[Check], list[str]]
 
 
 @dataclass(frozen=True)
+class Launch:
+    """What it takes to load the library."""
+
+    module: str
+    device: str | None
+    mode: str
+    timeout: float  # 0 is none
+    mocks_cuda: bool
+
+
+@dataclass(frozen=True)
 class Terms:
     version: str
     proposals: tuple[str, ...]

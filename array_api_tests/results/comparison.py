@@ -66,6 +66,8 @@ class Column:
 
     @property
     def group(self) -> str:
+        if self.report.is_mocked:
+            return "Mock CUDA"
         return "GPU" if is_on_gpu(self.report) else "Compiled" if self.report.mode == COMPILED else "CPU"
 
     @property
@@ -92,13 +94,13 @@ def is_on_gpu(report: Report) -> bool:
     device, devices = report.options.get("device"), report.options.get("devices")
     if device == "default" and isinstance(devices, list) and devices:
         device = devices[0]
-    return bool(report.environment.get("gpu")) and "cpu" not in str(device).lower()
+    return bool(report.environment.get("gpu")) and not report.is_mocked and "cpu" not in str(device).lower()
 
 
 def run_name(report: Report) -> str:
     """It is in links, so it does not depend on what the run is compared with."""
     manner = "-gpu" * is_on_gpu(report) + f"-{COMPILED}" * (report.mode == COMPILED)
-    return one_line(report.library["module"]) + manner
+    return one_line(report.library["module"]) + ("-mock" if report.is_mocked else "") + manner
 
 
 def run_conditions(report: Report) -> str:
@@ -145,6 +147,8 @@ class Comparison:
             cautions.append(f"The libraries were held to different versions of the standard: {held}.")
         if compiled := [column.name for column in self.columns if column.report.mode == COMPILED]:
             cautions.append(f"Compiled runs try fewer inputs and fewer clauses: {', '.join(compiled)}.")
+        if mocked := [column.name for column in self.columns if column.report.is_mocked]:
+            cautions.append(f"CUDA was mocked, so what only a GPU can judge is skipped: {', '.join(mocked)}.")
         if partial := [column.name for column in self.columns if column.is_partial]:
             cautions.append(f"Only part of the suite was run on {', '.join(partial)}.")
         return cautions

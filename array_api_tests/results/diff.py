@@ -119,6 +119,7 @@ def notes(old: Report, new: Report) -> Iterator[str]:
     before, after = (
         {"version of the standard": r.spec_version, "mode": r.mode, "seed": r.seed}
         | {"choice of extra dtypes": ", ".join(r.options.get("extra_dtypes") or ["none"])}
+        | {"use of the mock CUDA": r.is_mocked}
         | {key: r.options.get(key) for key in ("profile", "device", "proposals")}
         for r in (old, new)
     )

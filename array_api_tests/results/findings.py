@@ -142,6 +142,7 @@ def _blocks(report: Report, other: Report | None, most: int) -> Iterator[str]:
 
 def _library(report: Report) -> str:
     manner = ", compiled" * (report.mode == COMPILED) + ", on a GPU" * is_on_gpu(report)
+    manner += ", on a mock CUDA" if report.is_mocked else ""
     return f"{code(report.library['module'])} {text(report.library['version'])}{manner}"
 
 

@@ -7,7 +7,6 @@ import json
 from typing import Any
 
 from ..cases.dtypes import STANDARD
-from ..spaces.kernels import STOOD_FOR
 from ..spec import Api, Spec
 from ..spec.extra import is_extra
 from .accuracy import figures
@@ -93,6 +92,7 @@ class _Packer:
             "gaps": [self.gap(gap) for gap in sorted(gaps, key=lambda gap: (not gap.is_total, gap.rank))],
             "keywords": [keyword for keyword in keywords_of(api) if _was_tested(keyword, results)],
             "accepts": _accepted(api, spec),
+            "mocked": [self.clause_of(result) for result in results if result.details.get("mocked")],
             "observed": [f"{o.name}: {o.value}" for o in column.report.observations if o.function == name],
         }
 
@@ -125,7 +125,6 @@ def _library(column: Column) -> dict[str, Any]:
         "absent": _names(report.options.get("absent_dtypes")),
         # Why a function may not have met every dtype and keyword.
         "sampled": report.mode == COMPILED,
-        "stoodFor": sorted(STOOD_FOR) if report.library.get("adapter") == "cupy" else [],
         "partial": column.lacks_checks,
     }
 

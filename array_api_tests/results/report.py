@@ -38,6 +38,11 @@ class Report:
     def mode(self) -> str:
         return str(self.options.get("mode") or EAGER)
 
+    @property
+    def is_mocked(self) -> bool:
+        """Whether it was made on the mock CUDA."""
+        return self.options.get("mock_cuda") is True
+
     def is_fatal(self, result: Result) -> bool:
         """Whether a result fails a run that has these options."""
         levels = self.options.get("fail_on") or FATAL_LEVELS

@@ -61,25 +61,6 @@ class Forbidden:
         return ~self._classes[factor]
 
 
-class Within:
-    """A row has to stay within one of these boxes, each of which has a set of classes for every factor."""
-
-    def __init__(self, boxes: Sequence[Sequence[int]], count: int) -> None:
-        self.scope = tuple(range(count))
-        # For each factor and class: the boxes that have it, as a mask.
-        self._having: list[dict[int, int]] = [defaultdict(int) for _ in self.scope]
-        for number, box in enumerate(boxes):
-            for having, mask in zip(self._having, box, strict=True):
-                for choice in members(mask):
-                    having[choice] |= 1 << number
-
-    def options(self, factor: int, row: Partial) -> int:
-        left = -1
-        for other, having in enumerate(self._having):
-            left &= -1 if other == factor or row[other] is None else having[row[other]]
-        return sum([1 << choice for choice, has in self._having[factor].items() if has & left])
-
-
 def members(mask: int) -> list[int]:
     return [index for index in range(mask.bit_length()) if mask >> index & 1]
 

@@ -12,16 +12,14 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from ..spec import Api
-from .covering import Constraint, Forbidden, Group, Partial, Row, Search, Within
+from .covering import Constraint, Forbidden, Group, Partial, Row, Search
 from .factors import DRAWN, Point, Space, apply
-from .kernels import Chooser, Kernel, Reach
 
 # "slow": every call takes milliseconds. "compiles": a new dtype, shape or argument does, but not new values.
-# "kernels": a new dtype, rank or contiguity does, but not new sides, arguments or values.
+# "kernels": a new dtype, rank or contiguity does, which only the quick profile cannot afford.
 Cost = Literal["cheap", "slow", "compiles", "kernels", "very slow"]
 # The properties at the heart of the suite get more than the others. "side": the values have another check.
 Subject = Literal["copies", "derivatives", "dtypes", "programs", "side", "other"]
-_REACH: dict[Subject, Reach] = {"copies": "shared", "dtypes": "shared", "side": "side"}
 Condition = Mapping[
     str, Collection[str]
 ]  # a point meets it if each of these factors has one of these classes
@@ -39,8 +37,6 @@ class Budget:
     examples: int = 0
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
-    in_kernels: int = 0  # if set, the plan keeps to few kernels, and has this strength within them
-    reach: Reach = "main"  # how many kernels
     brief: bool = False  # each dtype is met, but not each pair of them; one sequence of calls for each clause
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
@@ -81,12 +77,9 @@ class Profile:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, pours=True)  # `copy` counts among the values
-        budget = replace(budget, crosses_devices=subject == "copies" and cost != "cheap")
+        budget = replace(budget, crosses_devices=subject == "copies" and cost not in ("cheap", "kernels"))
         budget = replace(budget, brief=budget.brief and subject not in ("copies", "dtypes"))
-        if budget.in_kernels:
-            budget = replace(budget, reach=_REACH.get(subject, "main"))
-        else:
-            budget = replace(budget, small=100 * (subject == "copies"))
+        budget = replace(budget, small=100 * (subject == "copies"))
         central = subject in ("copies", "derivatives")
         return replace(budget, examples=self.central_examples if central else self.examples)
 
@@ -103,22 +96,22 @@ class Profile:
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
-_FEW_KERNELS = replace(_LEAST, in_kernels=1)
+_PAIRS = Budget(2, (2, 2, 1))
 _TRIPLES = Budget(3, (12, 8, 4), visits_fully=True)
 _DEFAULT: dict[Cost, Budget] = {
-    "cheap": Budget(2, (2, 2, 1)),
+    "cheap": _PAIRS,
     "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, frugal=True),
     "compiles": replace(_LEAST, partners=(0, 1, 0), pours=True),
-    "kernels": replace(_FEW_KERNELS, partners=(2, 2, 1), in_kernels=2),
+    "kernels": _PAIRS,
     "very slow": _LEAST,
 }
 _QUICK = dict.fromkeys(_DEFAULT, _LEAST)
-_QUICK.update({"cheap": replace(_LEAST, minor=True, brief=True), "kernels": _FEW_KERNELS})
+_QUICK["cheap"] = replace(_LEAST, minor=True, brief=True)
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,
     "compiles": Budget(2, (2, 2, 1), crosses_dtypes=False, minor=False, pours=True, frugal=True),
-    "kernels": Budget(2, (2, 2, 1), frugal=True),
+    "kernels": _TRIPLES,
     "very slow": Budget(2, (1, 1, 0), frugal=True),
 }
 PROFILES = {
@@ -219,23 +212,23 @@ def _at_extremes(space: Space, budget: Budget) -> list[Row]:
     return list(Search(domains, space.constraints, singles, rotate=False).rows())
 
 
-def _routed(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
+def _routed(space: Space, budget: Budget, done: list[Row]) -> list[Row]:
     """A transfer has code of its own for each device, so a small budget still crosses them with the array."""
     devices = _numbers(space, (name for name, factor in space.factors.items() if factor.is_device))
     if not (budget.crosses_devices and devices):
         return []
     partners = _numbers(space, [*space.having("dtype", "layout"), *{"copy"} & {*space.names}])
     domains = _domains(space, "costly", "masking")
-    search = Search(domains, constraints, list(product(partners, devices)), rotate=False)
+    search = Search(domains, space.constraints, list(product(partners, devices)), rotate=False)
     for row in done:
         if all(domain >> choice & 1 for domain, choice in zip(domains, row, strict=True)):
             search.mark(row)
     return list(search.rows())
 
 
-def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> Iterator[Row]:
+def _large(space: Space, budget: Budget) -> Iterator[Row]:
     """The costly classes share out the other classes among them, the largest choosing first."""
-    count = len(space.names)
+    count, constraints = len(space.names), space.constraints
     search = Search(_domains(space, "costly", "masking"), constraints, [(f,) for f in range(count)], True)
     costly = [
         (size, number, space.classes[name].index(each))
@@ -252,21 +245,6 @@ def _large(space: Space, budget: Budget, constraints: Sequence[Constraint]) -> I
             if all(each.options(number, [*seed[:number], None, *seed[number + 1 :]]) >> index & 1
                    for each in constraints if number in each.scope):  # fmt: skip
                 yield from search.row(seed)
-
-
-@lru_cache(maxsize=128)
-def _kernels(space: Space, reach: Reach) -> dict[Row, Kernel]:
-    rows = _openings(space, space.having("dtype"))
-    return Chooser(space, _domains(space, "costly", "minor"), reach).choose(rows) if rows else {}
-
-
-def _in_kernels(space: Space, budget: Budget) -> tuple[Budget, list[Constraint]]:
-    """What a budget of few kernels asks within them, where every class is free."""
-    free = Budget(budget.in_kernels, budget.partners, minor=budget.in_kernels > 1, pours=budget.pours)
-    return free, [
-        *space.constraints,
-        Within(list(_kernels(space, budget.reach).values()), len(space.names)),
-    ]
 
 
 def _poured(space: Space, points: list[Point]) -> Iterator[Point | None]:
@@ -296,18 +274,13 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
-    if budget.in_kernels:
-        (free, constraints), rows = _in_kernels(space, budget), list(_kernels(space, budget.reach))
-        rows += _covering(space, free, constraints, rows)
-        rows += _routed(space, budget, space.constraints, rows)
-        return _points(space, budget, [*rows, *_large(space, free, constraints)])
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     of_arrays = of_arrays[: 1 if budget.brief else None]
     rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
     rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
-    rows += _routed(space, budget, space.constraints, rows)
-    rows += [*_mixed_layouts(space, budget), *_large(space, budget, space.constraints)]
+    rows += _routed(space, budget, rows)
+    rows += [*_mixed_layouts(space, budget), *_large(space, budget)]
     return _points(space, budget, rows)
 
 
@@ -316,18 +289,14 @@ def plan_around(
 ) -> list[Point]:
     """Points that meet none of these conditions, for whatever the points in `done` leave uncovered."""
     masks = [{space.names.index(name): _mask(space, name, each[name]) for name in each} for each in avoided]
-    budget, allowed = _in_kernels(space, budget) if budget.in_kernels else (budget, [*space.constraints])
-    rows = _covering(space, budget, [*allowed, *map(Forbidden, masks)], [space.row(point) for point in done])
+    constraints: list[Constraint] = [*space.constraints, *map(Forbidden, masks)]
+    rows = _covering(space, budget, constraints, [space.row(point) for point in done])
     return _points(space, budget, rows)
 
 
 def fallback_plan(space: Space, budget: Budget) -> list[Point]:
     """Where to look for a clause that a small budget's plan did not reach."""
-    points = plan(space, Budget(2, (1, 0, 0))) if budget.strength == 1 or not budget.minor else []
-    if budget.in_kernels:  # the clauses then settle on the same few
-        order = _numbers(space, space.having("layout", "shape", "dtype"))
-        return sorted(points, key=lambda point: [space.row(point)[number] for number in order])
-    return points
+    return plan(space, Budget(2, (1, 0, 0))) if budget.strength == 1 or not budget.minor else []
 
 
 def affordable(clauses: Sequence[Collection[str]], budget: Budget, label: str) -> list[int]:
@@ -351,7 +320,7 @@ def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point],
     if budget.visits_fully and holds_data:
         points = plan(space, replace(_LEAST, minor=True))
         return points, len(points)
-    points = list(map(space.point, _kernels(space, budget.reach))) if budget.in_kernels else openings(space)
+    points = openings(space)
     return points[::2] + points[1::2], 1 + holds_data
 
 

@@ -5,7 +5,6 @@ from itertools import product
 
 from ..cases.sequences import Sequence, Trait
 from .factors import Point, Space
-from .kernels import RESTRIDING
 from .planner import Budget, is_costly, openings
 
 _POINTS_FOR_EACH = 100  # a sequence costs about as much as three calls
@@ -13,13 +12,11 @@ _CANDIDATES, _MOST_SHARED = 3, 8
 Tried = list[tuple[Point, Collection[Trait]]]
 
 
-def _plain(space: Space, budget: Budget) -> Iterator[list[Point]]:
+def _plain(space: Space) -> Iterator[list[Point]]:
     """The plainest call in each kind of dtype, since some sequences need one kind. Once for each `copy`."""
     by_kind: dict[tuple[str, ...], Point] = {}
     for point in openings(space):
         by_kind.setdefault(tuple(point.classes[name][0] for name in space.having("dtype")[:1]), point)
-    if budget.in_kernels:  # an integer's plainest call may be a kernel that the plan does without
-        by_kind = {kind: by_kind[kind] for number, kind in enumerate(by_kind) if not number or kind == ("c",)}
     for change in [{"copy": each} for each in space.classes.get("copy", ())] or [{}]:
         yield [varied for point in by_kind.values() if (varied := space.varied(point, change))]
 
@@ -60,9 +57,8 @@ def replays(
     `judged` holds the clauses that the sequences so far were for, and grows as they are tried.
     """
     names = [name for name, each in sequences.items() if not (budget.frugal and each.new_calls)]
-    names = [name for name in names if not (budget.in_kernels and name in RESTRIDING)]
     if is_main:
-        for points, name in product(_plain(space, budget), names):
+        for points, name in product(_plain(space), names):
             if not (budget.brief and sequences[name].clause in judged):
                 yield name, points
     telling = [(point, traits) for point, traits in tried if not budget.frugal and _is_telling(space, point)]

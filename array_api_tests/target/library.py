@@ -5,7 +5,7 @@ import operator
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -167,10 +167,17 @@ class Target:
         for index, place in enumerate(listed):
             if wanted in (str(index), place.label, show(self.ask(place.source or "None"))):
                 return place
-        short = [place for place in listed if f"'{wanted}'" in place.label]
+        short = [
+            place for place in listed if f"'{wanted}'" in place.label or place.label.startswith(f"{wanted}:")
+        ]
         if len(short) == 1:
             return short[0]
         raise unknown("device", wanted, [place.label for place in listed])
+
+    def on_device(self, place: Place) -> AbstractContextManager[Any]:
+        """Makes it the current device, in a library that has such a thing."""
+        use_device = self.adapter.use_device
+        return use_device(self.ask(place.source)) if use_device and place.source else nullcontext()
 
     def keywords_for(self, place: Place) -> dict[str, Code]:
         """What a call with no input array needs to run on `place`. Nothing, if that is made current."""
@@ -212,10 +219,13 @@ class Target:
         return alike == 1
 
     def _can_make(self, dtype: str, place: Place) -> bool:
-        array = Array(positions("float32", (2,)), cast=dtype) if dtype in HALF_PRECISION else None
-        with suppress(Blocked):
-            array = array or Array(positions(dtype, (2,)))
-            return bool(self.transfer.put(array, place.source, lambda x: self.dtype_name(x.dtype) == dtype))
+        # NumPy may have no bfloat16, and an adapter's `put` does not cast.
+        arrays = [Array(positions("float32", (2,)), cast=dtype)] if dtype in HALF_PRECISION else []
+        arrays += [] if dtype == "bfloat16" else [Array(positions(dtype, (2,)))]
+        for array in arrays:
+            with suppress(Blocked):
+                self.transfer.put(array, place.source, lambda x: self.dtype_name(x.dtype) == dtype)
+                return True
         return False
 
     @staticmethod
@@ -234,7 +244,9 @@ class Target:
 
     def layouts(self, place: Place) -> dict[str, str]:
         """Whether each layout and representation was seen to arrive there."""
-        place.layouts = place.layouts or probe_layouts(self.transfer, place.source, place.dtypes)
+        if not place.layouts:
+            with self.on_device(place):
+                place.layouts = probe_layouts(self.transfer, place.source, place.dtypes)
         return place.layouts
 
     def usable_layouts(self, place: Place) -> dict[str, Callable[[Shape], bool]]:
@@ -256,8 +268,7 @@ class Target:
             witnesses = [f"{source.format(device=keyword)}.dtype" for source in _DEFAULT_WITNESSES[kind]]
             votes: Counter[str] = Counter()
             allowed = DEFAULTS[kind]
-            use_device = self.adapter.use_device
-            with use_device(self.ask(place.source)) if use_device and place.source else nullcontext():
+            with self.on_device(place):
                 for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
                     if max(votes[name] for name in allowed) < 2 and (found := self.ask(f"[{source}]")):
                         votes[self.dtype_name(found[0])] += 1

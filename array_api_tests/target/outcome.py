@@ -1,7 +1,7 @@
 """Runs a call in the library and holds what came of it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Literal
 
 from ..cases.arrays import Array, Data, HostArray
@@ -40,7 +40,13 @@ class Outcome:
         self.error: BaseException | None = None
         self._host: dict[str, Data] = {}
         self.holds_data, self.has_spare_inputs = place.holds_data, False
-        for name, array in program.inputs.items():
+        with self.on_device():
+            self._make_inputs(inputs)
+        self.proceed(program.source)
+
+    def _make_inputs(self, inputs: Inputs) -> None:
+        target = self.target
+        for name, array in self.program.inputs.items():
             if isinstance(array, HostArray):
                 self.scope[name] = placed(array.data, array.offset)
             else:
@@ -53,7 +59,6 @@ class Outcome:
                 if inputs != "spare":  # the program may drop it, and then nothing else must keep it alive
                     made = self.inputs[name]
                     self.inputs[name] = Placed(None, made.data, made.source, made.layout)
-        self.proceed(program.source)
 
     def proceed(self, source: str) -> None:
         """Run more lines on the same arrays. What was read of them is forgotten."""
@@ -68,8 +73,7 @@ class Outcome:
 
     def on_device(self) -> AbstractContextManager[Any]:
         """Whatever is done with a result has the same current device as the call, as in a reproducer."""
-        use_device, source = self.target.adapter.use_device, self.place.source
-        return use_device(self.target.ask(source)) if use_device and source else nullcontext()
+        return self.target.on_device(self.place)
 
     def _respelled(self, source: str) -> str:
         return self.target.transfer.respelled(source, self.program.api)

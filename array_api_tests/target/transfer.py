@@ -105,12 +105,15 @@ class Transfer:
                 try:
                     sample = self._evaluate(route.format(data="{data}", dtype=f"xp.{dtype}", device=""), data)
                 except LIBRARY_ERRORS as error:
-                    errors.append(describe(error))
+                    errors.append(error)
                 else:
                     return data, sample
         if not hasattr(self.scope["xp"], "asarray"):
             raise UsageError(f"{name} is not an array library: it has no asarray.")
-        raise UsageError(f"{name} cannot make an array: {errors[0]}")
+        message = f"{name} cannot make an array: {describe(errors[0])}"
+        if type(errors[0]).__name__ == "CUDARuntimeError":  # CuPy's
+            message += ". With no GPU, --array-api-mock-cuda runs CuPy on the CPU."
+        raise UsageError(message)
 
     def _proved_readers(self, name: str, data: Data) -> list[Reader]:
         """Readers that bring `data` back, then those that refuse it but may serve another device."""

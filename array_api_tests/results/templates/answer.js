@@ -72,10 +72,7 @@ function doubt(cell, results, blocked, library, question) {
       library.sampled && (question.dtypes.length || question.keywords?.length),
       "a compiled run tries only some dtypes and keywords",
     ],
-    [
-      question.dtypes.some((dtype) => library.stoodFor.includes(dtype)),
-      "a like dtype stood in for this one in most checks",
-    ],
+    [results.some(({ clause }) => cell.mocked.includes(clause)), "CUDA was mocked, and some clauses need a GPU"],
     [question.dtypes.length && !cell.accepts, "the report does not tell which dtypes were tried"],
   ].find(([applies]) => applies);
   return reason && ["unsure", `No gap was seen, but ${reason[1]}.`];

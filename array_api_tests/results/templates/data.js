@@ -30,6 +30,7 @@ const apis = data.apis;
 for (const api of apis) {
   for (const cell of api.cells) {
     cell.results = cell.results.map((packed) => (Array.isArray(packed) ? unpackResult(packed) : plainPasses[packed]));
+    cell.mocked = cell.mocked.map((number) => clauses[number]);
     for (const gap of cell.gaps) gap.clause = clauses[gap.clause];
   }
 }

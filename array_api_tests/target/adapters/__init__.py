@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 from typing import Any, cast
 
 from ...errors import LIBRARY_ERRORS, UsageError, describe
-from .base import Adapter, Representation
+from .base import Adapter, CudaStreams, Representation
 from .compilers import Compiler
 
 ENTRY_POINTS = "array_api_conformance.adapters"
@@ -41,4 +41,4 @@ def choose_adapter(xp: Any, sample: Any) -> Adapter:
     return Adapter("generic")
 
 
-__all__ = ["Adapter", "Compiler", "Representation", "choose_adapter"]
+__all__ = ["Adapter", "Compiler", "CudaStreams", "Representation", "choose_adapter"]

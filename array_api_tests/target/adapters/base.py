@@ -42,6 +42,15 @@ class Representation:
 
 
 @dataclass(frozen=True)
+class CudaStreams:
+    """What it takes to see whether an export waits for queued work. It needs `Adapter.synchronize` too."""
+
+    new: Callable[[], Any]  # a non-blocking stream, which `with` makes current and whose handle is `.ptr`
+    # (NumPy array, device address, handle of a stream): fills the array, and waits for that stream alone.
+    copy_to_host: Callable[[Any, int, int], None]
+
+
+@dataclass(frozen=True)
 class Adapter:
     """Reproducers carry an adapter's functions, so each must import what it needs besides `np`."""
 
@@ -66,6 +75,7 @@ class Adapter:
     cost: Cost = "cheap"
     compiler: Callable[[], Compiler] | None = None  # only called in compiled mode
     cpu: str = ""  # the instruction set that it computes with, if it chooses one itself
+    cuda_streams: CudaStreams | None = None
 
     @property
     def call_cost(self) -> Cost:

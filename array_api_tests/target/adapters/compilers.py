@@ -61,7 +61,9 @@ def torch_compiler() -> Compiler:
         reads_a_number = "GuardOnDataDependentSymNode" in str(error) or "data-dependent expression" in str(
             error
         )
-        return isinstance(error, torch._dynamo.exc.Unsupported) or reads_a_number
+        return (
+            isinstance(error, torch._dynamo.exc.Unsupported | torch._dynamo.exc.UserError) or reads_a_number
+        )
 
     # Threads would wait for each other after every small loop, which is slow beside another worker.
     options: dict[str, Any] = {
@@ -84,10 +86,14 @@ def torch_compiler() -> Compiler:
 
 
 def mlx_compiler() -> Compiler:
+    import mlx.core
+
     def compiled(f: Any) -> Any:
         import mlx.core
 
         return mlx.core.compile(f)
 
+    # A GPU has its own compiler, and on Windows MLX finds Visual Studio's by itself.
+    needs_cpp = mlx.core.default_device() == mlx.core.cpu and sys.platform != "win32"
     # It builds each fused kernel on its own, and nothing for a single step.
-    return Compiler("mlx.core.compile", compiled, cpp="g++", pace=Pace(1, 0.17))
+    return Compiler("mlx.core.compile", compiled, cpp="g++" if needs_cpp else None, pace=Pace(1, 0.17))

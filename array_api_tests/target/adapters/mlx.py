@@ -1,5 +1,6 @@
 """MLX. It is lazy, so whatever hands back an array computes it first: an error then has a place to go."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,24 @@ _AUTODIFF = Autodiff("mlx", {"vjp": vjp, "grad": grad, "jvp": jvp}, absent=_ABSE
 
 
 def adapt(xp: Any) -> Adapter:
-    # Unlike the buffer protocol, DLPack has an address for bfloat16 too.
+    import mlx.core as mx
+
+    is_on_gpu = mx.default_device() == mx.gpu
+    setup, notes = [], []
+    if is_on_gpu and os.environ.get("MLX_ENABLE_TF32") == "0":
+        setup = ["import os", "os.environ['MLX_ENABLE_TF32'] = '0'"]
+    elif is_on_gpu:
+        notes = [
+            "On a GPU, MLX may multiply float32 matrices in TF32, which is too coarse for the checks. "
+            "Set MLX_ENABLE_TF32=0 for full precision."
+        ]
     return Adapter(
-        "mlx", to_host, address=capsule_address, autodiff=[_AUTODIFF], compiler=compilers.mlx_compiler
+        "mlx",
+        to_host,
+        address=capsule_address,  # unlike the buffer protocol, DLPack has one for bfloat16 too
+        autodiff=[_AUTODIFF],
+        setup=setup,
+        notes=notes,
+        gpus=[str(mx.device_info().get("device_name", "GPU"))] if is_on_gpu else [],
+        compiler=compilers.mlx_compiler,
     )

@@ -1,5 +1,6 @@
 """PyTorch, raw or through array-api-compat."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from . import compilers
@@ -18,13 +19,6 @@ def put(data: Any, device: Any) -> Any:
 
 def address(x: Any) -> tuple[int, Any]:
     return x.data_ptr(), x
-
-
-def synchronize() -> None:
-    import torch
-
-    for index in range(torch.cuda.device_count()):
-        torch.cuda.synchronize(index)
 
 
 def func_vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
@@ -115,24 +109,73 @@ _AUTODIFF = (
 )
 
 
+def _accelerators() -> dict[str, str]:
+    """The model of each, by its name as a device."""
+    import torch
+
+    found = {"mps:0": "Apple GPU"} if torch.backends.mps.is_available() else {}
+    for kind, module in _with_several_devices().items():
+        indices = range(module.device_count() if module.is_available() else 0)
+        found |= {f"{kind}:{index}": module.get_device_name(index) for index in indices}
+    return found
+
+
+def _with_several_devices() -> dict[str, Any]:
+    import torch
+
+    return {kind: getattr(torch, kind) for kind in ("cuda", "xpu") if hasattr(torch, kind)}
+
+
+def synchronize() -> None:
+    """Only where PyTorch holds memory: to wait for a device takes a context there, which is large."""
+    import torch
+
+    for module in _with_several_devices().values():
+        for index in range(module.device_count() if module.is_initialized() else 0):
+            if module.memory_reserved(index):
+                module.synchronize(index)
+    if torch.backends.mps.is_available() and torch.mps.driver_allocated_memory():
+        torch.mps.synchronize()
+
+
+def _settings() -> Iterator[tuple[str, str]]:
+    """Those that change results and are not the usual: a line for reproducers, and one for the header."""
+    import torch
+
+    if (dtype := torch.get_default_dtype()) != torch.float32:
+        yield f"torch.set_default_dtype({dtype})", f"PyTorch's default dtype is {dtype}."
+    if (device := str(torch.empty(0).device)) != "cpu":
+        yield f"torch.set_default_device({device!r})", f"PyTorch's default device is {device}."
+    coarse = "PyTorch may multiply float32 matrices in {}, which is too coarse for the checks: {}"
+    for backend in ("cuda", "mkldnn"):
+        name, matmul = (
+            f"torch.backends.{backend}.matmul",
+            getattr(getattr(torch.backends, backend), "matmul", None),
+        )
+        # Before 2.9 there is only the flag, and later it raises if the precision has been set by name.
+        if (precision := getattr(matmul, "fp32_precision", None)) in ("tf32", "bf16"):
+            line = f"{name}.fp32_precision = {precision!r}"
+            yield line, coarse.format(precision.upper(), line)
+        elif precision is None and getattr(matmul, "allow_tf32", False):
+            line = f"{name}.allow_tf32 = True"
+            yield line, coarse.format("TF32", line)
+
+
 def adapt(xp: Any) -> Adapter:
     import torch
 
-    indices = range(torch.cuda.device_count() if torch.cuda.is_available() else 0)
-    names = ["cpu", *(f"cuda:{index}" for index in indices)]
-    devices = [f"__import__('torch').device({name!r})" for name in names]
-    default = torch.get_default_dtype()
-    setup = [] if default == torch.float32 else ["import torch", f"torch.set_default_dtype({default})"]
+    accelerators, settings = _accelerators(), dict(_settings())
     return Adapter(
         "torch",
         to_host,
         put,
         address,
-        synchronize=synchronize if indices else None,
-        gpus=[torch.cuda.get_device_name(index) for index in indices],
-        devices=devices,
+        synchronize=synchronize if accelerators else None,
+        gpus=list(accelerators.values()),
+        devices=[f"__import__('torch').device({name!r})" for name in ("cpu", *accelerators)],
         autodiff=_AUTODIFF,
-        setup=setup,
+        setup=["import torch", *settings] if settings else [],
+        notes=list(settings.values()),
         conjugate="{}.conj()",
         compiler=compilers.torch_compiler,
         cpu=torch.backends.cpu.get_cpu_capability(),

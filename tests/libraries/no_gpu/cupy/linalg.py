@@ -1,3 +1,0 @@
-from ._functions import members as _members
-
-globals().update(_members("linalg"))
