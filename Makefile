@@ -1,9 +1,10 @@
 PYTHON ?= python3
 MODULE ?= array_api_strict
 # What to install for MODULE: by default the project's extra for it. Give PACKAGES= for any other library.
-EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd mlx blosc2 compat,$(findstring $(name),$(MODULE))))
+EXTRA = $(firstword $(foreach name,strict torch jax dask sparse ndonnx autograd mlx blosc2 cupy compat,$(findstring $(name),$(MODULE))))
 # The published baselines are all for one version of the standard.
-BASELINE = $(foreach file,$(wildcard reports/baselines/$(MODULE).toml),--array-api-baseline=$(file) --array-api-version=2025.12)
+COLUMN = $(MODULE)$(if $(filter --array-api-mock-cuda,$(ARGS)),-mock)
+BASELINE = $(foreach file,$(wildcard reports/baselines/$(COLUMN).toml),--array-api-baseline=$(file) --array-api-version=2025.12)
 
 # Modules are compiled once, when first imported: pip would take a minute to compile them all.
 unexport PYTHONDONTWRITEBYTECODE

@@ -23,6 +23,9 @@ inputs:
   strict:
     description: With true, fixed and stale entries fail the run.
     default: "false"
+  mock-cuda:
+    description: With true, CuPy runs with no GPU, on a mock CUDA. It needs an x86-64 Linux runner.
+    default: "false"
   shard:
     description: I/N, to run part I of N.
     default: ""
@@ -81,6 +84,7 @@ runs:
         INPUT_XFAILS: ${{ inputs.xfails-file }}
         INPUT_SKIPS: ${{ inputs.skips-file }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_MOCK_CUDA: ${{ inputs.mock-cuda }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_WORKERS: ${{ inputs.workers }}
         INPUT_REPORT: ${{ inputs.report }}
@@ -90,6 +94,12 @@ runs:
         summary() { "$PYTHON" -P -m array_api_tests summary "$INPUT_REPORT"; }
         # This run may end before it writes a report. A file that is no report is left alone.
         if [ -f "$INPUT_REPORT" ] && summary > /dev/null 2>&1; then rm -- "$INPUT_REPORT"; fi
+        case $INPUT_MOCK_CUDA in
+          true) mock=--array-api-mock-cuda ;;
+          false | "") mock= ;;
+          *) echo 'ERROR: the input mock-cuda must be true or false.' >&2; exit 4 ;;
+        esac
+        no_list=$(mktemp) # Python on Windows cannot open /dev/null
         status=0
         "$PYTHON" -P -c '
         import os, shlex, sys
@@ -99,7 +109,7 @@ runs:
           "--array-api-module=$INPUT_MODULE" "--array-api-report=$INPUT_REPORT" \
           ${INPUT_VERSION:+"--array-api-version=$INPUT_VERSION"} \
           ${INPUT_BASELINE:+"--array-api-baseline=$INPUT_BASELINE"} \
-          "--xfails-file=${INPUT_XFAILS:-/dev/null}" "--skips-file=${INPUT_SKIPS:-/dev/null}" \
+          "--xfails-file=${INPUT_XFAILS:-$no_list}" "--skips-file=${INPUT_SKIPS:-$no_list}" $mock \
           ${INPUT_SHARD:+"--array-api-shard=$INPUT_SHARD"} || status=$?
         {
           if [ "$status" -le 1 ] || [ "$status" -eq 5 ]; then

@@ -16,7 +16,7 @@ from array_api_tests.results.merging import merge
 from array_api_tests.results.report import Report, read_report, write_report
 
 from .publish import REPORTS, RUNS, VERSION, write_archives
-from .runs import ROOT, STAND_IN, suite_command
+from .runs import MOCK_CUDA, ROOT, suite_command
 
 # With its number of shards. Raw CuPy finds most of its kernels in the cache that the first one leaves.
 LIBRARIES = {"array_api_compat.cupy": 3, "cupy": 3, "array_api_compat.torch": 2, "torch": 2, "jax.numpy": 6}
@@ -30,7 +30,7 @@ VARIABLES = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
 }
 CACHES = {"CUPY_CACHE_DIR": "cupy-cache", "JAX_COMPILATION_CACHE_DIR": "jax-cache"}
-ON_THE_CPU = STAND_IN | {"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": ""}
+ON_THE_CPU = {"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": ""}
 OUT_OF_TIME = 3  # an exit code
 _GRACE = 15  # seconds for a step that is cut off to end its workers
 
@@ -60,12 +60,12 @@ class Steps:
         write_report(merge([(path, read_report(path)) for path in paths]), self.folder / f"{module}.json")
 
     def read(self, path: Path) -> Report | None:
-        """A library that finds no GPU may fall back on the CPU. Neither that nor the stand-in counts."""
+        """A library that finds no GPU may fall back on the CPU. Neither that nor the mock CUDA counts."""
         try:
             report = read_report(path)
         except UsageError:
             return None
-        had_a_gpu = not report.environment.get("gpu", "Stand-in").startswith("Stand-in")
+        had_a_gpu = "gpu" in report.environment and not report.is_mocked
         return report if report.complete and had_a_gpu != self.is_rehearsal else None
 
     def _run(self, module: str, shard: str, path: Path) -> None:
@@ -73,6 +73,7 @@ class Steps:
         if start >= self.deadline:
             raise OutOfTime
         device = ["--array-api-device=cuda:0"] * (module.endswith("torch") and not self.is_rehearsal)
+        device += [MOCK_CUDA] if module.endswith("cupy") and self.is_rehearsal else []
         command = suite_command(module, f"--array-api-shard={shard}", *device, *self.options, report=path)
         caches = {variable: str(self.folder / name) for variable, name in CACHES.items()}
         variables = {**caches, **os.environ, **VARIABLES, **(ON_THE_CPU if self.is_rehearsal else {})}
@@ -112,7 +113,7 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
         nargs="?",
         const="",
         metavar="OPTIONS",
-        help="run on the CPU, with a stand-in for CuPy and these options for the suite",
+        help="run on the CPU, with CuPy on the mock CUDA and these options for the suite",
     )
     options = parser.parse_args(arguments)
     if unknown := [name for name in options.libraries if name not in LIBRARIES]:

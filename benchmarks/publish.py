@@ -13,9 +13,9 @@ from array_api_tests.results.markup import code
 from array_api_tests.results.report import write_atomically
 from array_api_tests.spec import releases
 
-from .runs import ROOT, run_suite
+from .runs import MOCK_CUDA, ROOT, run_suite
 
-COMPILED = "-compiled"
+COMPILED, MOCKED = "-compiled", "-mock"
 # Each run has the name of its column.
 NAMES = [
     "array_api_strict",
@@ -30,6 +30,7 @@ NAMES = [
     "ndonnx",
     "autograd.numpy",
     "blosc2",
+    *(module + MOCKED for module in ("cupy", "array_api_compat.cupy")),
     *(module + COMPILED for module in ("array_api_compat.torch", "jax.numpy", "mlx.core")),
 ]
 RUNS, REPORTS = ROOT / "build" / "reports", ROOT / "reports"
@@ -37,8 +38,9 @@ VERSION = f"--array-api-version={releases()[-1]}"  # one for all, so that the co
 
 
 def run_for_report(name: str, report: Path) -> None:
-    mode = ["--array-api-mode=compiled"] * name.endswith(COMPILED)
-    run = run_suite(name.removesuffix(COMPILED), VERSION, *mode, "-n2", report=report)
+    module, dash, manner = name.partition("-")
+    options = {COMPILED: ["--array-api-mode=compiled"], MOCKED: [MOCK_CUDA]}.get(dash + manner, [])
+    run = run_suite(module, VERSION, *options, "-n2", report=report)
     print(f"{name}, {run.seconds:.0f} s: {run.last_line}", flush=True)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parent.parent
+MOCK_CUDA = "--array-api-mock-cuda"
 
 
 @dataclass

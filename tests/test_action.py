@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pip
@@ -54,6 +55,15 @@ def test_it_runs_the_suite_and_writes_the_summary(tmp_path):
     # The library's message has three backticks and an escape sequence in it.
     assert "````text\n1. the dtype int8 is refused" in summary
     assert "\x1b" not in summary
+
+
+def test_it_mocks_cuda_on_request(tmp_path):
+    if not find_spec("cupy"):
+        pytest.skip("needs CuPy")
+    inputs = {"module": "cupy", "args": "--array-api-function=pi"}
+    code, summary = check(tmp_path, "", **inputs, **{"mock-cuda": "true"})
+    assert code == 0 and "on a mock CUDA" in summary
+    assert check(tmp_path, "", **inputs, **{"mock-cuda": "yes"})[0] == 4
 
 
 def test_it_reads_no_list_that_it_was_not_given(tmp_path):

@@ -85,7 +85,7 @@ def sample(tmp_path_factory):
 @pytest.fixture
 def machine(sample, monkeypatch):
     """In place of the suite, each step copies a report that names `gpu`, unless it is one that `hangs`."""
-    state = SimpleNamespace(gpu="A real one", hangs=None, steps=[])
+    state = SimpleNamespace(gpu="A real one", is_mocked=False, hangs=None, steps=[])
 
     def command(module, shard, *options, report):
         index, count = map(int, shard.partition("=")[2].split("/"))
@@ -93,7 +93,8 @@ def machine(sample, monkeypatch):
         changes = {
             "library": sample["library"] | {"module": module},
             "environment": {"gpu": state.gpu} if state.gpu else {},
-            "options": sample["options"] | {"shard": {"index": index, "count": count}},
+            "options": sample["options"]
+            | {"shard": {"index": index, "count": count}, "mock_cuda": state.is_mocked},
         }
         if state.hangs == (module, index):
             return ["sleep", "60"]
@@ -119,9 +120,9 @@ def test_steps_resume_after_the_time_limit_and_are_published_once_done(tmp_path,
     assert {path.stem for path in (tmp_path / "out/baselines").iterdir()} == set(gpu.LIBRARIES)
 
 
-@pytest.mark.parametrize("name", [None, "Stand-in GPU"])
-def test_a_run_without_a_gpu_is_not_published(tmp_path, machine, capsys, name):
-    machine.gpu = name
+@pytest.mark.parametrize(("name", "is_mocked"), [(None, False), ("Mock CUDA device", True)])
+def test_a_run_without_a_gpu_is_not_published(tmp_path, machine, capsys, name, is_mocked):
+    machine.gpu, machine.is_mocked = name, is_mocked
     assert gpu.main([f"--runs={tmp_path}", f"--output={tmp_path / 'out'}"]) == 1
     assert capsys.readouterr().out.count("found no GPU") == len(gpu.LIBRARIES)
     assert not (tmp_path / "out").exists()
@@ -137,7 +138,12 @@ def test_a_rehearsal_cannot_be_pointed_at_the_published_reports_and_bad_usage_ru
 
 
 def test_a_rehearsal_runs_real_shards_and_merges_them(tmp_path):
-    options = [f"--runs={tmp_path}", "--shards=2", "--workers=0", "--rehearse=--array-api-function=sin,cos"]
+    options = [
+        f"--runs={tmp_path}",
+        "--shards=2",
+        "--workers=0",
+        "--rehearse=--array-api-function=sin,cos --array-api-profile=quick",
+    ]
     assert gpu.main(["cupy", *options]) == 0
     merged = json.loads((tmp_path / "rehearsal/cupy.json").read_text())
     assert {"sin/values", "cos/values"} <= {

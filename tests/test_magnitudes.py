@@ -50,7 +50,7 @@ def test_a_baseline_tells_apart_errors_that_need_different_values(tmp_path):
     assert new == {"atan/values", "round/values", "sum/values"}
 
 
-@pytest.mark.parametrize("cost", ["cheap", "compiles", "kernels"])
+@pytest.mark.parametrize("cost", ["cheap", "compiles"])
 def test_a_sample_of_band_faults_is_caught(cost):
     apis = ["__imul__", "argmin", "atan2", "cumulative_prod", "fft.irfft", "linalg.inv", "tanh", "vecdot"]
     assert [str(band) for band in drawn_bands(SPEC, 24, 0, apis) if not is_caught(band, cost)] == []
@@ -76,7 +76,6 @@ def binades_met(api, cost):
     return met
 
 
-@pytest.mark.parametrize("cost", ["very slow", "kernels"])
 @pytest.mark.parametrize(
     "api",
     [
@@ -93,8 +92,8 @@ def binades_met(api, cost):
         "linalg.cholesky",
     ],
 )
-def test_each_operand_meets_every_binade(api, cost):
-    met = binades_met(api, cost)
+def test_each_operand_meets_every_binade_on_the_smallest_plan(api):
+    met = binades_met(api, "very slow")
     accepted = set(SPEC.dtypes(*SPEC.apis[api].facts["accepts"])) - {"bool"}
     assert {dtype for _, dtype, _ in met} >= accepted
     for (number, dtype, part), found in met.items():

@@ -15,7 +15,6 @@ from benchmarks.screenshot import chromium, find_chromium
 
 from .made_reports import (
     HOSTILE,
-    altered,
     failed,
     failure,
     hostile,
@@ -160,16 +159,17 @@ def test_a_gap_counts_only_for_its_keywords_and_dtypes_and_yes_needs_evidence(pa
 def test_runs_that_try_less_and_dtypes_outside_the_standard_get_no_unearned_yes(page, tmp_path):
     sound, options = [result("sum/values")], {"dtypes": ["int8", "float32", "float16"]}
     half = failed(f"sum/{next(iter(conventions()))}", failure("f(x)", dtypes=["float16"]), level="convention")
+    withheld = result("sum/special", "skipped", reason="CUDA is mocked", details={"mocked": True})
     reports = [
         saved(tmp_path / "a", [*sound, half], "halves", options=options),
         saved(tmp_path / "b", sound, "some_topics", options=options | {"topics": ["values"]}),
-        saved(tmp_path / "c", sound, options=options),
+        saved(tmp_path / "c", [*sound, withheld], "cupy", options=options | {"mock_cuda": True}),
     ]
-    altered(tmp_path / "c", library={"module": "cupy", "version": "1", "adapter": "cupy"})
     address = page_of(reports, tmp_path)
-    for dtype, answers in {"float32": "✓ ? ✓", "int8": "✓ ? ?", "float16": "◐ - -"}.items():
+    for dtype, answers in {"float32": "✓ ? ?", "float16": "◐ - -"}.items():
         visit(page, f"{address}#api=sum&dtype={dtype}")
         assert marks(page).replace(UNTESTED, "-") == answers, dtype
+    assert "CUDA was mocked, so what only a GPU can judge is skipped: cupy-mock" in page.content()
 
 
 def test_a_gap_reads_as_its_condition_and_has_a_link_and_a_reproducer_in_the_dtype(page, sums):

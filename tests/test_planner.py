@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from array_api_tests.cases.sequences import SEQUENCES
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.run import Run
-from array_api_tests.spaces import kernels, planner
+from array_api_tests.spaces import planner
 from array_api_tests.spaces.factors import Factor, Space, asking, choice
 from array_api_tests.spaces.planner import PROFILES, Budget
 from array_api_tests.spec import load_spec, releases
@@ -181,54 +180,13 @@ def space_of(check):
     return next(space for space, job in real_spaces().items() if job.check.name == check)
 
 
-def kernels_of(points):
-    return {
-        (
-            point.values["dtype"],
-            len(point.values["shape"]),
-            point.values["layout"] in ("plain", "offset", "unaligned"),
-        )
-        for point in points
-        if 0 not in point.values["shape"]
-    }
+@pytest.mark.parametrize("subject", ["other", "copies", "side", "dtypes"])
+@pytest.mark.parametrize("profile", ["default", "thorough"])
+def test_a_library_of_kernels_gets_the_full_plan(profile, subject):
+    assert PROFILES[profile].budget("kernels", subject) == PROFILES[profile].budget("cheap", subject)
 
 
-def test_a_library_of_kernels_gets_few_of_them_and_all_that_is_free_within_them():
-    space = space_of("test_extreme")
-    cheap, few = (planner.plan(space, PROFILES["default"].budget(c, "other")) for c in ("cheap", "kernels"))
-    chosen = kernels_of(few)
-    assert len(chosen) <= 10 < len(kernels_of(cheap)) / 5
-    assert {dtype for dtype, _, _ in chosen} == {"float64", "float32", "int64", "uint8", "uint64"}
-    assert {0, 1, 2, 5} <= {rank for _, rank, _ in chosen} and not all(whole for _, _, whole in chosen)
-    kept = {point.classes["dtype"] for point in few}
-    ours, all_values = ({(p.classes["dtype"], p.classes["values"]) for p in plan} for plan in (few, cheap))
-    assert ours == {pair for pair in all_values if pair[0] in kept}
-    assert any(planner.is_costly(space, point) for point in few)
-
-
-def test_going_around_a_failure_takes_no_new_kernel():
-    space, budget = space_of("test_extreme"), PROFILES["default"].budget("kernels", "other")
-    around = planner.plan_around(space, budget, [{"values": ["distinct"]}], [])
-    assert around and kernels_of(around) <= kernels_of(planner.plan(space, budget))
-
-
-def test_a_library_of_kernels_still_gets_every_cast_but_one_dtype_in_a_side_check():
-    space = space_of("test_cast")
-    cheap, few = (planner.plan(space, PROFILES["default"].budget(c, "copies")) for c in ("cheap", "kernels"))
-    ours, every = (
-        {tuple(p.classes[n] for n in space.having("dtype")) for p in plan} for plan in (few, cheap)
-    )
-    assert ours == every
-    space = space_of("test_overlap")
-    side = planner.plan(space, PROFILES["default"].budget("kernels", real_spaces()[space].subject))
-    assert len({point.classes["dtype"] for point in side}) == 1 < len(space.classes["dtype"])
-
-
-def test_the_sequences_that_a_library_of_kernels_goes_without_exist():
-    assert SEQUENCES.keys() >= kernels.RESTRIDING
-
-
-@pytest.mark.parametrize("cost", ["slow", "compiles", "kernels", "very slow"])
+@pytest.mark.parametrize("cost", ["slow", "compiles", "very slow"])
 @pytest.mark.parametrize(
     ("check", "name"), [("test_export_to_another_device", "start"), ("test_to_device", "route")]
 )

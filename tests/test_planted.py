@@ -72,4 +72,9 @@ def test_every_check_has_a_fault():
             for clause in check.declared(api)
         )
     ]
-    assert unproved == ["test_can_cast_to_a_missing_dtype"]  # it needs a narrower device: see test_basics
+    # The first needs a narrower device, and is in test_basics. The others need streams, and are in test_cupy.
+    assert unproved == [
+        "test_can_cast_to_a_missing_dtype",
+        "test_consumer_stream_waits",
+        "test_host_export_waits",
+    ]

@@ -17,13 +17,36 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements-test.txt
       - run: .ci/run
+
+  # The project's tests need Linux. Elsewhere: the action on a few APIs, and output to a file.
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: grep -i -E '^(numpy|array.api.strict|hypothesis)==' requirements-test.txt | tr -d '\r' | xargs python -m pip install
+      - uses: ./
+        with:
+          module: array_api_strict
+          args: --array-api-function=flip,roll,sum,where
+      - run: array-api-tests compare array-api-report.json > table.md && grep -q ✓ table.md
 
   # The action and the shards, as a library's own CI would use them.
   shards:
@@ -34,8 +57,8 @@ jobs:
       matrix:
         shard: [1, 2]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - name: Install the versions that the baseline was made with
@@ -46,7 +69,7 @@ jobs:
           baseline: reports/baselines/array_api_strict.toml
           shard: ${{ matrix.shard }}/2
           report: shard-${{ matrix.shard }}.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -58,11 +81,11 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           merge-multiple: true

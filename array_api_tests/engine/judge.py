@@ -295,7 +295,7 @@ class Judge:
                     faults[name] = as_fault(fault, expectation.kind) if fault else None
                 elif name == first:
                     faults[name] = Fault(f"raised {describe(outcome.error)}", raising(outcome.error))
-                elif faults.get(first) or expect[first].writes:
+                elif isinstance(faults.get(first), Fault | Blocked) or expect[first].writes:
                     faults[name] = Blocked(self.tallies[first].clause.id, "fails because the call raises")
                 else:
                     faults[name] = Inapplicable("the call raises, as it may")
