@@ -159,10 +159,15 @@ def test_a_lost_device_is_blamed_on_the_call_that_lost_it(tmp_path, workers):
     assert not workers or done.results["zeros/values"]["outcome"] == "passed"
 
 
-def test_a_call_that_the_mock_lacks_is_no_failure_of_the_library(tmp_path):
-    done = mocked(tmp_path, BROKEN, "--array-api-function=flip", BROKEN="flip_needs_managed_memory")
-    assert not done.failed
-    assert done.results["flip/values"]["reason"] == "CUDA is mocked: the mock lacks cudaMallocManaged"
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("flip_needs_managed_memory", "cudaMallocManaged"), ("flip_needs_a_texture", "tex1D")],
+)
+def test_what_the_mock_lacks_is_no_failure_of_the_library_but_is_not_green(tmp_path, fault, words):
+    done = mocked(tmp_path, BROKEN, "--array-api-function=flip", BROKEN=fault)
+    assert (done.code, done.failed) == (1, set())
+    result = done.results["flip/values"]
+    assert result["outcome"] == "blocked" and words in result["reason"]
 
 
 @pytest.mark.parametrize("module", ["cupy", COMPAT])

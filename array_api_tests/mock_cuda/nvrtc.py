@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..errors import plain
 from .building import BuildFailed, build, digest
+from .usage import usage
 
 # NVRTC's code wraps on overflow and fuses multiply-adds, and a GPU faults on a misaligned access.
 _AS_ON_A_GPU = ("-fwrapv", "-O1", "-mfma", "-fexpensive-optimizations", "-fsanitize=alignment")
@@ -46,8 +48,11 @@ def functions(error_type: type[Exception]) -> dict[str, Any]:
     def compile_program(program: Program, options: Sequence[str]) -> None:
         try:
             program.library = bytes(compiled(program, options)) if program.source else b""
-        except BuildFailed as error:
+        except (BuildFailed, OSError) as error:
             program.log = f"g++, in place of NVRTC, says:\n{error}"
+            # There is no telling whether NVRTC would have taken it.
+            cause = next((line for line in str(error).splitlines() if "error" in line), str(error))
+            usage.lacking.add(f"a kernel ({plain(cause)})")
             raise error_type.__new__(error_type) from None  # its `__init__` would ask NVRTC for words
 
     return {

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..errors import describe
-from . import usage
 from .building import NATIVE, build
+from .usage import usage
 
 Array = NDArray[Any]
 Work = Callable[[], None]

@@ -6,7 +6,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from . import usage
+from .usage import usage
 
 # A routine takes each argument as an int, addresses included. It gives a status, or None for success.
 Routine = Callable[..., int | None]

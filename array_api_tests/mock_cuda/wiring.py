@@ -7,10 +7,11 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import UsageError
-from . import cublas, cufft, cusolver, nvrtc, runtime, thrust, usage
+from . import cublas, cufft, cusolver, nvrtc, runtime, thrust
 from .building import INCLUDE
 from .settings import DEVICE_NAME, Settings
 from .tables import redirect
+from .usage import usage
 
 _NOT_SUPPORTED = 801
 _PLAYED_LIBRARIES = ("cublas", "cublasLt", "cufft", "cusolver")

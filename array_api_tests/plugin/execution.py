@@ -1,10 +1,9 @@
 """Loads the library and runs jobs on it, in whichever process is to hold it."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pytest
 
@@ -42,9 +41,6 @@ from .signals import was_signalled
 from .terms import Launch, Terms
 from .watch import Died, Exhausted, Hung, Note, Watch
 
-if TYPE_CHECKING:
-    from .mocking import Mock
-
 
 class Executor:
     """With `is_careful`, the library's health is checked after every call, and not only after each job."""
@@ -52,7 +48,7 @@ class Executor:
     def __init__(self, watch: Watch, is_careful: bool) -> None:
         self._watch, self._is_careful = watch, is_careful
         self._jobs: dict[str, Job] = {}  # by node id
-        self._mock: Mock | None = None
+        self._run_job: Callable[[Job, Context], JobResult] = run_job
 
     def start(self, launch: Launch, notebook: Notebook) -> Description:
         self._calls = Announcer(self._watch, notebook, launch.timeout)
@@ -69,10 +65,11 @@ class Executor:
 
     def _load(self, launch: Launch) -> None:
         if launch.mocks_cuda:
-            from .mocking import Mock
+            from . import mocking
 
-            self._mock = Mock(launch.module)
-        self._target = self._mock.target if self._mock else Target(load_namespace(launch.module))
+            self._target, self._run_job = mocking.load(launch.module), mocking.run_on_mock
+        else:
+            self._target = Target(load_namespace(launch.module))
 
     def _describe(self, device: str | None, mode: str) -> Description:
         self._place = self._target.default_place if device is None else self._target.find_place(device)
@@ -97,11 +94,8 @@ class Executor:
         job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
         is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
         self._calls.announce(Note())
-        attribution = self._mock.attribution() if self._mock else None
 
         def before_call(step: Step) -> None:
-            if attribution:
-                attribution.turn_to(step.setting.clauses)
             self._require_memory()
             if is_careful and step.is_made:
                 self._require_health(blames_last=True)
@@ -119,7 +113,7 @@ class Executor:
         try:
             with self._watch.over_job(self._context.timeout), state.afresh():
                 try:
-                    done = run_job(job, replace(self._context, before_call=before_call))
+                    done = self._run_job(job, replace(self._context, before_call=before_call))
                 except Exception as error:
                     if isinstance(error, MemoryError) or not has_room():
                         raise self._exhausted() from None
@@ -136,8 +130,6 @@ class Executor:
                 hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
             )
             raise Died(self._calls.note, cause) from None
-        if attribution:
-            done = replace(done, results=attribution.sifted(job, done.results))
         # A crash that did not come again is not forgotten.
         unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
         return self._with_death(job, done, unmet[0]) if unmet else done

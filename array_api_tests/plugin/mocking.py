@@ -1,13 +1,17 @@
 """A run on the mock CUDA: says so, and keeps what the mock decides out of the verdicts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from .. import mock_cuda
 from ..engine.check import Job
-from ..errors import UsageError
-from ..mock_cuda import usage
+from ..engine.context import Context
+from ..engine.crash import Step
+from ..engine.run import JobResult, run_job
+from ..errors import Blocked, UsageError
 from ..mock_cuda.settings import given_variables
+from ..mock_cuda.usage import Usage, usage
 from ..results.model import Result
 from ..spec.model import BARE
 from ..target.library import Target
@@ -27,62 +31,60 @@ _ABOUT_ARGUMENTS = {
 }
 
 
-class Mock:
-    def __init__(self, module: str) -> None:
-        mock_cuda.install()
-        self.target = Target(load_namespace(module))
-        if not mock_cuda.is_in_use():
-            raise UsageError(f"{module} does not make its arrays with CuPy, so leave out {mock_cuda.OPTION}.")
-        command = " ".join([*given_variables(), f"python -m {mock_cuda.__name__} FILE"])
-        adapter = self.target.adapter
-        self.target.adapter = replace(
-            adapter,
-            notes=[_NOTE, *adapter.notes],
-            setup=[*adapter.setup, f"# Found on a mock CUDA. With no GPU: {command}"],
-        )
-
-    def attribution(self) -> "Attribution":
-        return Attribution()
+def load(module: str) -> Target:
+    mock_cuda.install()
+    target = Target(load_namespace(module))
+    if not mock_cuda.is_in_use():
+        raise UsageError(f"{module} does not make its arrays with CuPy, so leave out {mock_cuda.OPTION}.")
+    command = " ".join([*given_variables(), f"python -m {mock_cuda.__name__} FILE"])
+    target.adapter = replace(
+        target.adapter,
+        notes=[_NOTE, *target.adapter.notes],
+        setup=[*target.adapter.setup, f"# Found on a mock CUDA. With no GPU: {command}"],
+    )
+    return target
 
 
-class Attribution:
-    """For one job: what the mock did for the calls of each clause."""
+def run_on_mock(job: Job, context: Context) -> JobResult:
+    """As `run_job`, with a note of what the mock does for the calls of each clause."""
+    by_clause: dict[str, Usage] = defaultdict(Usage)
+    current: Sequence[str] = ()
 
-    def __init__(self) -> None:
-        self._played: dict[str, set[str]] = {}
-        self._lacking: dict[str, set[str]] = {}
-        self._clauses: Sequence[str] = ()
-        self.turn_to(())
+    def turn_to(clauses: Sequence[str]) -> None:
+        nonlocal current
+        used = usage.taken()
+        for name in current:
+            by_clause[name].add(used)
+        current = clauses
 
-    def turn_to(self, clauses: Sequence[str]) -> None:
-        """Before each call, with the clauses that it is for."""
-        for used, by_clause in ((usage.played, self._played), (usage.lacking, self._lacking)):
-            for name in self._clauses if used else ():
-                by_clause.setdefault(name, set()).update(used)
-            used.clear()
-        self._clauses = clauses
+    def before_call(step: Step) -> None:
+        turn_to(())
+        context.before_call(step)  # it may make calls of its own, as may another job that is asked for blame
+        turn_to(step.setting.clauses if step.job == job.name else ())
 
-    def sifted(self, job: Job, results: list[Result]) -> list[Result]:
-        self.turn_to(())
-        sifted = []
-        for result in results:
-            names = [clause.name for clause in job.clauses if clause.id == result.id]
-            reason = next(filter(None, (self._reason_to_skip(name, result) for name in names)), None)
-            sifted.append(_skipped(result, reason) if reason else result)
-        return sifted
-
-    def _reason_to_skip(self, clause: str, result: Result) -> str | None:
-        if lacking := self._lacking.get(clause):
-            return f"the mock lacks {min(lacking)}"
-        if clause in _UNJUDGED and result.outcome in ("passed", "failed"):
-            return _UNJUDGED[clause]
-        # NumPy's numbers are right, so a failure is in what CuPy does around them, and stands.
-        is_about_numbers = result.topic in _ABOUT_NUMBERS and clause not in (*_ABOUT_ARGUMENTS, *BARE)
-        if is_about_numbers and result.outcome == "passed" and (played := self._played.get(clause)):
-            return f"NumPy computes the numbers in place of {' and '.join(sorted(played))}"
-        return None
+    done = run_job(job, replace(context, before_call=before_call))
+    turn_to(())
+    results = {result.id: result for result in done.results}
+    for clause in job.clauses:
+        if clause.id in results:
+            results[clause.id] = _sifted(results[clause.id], clause.name, by_clause[clause.name])
+    return replace(done, results=list(results.values()))
 
 
-def _skipped(result: Result, reason: str) -> Result:
-    emptied = replace(result, failures=[], expected=False, details={"mocked": True})
-    return replace(emptied, outcome="skipped", reason=f"CUDA is mocked: {reason}")
+def _sifted(result: Result, clause: str, used: Usage) -> Result:
+    if used.lacking:  # not skipped, which would leave the run green
+        return _withheld(result, "blocked", str(Blocked(min(used.lacking), "the mock CUDA lacks")))
+    if clause in _UNJUDGED and result.outcome in ("passed", "failed"):
+        return _withheld(result, "skipped", f"CUDA is mocked: {_UNJUDGED[clause]}")
+    # NumPy's numbers are right, so a failure is in what CuPy does around them, and stands.
+    is_about_numbers = result.topic in _ABOUT_NUMBERS and clause not in (*_ABOUT_ARGUMENTS, *BARE)
+    if is_about_numbers and used.played and result.outcome == "passed":
+        parts = " and ".join(sorted(used.played))
+        return _withheld(result, "skipped", f"CUDA is mocked: NumPy computes the numbers in place of {parts}")
+    return result
+
+
+def _withheld(result: Result, outcome: str, reason: str) -> Result:
+    return replace(
+        result, outcome=outcome, reason=reason, failures=[], expected=False, details={"mocked": True}
+    )

@@ -77,4 +77,9 @@ def flip_needs_managed_memory():
     _after("flip", lambda out, x: xp.cuda.malloc_managed(8) and out)
 
 
+def flip_needs_a_texture():
+    read = xp.RawKernel('extern "C" __global__ void sample() { tex1D<float>(0, 0); }', "sample")
+    _after("flip", lambda out, x: read((1,), (1,), ()) or out)
+
+
 globals()[os.environ["BROKEN"]]()

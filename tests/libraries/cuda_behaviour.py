@@ -5,7 +5,7 @@ import cupyx
 import numpy as np
 from cupy.cuda import Stream
 
-from array_api_tests.mock_cuda import usage
+from array_api_tests.mock_cuda.usage import usage
 
 
 def seen_by(reader, writer, between=lambda writer, reader: None):

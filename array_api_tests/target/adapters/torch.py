@@ -148,10 +148,8 @@ def _settings() -> Iterator[tuple[str, str]]:
         yield f"torch.set_default_device({device!r})", f"PyTorch's default device is {device}."
     coarse = "PyTorch may multiply float32 matrices in {}, which is too coarse for the checks: {}"
     for backend in ("cuda", "mkldnn"):
-        name, matmul = (
-            f"torch.backends.{backend}.matmul",
-            getattr(getattr(torch.backends, backend), "matmul", None),
-        )
+        name = f"torch.backends.{backend}.matmul"
+        matmul = getattr(getattr(torch.backends, backend), "matmul", None)
         # Before 2.9 there is only the flag, and later it raises if the precision has been set by name.
         if (precision := getattr(matmul, "fp32_precision", None)) in ("tf32", "bf16"):
             line = f"{name}.fp32_precision = {precision!r}"
