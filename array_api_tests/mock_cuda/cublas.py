@@ -1,7 +1,7 @@
 """The calls that CuPy makes of cuBLAS, played by NumPy. Arguments come in cuBLAS's order."""
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,8 @@ from .tables import Routine
 _NAME = "cuBLAS"
 _NOT_SUPPORTED = 15
 _VERSION = 120901
+# Gives those of a, b and c for each product, once device memory can be read.
+Addresses = Callable[[], Iterable[Iterable[int]]]
 
 
 def install() -> None:
@@ -48,17 +50,15 @@ class _Product:
     k: int
     alpha: int
 
-    def enqueue(
-        self, dtype: str, leading: tuple[int, int, int], addresses: Callable[[], Iterable[Iterable[int]]]
-    ) -> None:
-        """`addresses` gives those of a, b and c for each product, once device memory can be read."""
-        lda, ldb, ldc = leading
+    def enqueue(self, dtypes: Sequence[str], leading: Sequence[int], addresses: Addresses) -> None:
+        """Each argument is for a, b and c."""
 
         def multiply() -> None:
             for a, b, c in addresses():
-                left = _operand(a, dtype, self.op_a, self.m, self.k, lda)
-                right = _operand(b, dtype, self.op_b, self.k, self.n, ldb)
-                matrix(c, dtype, self.m, self.n, ldc)[...] = left @ right
+                left = _operand(a, dtypes[0], self.op_a, self.m, self.k, leading[0])
+                right = _operand(b, dtypes[1], self.op_b, self.k, self.n, leading[1])
+                out = matrix(c, dtypes[2], self.m, self.n, leading[2])
+                out[...] = np.matmul(left, right, dtype=out.dtype)
 
         enqueue(self.handle, _NAME, multiply)
 
@@ -70,33 +70,40 @@ def _operand(address: int, dtype: str, operation: int, rows: int, columns: int, 
     return transposed.conj() if operation == ADJOINT else transposed
 
 
+def _strided(starts: Sequence[int], steps: Sequence[int], dtypes: Sequence[str], count: int) -> Addresses:
+    sizes = [step * np.dtype(dtype).itemsize for step, dtype in zip(steps, dtypes, strict=True)]
+    return lambda: np.outer(range(count), sizes) + starts
+
+
 def _gemm(dtype: str, *arguments: int) -> None:
     a, lda, b, ldb, _beta, c, ldc = arguments[7:]
-    _Product(*arguments[:7]).enqueue(dtype, (lda, ldb, ldc), lambda: [(a, b, c)])
+    _Product(*arguments[:7]).enqueue([dtype] * 3, (lda, ldb, ldc), lambda: [(a, b, c)])
 
 
 def _gemm_ex(*arguments: int) -> None:
-    a, kind, lda, b, _, ldb, beta, c, _, ldc = arguments[7:17]
-    _gemm(CUDA_DTYPES[kind], *arguments[:7], a, lda, b, ldb, beta, c, ldc)
+    a, kind_a, lda, b, kind_b, ldb, _beta, c, kind_c, ldc = arguments[7:17]
+    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), lambda: [(a, b, c)])
 
 
 def _gemm_batched(dtype: str, *arguments: int) -> None:
     a, lda, b, ldb, _beta, c, ldc, count = arguments[7:]
     _Product(*arguments[:7]).enqueue(
-        dtype, (lda, ldb, ldc), lambda: zip(*(pointers(each, count) for each in (a, b, c)), strict=True)
+        [dtype] * 3, (lda, ldb, ldc), lambda: zip(*(pointers(each, count) for each in (a, b, c)), strict=True)
     )
-
-
-def _gemm_strided_batched_ex(*arguments: int) -> None:
-    a, kind, lda, step_a, b, _, ldb, step_b, beta, c, _, ldc, step_c, count = arguments[7:21]
-    untyped = a, lda, step_a, b, ldb, step_b, beta, c, ldc, step_c, count
-    _gemm_strided_batched(CUDA_DTYPES[kind], *arguments[:7], *untyped)
 
 
 def _gemm_strided_batched(dtype: str, *arguments: int) -> None:
     a, lda, step_a, b, ldb, step_b, _beta, c, ldc, step_c, count = arguments[7:]
-    offsets = np.outer(range(count), [step_a, step_b, step_c]) * np.dtype(dtype).itemsize
-    _Product(*arguments[:7]).enqueue(dtype, (lda, ldb, ldc), lambda: offsets + np.array([a, b, c]))
+    addresses = _strided((a, b, c), (step_a, step_b, step_c), [dtype] * 3, count)
+    _Product(*arguments[:7]).enqueue([dtype] * 3, (lda, ldb, ldc), addresses)
+
+
+def _gemm_strided_batched_ex(*arguments: int) -> None:
+    a, kind_a, lda, step_a, b, kind_b, ldb, step_b, _beta, c, kind_c, ldc, step_c, count = arguments[7:21]
+    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    addresses = _strided((a, b, c), (step_a, step_b, step_c), dtypes, count)
+    _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), addresses)
 
 
 def _getrf_batched(dtype: str, n: int, all_a: int, lda: int, pivots: int, infos: int, count: int) -> None:

@@ -10,7 +10,15 @@ from . import runtime
 from .tables import Routine, callback, redirect
 
 DTYPES = {"S": "float32", "D": "float64", "C": "complex64", "Z": "complex128"}
-CUDA_DTYPES = {0: "float32", 1: "float64", 2: "float16", 4: "complex64", 5: "complex128"}
+CUDA_DTYPES = {
+    0: "float32",
+    1: "float64",
+    2: "float16",
+    3: "int8",
+    4: "complex64",
+    5: "complex128",
+    10: "int32",
+}
 PLAIN, TRANSPOSED, ADJOINT = range(3)  # cublasOperation_t
 
 _streams: dict[int, int] = {}  # by handle

@@ -72,5 +72,8 @@ for shape in ((4, 4), (2, 4, 4), (2, 33, 33)):  # each takes other routines
         require(cp.fft.rfftn(x.real), np.fft.rfftn(real))
         require(cp.sort(x), np.sort(a))
 
+small = random.integers(-128, 128, (8, 8), "int8")
+require(cp.tensordot(cp.asarray(small), cp.asarray(small), 1), small @ small)
+
 assert not usage.lacking, usage.lacking
 print("all held")
