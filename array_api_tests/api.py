@@ -34,12 +34,12 @@ from .engine.expectations import (
     HasDtype,
     HasShape,
     Holds,
+    IfAccepted,
     MayDecline,
     Obeys,
     OnDevice,
     Raises,
     are_gross,
-    if_accepted,
     wrong_values,
 )
 from .engine.run import Run

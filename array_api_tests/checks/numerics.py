@@ -10,12 +10,12 @@ from ..api import (
     Expectation,
     HasDtype,
     HasShape,
+    IfAccepted,
     Near,
     Obeys,
     Run,
     Shape,
     dt,
-    if_accepted,
 )
 from ..oracle.limits import half_significand, lapack_tolerance
 
@@ -62,4 +62,4 @@ def under(run: Run, clause: str | None, expect: Expect) -> Expect:
         return expect
     judged = AllOf(expect["shape"], expect.get(clause) or expect["values"])
     may_raise = run.api.clauses[clause].facts.get("may_raise")
-    return {clause: if_accepted(judged) if may_raise else judged, "dtype": expect["dtype"]}
+    return {clause: IfAccepted(judged) if may_raise else judged, "dtype": expect["dtype"]}

@@ -13,6 +13,7 @@ from ..api import (
     Expectation,
     Holds,
     HostArray,
+    IfAccepted,
     OnDevice,
     Place,
     Run,
@@ -22,7 +23,6 @@ from ..api import (
     choice,
     devices,
     exactly,
-    if_accepted,
     keyword,
     memory,
     one_array,
@@ -103,7 +103,7 @@ def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Place) -> Case |
 @check("asarray", clauses=["promotes", "converted"])
 @over(x=memory.MOVED, target=memory.WIDER)
 def test_conversion(run: Run, x: Array, target: str) -> Case:
-    converted = if_accepted(_same_as(x.data.astype(target), run.place))
+    converted = IfAccepted(_same_as(x.data.astype(target), run.place))
     return Case(Call("asarray", x, dtype=DType(target)), {"promotes": Holds("True"), "converted": converted})
 
 

@@ -18,6 +18,7 @@ from ..api import (
     DType,
     Equals,
     HostArray,
+    IfAccepted,
     Independent,
     MayDecline,
     Raises,
@@ -27,7 +28,6 @@ from ..api import (
     check,
     choice,
     dtypes,
-    if_accepted,
     is_shared,
     memory,
     over,
@@ -52,10 +52,10 @@ def _three_valued(run: Run, call: Call, want: Data, *errors: type[Exception]) ->
         return Case(call, {"reuses-memory": shared}) if shares(False) else None
     run.skip("the library never needed a copy", "copy-error")
     if errors and run.peek(call).error is None:  # a mended library may find that it has to raise
-        return Case(call, {"no-copy": if_accepted(shared)})
+        return Case(call, {"no-copy": IfAccepted(shared)})
     if shares(None):
         return Case(call, {"no-copy": shared})
-    return Case(call, {"no-copy": if_accepted(shared), "copy-error": Raises(*errors, unless=shared)})
+    return Case(call, {"no-copy": IfAccepted(shared), "copy-error": Raises(*errors, unless=shared)})
 
 
 @check("asarray", clauses=CLAUSES)

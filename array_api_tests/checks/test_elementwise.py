@@ -15,6 +15,7 @@ from ..api import (
     Equals,
     Factor,
     HasDtype,
+    IfAccepted,
     Obeys,
     Outcome,
     Pattern,
@@ -29,7 +30,6 @@ from ..api import (
     dtypes,
     edges,
     every_binade,
-    if_accepted,
     over,
     positions,
 )
@@ -163,7 +163,7 @@ def test_wide_shifts(run: Run, dtype: str) -> Case:
 def test_integer_division(run: Run, dtype: str) -> Case:
     x1, x2 = (Array(positions(dtype, (5,), start)) for start in (7, 2))
     floating = HasDtype(tuple(run.spec.dtypes("real floating")))
-    return Case(Call(run.api.name, x1, x2), {"integer-operands": if_accepted(floating)}, (dtype, dtype))
+    return Case(Call(run.api.name, x1, x2), {"integer-operands": IfAccepted(floating)}, (dtype, dtype))
 
 
 @check(is_elementwise, clauses=["numeric-operands"], implicit=False)
@@ -175,4 +175,4 @@ def test_truth_of_numbers(run: Run, dtype: str) -> Case:
     truths = (-0.5, 0.25) if dt.is_floating(dtype) else (-4, 2) if dt.bounds(dtype)[0] else (2, 4)
     operands = [Array((x[:4] * truths[i]).astype(dtype)) for i, x in enumerate(table.columns)]
     truth = Equals(table.reference.required.want[:4, 0])
-    return Case(Call(run.api.name, *operands), {"numeric-operands": if_accepted(truth)})
+    return Case(Call(run.api.name, *operands), {"numeric-operands": IfAccepted(truth)})

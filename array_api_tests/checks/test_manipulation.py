@@ -12,13 +12,13 @@ from ..api import (
     Call,
     Case,
     Holds,
+    IfAccepted,
     Raises,
     Run,
     Shape,
     axes,
     check,
     choice,
-    if_accepted,
     keys,
     keyword,
     moving,
@@ -135,7 +135,7 @@ def _joined(run: Run, parts: list[Array], sequence: type = list, **options: Any)
     expect = api.exactly(getattr(movement, run.api.name)([x.data.astype(dtype) for x in parts], **options))
     call = Call(run.api.name, sequence(parts), **options)
     if run.api.name == "stack" and not -rank <= axis < rank:
-        return Case(call, {"outermost-axis": if_accepted(AllOf(*expect.values()))})
+        return Case(call, {"outermost-axis": IfAccepted(AllOf(*expect.values()))})
     clause = "promotion" if len(names) > 1 else "flattened" if axis is None else _empty(*parts)
     return Case(call, api.file_under(clause, expect))
 
@@ -264,7 +264,7 @@ def test_broadcast_shapes(run: Run, shape: Shape, partner: Shape, operands: Shap
 def test_unknown_sides_are_carried_along(run: Run, shapes: list[Any]) -> Case:
     """A library may refuse None, or write an unknown side in its own way."""
     carried = Holds("len(out) == 2 and not isinstance(out[0], int) and out[1] == 4")
-    return Case(Call("broadcast_shapes", *shapes), {"unknown-sides": if_accepted(carried)})
+    return Case(Call("broadcast_shapes", *shapes), {"unknown-sides": IfAccepted(carried)})
 
 
 def _clashes(run: Run) -> api.Factor:

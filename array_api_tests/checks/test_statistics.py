@@ -18,6 +18,7 @@ from ..api import (
     Expectation,
     HasDtype,
     HasShape,
+    IfAccepted,
     Near,
     Obeys,
     Pattern,
@@ -30,7 +31,6 @@ from ..api import (
     dtypes,
     exactly,
     file_under,
-    if_accepted,
     keyword,
     lanes_shape,
     magnitudes,
@@ -156,7 +156,7 @@ def test_spread(run: Run, x: Array, **options: Any) -> Case:
 @over(x=arrays(dtypes("integral"), FEW_SHAPES.only("matrix"), SUMMAND_VALUES.only("distinct"), ["plain"]))
 def test_integers_give_the_default_floating_dtype(run: Run, x: Array) -> Case:
     default = AllOf(HasDtype(run.default_dtype("real floating")), HasShape(()))
-    return Case(Call(run.api.name, x), {"integer-input": if_accepted(default)})
+    return Case(Call(run.api.name, x), {"integer-input": IfAccepted(default)})
 
 
 def is_not_finite(got: Any, positions: Any) -> str | None:

@@ -18,6 +18,7 @@ from ..api import (
     Equals,
     Expectation,
     Holds,
+    IfAccepted,
     Inapplicable,
     Independent,
     MayDecline,
@@ -86,7 +87,7 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
     if given is False or name == "from_dlpack":
         # The first device need not be the CPU, and the text names an error for no other.
         is_named = given is not False and not _is_off_the_host(run, route.end)
-        arrives = MayDecline(BufferError if is_named else Exception, arrives, also_when_read=True)
+        arrives = IfAccepted(arrives, BufferError if is_named else Exception)
     call = Call(name, x, *[DType(x.dtype)] * (name == "astype"), device=route.end.argument, **copy)
     copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
     return Case(call, {"device": arrives, **copied})

@@ -266,7 +266,7 @@ class OnDevice(Expectation):
 class Raises(Expectation):
     """The call raises one of these built-in exceptions (by default, any), or else meets `unless`.
 
-    The error makes the clause hold. Where a refusal is only allowed, and shows nothing, use `MayDecline`.
+    The error makes the clause hold. Where a refusal is only allowed, and shows nothing, use `IfAccepted`.
     """
 
     judges_errors = True
@@ -279,10 +279,12 @@ class Raises(Expectation):
 
     def fault(self, outcome: Outcome) -> str | None:
         wanted = " or ".join(self.names) if self.errors != (Exception,) else "an exception"
+        if isinstance(outcome.error, self.errors):
+            self.refused(outcome.error)
+            return None
         if outcome.error is not None:
-            right = isinstance(outcome.error, self.errors)
             text = f"raised {describe(outcome.error)}; the error due is {wanted}"
-            return None if right else Fault(text, raising(outcome.error))
+            return Fault(text, raising(outcome.error))
         try:
             if self.unless:
                 fault = self.unless.fault(outcome)
@@ -292,8 +294,13 @@ class Raises(Expectation):
         except Unreadable as error:
             if self.unless and not isinstance(error.__cause__, self.errors):
                 raise
-            return None  # a lazy library can only raise when the result is computed
+            # A lazy library can only raise when the result is computed.
+            self.refused(error.__cause__ or error)
+            return None
         return f"returned {show(outcome.value())} and did not raise {wanted}"
+
+    def refused(self, error: BaseException) -> None:
+        """Called with an error that is allowed."""
 
     def body(self, script: Script) -> str:
         steps = [script.outcome.program.source]
@@ -305,28 +312,23 @@ class Raises(Expectation):
         return f"try:\n{attempt}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
 
 
-class MayDecline(Raises):
-    """The library may raise `error` to say that it cannot do this, and is then not judged.
+class IfAccepted(Raises):
+    """The call raises one of `errors` (by default, any), and is then not judged, or else meets `then`."""
 
-    With `also_when_read`, a lazy library may do so when the result is computed.
-    """
+    def __init__(self, then: Expectation, *errors: type[Exception]) -> None:
+        super().__init__(*errors, unless=then)
 
-    def __init__(self, error: type[Exception], otherwise: Expectation, also_when_read: bool = False) -> None:
-        super().__init__(error, unless=otherwise)
-        self.otherwise, self.also_when_read = otherwise, also_when_read
+    def refused(self, error: BaseException) -> None:
+        raise Inapplicable(f"the library declines with {describe(error)}")
+
+
+class MayDecline(IfAccepted):
+    """The same, but the library has to decline at once, and not when the result is read."""
+
+    def __init__(self, error: type[Exception], otherwise: Expectation) -> None:
+        super().__init__(otherwise, error)
+        self.otherwise = otherwise
 
     def fault(self, outcome: Outcome) -> str | None:
-        if isinstance(outcome.error, self.errors):
-            raise Inapplicable(f"the library declines with {describe(outcome.error)}")
-        try:
-            fault = super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
-        except Unreadable as error:
-            if self.also_when_read and isinstance(error.__cause__, self.errors):
-                raise Inapplicable(f"the library declines with {describe(error.__cause__)}") from None
-            raise
+        fault = super().fault(outcome) if outcome.error is not None else self.otherwise.fault(outcome)
         return fault and as_fault(fault, self.otherwise.kind)
-
-
-def if_accepted(expectation: Expectation) -> Expectation:
-    """For a call that the library may refuse in any way."""
-    return MayDecline(Exception, expectation, also_when_read=True)
