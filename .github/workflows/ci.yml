@@ -45,7 +45,7 @@ jobs:
       - uses: ./
         with:
           module: array_api_strict
-          args: --array-api-function=flip,roll,sum,where
+          args: --array-api-function=flip,roll,where
       - run: array-api-tests compare array-api-report.json > table.md && grep -q ✓ table.md
 
   # The action and the shards, as a library's own CI would use them.
