@@ -60,7 +60,13 @@ def refuses_read_only_memory(real, x, **options):
 @fault("from_dlpack", "version-checked")
 def takes_any_version(real, x, **options):
     capsule = _export(x)
-    return consume(capsule) if read_capsule(capsule)["version"] == (99, 0) else real(x, **options)
+    if read_capsule(capsule)["version"] != (99, 0):
+        return real(x, **options)
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    ctypes.c_uint.from_address(pointer(capsule, b"dltensor_versioned")).value = 1  # the major version
+    return consume(capsule)
 
 
 class _Relay:
