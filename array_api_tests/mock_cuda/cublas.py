@@ -24,6 +24,7 @@ def install() -> None:
         "GetVersion": _get_version,
         "GemmEx": _gemm_ex,
         "SgemmEx": _gemm_ex,
+        "GemmBatchedEx": _gemm_batched_ex,
         "GemmStridedBatchedEx": _gemm_strided_batched_ex,
         **in_each_dtype(_gemm, "gemm"),
         **in_each_dtype(_gemm_batched, "gemmBatched"),
@@ -70,6 +71,10 @@ def _operand(address: int, dtype: str, operation: int, rows: int, columns: int, 
     return transposed.conj() if operation == ADJOINT else transposed
 
 
+def _listed(lists: Sequence[int], count: int) -> Addresses:
+    return lambda: zip(*(pointers(each, count) for each in lists), strict=True)
+
+
 def _strided(starts: Sequence[int], steps: Sequence[int], dtypes: Sequence[str], count: int) -> Addresses:
     sizes = [step * np.dtype(dtype).itemsize for step, dtype in zip(steps, dtypes, strict=True)]
     return lambda: np.outer(range(count), sizes) + starts
@@ -88,9 +93,13 @@ def _gemm_ex(*arguments: int) -> None:
 
 def _gemm_batched(dtype: str, *arguments: int) -> None:
     a, lda, b, ldb, _beta, c, ldc, count = arguments[7:]
-    _Product(*arguments[:7]).enqueue(
-        [dtype] * 3, (lda, ldb, ldc), lambda: zip(*(pointers(each, count) for each in (a, b, c)), strict=True)
-    )
+    _Product(*arguments[:7]).enqueue([dtype] * 3, (lda, ldb, ldc), _listed((a, b, c), count))
+
+
+def _gemm_batched_ex(*arguments: int) -> None:
+    a, kind_a, lda, b, kind_b, ldb, _beta, c, kind_c, ldc, count = arguments[7:18]
+    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), _listed((a, b, c), count))
 
 
 def _gemm_strided_batched(dtype: str, *arguments: int) -> None:

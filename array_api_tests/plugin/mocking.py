@@ -18,9 +18,10 @@ from ..target.library import Target
 from ..target.loading import load_namespace
 
 _NOTE = "CUDA is mocked: CuPy's kernels run on the CPU, and clauses that only a GPU can judge are skipped."
-# By the name of a clause. Whatever the call gives, it says nothing of a GPU.
+# By the end of a result's id. Whatever the call gives, it says nothing of a GPU.
 _UNJUDGED = {
     "accuracy": "the accuracy is that of the CPU's maths library",
+    "half-precision-accuracy": "the accuracy is that of the CPU's maths library",
     "wide-shifts": "C++ leaves such a shift undefined, and a GPU may differ from the CPU",
 }
 _ABOUT_NUMBERS = ("values", "special-cases", "accuracy")  # topics
@@ -74,8 +75,8 @@ def run_on_mock(job: Job, context: Context) -> JobResult:
 def _sifted(result: Result, clause: str, used: Usage) -> Result:
     if used.lacking:  # not skipped, which would leave the run green
         return _withheld(result, "blocked", str(Blocked(min(used.lacking), "the mock CUDA lacks")))
-    if clause in _UNJUDGED and result.outcome in ("passed", "failed"):
-        return _withheld(result, "skipped", f"CUDA is mocked: {_UNJUDGED[clause]}")
+    if (why := _UNJUDGED.get(result.id.partition("/")[2])) and result.outcome in ("passed", "failed"):
+        return _withheld(result, "skipped", f"CUDA is mocked: {why}")
     # NumPy's numbers are right, so a failure is in what CuPy does around them, and stands.
     is_about_numbers = result.topic in _ABOUT_NUMBERS and clause not in (*_ABOUT_ARGUMENTS, *BARE)
     if is_about_numbers and used.played and result.outcome == "passed":

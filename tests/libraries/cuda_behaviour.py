@@ -74,6 +74,8 @@ for shape in ((4, 4), (2, 4, 4), (2, 33, 33)):  # each takes other routines
 
 small = random.integers(-128, 128, (8, 8), "int8")
 require(cp.tensordot(cp.asarray(small), cp.asarray(small), 1), small @ small)
+halves = np.arange(12, dtype="float16").reshape(3, 2, 2)
+require(cp.asarray(halves) @ cp.asarray(halves[0]), halves @ halves[0])
 
 assert not usage.lacking, usage.lacking
 print("all held")
