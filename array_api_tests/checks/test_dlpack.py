@@ -1,6 +1,7 @@
 """The DLPack methods, and `from_dlpack` of ordinary arrays."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ..api import (
@@ -52,6 +53,7 @@ def _capsule(run: Run, x: Array, **keywords: Any) -> dict[str, Any] | None:
     return found
 
 
+@lru_cache(maxsize=1)  # the answer is the same for every case of a job
 def _versioned(run: Run) -> dict[str, Any]:
     """The keyword that asks for a versioned capsule, unless the library would answer with a later version."""
     _capsule(run, memory.matrix(), **VERSIONED)

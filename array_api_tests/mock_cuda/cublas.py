@@ -71,6 +71,10 @@ def _operand(address: int, dtype: str, operation: int, rows: int, columns: int, 
     return transposed.conj() if operation == ADJOINT else transposed
 
 
+def _dtypes(*kinds: int) -> list[str]:
+    return [CUDA_DTYPES[kind] for kind in kinds]
+
+
 def _listed(lists: Sequence[int], count: int) -> Addresses:
     return lambda: zip(*(pointers(each, count) for each in lists), strict=True)
 
@@ -87,7 +91,7 @@ def _gemm(dtype: str, *arguments: int) -> None:
 
 def _gemm_ex(*arguments: int) -> None:
     a, kind_a, lda, b, kind_b, ldb, _beta, c, kind_c, ldc = arguments[7:17]
-    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    dtypes = _dtypes(kind_a, kind_b, kind_c)
     _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), lambda: [(a, b, c)])
 
 
@@ -98,7 +102,7 @@ def _gemm_batched(dtype: str, *arguments: int) -> None:
 
 def _gemm_batched_ex(*arguments: int) -> None:
     a, kind_a, lda, b, kind_b, ldb, _beta, c, kind_c, ldc, count = arguments[7:18]
-    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    dtypes = _dtypes(kind_a, kind_b, kind_c)
     _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), _listed((a, b, c), count))
 
 
@@ -110,7 +114,7 @@ def _gemm_strided_batched(dtype: str, *arguments: int) -> None:
 
 def _gemm_strided_batched_ex(*arguments: int) -> None:
     a, kind_a, lda, step_a, b, kind_b, ldb, step_b, _beta, c, kind_c, ldc, step_c, count = arguments[7:21]
-    dtypes = [CUDA_DTYPES[kind] for kind in (kind_a, kind_b, kind_c)]
+    dtypes = _dtypes(kind_a, kind_b, kind_c)
     addresses = _strided((a, b, c), (step_a, step_b, step_c), dtypes, count)
     _Product(*arguments[:7]).enqueue(dtypes, (lda, ldb, ldc), addresses)
 

@@ -11,12 +11,12 @@ DEVICE_NAME = "Mock CUDA device"
 
 @dataclass(frozen=True)
 class Settings:
-    devices: int = 2
-    has_peer_access: bool = True
+    devices: int
+    has_peer_access: bool
 
     @classmethod
     def read(cls) -> "Settings":
-        return cls(_number(DEVICES, range(1, 9), cls.devices), bool(_number(PEERS, range(2), 1)))
+        return cls(_number(DEVICES, range(1, 9), default=2), bool(_number(PEERS, range(2), default=1)))
 
 
 def given_variables() -> list[str]:

@@ -112,7 +112,7 @@ class OwnProcess(Host):
         self._spawn, self._description, self._is_prepared = spawn, description, False
 
     def start(self, launch: Launch) -> Description:
-        self._launch, self._timeout = launch, launch.timeout
+        self._launch = launch
         self._is_started = False
         return self._description or self._started()
 
@@ -122,7 +122,7 @@ class OwnProcess(Host):
     def _started(self) -> Description:
         process = self._process = self._process or self._spawn()
         # An import may well take longer than the limit that was chosen for a call.
-        limit = max(self._timeout, min(10 * self._timeout, 60))
+        limit = max(self._launch.timeout, min(10 * self._launch.timeout, 60))
         try:
             process.ask("ready", timeout=0)
             description: Description = process.ask("start", self._launch, self._notebook, timeout=limit)
@@ -147,12 +147,12 @@ class OwnProcess(Host):
                 pass_on(self._greeting)
                 process.ask("prepare", self._terms, timeout=0)
                 self._is_prepared = True
-            done: JobResult = process.ask(method, *arguments, timeout=self._timeout)
+            done: JobResult = process.ask(method, *arguments, timeout=self._launch.timeout)
         except Died as death:
             self._had_earlier_jobs = bool(self._jobs_done)
             self.stop()
             raise (
-                Died(death.note, hang_cause(self._timeout)) if isinstance(death, Silent) else death
+                Died(death.note, hang_cause(self._launch.timeout)) if isinstance(death, Silent) else death
             ) from None
         finally:
             pass_on(process.printed)
