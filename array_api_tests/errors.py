@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 # What a library may raise without ending the run.
 LIBRARY_ERRORS = (Exception, SystemExit)
@@ -25,10 +26,18 @@ class Inapplicable(Exception):
 
 
 class Blocked(Exception):
-    """Another API that the question depends on is broken."""
+    """An API or a clause that the question depends on is broken. It may be that it refuses `keyword`."""
 
-    def __init__(self, api: str, why: str) -> None:
-        super().__init__(f"needs {api}, which {why}")
+    def __init__(self, needs: str, why: str, keyword: str = "") -> None:
+        super().__init__(f"needs {needs}, which {why}")
+        self.needs, self.keyword = needs, keyword
+
+
+class Death(NamedTuple):
+    """How a call ended its process, or made it useless."""
+
+    way: Literal["crash", "hang", "unusable", "out of memory"]
+    text: str
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> UsageError:

@@ -17,7 +17,7 @@ from unittest.mock import patch
 import numpy as np
 
 from array_api_tests import cli
-from array_api_tests.cases.arrays import Array
+from array_api_tests.inputs.arrays import Array
 from array_api_tests.results.baseline import Entry, read_baseline
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
@@ -49,7 +49,7 @@ def spoilt(real: Any, target: Target, spoil: Callable[[Any], Any], changes: list
         data = target.transfer.get(part)[0]
         wrong = np.array(spoil(data), data.dtype)
         changes.append(not same_data(wrong, data))
-        return target.put(Array(wrong), target.default_place).value
+        return target.put(Array(wrong), target.default_device).value
 
     @functools.wraps(real)
     def function(*args: Any, **kwargs: Any) -> Any:

@@ -16,13 +16,13 @@ from typing import Any
 import cupy
 from cupy_backends.cuda.libs import nvrtc
 
-from array_api_tests.mock_cuda.nvrtc import Program
+from array_api_tests.mock_cuda.nvrtc import NvrtcProgram
 
 REDUCTIONS = "all any argmax argmin count_nonzero max mean min prod std sum var".split()  # noqa: SIM905
 _compile = nvrtc.compileProgram
 
 
-def compile_and_log(program: Program, options: Sequence[str]) -> None:
+def compile_and_log(program: NvrtcProgram, options: Sequence[str]) -> None:
     is_cub = "cub::" in program.source
     entry = {
         "source": program.source,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.results.model import combine
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
@@ -26,7 +26,7 @@ def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
     """The results for some APIs (None for all), by id. With `clause`, only of the checks that judge it."""
     with warnings.catch_warnings(action="ignore"):
         target = Target(load_namespace(module))
-    context = Context(load_spec(version or releases()[-1]), target, target.default_place, **options)
+    context = Context(load_spec(version or releases()[-1]), target, target.default_device, **options)
     chosen = jobs(context.spec, built_in_checks(), apis)
     done = [run_job(job, context) for job in chosen if clause in (None, *(each.name for each in job.clauses))]
     return {result.id: result for result in combine(result for job in done for result in job.results)}
@@ -35,7 +35,7 @@ def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
 def run_one(a_check, **options):
     """The results of a check of one API on the reference library, by id."""
     target = Target(load_namespace(REFERENCE))
-    context = Context(load_spec(releases()[-1]), target, target.default_place, **options)
+    context = Context(load_spec(releases()[-1]), target, target.default_device, **options)
     (job,) = jobs(context.spec, [a_check])
     return {result.id: result for result in run_job(job, context).results}
 

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from array_api_tests.cases.differentiable import forms
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.oracle.differences import jacobian
+from array_api_tests.programs.differentiable import forms
 from array_api_tests.results.model import combine
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec
@@ -27,7 +27,7 @@ BROKEN, SPEC = "tests.libraries.broken_gradients", load_spec("2025.12")
 
 def judged(module, apis, profile="default", only=""):
     target = Target(load_namespace(module))
-    context = Context(SPEC, target, target.default_place, profile=PROFILES[profile])
+    context = Context(SPEC, target, target.default_device, profile=PROFILES[profile])
     chosen = [job for job in jobs(SPEC, built_in_checks(), apis) if job.declared[0].topic == "autodiff"]
     done = [run_job(job, context) for job in chosen if only in job.check.name]
     return {result.id: result for result in combine(each for job in done for each in job.results)}

@@ -7,19 +7,21 @@ from itertools import product
 import numpy as np
 import pytest
 
+from array_api_tests.checks import program_inputs as programs
 from array_api_tests.checks import test_programs
 from array_api_tests.checks.program_writer import given, term_of
 from array_api_tests.engine.check import built_in_checks, jobs
-from array_api_tests.engine.compiling import in_compiled_mode
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.crash import Crashed
-from array_api_tests.engine.run import Run, run_job
+from array_api_tests.engine.crashes import Crashed
+from array_api_tests.engine.dry_run import in_compiled_mode
+from array_api_tests.engine.run import Run
+from array_api_tests.engine.running import run_job
+from array_api_tests.errors import Death
 from array_api_tests.results import tested
 from array_api_tests.results.baseline import read_baseline
 from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
 from array_api_tests.results.report import read_report
-from array_api_tests.spaces import programs
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
@@ -47,7 +49,7 @@ def compiled_results(*apis, clause=None, compiler=COMPILER, **options):
         for j in chosen
     }
     context = in_compiled_mode(
-        Context(SPEC, target, target.default_place, **options), list(checks.values()), compiler
+        Context(SPEC, target, target.default_device, **options), list(checks.values()), compiler
     )
     return {r.id: r for r in combine(r for job in chosen for r in run_job(job, context).results)}
 
@@ -173,7 +175,7 @@ def test_reassociation_and_fusion_are_no_faults(name):
 def writer_run(api):
     target = Target(load_namespace(REFERENCE))
     (job,) = jobs(SPEC, [test_programs.test_program], [api])
-    return Run(job, Context(SPEC, target, target.default_place))
+    return Run(job, Context(SPEC, target, target.default_device))
 
 
 @pytest.mark.parametrize(
@@ -220,7 +222,7 @@ def test_graph_that_crashes_is_split_and_nobody_is_blamed():
     def before_call(step):
         if step.setting.key == ["graph 0"]:
             crashes.append(step)
-            raise Crashed(step, "the process died")
+            raise Crashed(step, Death("crash", "the process died"))
 
     crashes = []
     assert compiled_results("sin", clause="values", before_call=before_call)["sin/values"].outcome == "passed"

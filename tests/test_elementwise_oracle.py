@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from array_api_tests.cases import operands
+from array_api_tests.inputs import operands
 from array_api_tests.oracle.elementwise import function_of, reference
 from array_api_tests.oracle.special import Members, covering, special_table
 from array_api_tests.spec import load_spec, releases, versions

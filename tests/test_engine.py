@@ -10,25 +10,26 @@ from hypothesis import strategies as st
 from array_api_tests.api import (
     ANY_VALUES,
     SHAPES,
-    SUMMAND_VALUES,
-    THRESHOLDS,
-    Blueprint,
+    Array,
     Call,
     Case,
     Equals,
     check,
+    choice,
+    dtypes,
     filled,
-    grid,
+    over,
 )
-from array_api_tests.cases.layouts import LAYOUTS
-from array_api_tests.cases.literals import array_literal, with_marks
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.drawing import SHRINK_STEPS, smallest_failing
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.errors import plain
+from array_api_tests.inputs.layouts import LAYOUTS
+from array_api_tests.inputs.literals import array_literal, with_marks
 from array_api_tests.oracle.casts import cast_bounds
 from array_api_tests.spaces.planner import PROFILES
+from array_api_tests.spaces.values import SUMMAND_VALUES, THRESHOLDS
 from array_api_tests.spec import load_spec
 from array_api_tests.target import adapters
 from array_api_tests.target.library import DTYPES, Target
@@ -63,14 +64,10 @@ def test_a_check_that_compares_nothing_is_an_error():
 
 def test_a_drawn_failure_is_shrunk_and_tried_in_every_dtype():
     @check("positive", clauses=["values"], implicit=False)
-    def drawn(run):
-        def case(dtype, length):
-            x = Blueprint((length,)).of(dtype)
-            return Case(Call("positive", x), {"values": Equals(x.data)})
-
-        run.explore(
-            case, run.dtypes("real"), grid(length=[1]), st.fixed_dictionaries({"length": st.integers(1, 500)})
-        )
+    @over(dtype=dtypes("real"), length=choice([1], st.integers(1, 500)))
+    def drawn(run, dtype, length):
+        x = Array(np.ones(length, dtype))
+        return Case(Call("positive", x), {"values": Equals(x.data)})
 
     with planted(Plant("positive", lambda real, x: x + (x.size >= 3))):
         failures = run_one(drawn)["positive/values"].failures
@@ -139,7 +136,7 @@ def test_an_adapter_can_be_registered_by_entry_point(tmp_path, monkeypatch):
 def test_thorough_runs_drop_compiled_code_after_each_function(profile, releases):
     target, released = Target(load_namespace("numpy")), []
     target.adapter = replace(target.adapter, release=lambda: released.append(True))
-    context = Context(load_spec("2025.12"), target, target.default_place, PROFILES[profile])
+    context = Context(load_spec("2025.12"), target, target.default_device, PROFILES[profile])
     for api in ("isnan", "isinf", "isfinite"):
         for job in jobs(context.spec, built_in_checks(), [api]):
             run_job(job, context)

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from array_api_tests.cases.arrays import Array
-from array_api_tests.cases.data import scattered
-from array_api_tests.cases.matrices import Kind, diagonalisable, general
-from array_api_tests.cases.summands import factors
+from array_api_tests.checks.fft_inputs import impulses
+from array_api_tests.inputs.arrays import Array
+from array_api_tests.inputs.data import scattered
+from array_api_tests.inputs.matrices import Kind, diagonalisable, general
+from array_api_tests.inputs.summands import factors
 from array_api_tests.oracle import fourier
 from array_api_tests.spaces.matrices import KINDS
-from array_api_tests.spaces.signals import impulses
 
 from .harness import results_of
 

@@ -7,13 +7,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from array_api_tests.cases import dtypes as dt
-from array_api_tests.cases.data import rounded
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.crash import Crashed
+from array_api_tests.engine.crashes import Crashed
 from array_api_tests.engine.extra import extra_checks
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
+from array_api_tests.errors import Death
+from array_api_tests.inputs import dtypes as dt
+from array_api_tests.inputs.data import rounded
 from array_api_tests.results.baseline import Baseline, read_baseline
 from array_api_tests.results.diff import FIXES, REGRESSIONS, differences, notes
 from array_api_tests.results.losses import Coverage
@@ -39,7 +40,7 @@ def half_results(api, only="", **options):
     with warnings.catch_warnings(action="ignore"):
         target = Target(load_namespace(REFERENCE))
     context = Context(
-        SPEC, target, target.default_place, PROFILES["quick"], extra_dtypes=tuple(HALVES), **options
+        SPEC, target, target.default_device, PROFILES["quick"], extra_dtypes=tuple(HALVES), **options
     )
     chosen = [job for job in jobs(SPEC, extra_checks(SPEC, built_in_checks()), [api]) if only in job.name]
     found = combine(result for job in chosen for result in run_job(job, context).results)
@@ -203,7 +204,7 @@ def test_only_a_plain_refusal_is_a_skip(error, outcome):
 def test_only_a_crash_of_its_own_is_reported(dtypes, outcome):
     def before_call(step):
         if any(x.dtype in dtypes and x.data.ndim == 3 for x in step.program.inputs.values()):
-            raise Crashed(step, "the process died: aborted")
+            raise Crashed(step, Death("crash", "the process died: aborted"))
 
     with with_halves():
         assert half_results("flip", before_call=before_call)[RIGHT].outcome == outcome

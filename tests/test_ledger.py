@@ -1,7 +1,7 @@
 import pytest
 
 from array_api_tests.engine.check import built_in_checks
-from array_api_tests.engine.ledger import ledger
+from array_api_tests.engine.coverage import coverage_of
 from array_api_tests.spec import IMPLICIT, LEVELS, TOPICS, load_spec, versions
 from array_api_tests.spec.extra import conventions
 
@@ -10,7 +10,7 @@ from .harness import command
 
 @pytest.mark.parametrize("version", versions())
 def test_every_clause_is_enforced_or_says_why_not(version):
-    assert [entry.clause.id for entry in ledger(load_spec(version)) if entry.status == "uncovered"] == []
+    assert [entry.clause.id for entry in coverage_of(load_spec(version)) if entry.status == "uncovered"] == []
 
 
 @pytest.mark.parametrize("version", versions())
@@ -18,7 +18,7 @@ def test_no_api_has_only_its_signature_checked(version):
     spec = load_spec(version)
     judged = {
         entry.clause.api
-        for entry in ledger(spec)
+        for entry in coverage_of(spec)
         if entry.status == "enforced"
         and entry.clause.level != "convention"
         and entry.clause.name not in ("present", "signature", *IMPLICIT)

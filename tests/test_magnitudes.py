@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from array_api_tests.cases import magnitudes
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
+from array_api_tests.inputs import magnitudes
 from array_api_tests.results.kinds import meets, overlaps
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -72,7 +72,7 @@ def binades_met(api, cost):
         target = Target(load_namespace(REFERENCE))
         target.adapter = replace(target.adapter, cost=cost)
         for job in jobs(SPEC, built_in_checks(), [api]):
-            run_job(job, Context(SPEC, target, target.default_place))
+            run_job(job, Context(SPEC, target, target.default_device))
     return met
 
 

@@ -31,7 +31,7 @@ def spaces(draw):
         name: Factor(
             {str(i): i for i in range(size)},
             role=draw(st.sampled_from(["dtype", "argument", "values"])),
-            masking=draw(st.frozensets(st.sampled_from(["1", "2"]))),
+            degenerate=draw(st.frozensets(st.sampled_from(["1", "2"]))),
         )
         for name, size in sizes.items()
     }
@@ -82,7 +82,7 @@ def test_a_plan_around_a_condition_covers_all_that_can_be_met_outside_it(drawn, 
 @cache
 def real_spaces():
     target = Target(load_namespace(REFERENCE))
-    context, found = Context(load_spec(releases()[-1]), target, target.default_place), {}
+    context, found = Context(load_spec(releases()[-1]), target, target.default_device), {}
     for job in jobs(context.spec, built_in_checks()):
         if job.check.space and job.subject != "derivatives":  # the reference library has none
             found[job.check.space.space(Run(job, context))] = job
@@ -124,7 +124,7 @@ def test_every_dtype_meets_the_ends_of_its_range_whatever_a_call_costs(cost):
 
 
 def test_the_smallest_plan_does_not_meet_one_masking_class_only_beside_another():
-    factor = Factor({"plain": 0, "masking": 1}, masking=frozenset(["masking"]))
+    factor = Factor({"plain": 0, "degenerate": 1}, degenerate=frozenset(["degenerate"]))
     points = planner.plan(Space({"a": factor, "b": factor}, []), Budget(1, NO_LARGE))
     assert {(0, 1), (1, 0)} <= {(point.values["a"], point.values["b"]) for point in points}
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from array_api_tests.proposals import apply_proposals
-from array_api_tests.proposals.standing import BREAKS, CHANGES, CONFORMS, NOTHING, UNTESTED, binding, verdict
+from array_api_tests.proposals.status import BREAKS, CHANGES, CONFORMS, NOTHING, UNTESTED, binding, verdict
 from array_api_tests.proposals.summary import summary
 from array_api_tests.proposals.worker import trial_of
 from array_api_tests.spec import load_spec
@@ -245,7 +245,7 @@ def test_a_check_that_meets_a_gap_does_not_blame_the_proposal(tried, call, names
     checks = f"""
 @check("flip", clauses=["mine"])
 def test_mine(run):
-    run.verify(Case(Call("flip", ARRAYS[0].of("int8")){call}, {{"mine": Holds("True")}}))
+    run.verify(Case(Call("flip", Array(np.arange(6, dtype="int8"))){call}, {{"mine": Holds("True")}}))
 """
     done = tried("[clauses.flip]\nmine = { topic = 'copy', says = 'It is so.' }\n", checks, **names)
     assert done.verdict == UNTESTED and gap in gaps_in(done)

@@ -93,7 +93,7 @@ def test_a_run_has_the_proposed_clauses_and_not_those_that_they_replace(tmp_path
     checks = """
 @check("astype", clauses=["default-copy"])
 def test_no_copy(run):
-    call = Call("astype", ARRAYS[0].of("int8"), DType("int8"))
+    call = Call("astype", Array(np.arange(6, dtype="int8")), DType("int8"))
     run.verify(Case(call, {"default-copy": Holds("out is x")}))
 """
     done = suite(

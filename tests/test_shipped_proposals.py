@@ -6,7 +6,7 @@ import pytest
 
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.proposals import apply_proposals
 from array_api_tests.proposals.folder import read_proposal, shipped_names
 from array_api_tests.results.model import combine
@@ -23,7 +23,7 @@ def results_under(name, module, whole=False):
     """With `whole`, today's checks of the APIs that the proposal touches run too."""
     proposed = apply_proposals(releases()[-1], [name], ROOT)
     target = Target(load_namespace(module))
-    context = Context(proposed.spec, target, target.default_place)
+    context = Context(proposed.spec, target, target.default_device)
     found = jobs(proposed.spec, [*built_in_checks(), *proposed.checks], {c.api for c in proposed.clauses})
     chosen = [job for job in found if whole or any(clause.level == "proposal" for clause in job.declared)]
     return combine(result for job in chosen for result in run_job(job, context).results)

@@ -5,8 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from array_api_tests.cases.special_operands import special_operands
 from array_api_tests.checks.elementwise_cases import LONG
+from array_api_tests.inputs.special_operands import special_operands
 from array_api_tests.spec import load_spec, releases
 from benchmarks.special_mutants.catalogue import mutants_for, special_cases
 from benchmarks.special_mutants.freedoms import freedom

@@ -7,42 +7,27 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..api import (
-    Api,
-    Array,
-    Call,
-    Case,
-    Culprits,
-    Data,
-    Equals,
-    Expectation,
-    Factor,
-    Fault,
-    HasDtype,
-    HasShape,
-    Inapplicable,
-    Outcome,
-    Pattern,
-    Run,
-    Script,
-    Unreadable,
-    are_gross,
-    cycled,
-    dt,
-    file_under,
-    is_array,
-    kind_of,
-    preview,
-    wrong_values,
-)
-from ..api import arrangements as arr
-from ..api import operands as op
+from ..api import Array, Call, Case, Equals, HasDtype, HasShape, Run, dt, file_under, kind_of
+from ..errors import Inapplicable
+from ..expectations.basic import Expectation
+from ..expectations.culprits import Culprits
+from ..expectations.faults import Fault, are_gross, wrong_values
+from ..expectations.script import Script
+from ..inputs import arrangements as arr
+from ..inputs.arrays import Data
+from ..inputs.data import cycled
+from ..inputs.literals import preview
 from ..oracle import tables
 from ..oracle.answers import Answers, rejected
-from ..oracle.elementwise import Function, function_of
+from ..oracle.elementwise import ElementwiseFunction, function_of
+from ..spaces import operands as op
+from ..spaces.factors import Factor
+from ..spaces.values import Pattern
+from ..spec import Api
+from ..target.outcome import Outcome, Unreadable, is_array
 
 LONG = 1031
-Tabled = tuple[tables.Table, arr.Operands]
+Tabled = tuple[tables.AnswerTable, arr.Operands]
 
 
 def is_elementwise(api: Api) -> bool:
@@ -69,9 +54,11 @@ class Within(Expectation):
 
     def _misfit(self, got: Data) -> Fault | None:
         if got.shape != self.operands.rows.shape:
-            return Fault(f"out has shape {got.shape}, not {self.operands.rows.shape}", "wrong shape")
+            return Fault(
+                f"out has shape {got.shape}, not {self.operands.rows.shape}", "wrong shape", self.assertion
+            )
         if kind_of(got) not in ("c" if self.answers.want.shape[1] == 2 else "biuf"):
-            return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype")
+            return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype", self.assertion)
         return None
 
     def _wrong(self, outcome: Outcome) -> tuple[Data, Answers, Culprits] | None:
@@ -92,7 +79,7 @@ class Within(Expectation):
         found = np.hstack([gross.nonzero()[0], (wrong & ~gross).nonzero()[0]])
         return positions[found], answers[found], Culprits(self.operands.columns, rows[gross], rows[~gross])
 
-    def fault(self, outcome: Outcome) -> str | None:
+    def fault(self, outcome: Outcome) -> Fault | None:
         got = outcome.host()
         if (misfit := self._misfit(got)) or not (wrong := self._wrong(outcome)):
             return misfit
@@ -101,9 +88,7 @@ class Within(Expectation):
         index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
         given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
-        fault = wrong_values(text, got.flat[positions], answers.values)
-        fault.culprits = culprits
-        return fault
+        return wrong_values(text, got.flat[positions], answers.values, self.assertion, culprits)
 
     def first_wrong(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
         """The positions of a few wrong elements, and their answers."""
@@ -142,7 +127,7 @@ def reducer(
 class Spelling:
     """One way to reach a function: by its name, by an operator, or with some arguments fixed."""
 
-    function: Function
+    function: ElementwiseFunction
     call: Callable[..., Call]
 
 
@@ -180,7 +165,11 @@ def forms(*names: str) -> Callable[[Run], Factor]:
 
 
 def arranged(
-    function: Function, dtypes: tuple[str, ...], promoted: str, values: Pattern, how: arr.Arrangement
+    function: ElementwiseFunction,
+    dtypes: tuple[str, ...],
+    promoted: str,
+    values: Pattern,
+    how: arr.Arrangement,
 ) -> Tabled | None:
     """Operands of these values for which the standard gives a result. None if there are none."""
     offsets: list[Data] = []
@@ -204,7 +193,7 @@ def arranged(
     return table, arr.Operands(table.columns, rows, how, sum(each[0] for each in offsets))
 
 
-def cycling(table: tables.Table, rows: Data, how: arr.Arrangement) -> Tabled | None:
+def cycling(table: tables.AnswerTable, rows: Data, how: arr.Arrangement) -> Tabled | None:
     return (table, arr.Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
 
 
@@ -226,7 +215,7 @@ def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | No
 class _Cases:
     """A case and its smaller forms. A closure would refer to itself, and keep large operands alive."""
 
-    table: tables.Table
+    table: tables.AnswerTable
     clause: str
     by: Spelling
     how: arr.Arrangement  # of the whole case

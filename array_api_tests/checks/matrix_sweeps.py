@@ -1,12 +1,14 @@
 """What the checks of factorisations, inverses and norms share."""
 
-from ..api import Array, Call, Case, Holds, Kind, Run
-from .numerics import GRADED, Expect, limits, under
+from ..api import Array, Call, Case, Run
+from ..expectations.basic import HasType
+from ..inputs.matrices import Kind
+from .numerics import GRADED, ByClause, limits, under
 
 MATRIX_CLAUSES = [*GRADED, "stacks", "empty-stack", "empty-matrices", "rank-deficient", "fields"]
 
 
-def matrix_case(run: Run, call: Call, kind: Kind, expect: Expect, clause: str | None = None) -> Case:
+def matrix_case(run: Run, call: Call, kind: Kind, expect: ByClause, clause: str | None = None) -> Case:
     """The case under the clause that its first argument calls for, or else under `clause`."""
     shape = call.args[0].shape
     if 0 in shape:
@@ -23,7 +25,7 @@ def limits_for(x: Array, kind: Kind, condition: float = 1) -> dict[str, float]:
     return limits(x.dtype, max(x.shape[-2:]), condition, slack=16 if kind.is_singular else 1)
 
 
-def named_tuple(run: Run) -> Expect:
+def named_tuple(run: Run) -> ByClause:
     fields = run.api.facts["fields"]
     tests = [f"len(out) == {len(fields)}", *(f"out.{name} is out[{i}]" for i, name in enumerate(fields))]
-    return {"fields": Holds(" and ".join(["isinstance(out, tuple)", *tests]), "type(out)")}
+    return {"fields": HasType(" and ".join(["isinstance(out, tuple)", *tests]), "type(out)")}

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..api import Array, Call, DType, Run, cycled, dt, programs
-from ..oracle.composition import FOLDS, Known, Undefined, result_of
+from ..api import Array, Call, DType, Run, dt
+from ..inputs.data import cycled
+from ..oracle.composition import FOLDS, BallArray, Undefined, result_of
+from . import program_inputs as programs
 
 _MOVES = (
     "flip", "permute_dims", "__getitem__", "roll", "reshape", "concat", "broadcast_to", "tile", "repeat",
@@ -35,7 +37,7 @@ class Term:
     """An input or a call, with what is known of its values."""
 
     call: Array | Call
-    known: Known
+    known: BallArray
     args: tuple[Any, ...] = ()  # the call's, with a term for each array
 
 
@@ -50,7 +52,7 @@ def term_of(run: Run, name: str, *args: Any, **options: Any) -> Term:
 
 
 def given(array: Array) -> Term:
-    return Term(array, Known.of(array.data))
+    return Term(array, BallArray.of(array.data))
 
 
 def calls_in(term: Term) -> list[Term]:
@@ -65,7 +67,7 @@ class _Writer:
         self._run, self._dtype = run, dtype
         self._x, self._y = map(given, programs.inputs(dtype))
 
-    def program(self, steps: Sequence[programs.Step]) -> Term | None:
+    def program(self, steps: Sequence[programs.Outlined]) -> Term | None:
         # So that the APIs meet different neighbours and constants in one class of program.
         term, shift = self._x, zlib.crc32(f"{self._run.api.name} {self._dtype}".encode()) % 997
         for step in steps:
@@ -78,7 +80,7 @@ class _Writer:
                 return None
         return term if 2 <= len(calls_in(term)) <= programs.MOST_CALLS else None
 
-    def _names(self, step: programs.Step) -> Sequence[str]:
+    def _names(self, step: programs.Outlined) -> Sequence[str]:
         own, apis = self._run.api.name, self._run.spec.apis
         inverses = [pair[1 - pair.index(own)] for pair in _PAIRS if own in pair]
         return {
@@ -136,7 +138,7 @@ class _Writer:
         return term_of(run, name, x, *([arguments[name]] if name in arguments else []), **along)
 
 
-def written(run: Run, dtype: str, steps: Sequence[programs.Step]) -> Term | None:
+def written(run: Run, dtype: str, steps: Sequence[programs.Outlined]) -> Term | None:
     """None if some step does not take what the one before gives, or may trap on it."""
     try:
         return _Writer(run, dtype).program(steps)

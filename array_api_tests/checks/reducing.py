@@ -3,19 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..api import (
-    OMITTED,
-    Array,
-    Data,
-    Shape,
-    axes,
-    flag,
-    from_lanes,
-    keyword,
-    lanes_shape,
-    reduced_shape,
-    with_side,
-)
+from ..api import OMITTED, Array, axes, flag, keyword
+from ..inputs.arrays import Data, Shape
+from ..inputs.lanes import from_lanes, lanes_shape, reduced_shape, with_side
 from ..oracle.reductions import STEPS
 
 USUAL = ["values", "dtype", "shape", "empty"]

@@ -6,10 +6,8 @@ import numpy as np
 
 from ..api import (
     FEW_SHAPES,
-    MOVED_VALUES,
     SHAPES,
     Array,
-    Blocked,
     Call,
     Case,
     Code,
@@ -18,16 +16,19 @@ from ..api import (
     Obeys,
     Raises,
     Run,
-    Unreadable,
     arrays,
     check,
     choice,
-    creation,
     exactly,
     one_array,
     over,
-    releases,
 )
+from ..errors import Blocked
+from ..expectations.basic import HasType
+from ..spaces import creation
+from ..spaces.values import MOVED_VALUES
+from ..spec import releases
+from ..target.outcome import Unreadable
 from .witnesses import made, share_a_device
 
 DISTINCT = MOVED_VALUES.only("distinct")
@@ -65,11 +66,11 @@ def test_attribute(run: Run, x: Array) -> Case:
     others = [other for other in run.dtypes() if other != x.dtype]
     values = {
         "dtype": Holds(" and not ".join(f"out == xp.{name}" for name in (x.dtype, *others[:1]))),
-        "ndim": Holds(f"isinstance(out, int) and out == {x.data.ndim}"),
-        "size": Holds(f"isinstance(out, int) and out == {x.data.size}"),
+        "ndim": HasType(f"isinstance(out, int) and out == {x.data.ndim}"),
+        "size": HasType(f"isinstance(out, int) and out == {x.data.size}"),
         "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),
     }
-    expect = {"values": values[run.api.name], "tuple": Holds("isinstance(out, tuple)", "type(out)")}
+    expect = {"values": values[run.api.name], "tuple": HasType("isinstance(out, tuple)", "type(out)")}
     return Case(Call(run.api.name, x), expect)
 
 
@@ -115,7 +116,7 @@ def is_reported_there(device: Any, xp: Any) -> str | None:
 
 def _device(run: Run, x: Array) -> Case:
     comparable = Obeys(is_where_new_arrays_go, of=["out", "x", "xp"], raw=True)
-    values = Holds(f"out == {run.place.reported or 'x.device'}")
+    values = Holds(f"out == {run.device.reported or 'x.device'}")
     return Case(Call("device", x), {"values": values, "comparable": comparable})
 
 
@@ -123,8 +124,8 @@ def _device(run: Run, x: Array) -> Case:
 def test_device_attribute(run: Run) -> None:
     run.cover(Declaration(x=arrays(shape=FEW_SHAPES, values=DISTINCT, layouts=["plain", "strided"])), _device)
     # The object that is listed need not be the one that arrays report, as long as they tell devices apart.
-    listed = [place for place in run.target.places if place.source]
-    for place in listed if len(listed) > 1 and run.target.default_place.reported else ():
+    listed = [place for place in run.target.devices if place.source]
+    for place in listed if len(listed) > 1 and run.target.default_device.reported else ():
         # One that `.device` has been seen to report is not in doubt, whatever creation functions make of it.
         if (source := str(place.source)).startswith("devices[") and place.reported is None:
             call = Call("device", Code(source)).written("{0}")

@@ -7,27 +7,26 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
     Declaration,
     DType,
-    Expectation,
     Holds,
     HostArray,
     IfAccepted,
     OnDevice,
-    Place,
     Run,
-    Shape,
     arrays,
     check,
     choice,
     devices,
     exactly,
     keyword,
-    memory,
     one_array,
     over,
 )
+from ..expectations.basic import Expectation
+from ..inputs.arrays import Data, Shape
+from ..spaces import memory
+from ..target.library import Device
 
 DEVICES = devices(with_data=False)
 BUFFERS = {
@@ -55,7 +54,7 @@ def _is_a_buffer(dtype: str, shape: Shape, buffer: str) -> bool:
     return ("numpy" in buffer or dtype[0] != "c") and (bool(shape) or "::" not in BUFFERS[buffer])
 
 
-def _same_as(data: Data, end: Place) -> Expectation:
+def _same_as(data: Data, end: Device) -> Expectation:
     expect = exactly(data)
     return AllOf(expect["dtype"], expect["shape"], expect["values"]) if end.holds_data else expect["dtype"]
 
@@ -63,7 +62,7 @@ def _same_as(data: Data, end: Place) -> Expectation:
 @check("asarray", clauses=["from-array"])
 @over(x=arrays(values=memory.EXACT), given=memory.SAME_DTYPE)
 def test_from_array(run: Run, x: Array, **options: Any) -> Case:
-    return Case(Call("asarray", x, **options), {"from-array": _same_as(x.data, run.place)})
+    return Case(Call("asarray", x, **options), {"from-array": _same_as(x.data, run.device)})
 
 
 def _from_buffer(x: Array, buffer: str, **options: Any) -> Call:
@@ -73,8 +72,8 @@ def _from_buffer(x: Array, buffer: str, **options: Any) -> Call:
 
 
 def _arrives(run: Run, x: Array, buffer: str, **options: Any) -> Case:
-    call = _from_buffer(x, buffer, **options, **run.target.keywords_for(run.place))
-    return Case(call, {"from-numpy" if "numpy" in buffer else "from-buffer": _same_as(x.data, run.place)})
+    call = _from_buffer(x, buffer, **options, **run.target.keywords_for(run.device))
+    return Case(call, {"from-numpy" if "numpy" in buffer else "from-buffer": _same_as(x.data, run.device)})
 
 
 @check("asarray", clauses=["from-numpy", "from-buffer"], implicit=False)
@@ -89,11 +88,11 @@ def test_from_buffer(run: Run) -> None:
 
 @check("asarray", clauses=["buffer-to-device", "device"], implicit=False)
 @over(_is_a_buffer, x=one_array(), buffer=choice(["memoryview", "numpy"]), end=DEVICES)
-def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Place) -> Case | None:
+def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Device) -> Case | None:
     run.skip("the library lists no other device")
     call = _from_buffer(x, buffer, device=end.argument)
     expect: dict[str, Expectation] = {"device": OnDevice(end)} if end.reported else {}
-    if call.kwargs != run.target.keywords_for(run.place):
+    if call.kwargs != run.target.keywords_for(run.device):
         expect = {"buffer-to-device": _same_as(x.data, end), **expect}
     elif run.peek(call).error is not None:
         return None  # `test_from_buffer` makes this very call
@@ -103,7 +102,7 @@ def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Place) -> Case |
 @check("asarray", clauses=["promotes", "converted"])
 @over(x=memory.MOVED, target=memory.WIDER)
 def test_conversion(run: Run, x: Array, target: str) -> Case:
-    converted = IfAccepted(_same_as(x.data.astype(target), run.place))
+    converted = IfAccepted(_same_as(x.data.astype(target), run.device))
     return Case(Call("asarray", x, dtype=DType(target)), {"promotes": Holds("True"), "converted": converted})
 
 
@@ -116,5 +115,5 @@ def test_array_changes_device(run: Run, x: Array, route: memory.Route, **options
 
 @check("asarray", clauses=["device-inferred"], implicit=False)
 @over(x=one_array(), start=DEVICES, device=keyword([None]), given=memory.SAME_DTYPE)
-def test_array_keeps_its_device(run: Run, x: Array, start: Place, **options: Any) -> Case:
+def test_array_keeps_its_device(run: Run, x: Array, start: Device, **options: Any) -> Case:
     return Case(Call("asarray", x.on(start), **options), {"device-inferred": OnDevice("x")})

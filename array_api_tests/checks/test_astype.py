@@ -9,7 +9,6 @@ from ..api import (
     ELEMENT_SHAPES,
     FEW_SHAPES,
     MODERATE_VALUES,
-    THRESHOLDS,
     AllOf,
     Array,
     Call,
@@ -17,14 +16,12 @@ from ..api import (
     Declaration,
     DType,
     Equals,
-    Expectation,
     HasDtype,
     HasShape,
     Holds,
     Independent,
     Obeys,
     OnDevice,
-    Place,
     Raises,
     Run,
     arrays,
@@ -34,14 +31,17 @@ from ..api import (
     dtypes,
     flag,
     keyword,
-    magnitudes,
     one_array,
     over,
     partner_dtypes,
-    relation,
     swept,
 )
+from ..expectations.aliasing import relation
+from ..expectations.basic import Expectation
 from ..oracle.casts import cast_bounds, castable, is_a_neighbour
+from ..spaces import magnitudes
+from ..spaces.values import THRESHOLDS
+from ..target.library import Device
 
 TARGETS = partner_dtypes(lambda run, a, b: castable(a, b))
 CAST_VALUES = ANY_VALUES.plus({"thresholds": THRESHOLDS}).only("thresholds", "distinct", "small")
@@ -138,7 +138,7 @@ ON_DEVICES: dict[str, Any] = {
 
 @check("astype", clauses=["device", "device-without-copy", "no-op-identity", "forced-copy"], implicit=False)
 @over(**ON_DEVICES, start=devices(), end=devices(with_data=False))
-def test_device(run: Run, x: Array, target: str, start: Place, end: Place, **options: Any) -> Case | None:
+def test_device(run: Run, x: Array, target: str, start: Device, end: Device, **options: Any) -> Case | None:
     if not run.has("device"):
         run.skip("astype has no device argument in this version")
         return None
@@ -155,7 +155,7 @@ def test_device(run: Run, x: Array, target: str, start: Place, end: Place, **opt
 
 @check("astype", clauses=["device-inferred", "device-none"], implicit=False)
 @over(**ON_DEVICES, start=devices(with_data=False), device=keyword([None]))
-def test_device_is_kept(run: Run, x: Array, target: str, start: Place, **options: Any) -> Case | None:
+def test_device_is_kept(run: Run, x: Array, target: str, start: Device, **options: Any) -> Case | None:
     call = Call("astype", x.on(start), DType(target), **options)
     clause = "device-none" if "device" in options else "device-inferred"
     return Case(call, {clause: OnDevice("x")}) if _is_promised(run, options) else None

@@ -5,30 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..api import (
-    FORWARD,
-    LIBRARY_ERRORS,
-    VECTOR,
-    Array,
-    Autodiff,
-    Call,
-    Case,
-    Declaration,
-    DerivativesFit,
-    DType,
-    Equals,
-    Run,
-    Shape,
-    check,
-    differentiated,
-    dtypes,
-    engine_named,
-    memory,
-    operand,
-    over,
-    preview,
-)
-from ..api import derivatives as space
+from ..api import Array, Autodiff, Call, Case, Declaration, DType, Equals, Run, check, dtypes, over
+from ..errors import LIBRARY_ERRORS
+from ..expectations.derivatives import FORWARD, DerivativesFit
+from ..inputs.arrays import Shape
+from ..inputs.literals import preview
+from ..programs.differentiable import VECTOR, operand
+from ..spaces import memory
+from . import derivative_inputs as space
+from .derivative_inputs import differentiated, engine_named
 
 RULES = ["cotangent-dtype", "tangent-dtype"]
 
@@ -41,7 +26,7 @@ def _case(run: Run, call: Call, way: space.Way, clause: str | None = None, **opt
     )
 
 
-def _of_form(run: Run, operands: space.Operands, dtype: space.Dtypes, mode: space.Way) -> Case:
+def _of_form(run: Run, operands: space.SampleName, dtype: space.OperandDtypes, mode: space.Way) -> Case:
     form = space.forms_of(run)[operands[0]]
     return _case(run, form.call(*map(operand, dtype, form.shapes)), mode, suffix=form.suffix)
 
@@ -65,14 +50,16 @@ def test_tangent_dtypes(run: Run) -> None:
 
 @check("astype", clauses=RULES, implicit=False)
 @over(space.takes_shape, dtype=space.casts, shape=space.SHAPES, mode=space.ways())
-def test_cast_derivative_dtypes(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
+def test_cast_derivative_dtypes(run: Run, dtype: space.OperandDtypes, shape: Shape, mode: space.Way) -> Case:
     call = Call("astype", operand(dtype[0], shape), DType(dtype[1]))
     return _case(run, call, mode, compute=dtype == ("float32", "float16"))
 
 
 @check(["multiply", "__mul__"], clauses=RULES, implicit=False)
 @over(space.takes_shape, dtype=space.mixed, shape=space.SHAPES, mode=space.ways())
-def test_mixed_product_in_every_mode(run: Run, dtype: space.Dtypes, shape: Shape, mode: space.Way) -> Case:
+def test_mixed_product_in_every_mode(
+    run: Run, dtype: space.OperandDtypes, shape: Shape, mode: space.Way
+) -> Case:
     factors = [*(operand(each, shape) for each in dtype), 2.0][:2]
     return _case(run, Call(run.api.name, *factors), mode, compute=dtype == ("float32", "float64"))
 
@@ -100,7 +87,7 @@ def test_no_op_keeps_the_gradient(run: Run) -> None:
         _observe(run, engine)
 
 
-def _after(value: Array | Call, step: space.Step) -> Call:
+def _after(value: Array | Call, step: space.ChainLink) -> Call:
     name, dtype = step
     if name == "astype":
         return Call(name, value, DType(dtype), copy=False)
@@ -109,7 +96,7 @@ def _after(value: Array | Call, step: space.Step) -> Call:
 
 @check("astype", clauses=["chain-dtypes"], implicit=False)
 @over(dtype=space.real, steps=space.chains, mode=space.ways("vjp", "jvp", "jacrev", "jacfwd"))
-def test_chains(run: Run, dtype: str, steps: list[space.Step], mode: space.Way) -> Case | None:
+def test_chains(run: Run, dtype: str, steps: list[space.ChainLink], mode: space.Way) -> Case | None:
     def fits(call: Call) -> bool:
         outcome = run.peek(differentiated(run, call, *mode))
         return not DerivativesFit(engine_named(run, mode[0]), mode[1]).fault(outcome)

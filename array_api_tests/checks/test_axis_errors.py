@@ -1,6 +1,8 @@
 """Axes that the manipulation, searching, sorting, statistical and utility functions have to refuse."""
 
-from ..api import Array, Call, Case, Factor, Raises, Run, check, choice, keyword, moving, over
+from ..api import Array, Call, Case, Raises, Run, check, choice, keyword, over
+from ..spaces import moving
+from ..spaces.factors import Factor
 
 TAKE_TUPLES = ["all", "any", "count_nonzero", "flip", "max", "mean", "min", "prod", "roll", "squeeze"]
 TAKE_TUPLES += ["std", "sum", "var"]

@@ -3,13 +3,14 @@
 from typing import Any
 
 from ..api import Call, Case, Holds, Obeys, Run, check
+from ..expectations.basic import HasType
 
 
 @check(["e", "inf", "nan", "pi"], clauses=["values", "python-float"], implicit=False)
 def test_number(run: Run) -> None:
     # The text of a float tells it from every other, and makes NaN equal to itself.
     values = Holds(f"repr(float(out)) == '{run.api.facts['value']!r}'")
-    python_float = Holds("isinstance(out, float)", "type(out)")
+    python_float = HasType("isinstance(out, float)", "type(out)")
     run.verify(Case(Call(run.api.name), {"values": values, "python-float": python_float}))
 
 

@@ -5,21 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..api import (
-    Array,
-    Call,
-    Case,
-    Declaration,
-    Holds,
-    Raises,
-    Run,
-    check,
-    dt,
-    dtypes,
-    magnitudes,
-    scalars,
-    swept,
-)
+from ..api import Array, Call, Case, Declaration, Holds, Raises, Run, check, dt, dtypes, swept
+from ..spaces import magnitudes, scalars
 
 CONVERSIONS: dict[str, Any] = {f"__{f.__name__}__": f for f in (bool, complex, float, operator.index, int)}
 SCALARS = swept(scalars.EXACT_SCALARS, magnitudes.SCALARS)

@@ -9,12 +9,9 @@ from typing import Any
 
 from ..api import (
     AllOf,
-    Applied,
     Array,
-    Blocked,
     Call,
     Case,
-    Data,
     DType,
     Equals,
     HostArray,
@@ -23,16 +20,18 @@ from ..api import (
     MayDecline,
     Raises,
     Run,
-    Shape,
     Shares,
     check,
     choice,
     dtypes,
-    is_shared,
-    memory,
     over,
-    producers,
 )
+from ..errors import Blocked
+from ..expectations.aliasing import is_shared
+from ..inputs import producers
+from ..inputs.arrays import Data, Shape
+from ..programs.calls import Applied
+from ..spaces import memory
 
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory"]
 
@@ -121,7 +120,7 @@ def test_copy_with_no_move(run: Run, dtype: str, foreign: bool) -> Case:
     """A library may leave the copy to a move between devices, which it then finds it can skip."""
     name, x = run.api.name, memory.matrix(dtype)
     host = HostArray(x.data) if name == "asarray" else Applied(producers.producer, HostArray(x.data))
-    call = Call(name, host if foreign else x, copy=True, device=run.place.argument)
+    call = Call(name, host if foreign else x, copy=True, device=run.device.argument)
     return Case(call, {"forced-copy": MayDecline(Exception, AllOf(Equals(x.data), Independent()))})
 
 

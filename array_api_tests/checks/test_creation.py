@@ -13,29 +13,20 @@ from ..api import (
     SHAPES,
     AllOf,
     Array,
-    Blocked,
     Call,
     Case,
-    Data,
     DType,
     Equals,
-    Expectation,
     HasDtype,
     HasShape,
     HostArray,
-    Inapplicable,
     Near,
     OnDevice,
-    Outcome,
-    Place,
     Raises,
     Run,
-    Script,
-    Shape,
     arrays,
     check,
     choice,
-    creation,
     devices,
     dt,
     dtypes,
@@ -43,14 +34,20 @@ from ..api import (
     file_under,
     flag,
     keyword,
-    magnitudes,
     over,
-    scalars,
     swept,
-    write_shows,
 )
+from ..errors import Blocked, Inapplicable
+from ..expectations.aliasing import write_shows
+from ..expectations.basic import Expectation
+from ..expectations.faults import Fault
+from ..expectations.script import Script
+from ..inputs.arrays import Data, Shape
 from ..oracle.limits import half_significand, lapack_tolerance
 from ..oracle.ranges import constant, diagonal_numbers, indices, spaced, stepped
+from ..spaces import creation, magnitudes, scalars
+from ..target.library import Device
+from ..target.outcome import Outcome
 
 LIKES = ["empty_like", "full_like", "ones_like", "zeros_like"]
 MAKERS = ["arange", "asarray", "empty", "eye", "full", "linspace", "ones", "zeros", *LIKES]
@@ -69,7 +66,7 @@ NOWHERE = choice({"no input": None})
 
 def _call(run: Run, asked: Any, args: Any, kwargs: dict[str, Any]) -> Call:
     """With no input array to follow, the call has to name the device that the user chose."""
-    device = {} if run.api.name in LIKES else run.target.keywords_for(run.place)
+    device = {} if run.api.name in LIKES else run.target.keywords_for(run.device)
     return Call(run.api.name, *args, **device | kwargs | ({} if asked is OMITTED else {"dtype": asked}))
 
 
@@ -219,7 +216,7 @@ def test_python_values(run: Run, dtype: str, asked: Any, obj: Any) -> Case:
     return Case(_call(run, asked, [obj], {}), _expected(np.array(obj, dtype), dtype, asked))
 
 
-def _sample(run: Run, dtype: str, shape: Shape, start: Place | None = None) -> tuple[list[Any], Data]:
+def _sample(run: Run, dtype: str, shape: Shape, start: Device | None = None) -> tuple[list[Any], Data]:
     """Plain arguments for any of the functions, which imply the kind of `dtype`, and what they make."""
     name, count, one = run.api.name, math.prod(shape), constant((), 1, dtype).item()
     want = constant(shape, "zeros" not in name, dtype)
@@ -254,13 +251,13 @@ class WriteStaysIn(Expectation):
     writes = True
     judges_errors = True  # they are for another check to report
 
-    def fault(self, outcome: Outcome) -> str | None:
+    def fault(self, outcome: Outcome) -> Fault | None:
         if outcome.error is not None:
             raise Blocked(outcome.program.api, "raises")
         reaches = write_reaches(outcome.value(self.written), outcome.value(self.watched), outcome.read)
         if reaches is None:
             raise Inapplicable("arrays cannot be written")
-        return f"a write to {self.written} changes {self.watched}" if reaches else None
+        return self.failing(f"a write to {self.written} changes {self.watched}") if reaches else None
 
     def assertion(self, script: Script) -> str:
         return f"assert not {script.use(write_reaches)}({self.written}, {self.watched}, {script.reader()})"
@@ -280,7 +277,7 @@ def test_result_is_new(run: Run, dtype: str, asked: Any, shape: Shape, watched: 
     start=lambda run: devices()(run) if run.api.name in LIKES else NOWHERE,
 )
 def test_device_is_honoured(
-    run: Run, dtype: str, asked: Any, shape: Shape, start: Place, end: Place
+    run: Run, dtype: str, asked: Any, shape: Shape, start: Device, end: Device
 ) -> Case | None:
     inferred = not isinstance(asked, DType) and run.api.name not in LIKES and dtype != "bool"
     if inferred:
@@ -304,7 +301,7 @@ def test_device_is_honoured(
 @check(LIKES, clauses=["device-inferred"], implicit=False)
 @over(**SAMPLED, start=devices(with_data=False), device=keyword([None]))
 def test_device_follows_the_input(
-    run: Run, dtype: str, asked: Any, shape: Shape, start: Place, **options: None
+    run: Run, dtype: str, asked: Any, shape: Shape, start: Device, **options: None
 ) -> Case:
     call = _call(run, asked, _sample(run, dtype, shape, start)[0], options)
     return Case(call, {"device-inferred": OnDevice("x")})
@@ -314,7 +311,7 @@ def test_device_follows_the_input(
 @over(**SAMPLED, device=keyword([None]))
 def test_default_device(run: Run, dtype: str, asked: Any, shape: Shape, **options: None) -> Case:
     # Where a library has a current device, calls are made with the chosen one as that.
-    current = run.place if run.target.adapter.use_device else run.target.default_place
+    current = run.device if run.target.adapter.use_device else run.target.default_device
     typed = {} if asked is OMITTED else {"dtype": asked}
     return Case(
         Call(run.api.name, *_sample(run, dtype, shape)[0], **typed, **options),

@@ -4,33 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from ..api import (
-    INFO,
-    LIBRARY_ERRORS,
-    AllOf,
-    Array,
-    Call,
-    Case,
-    DType,
-    Expectation,
-    Factor,
-    Holds,
-    Obeys,
-    Place,
-    Run,
-    Shape,
-    check,
-    choice,
-    creation,
-    devices,
-    dt,
-    dtypes,
-    over,
-    scalars,
-)
+from ..api import AllOf, Array, Call, Case, DType, Holds, Obeys, Run, check, choice, devices, dt, dtypes, over
+from ..errors import LIBRARY_ERRORS
+from ..expectations.basic import Expectation, HasType
+from ..inputs.arrays import Shape
+from ..spaces import creation, scalars
+from ..spaces.factors import Factor
+from ..target.library import INFO, Device
 from .witnesses import MAKERS
 
-Pair = tuple[str, str]
+DtypePair = tuple[str, str]
 LONG = (4, 2, 128)
 # A dtype itself, or an array of it. A small value in a 0-d array tempts a library to judge by the value.
 OPERANDS = choice(
@@ -58,17 +41,17 @@ def has_elements_of(got: Any, dtype: str) -> str | None:
 def test_dtype_is_supported(run: Run) -> None:
     name = run.api.name
     has = run.target.extra_dtypes if name in dt.HALF_PRECISION else lambda place: place.dtypes
-    places = [p for p in (run.place, *run.target.places) if p.holds_data and name in has(p)]
+    places = [p for p in (run.device, *run.target.devices) if p.holds_data and name in has(p)]
     if run.is_skipped(name):
         run.skip("this dtype is skipped on request")
     elif not places and name in dt.STANDARD and run.target.ask(f"{INFO}.dtypes(kind=None)"):
         run.skip("the library says that none of its devices has this dtype")
     else:
-        place = (places or [run.place])[0]
+        place = (places or [run.device])[0]
         # `device=` has its own clauses, so it is left out where the device is made current.
-        is_current = place is run.place and not run.target.keywords_for(place)
-        device = f", device={place.source}" if place.source and not is_current else ""
-        calls = [Call(name).written(f"xp.{maker}(2, dtype={{api}}{device})") for maker in MAKERS]
+        is_current = place is run.device and not run.target.keywords_for(place)
+        named = f", device={place.source}" if place.source and not is_current else ""
+        calls = [Call(name).written(f"xp.{maker}(2, dtype={{api}}{named})") for maker in MAKERS]
         rule = Obeys(has_elements_of, dtype=name)
         # One creation function that gets it right is proof enough.
         best = next((call for call in calls if _meets(run, call, rule)), calls[0])
@@ -97,7 +80,7 @@ def _pairs(run: Run) -> Factor:
 
 @check("can_cast", clauses=["values", "from-array"])
 @over(pair=_pairs, operand=OPERANDS)
-def test_can_cast(run: Run, pair: Pair, operand: Shape | None) -> Case:
+def test_can_cast(run: Run, pair: DtypePair, operand: Shape | None) -> Case:
     call = Call("can_cast", _operand(pair[0], operand), DType(pair[1]))
     answer = Holds(f"out is {run.spec.promote(*pair) == pair[1]}")
     return Case(call, {"values" if operand is None else "from-array": answer})
@@ -109,7 +92,7 @@ def test_can_cast(run: Run, pair: Pair, operand: Shape | None) -> Case:
     pair=_pairs,
     place=devices(with_data=False),
 )
-def test_can_cast_to_a_missing_dtype(run: Run, pair: Pair, place: Place) -> Case | None:
+def test_can_cast_to_a_missing_dtype(run: Run, pair: DtypePair, place: Device) -> Case | None:
     call = Call("can_cast", _operand(pair[0], (5,)).on(place), DType(pair[1]))
     return Case(call, {"device-aware": Holds("out is False")}) if run.spec.promote(*pair) == pair[1] else None
 
@@ -129,13 +112,13 @@ MIXES["long view, empty"] = [LONG, (2, 0)]
 
 @check("result_type", clauses=["values", "from-array"])
 @over(pair=_pairs, order=choice(ORDERS), mix=choice(MIXES, role="values"))
-def test_result_type(run: Run, pair: Pair, order: str, mix: list[Shape | None]) -> Case | None:
+def test_result_type(run: Run, pair: DtypePair, order: str, mix: list[Shape | None]) -> Case | None:
     names = [pair["ab".index(letter)] if letter != "c" else _another(run, *pair) for letter in order]
     operands = [_operand(dtype, mix[i % len(mix)]) for i, dtype in enumerate(names)]
     clause = "from-array" if any(isinstance(each, Array) for each in operands) else "values"
     result = run.spec.promote(*names)
     case = Case(Call("result_type", *operands), {clause: Holds(f"out == xp.{result}")}, names)
-    return case if result in (*run.place.dtypes, *run.extra_dtypes) else None
+    return case if result in (*run.device.dtypes, *run.extra_dtypes) else None
 
 
 # x is a dtype or an array, y one of another dtype, s the scalar and p a plain scalar.
@@ -194,9 +177,9 @@ def test_limits(run: Run, dtype: str, operand: Shape | None) -> Case | None:
     limits = [(f"out.{name}", _limits(dtype)[name]) for name in run.api.facts["attributes"]]
     values = AllOf(*(Holds(f"{type(want).__name__}({got}) == {want!r}", got) for got, want in limits))
     types = AllOf(
-        *(Holds(f"isinstance({got}, {type(want).__name__})", f"type({got})") for got, want in limits)
+        *(HasType(f"isinstance({got}, {type(want).__name__})", f"type({got})") for got, want in limits)
     )
     expect = {"values": values, "python-scalars": types} if operand is None else {"from-array": values}
-    described = {"dtype": Holds(f"out.dtype == xp.{dt.real_of(dtype)}", "out.dtype")}
+    described = {"dtype": HasType(f"out.dtype == xp.{dt.real_of(dtype)}", "out.dtype")}
     case = Case(Call(run.api.name, _operand(dtype, operand)), {**expect, **described})
     return case if dt.real_of(dtype) in run.dtypes() else None

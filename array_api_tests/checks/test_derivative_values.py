@@ -4,29 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..api import (
-    Array,
-    Call,
-    Case,
-    Data,
-    Declaration,
-    DerivativesAre,
-    DerivativesFit,
-    Form,
-    Inapplicable,
-    ModesAgree,
-    Run,
-    Unreadable,
-    check,
-    dt,
-    dtype_name,
-    engine_named,
-    gradients,
-    seeded,
-)
-from ..api import derivatives as space
+from ..api import Array, Call, Case, Declaration, Run, check, dt
+from ..errors import Inapplicable
+from ..expectations.derivatives import DerivativesAre, DerivativesFit, ModesAgree
+from ..inputs import gradients
+from ..inputs.arrays import Data, dtype_name
 from ..oracle import differences, limits
 from ..oracle.precise_arrays import ANY_ORDER, ANY_PHASE, HERMITIAN, admissible
+from ..programs.differentiable import SampleCall
+from ..target.outcome import Unreadable
+from . import derivative_inputs as space
+from .derivative_inputs import engine_named, seeded
 
 Arguments = gradients.Arguments
 KINDS = {"vjp": "cotangent", "jvp": "tangent"}
@@ -65,7 +53,7 @@ REVERSE, FORWARD, BOTH_MODES = _space("vjp"), _space("jvp"), _space("vjp", "jvp"
 class Primal:
     """A call that is to be differentiated, what the library gives for it, and seeds that fit."""
 
-    form: Form
+    form: SampleCall
     call: Call
     inputs: list[Array]
     result: Data
@@ -75,7 +63,11 @@ class Primal:
 
 
 def _primal(
-    run: Run, operands: space.Operands, dtype: space.Dtypes, values: Arguments, with_phase: bool = False
+    run: Run,
+    operands: space.SampleName,
+    dtype: space.OperandDtypes,
+    values: Arguments,
+    with_phase: bool = False,
 ) -> Primal:
     """Of a result that may have any phase, only the magnitudes are taken, unless `with_phase`."""
     form, name = space.forms_of(run)[operands[0]], run.api.name
@@ -101,7 +93,7 @@ def _primal(
 
 
 def _value(
-    run: Run, operands: space.Operands, dtype: space.Dtypes, values: Arguments, mode: space.Way
+    run: Run, operands: space.SampleName, dtype: space.OperandDtypes, values: Arguments, mode: space.Way
 ) -> Case:
     name, engine, kind = run.api.name, engine_named(run, mode[0]), KINDS[mode[1]]
     primal = _primal(run, operands, dtype, values)
@@ -132,11 +124,11 @@ def _value(
 def _fails(run: Run, case: Case) -> bool:
     assert isinstance(case.call, Call)
     outcome = run.peek(case.call)
-    return any(expectation.judged(outcome) for expectation in case.expect.values())
+    return any(expectation.judged(outcome) is not None for expectation in case.expect.values())
 
 
 def _adjoint(
-    run: Run, operands: space.Operands, dtype: space.Dtypes, values: Arguments, mode: space.Way
+    run: Run, operands: space.SampleName, dtype: space.OperandDtypes, values: Arguments, mode: space.Way
 ) -> Case:
     engine, primal = engine_named(run, mode[0]), _primal(run, operands, dtype, values, with_phase=True)
     call = seeded(engine, primal.call, primal.inputs, primal.cotangent, primal.tangents)

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..api import (
-    MOVED_VALUES,
-    SUMMAND_VALUES,
     AllOf,
     Array,
     Call,
@@ -18,21 +16,19 @@ from ..api import (
     Run,
     arrays,
     check,
-    complex_from,
-    contractions,
     dt,
     dtypes,
     exactly,
     keyword,
-    magnitudes,
-    matrices,
     over,
-    scattered,
-    summands,
     swept,
 )
+from ..inputs import summands
+from ..inputs.data import complex_from, scattered
 from ..oracle.products import diagonal_of
-from .numerics import GRADED, Expect, sums, typed, under
+from ..spaces import contractions, magnitudes, matrices
+from ..spaces.values import MOVED_VALUES, SUMMAND_VALUES
+from .numerics import GRADED, ByClause, sums, typed, under
 
 STACK = (2, 4, 5)
 MOVED = arrays(shape=matrices.ANY_MATRICES, values=MOVED_VALUES.only("extremes", "distinct", "mostly zero"))
@@ -62,7 +58,7 @@ def _trace_dtype(run: Run, dtype: str) -> str:
     return max(dtype, default, key=lambda name: np.dtype(name).itemsize)
 
 
-def _traces(x: Array, offset: int, worked_in: str, result: str) -> Expect:
+def _traces(x: Array, offset: int, worked_in: str, result: str) -> ByClause:
     terms = summands.widened(diagonal_of(x.data, offset))
     return sums(np.array(terms.sum(-1)), abs(terms).sum(-1), terms.shape[-1], worked_in) | typed(
         result, x.shape[:-2]

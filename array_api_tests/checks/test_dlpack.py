@@ -5,38 +5,35 @@ from functools import lru_cache
 from typing import Any
 
 from ..api import (
-    LIBRARY_ERRORS,
     AllOf,
-    Applied,
     Array,
     Call,
     Case,
     Code,
     Equals,
-    Expectation,
     Holds,
     HostArray,
-    Inapplicable,
     MayDecline,
     Obeys,
     OnDevice,
-    Place,
     Raises,
     Run,
-    Shape,
-    capsules,
     check,
     choice,
     devices,
     dtypes,
     exactly,
-    is_host_memory,
     keyword,
-    memory,
     over,
-    producers,
-    read_capsule,
 )
+from ..errors import LIBRARY_ERRORS, Inapplicable
+from ..expectations.basic import Expectation, HasType
+from ..inputs import capsules, producers
+from ..inputs.arrays import Shape
+from ..inputs.capsules import is_host_memory, read_capsule
+from ..programs.calls import Applied
+from ..spaces import memory
+from ..target.library import Device
 
 VERSIONED = {"max_version": (1, 0)}
 VERSIONS = {True: keyword([(1, 0)]), False: keyword([])}
@@ -60,9 +57,9 @@ def _versioned(run: Run) -> dict[str, Any]:
     return VERSIONED
 
 
-def _is_host(run: Run, x: Array, place: Place) -> bool:
+def _is_host(run: Run, x: Array, device: Device) -> bool:
     """True unless an export shows otherwise."""
-    found = _capsule(run, x.on(place))
+    found = _capsule(run, x.on(device))
     return found is None or found["device"][0] == capsules.CPU[0]
 
 
@@ -121,7 +118,7 @@ def test_export(run: Run, x: Array, **options: Any) -> Case:
 
 @check("__dlpack__", clauses=["host-export"])
 @over(x=memory.MOVED, start=devices(), copy=memory.COPY, versioned=choice([True, False], role="values"))
-def test_export_to_another_device(run: Run, x: Array, start: Place, versioned: bool, **copy: Any) -> Case:
+def test_export_to_another_device(run: Run, x: Array, start: Device, versioned: bool, **copy: Any) -> Case:
     call, right = _exported(
         x.on(start), readable=True, dl_device=capsules.CPU, **_versioned(run) if versioned else {}, **copy
     )
@@ -136,7 +133,7 @@ def test_export_to_another_device(run: Run, x: Array, start: Place, versioned: b
     start=devices(),
     end=choice({"CPU": capsules.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
 )
-def test_requested_device(run: Run, dtype: str, start: Place, end: tuple[int, int]) -> Case:
+def test_requested_device(run: Run, dtype: str, start: Device, end: tuple[int, int]) -> Case:
     call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **_versioned(run))
     served = Obeys(is_capsule, raw=True, device_type=end[0])
     if end == capsules.CPU:
@@ -175,7 +172,7 @@ def is_flagged_if_copied(capsule: Any, x: Any, address: Any) -> str | None:
     copy=memory.COPY,
     dl_device=keyword({"CPU": capsules.CPU}),
 )
-def test_export_copy(run: Run, x: Array, start: Place, **options: Any) -> Case:
+def test_export_copy(run: Run, x: Array, start: Device, **options: Any) -> Case:
     x, copy, address = x.on(start), options.get("copy"), run.target.address
     if address is None:
         raise Inapplicable("the library's arrays have no address to compare")
@@ -220,14 +217,14 @@ def is_dlpack_device(device: Any, device_type: int | None) -> str | None:
 @check("__dlpack_device__", clauses=["values"])
 @over(x=replace(memory.SOME, layouts=["plain", "strided", "broadcast"]))
 def test_dlpack_device(run: Run, x: Array) -> Case:
-    found = _capsule(run, x) if run.place.holds_data else None
+    found = _capsule(run, x) if run.device.holds_data else None
     rule = Obeys(is_dlpack_device, raw=True, device_type=found and found["device"][0])
     return Case(Call("__dlpack_device__", x), {"values": MayDecline(BufferError, rule)})
 
 
 @check("__dlpack_device__", clauses=["matches-capsule"], implicit=False)
 @over(dtype=dtypes("float32"), start=devices())
-def test_dlpack_device_of_each_device(run: Run, dtype: str, start: Place) -> Case:
+def test_dlpack_device_of_each_device(run: Run, dtype: str, start: Device) -> Case:
     x = memory.matrix(dtype).on(start)
     if (found := _capsule(run, x)) is None:
         raise Inapplicable("the library declines the export")
@@ -240,7 +237,7 @@ def test_c_exchange_api(run: Run) -> None:
     if not run.target.has(run.api):
         raise Inapplicable("the array type does not have this optional attribute")
     call = Call(run.api.name, memory.matrix()).written(f"type({{0}}).{run.api.name}")
-    right = Holds(f"type(out).__name__ == 'PyCapsule' and out is x.{run.api.name}")
+    right = HasType(f"type(out).__name__ == 'PyCapsule' and out is x.{run.api.name}")
     run.verify(Case(call, {"values": right}))
 
 
@@ -254,7 +251,7 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
     if not foreign and _capsule(run, x) is None:
         raise Inapplicable("the library does not export its own arrays")
     # The result has to stay on the producer's device. No error is named for a library that lacks it.
-    has_host = (_is_host(run, memory.matrix(), place) for place in run.target.places if place.holds_data)
+    has_host = (_is_host(run, memory.matrix(), device) for device in run.target.devices if device.holds_data)
     # Until the text named errors, it did not say how another library's array is declined.
     excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
     right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
@@ -274,7 +271,7 @@ def test_import_device(run: Run, dtype: str, route: memory.Route, foreign: bool)
 
 @check("from_dlpack", clauses=["device-inferred"], implicit=False)
 @over(dtype=dtypes("int32", "float32"), start=devices(), device=keyword([None]))
-def test_import_keeps_the_device(run: Run, dtype: str, start: Place, **options: Any) -> Case:
+def test_import_keeps_the_device(run: Run, dtype: str, start: Device, **options: Any) -> Case:
     call = Call("from_dlpack", memory.matrix(dtype).on(start), **options)
     return Case(call, {"device-inferred": MayDecline(BufferError, OnDevice("x"))})
 

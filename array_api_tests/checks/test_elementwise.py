@@ -11,33 +11,31 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
     Equals,
-    Factor,
     HasDtype,
     IfAccepted,
     Obeys,
-    Outcome,
-    Pattern,
     Raises,
     Run,
-    Shape,
     check,
     choice,
-    crossed,
-    cycled,
     dt,
     dtypes,
-    edges,
-    every_binade,
     over,
-    positions,
 )
-from ..api import arrangements as arr
-from ..api import operands as op
+from ..expectations.faults import Fault
+from ..inputs import arrangements as arr
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import cycled, edges, positions
+from ..inputs.magnitudes import every_binade
+from ..inputs.operands import crossed
 from ..oracle import tables
 from ..oracle.conditions import MIRRORS
 from ..oracle.limits import half_significand
+from ..spaces import operands as op
+from ..spaces.factors import Factor
+from ..spaces.values import Pattern
+from ..target.outcome import Outcome
 from .elementwise_cases import LONG, Within, arranged, case_of, cycling, forms, is_elementwise, spelling
 
 
@@ -51,9 +49,9 @@ class Measured(Within):
     """Also notes the errors of the first result that it sees for a dtype."""
 
     run: Run
-    table: tables.Table
+    table: tables.AnswerTable
 
-    def fault(self, outcome: Outcome) -> str | None:
+    def fault(self, outcome: Outcome) -> Fault | None:
         got, figures, dtype = outcome.host(), _figures(self.run), self.operands.given[0].dtype
         if dtype not in figures and not self._misfit(got):
             figures[dtype] = self.table.accuracy(got)
@@ -80,7 +78,8 @@ def test_values(
         return None
     advised = tabled[0].reference.recommended
     if advised and values is op.WHOLE_RANGE and (shape, form) == ((LONG,), arr.DISTINCT):
-        case.expect = {**case.expect, "accuracy": Measured(advised, tabled[1], run=run, table=tabled[0])}
+        measured = Measured(advised, tabled[1], run=run, table=tabled[0])
+        case = replace(case, expect={**case.expect, "accuracy": measured})
     return replace(case, dtypes=(dtype,) * function.operands)
 
 

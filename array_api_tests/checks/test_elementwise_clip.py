@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, Equals, Run, Shape, beside_a_scalar, check, choice, cycled, over
-from ..api import arrangements as arr
-from ..api import operands as op
+from ..api import Array, Call, Case, Equals, Run, check, choice, over
+from ..inputs import arrangements as arr
+from ..inputs.arrays import Shape
+from ..inputs.data import cycled
+from ..inputs.operands import beside_a_scalar
 from ..oracle import tables
 from ..oracle.elementwise import function_of
+from ..spaces import operands as op
 from .elementwise_cases import Spelling, arranged, case_of, cycling, forms
 
 WAYS = choice(["keyword", "position", "omitted", "None", "None by position"])

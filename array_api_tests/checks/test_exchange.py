@@ -6,37 +6,35 @@ from typing import Any
 
 from ..api import (
     AllOf,
-    Applied,
     Array,
     Call,
     Case,
     Code,
-    Data,
     Declaration,
     Equals,
-    Expectation,
     Holds,
     HostArray,
-    Inapplicable,
     Independent,
     MayDecline,
     Obeys,
     Raises,
     Run,
-    Shape,
     Shares,
-    capsules,
     check,
     choice,
     dtypes,
     exactly,
-    exchange,
     filled,
-    memory,
     over,
-    producers,
-    read_capsule,
 )
+from ..errors import Inapplicable
+from ..expectations.basic import Expectation
+from ..inputs import capsules, producers
+from ..inputs.arrays import Data, Shape
+from ..inputs.capsules import read_capsule
+from ..programs.calls import Applied
+from ..spaces import memory
+from . import exchange_inputs as exchange
 
 Protocol = dict[str, Any]
 # The clause under which a producer of each of these protocols has to be served.

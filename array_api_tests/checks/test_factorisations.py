@@ -2,29 +2,13 @@
 
 from typing import Any
 
-from ..api import (
-    CONDITION,
-    Array,
-    Call,
-    Case,
-    Data,
-    Kind,
-    Known,
-    Obeys,
-    Run,
-    check,
-    diagonalisable,
-    dt,
-    flag,
-    general,
-    hermitian,
-    keyword,
-    over,
-)
-from ..api import matrices as space
+from ..api import Array, Call, Case, Obeys, Run, check, dt, flag, keyword, over
+from ..inputs.arrays import Data
+from ..inputs.matrices import CONDITION, Factored, Kind, diagonalisable, general, hermitian
 from ..oracle import residuals
+from ..spaces import matrices as space
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
-from .numerics import Expect, near, obeying, together, typed
+from .numerics import ByClause, near, obeying, together, typed
 
 FIRST, SECOND, THIRD = "out[0]", "out[1]", "out[2]"
 
@@ -58,7 +42,7 @@ def test_qr(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     )
 
 
-def _singular_values(known: Known, kind: Kind, of: str) -> Expect:
+def _singular_values(known: Factored, kind: Kind, of: str) -> ByClause:
     return together(
         near(known.spectrum, known.spectrum[..., :1], limits_for(known.x, kind), of),
         {"values": Obeys(residuals.descends, of)},

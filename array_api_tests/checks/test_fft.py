@@ -5,18 +5,14 @@ from typing import Any
 import numpy as np
 
 from ..api import (
-    MOVED_VALUES,
     AllOf,
     Array,
     Call,
     Case,
     DType,
     HasDtype,
-    Inapplicable,
     OnDevice,
-    Place,
     Run,
-    Shape,
     arrays,
     axes,
     check,
@@ -27,15 +23,18 @@ from ..api import (
     exactly,
     filled,
     keyword,
-    magnitudes,
-    matrices,
     over,
-    signals,
-    summands,
     swept,
 )
+from ..errors import Inapplicable
+from ..inputs import summands
+from ..inputs.arrays import Shape
 from ..oracle import fourier
-from .numerics import GRADED, Expect, limits, near, typed, under
+from ..spaces import magnitudes, matrices
+from ..spaces.values import MOVED_VALUES
+from ..target.library import Device
+from . import fft_inputs as signals
+from .numerics import GRADED, ByClause, limits, near, typed, under
 
 SIGNALS = arrays(shape=signals.SIGNAL_SHAPES, values=swept(signals.SIGNAL_VALUES))
 FREQUENCIES = ["fft.fftfreq", "fft.rfftfreq"]
@@ -119,7 +118,7 @@ def test_shift(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call(run.api.name, x, **options), under(run, clause, exactly(want)))
 
 
-def _frequencies(run: Run, dtype: str, n: int, d: float = 1.0) -> Expect:
+def _frequencies(run: Run, dtype: str, n: int, d: float = 1.0) -> ByClause:
     steps = np.arange(n // 2 + 1 if run.api.name == "fft.rfftfreq" else n)
     want = (steps if run.api.name == "fft.rfftfreq" else steps - n * (2 * steps >= n)) / (d * n)
     return near(want, abs(want), limits(dtype, 1)) | typed(dtype, want.shape)
@@ -130,7 +129,7 @@ def _frequencies(run: Run, dtype: str, n: int, d: float = 1.0) -> Expect:
 def test_frequencies(run: Run, n: int, **options: Any) -> Case:
     dtype, call = (
         run.default_dtype("real floating"),
-        Call(run.api.name, n, **options, **run.target.keywords_for(run.place)),
+        Call(run.api.name, n, **options, **run.target.keywords_for(run.device)),
     )
     return Case(call, _frequencies(run, dtype, n, **options), [dtype])
 
@@ -142,7 +141,7 @@ def test_frequencies(run: Run, n: int, **options: Any) -> Case:
     given=choice({"a dtype": True, "None": False}),
 )
 def test_frequencies_in_a_dtype(run: Run, dtype: str, n: int, given: bool) -> Case:
-    dtype, here = dtype if given else run.default_dtype("real floating"), run.target.keywords_for(run.place)
+    dtype, here = dtype if given else run.default_dtype("real floating"), run.target.keywords_for(run.device)
     expect, call = (
         _frequencies(run, dtype, n, 0.3),
         Call(run.api.name, n, d=0.3, dtype=DType(dtype) if given else None, **here),
@@ -152,7 +151,7 @@ def test_frequencies_in_a_dtype(run: Run, dtype: str, n: int, given: bool) -> Ca
 
 @check(FREQUENCIES, clauses=["device", "device-dtype"], implicit=False)
 @over(dtype=dtypes("real floating"), place=devices(with_data=False))
-def test_frequencies_on_a_device(run: Run, dtype: str, place: Place) -> Case | None:
+def test_frequencies_on_a_device(run: Run, dtype: str, place: Device) -> Case | None:
     given = dtype != run.default_dtype("real floating", place)
     # A missing dtype keyword is the fault of its own clause, and says nothing about devices.
     if dtype not in place.dtypes or (given and not _takes_dtype(run)):
@@ -169,6 +168,6 @@ def _takes_dtype(run: Run) -> bool:
 @check(FREQUENCIES, clauses=["default-device"], implicit=False)
 @over(device=keyword([None]))
 def test_frequencies_on_the_default_device(run: Run, **options: Any) -> Case:
-    if run.place.source and run.target.adapter.use_device:
+    if run.device.source and run.target.adapter.use_device:
         raise Inapplicable("the chosen device stands in for the default one")
-    return Case(Call(run.api.name, 11, **options), {"default-device": OnDevice(run.target.default_place)})
+    return Case(Call(run.api.name, 11, **options), {"default-device": OnDevice(run.target.default_device)})

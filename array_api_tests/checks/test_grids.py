@@ -3,7 +3,6 @@
 from typing import Any
 
 from ..api import (
-    MOVED_VALUES,
     AllOf,
     Array,
     Call,
@@ -13,16 +12,18 @@ from ..api import (
     HasShape,
     Holds,
     Run,
-    Shape,
     arrays,
     check,
-    creation,
     exactly,
     filled,
     keyword,
     over,
 )
+from ..expectations.basic import HasType
+from ..inputs.arrays import Shape
 from ..oracle.ranges import constant, diagonal_numbers
+from ..spaces import creation
+from ..spaces.values import MOVED_VALUES
 
 INDEXING = keyword(["ij", "xy"])
 
@@ -62,7 +63,7 @@ def test_meshgrid(run: Run, x: Array, values: Any, others: Shape, **options: str
         "values": AllOf(Holds(f"len(out) == {len(inputs)}", "len(out)"), *grids),
         "dtype": AllOf(*(HasDtype(x.dtype, grid.of) for grid in grids)),
         "shape": AllOf(*(HasShape(shape, grid.of) for grid in grids)),
-        "container": Holds(f"isinstance(out, {run.api.facts['container']})", "type(out)"),
+        "container": HasType(f"isinstance(out, {run.api.facts['container']})", "type(out)"),
     }
     return Case(Call("meshgrid", *inputs, **options), expect)
 

@@ -12,29 +12,28 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
     DType,
     Equals,
     HostArray,
     Near,
-    Pattern,
     Run,
-    Shape,
-    around_ties,
     check,
     choice,
-    cycled,
     dt,
     dtypes,
     filled,
-    operands,
     over,
-    summands,
-    to_lanes,
 )
-from ..api import accumulating as space
+from ..inputs import summands
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import cycled
+from ..inputs.lanes import to_lanes
 from ..oracle import products
 from ..oracle import reductions as oracle
+from ..spaces import operands
+from ..spaces.values import Pattern
+from . import half_precision_inputs as space
+from .half_precision_inputs import around_ties
 from .reducing import arranged
 
 RIGHT, ACCURATE = CLAUSES = "half-precision", "half-precision-accuracy"
@@ -116,7 +115,7 @@ def test_rounding_in_half_precision(run: Run, dtype: str, target: str, values: i
         call = Call("astype", Array(given), DType(target))
         if run.api.name == "asarray":
             call = Call(
-                "asarray", HostArray(given), dtype=DType(target), **run.target.keywords_for(run.place)
+                "asarray", HostArray(given), dtype=DType(target), **run.target.keywords_for(run.device)
             )
             call = call.written("{api}({0}.tolist(), {rest})")
         singles = lambda *_: map(case, given[:, None], nearest[:, None])  # noqa: E731

@@ -5,46 +5,54 @@ from typing import Any
 
 import numpy as np
 
-from .. import api
 from ..api import (
+    PARTNER_SHAPES,
+    SHAPES,
     AllOf,
     Array,
     Call,
     Case,
     Equals,
     HasDtype,
+    HasShape,
     Holds,
     Raises,
     Run,
-    Shape,
+    arrays,
     check,
-    keys,
-    moving,
+    choice,
+    dtypes,
+    filled,
     over,
+    partner_dtypes,
 )
+from ..expectations.basic import Expectation, HasType
+from ..inputs.arrays import Data, Shape, dtype_name
 from ..oracle.indexing import clause_of, picked
+from ..spaces import keys, moving
+from ..spaces.values import MOVED_VALUES, Pattern
 from .test_take import INDEXED, INDICES, index_array
 
 BOUNDED = ["integers", "slices", "negative-steps", "stop-before-first", "dtype"]
 BASIC = [*BOUNDED, "index-objects", "ellipsis", "zero-dimensional"]
 MASKS = ["masks", "zero-dimensional-masks", "empty-masks", "dtype"]
 REFUSALS = ["two-ellipses", "too-many-indices", "too-few-indices", "mask-rank", "mask-shape"]
-READ, WRITTEN = replace(INDEXED, shape=api.SHAPES), replace(INDEXED, shape=api.SHAPES, writable=True)
+READ, WRITTEN = replace(INDEXED, shape=SHAPES), replace(INDEXED, shape=SHAPES, writable=True)
 KEY: dict[str, Any] = {"axis": keys.KEY_AXES, "part": keys.PARTS, "others": keys.OTHERS}
-NARROWER = api.partner_dtypes(lambda run, a, b: b != a == run.spec.promote(a, b))
-MASK = api.arrays(api.dtypes("bool"), keys.MASK_SHAPES, keys.MASK_VALUES)
-TELLING_MASKS = keys.MASK_SHAPES.without(*keys.MASK_SHAPES.masking)
+NARROWER = partner_dtypes(lambda run, a, b: b != a == run.spec.promote(a, b))
+MASK = arrays(dtypes("bool"), keys.MASK_SHAPES, keys.MASK_VALUES)
+TELLING_MASKS = keys.MASK_SHAPES.without(*keys.MASK_SHAPES.degenerate)
 
 
-def _holds(want: api.Data, clause: str) -> dict[str, api.Expectation]:
-    return {clause: AllOf(api.HasShape(want.shape), Equals(want)), "dtype": HasDtype(api.dtype_name(want))}
+def _holds(want: Data, clause: str) -> dict[str, Expectation]:
+    return {clause: AllOf(HasShape(want.shape), Equals(want)), "dtype": HasDtype(dtype_name(want))}
 
 
 def _read(x: Array, key: Any) -> Case:
     want = np.array(x.data.reshape(-1)[picked(x.shape, key)])
     expect = _holds(want, clause_of(x.shape, key))
     if want.ndim == 0:
-        expect["no-numpy-scalars"] = Holds("not isinstance(out, np.generic)", "type(out)")
+        expect["no-numpy-scalars"] = HasType("not isinstance(out, np.generic)", "type(out)")
     return Case(Call("__getitem__", x, keys.spelled(key)), expect, (x.dtype,))
 
 
@@ -58,10 +66,10 @@ def _written(x: Array, key: Any, value: Any, clause: str | None = None) -> Case:
     return Case(call, _holds(want, clause or clause_of(x.shape, key)), [*dict.fromkeys(names)])
 
 
-def _new_values(x: Array, key: Any, values: api.Pattern = moving.DISTINCT) -> Array:
+def _new_values(x: Array, key: Any, values: Pattern = moving.DISTINCT) -> Array:
     """Values of the selection's shape that differ from those which they replace."""
     old = x.data.reshape(-1)[picked(x.shape, key)]
-    return Array(np.array(~old)) if x.dtype == "bool" else api.filled(x.dtype, old.shape, values, seed=4)
+    return Array(np.array(~old)) if x.dtype == "bool" else filled(x.dtype, old.shape, values, seed=4)
 
 
 @check("__getitem__", clauses=[*BASIC, "newaxis", "no-numpy-scalars"])
@@ -71,7 +79,7 @@ def test_getitem(run: Run, x: Array, axis: int | None, part: Any, others: str, n
 
 
 @check("__setitem__", clauses=BASIC)
-@over(x=WRITTEN, **KEY, new=api.MOVED_VALUES, view=keys.operand_layouts)
+@over(x=WRITTEN, **KEY, new=MOVED_VALUES, view=keys.operand_layouts)
 def test_setitem(run: Run, x: Array, axis: int | None, part: Any, others: str, new: Any, view: str) -> Case:
     key = keys.basic_key(x.shape, others, axis, part)
     return _written(x, key, _new_values(x, key, new).viewed(view))
@@ -101,7 +109,7 @@ def test_mask_is_written(run: Run, x: Array, mask: Array) -> Case:
 @over(
     x=moving.few_arrays("matrix", "rank 3", "long", "past 32", "past 2**16", views=True),
     mask=replace(MASK, shape=TELLING_MASKS, layouts=["plain", "transposed"]),
-    form=api.choice({"whole": slice(None), "one for all": 0}, role="shape"),
+    form=choice({"whole": slice(None), "one for all": 0}, role="shape"),
 )
 def test_values_are_written_by_mask(run: Run, x: Array, mask: Array, form: Any) -> Case:
     new = _new_values(x, mask).data
@@ -151,24 +159,24 @@ def test_assigned_value_is_converted(run: Run, x: Array, others: str, value: com
 @over(
     x=moving.few_arrays("rank 3", "empty inner axis", "square past 2**16", views=True),
     others=keys.OTHERS.only("whole", "slices", "inner ellipsis", "reversed"),
-    form=api.choice(["column", "0-d", "row", "one element"]),
+    form=choice(["column", "0-d", "row", "one element"]),
 )
 def test_assigned_value_is_broadcast(run: Run, x: Array, others: str, form: str) -> Case:
     key = keys.basic_key(x.shape, others)
-    shape = api.PARTNER_SHAPES.fitting({"shape": picked(x.shape, key).shape}).get(form, ())
-    return _written(x, key, api.filled(x.dtype, shape, moving.DISTINCT, seed=4), "broadcasting")
+    shape = PARTNER_SHAPES.fitting({"shape": picked(x.shape, key).shape}).get(form, ())
+    return _written(x, key, filled(x.dtype, shape, moving.DISTINCT, seed=4), "broadcasting")
 
 
 @check("__setitem__", clauses=["promotion", "dtype"])
 @over(x=moving.few_arrays("matrix", "0-d", "long"), source=moving.if_defined("promotion", NARROWER))
 def test_assigned_value_is_promoted(run: Run, x: Array, source: str) -> Case:
     return _written(
-        x, keys.basic_key(x.shape, "whole"), api.filled(source, x.shape, moving.EXTREMES), "promotion"
+        x, keys.basic_key(x.shape, "whole"), filled(source, x.shape, moving.EXTREMES), "promotion"
     )
 
 
 @check("__setitem__", clauses=["keeps-shape"], implicit=False)
 @over(x=moving.few_arrays("matrix", "one element", "0-d", dtype=moving.last_real))
 def test_assignment_keeps_the_shape(run: Run, x: Array) -> Case:
-    value = api.filled(x.dtype, {(): (1,), (1,): (5,)}.get(x.shape, (2, *x.shape)), moving.DISTINCT)
-    return Case(Call("__setitem__", x, ..., value), {"keeps-shape": Raises(unless=api.HasShape(x.shape))})
+    value = filled(x.dtype, {(): (1,), (1,): (5,)}.get(x.shape, (2, *x.shape)), moving.DISTINCT)
+    return Case(Call("__setitem__", x, ..., value), {"keeps-shape": Raises(unless=HasShape(x.shape))})

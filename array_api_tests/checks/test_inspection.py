@@ -2,25 +2,28 @@
 
 from typing import Any
 
-from ..api import INFO, AllOf, Blocked, Call, Case, Code, Expectation, Holds, Obeys, Place, Run, check, dt
+from ..api import AllOf, Call, Case, Code, Holds, Obeys, Run, check, dt
+from ..errors import Blocked
+from ..expectations.basic import Expectation, HasType
+from ..target.library import INFO, Device
 from .witnesses import made, share_a_device
 
-IS_DICT = Holds("isinstance(out, dict)", "type(out)")
+IS_DICT = HasType("isinstance(out, dict)", "type(out)")
 
 
 def _rule(rule: Any, **values: Any) -> Obeys:
     return Obeys(rule, of=["out", "xp"], raw=True, **values)
 
 
-def _ways_to_name(run: Run) -> list[tuple[Place, dict[str, Code | None]]]:
+def _ways_to_name(run: Run) -> list[tuple[Device, dict[str, Code | None]]]:
     """Each device, with the keywords that ask about it."""
-    current = run.place if run.target.adapter.use_device else run.target.default_place
-    ways: list[tuple[Place, dict[str, Code | None]]] = [(current, {}), (current, {"device": None})]
-    return ways + [(place, {"device": place.argument}) for place in run.target.places if place.source]
+    current = run.device if run.target.adapter.use_device else run.target.default_device
+    ways: list[tuple[Device, dict[str, Code | None]]] = [(current, {}), (current, {"device": None})]
+    return ways + [(device, {"device": device.argument}) for device in run.target.devices if device.source]
 
 
 def _needs_device_attribute(run: Run) -> None:
-    if run.target.default_place.reported is None:
+    if run.target.default_device.reported is None:
         raise Blocked("device", "is missing or does not tell where an array is")
 
 
@@ -49,7 +52,7 @@ def reaches_max_dimensions(capabilities: Any, xp: Any) -> str | None:
 
 @check("info.capabilities", clauses=["flags", "max-dimensions"], implicit=False)
 def test_capabilities(run: Run) -> None:
-    flags = [Holds(f"isinstance(out.get({flag!r}), bool)") for flag in run.api.facts["flags"]]
+    flags = [HasType(f"isinstance(out.get({flag!r}), bool)") for flag in run.api.facts["flags"]]
     expect = {"flags": AllOf(IS_DICT, *flags), "max-dimensions": _rule(reaches_max_dimensions)}
     run.verify(Case(Call(run.api.name), expect))
 
@@ -64,7 +67,7 @@ def is_the_default_device(device: Any, xp: Any) -> str | None:
 def test_default_device_is_true(run: Run) -> None:
     _needs_device_attribute(run)
     _needs_device_keyword(run)
-    if run.place.source and run.target.adapter.use_device:
+    if run.device.source and run.target.adapter.use_device:
         run.skip("the chosen device is the current one only during a call")
     else:
         run.verify(Case(Call(run.api.name), {"values": _rule(is_the_default_device)}))
@@ -84,7 +87,7 @@ def include_the_default(devices: Any, xp: Any) -> str | None:
 @check("info.devices", clauses=["container", "usable", "has-default"], implicit=False)
 def test_devices(run: Run) -> None:
     call = Call(run.api.name)
-    container = Holds(f"isinstance(out, {run.api.facts['container']})", "type(out)")
+    container = HasType(f"isinstance(out, {run.api.facts['container']})", "type(out)")
     run.verify(Case(call, {"container": container}))
     _needs_device_keyword(run)
     run.verify(Case(call, {"usable": _rule(are_usable)}))
@@ -100,19 +103,19 @@ def test_default_dtypes(run: Run) -> None:
         tests = [f"out[{kind!r}] == xp.{dtype}" for dtype in dtypes if run.target.knows(dtype)]
         return Holds(f"{kind!r} in out and ({' or '.join(tests) or False})")
 
-    for place, keywords in _ways_to_name(run):
+    for device, keywords in _ways_to_name(run):
         call = Call(run.api.name, **keywords)
         for kind, allowed in dt.DEFAULTS.items():
             if all(map(run.is_skipped, allowed)):
                 continue
             expect: dict[str, Expectation] = {"keys": AllOf(IS_DICT, is_one_of(kind, allowed))}
             # This is a vote among the inspection function and two functions that use the default.
-            if chosen := run.target.default_dtype(kind, place):
+            if chosen := run.target.default_dtype(kind, device):
                 expect["values"] = is_one_of(kind, [chosen])
-                real = run.target.default_dtype("real floating", place)
+                real = run.target.default_dtype("real floating", device)
                 if kind == "complex floating" and real:
                     expect["matching-precision"] = is_one_of(kind, [dt.complex_of(real)])
-            if kind == "indexing" and "int64" in place.dtypes and run.target.ask("np.intp(0).nbytes") == 8:
+            if kind == "indexing" and "int64" in device.dtypes and run.target.ask("np.intp(0).nbytes") == 8:
                 expect["wide-indices"] = is_one_of(kind, ["int64"])
             run.verify(Case(call, expect, [chosen or allowed[0]]))
 
@@ -151,7 +154,7 @@ def test_dtypes(run: Run) -> None:
     names = run.spec.dtypes("all")
     sample = run.target.ask(run.target.transfer.dtype_source(run.dtypes()[0]))
     tells_dtypes = run.target.ask("any(x.dtype == d for x in made(xp, dtype=d))", made=made, d=sample)
-    for place, keywords in _ways_to_name(run):
+    for device, keywords in _ways_to_name(run):
         for kind in ({}, {"kind": None}):
             rule = _rule(are_named_dtypes, names=names)
             run.verify(Case(Call(run.api.name, **keywords, **kind), {"values": AllOf(IS_DICT, rule)}))
@@ -159,9 +162,9 @@ def test_dtypes(run: Run) -> None:
             raise Blocked("dtype", "is wrong for a new array")
         call = Call(run.api.name, **keywords, kind=None)
         for dtype in [name for name in names if not run.is_skipped(name)]:
-            parts = {"of": ["out", "xp", place.source or "None"], "raw": True, "dtype": dtype}
+            parts = {"of": ["out", "xp", device.source or "None"], "raw": True, "dtype": dtype}
             expect = {"only-supported": Obeys(can_be_made, **parts)}  # type: ignore[arg-type]
-            if place.holds_data:  # where nothing is computed, anything seems to work
+            if device.holds_data:  # where nothing is computed, anything seems to work
                 expect["all-supported"] = Obeys(is_listed_if_it_works, **parts)  # type: ignore[arg-type]
             run.verify(Case(call, expect, [dtype]))
 
@@ -170,8 +173,8 @@ def test_dtypes(run: Run) -> None:
 def test_dtypes_of_a_kind(run: Run) -> None:
     unions = [("bool",), ("real floating", "signed integer"), ("integral", "unsigned integer", "bool")]
     unions += [("signed integer", "integral")]
-    for place, keywords in _ways_to_name(run):
-        everything = f"{INFO}.dtypes(device={place.source}, kind=None)"
+    for device, keywords in _ways_to_name(run):
+        everything = f"{INFO}.dtypes(device={device.source}, kind=None)"
         for kind in [*run.spec.facts["dtype-kinds"], *unions]:
             members = run.spec.dtypes(*([kind] if isinstance(kind, str) else kind))
             narrowed = Holds(f"set(out) == set({everything}) & set({members})", "list(out)")

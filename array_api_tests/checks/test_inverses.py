@@ -13,33 +13,30 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
     Equals,
     HasDtype,
     HasShape,
-    Kind,
-    Known,
     Near,
     Obeys,
     Run,
-    Shape,
     arrays,
     check,
     choice,
-    contractions,
-    cycled,
     dt,
     filled,
-    general,
     keyword,
     over,
     swept,
 )
-from ..api import matrices as space
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import cycled
+from ..inputs.matrices import Factored, Kind, general
 from ..oracle import residuals
 from ..oracle.products import identity, largest, product
+from ..spaces import contractions
+from ..spaces import matrices as space
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case, named_tuple
-from .numerics import GRADED, Expect, near, obeying, together, typed
+from .numerics import GRADED, ByClause, near, obeying, together, typed
 
 DROPPING = ["linalg.pinv", "linalg.matrix_rank"]
 ORDINATE_VALUES = swept(MODERATE_VALUES.only("distinct", "mostly zero", "small"), name="x2_magnitude")
@@ -49,7 +46,7 @@ POWERS = choice([3, -1, 0, 1, -2, 2, 6, 4, -5, 8, 11], st.integers(-8, 12))
 CUTS = np.array([0.625, 0.125, 0.875, 0.375, 0.625])
 
 
-def _near_matrices(want: Data, x: Array, kind: Kind, steps: int = 1, least: Any = 0) -> Expect:
+def _near_matrices(want: Data, x: Array, kind: Kind, steps: int = 1, least: Any = 0) -> ByClause:
     grades = limits_for(x, kind, steps * kind.condition(x.dtype))
     want = want if dt.is_complex(x.dtype) else want.real
     return near(want, largest(want) + least, grades) | typed(x.dtype, want.shape)
@@ -67,7 +64,7 @@ def test_inv(run: Run, x: Array, kind: Kind) -> Case:
     return matrix_case(run, Call(run.api.name, known.x), kind, _near_matrices(known.inverse(), x, kind))
 
 
-def _solution(a: Array, b: Array, like: Array, kind: Kind) -> Expect:
+def _solution(a: Array, b: Array, like: Array, kind: Kind) -> ByClause:
     stack = (np.zeros(a.shape[:-2]) + np.zeros(b.shape[:-2])).shape
     given = {name: x.data.astype(dt.worked_in(x.dtype)) for name, x in (("a", a), ("b", b))}
     expect = obeying(residuals.solves, ["out"], limits_for(like, kind), **given)
@@ -159,7 +156,7 @@ def test_tolerance(run: Run, x: Array, kind: Kind, **options: Any) -> Case:
     return _dropping(run, x, kind, options, "default-rtol" if rtol is None else "rtol")
 
 
-def _determinant(known: Known) -> tuple[Data, Data]:
+def _determinant(known: Factored) -> tuple[Data, Data]:
     """The determinant, and the scale of its error: its own, or if it is zero, that of the matrix."""
     size = known.spectrum.prod(-1)
     bound = known.spectrum.max(-1, initial=0) ** known.spectrum.shape[-1]
@@ -210,7 +207,7 @@ def test_slogdet_of_singular_matrices(run: Run, x: Array, structure: str) -> Cas
     known = general(kind := Kind(structure, "deficient"), x)
     want, scale = _determinant(known)
     limit = scale * limits_for(x, kind)["values"]
-    expect: Expect = {
+    expect: ByClause = {
         "gives-determinant": Obeys(residuals.is_determinant, ["out[0]", "out[1]"], want=want, limit=limit)
     }
     if (

@@ -5,33 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from .. import api
 from ..api import (
+    OMITTED,
+    PARTNER_SHAPES,
+    SHAPES,
     AllOf,
     Array,
     Call,
     Case,
+    Equals,
+    HasDtype,
+    HasShape,
     Holds,
     IfAccepted,
     Raises,
     Run,
-    Shape,
     axes,
     check,
     choice,
-    keys,
+    exactly,
+    file_under,
+    filled,
     keyword,
-    moving,
     over,
 )
+from ..expectations.basic import HasType
+from ..inputs.arrays import Data, Shape, dtype_name
+from ..inputs.data import cycled
+from ..inputs.lanes import Axis, lanes_shape, with_side
 from ..oracle import movement
+from ..spaces import contractions, keys, moving
+from ..spaces.factors import Factor
+from ..spaces.values import Pattern
 from .reducing import USUAL
 
 # How many of the arguments after the array are passed by position.
 POSITIONAL = choice({"by position": 1, "by name": 0})
 
 
-def _empty(*parts: Array | api.Data) -> str | None:
+def _empty(*parts: Array | Data) -> str | None:
     return "empty" if any(0 in each.shape for each in parts) else None
 
 
@@ -40,7 +52,7 @@ def _moved(run: Run, x: Array, positional: int, clause: str | None = None, **arg
     want = getattr(movement, run.api.name)(x.data, **on_host)
     no_axes = "no-axes" if () in (arguments.get("axis"), arguments.get("source")) else None
     args = [arguments.pop(name) for name in list(arguments)[:positional]]
-    expect = api.file_under(clause or no_axes or _empty(x, want), api.exactly(want))
+    expect = file_under(clause or no_axes or _empty(x, want), exactly(want))
     return Case(Call(run.api.name, x, *args, **arguments), expect)
 
 
@@ -52,7 +64,7 @@ def test_broadcast_to(run: Run, x: Array, target: Shape, passed: int) -> Case:
 
 @check("expand_dims", clauses=[*USUAL, "several-axes", "positional-axis"])
 @over(x=moving.VIEWED, axis=moving.NEW_AXES, passed=POSITIONAL.only("by name", "by position"))
-def test_expand_dims(run: Run, x: Array, axis: api.Axis, passed: int) -> Case:
+def test_expand_dims(run: Run, x: Array, axis: Axis, passed: int) -> Case:
     clause = "several-axes" if isinstance(axis, tuple) else "positional-axis" if passed else None
     return _moved(run, x, passed, clause, axis=axis)
 
@@ -124,26 +136,26 @@ def test_repeat(run: Run, x: Array, repeats: int, **options: Any) -> Case:
 def test_repeats_from_an_array(
     run: Run, x: Array, counter: str, counts: Any, view: str, **options: Any
 ) -> Case:
-    length = api.lanes_shape(x.shape, options.get("axis"))[1] if counts[1:] else 1
-    repeats = Array(api.cycled(np.array(counts, counter), (length,))).viewed(view)
+    length = lanes_shape(x.shape, options.get("axis"))[1] if counts[1:] else 1
+    repeats = Array(cycled(np.array(counts, counter), (length,))).viewed(view)
     return _moved(run, x, 1, "array-repeats", repeats=repeats, **options)
 
 
 def _joined(run: Run, parts: list[Array], sequence: type = list, **options: Any) -> Case:
     names, axis, rank = dict.fromkeys(x.dtype for x in parts), options.get("axis", 0), len(parts[0].shape)
     dtype = run.spec.promote(*names)
-    expect = api.exactly(getattr(movement, run.api.name)([x.data.astype(dtype) for x in parts], **options))
+    expect = exactly(getattr(movement, run.api.name)([x.data.astype(dtype) for x in parts], **options))
     call = Call(run.api.name, sequence(parts), **options)
     if run.api.name == "stack" and not -rank <= axis < rank:
         return Case(call, {"outermost-axis": IfAccepted(AllOf(*expect.values()))})
     clause = "promotion" if len(names) > 1 else "flattened" if axis is None else _empty(*parts)
-    return Case(call, api.file_under(clause, expect))
+    return Case(call, file_under(clause, expect))
 
 
-def _operands(x: Array, values: api.Pattern, shapes: list[Shape], places: Shape) -> list[Array]:
+def _operands(x: Array, values: Pattern, shapes: list[Shape], places: Shape) -> list[Array]:
     """x, and at the other places arrays of these shapes, of which the second is contiguous."""
     layouts = [x.layout, "plain", x.layout]
-    made = {p: api.filled(x.dtype, shapes[p - 1], values, layouts[p - 1], seed=p) for p in set(places) - {0}}
+    made = {p: filled(x.dtype, shapes[p - 1], values, layouts[p - 1], seed=p) for p in set(places) - {0}}
     return [made.get(place, x) for place in places]
 
 
@@ -157,24 +169,22 @@ def _operands(x: Array, values: api.Pattern, shapes: list[Shape], places: Shape)
     sides=choice({"uneven": (2, 1, 3), "equal": (), "some empty": (0, 2, 0)}),
 )
 def test_concat(
-    run: Run, x: Array, values: api.Pattern, operands: Shape, kind: type, sides: Shape, **options: Any
+    run: Run, x: Array, values: Pattern, operands: Shape, kind: type, sides: Shape, **options: Any
 ) -> Case:
-    shapes = [api.with_side(x.shape, options.get("axis") or 0, side) for side in sides if x.shape]
+    shapes = [with_side(x.shape, options.get("axis") or 0, side) for side in sides if x.shape]
     return _joined(run, _operands(x, values, shapes or [x.shape] * 3, operands), kind, **options)
 
 
 @check("stack", clauses=[*USUAL, "outermost-axis"])
 @over(x=moving.MOVED, operands=moving.OPERANDS, kind=moving.SEQUENCES, axis=keyword(axes(added=1)))
-def test_stack(run: Run, x: Array, values: api.Pattern, operands: Shape, kind: type, **options: Any) -> Case:
+def test_stack(run: Run, x: Array, values: Pattern, operands: Shape, kind: type, **options: Any) -> Case:
     return _joined(run, _operands(x, values, [x.shape] * 3, operands), kind, **options)
 
 
 @check(["concat", "stack"], clauses=["promotion"])
 @over(
-    pair=api.contractions.pairs_of_dtypes(
-        lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()
-    ),
-    shape=replace(api.SHAPES.only("matrix", "0-d", "long"), draw=None),
+    pair=contractions.pairs_of_dtypes(lambda run, a, b: a != b and run.spec.promote(a, b) in run.dtypes()),
+    shape=replace(SHAPES.only("matrix", "0-d", "long"), draw=None),
     emptied=choice([None, 0, 1]),
     axis=keyword({"negative last": -1}),
 )
@@ -182,7 +192,7 @@ def test_joining_promotes(
     run: Run, pair: tuple[str, str], shape: Shape, emptied: int | None, **axis: Any
 ) -> Case | None:
     """The dtype of an empty array counts, and so does that of a 0-d one."""
-    parts = [api.filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate(pair)]
+    parts = [filled(name, shape, moving.EXTREMES, seed=i) for i, name in enumerate(pair)]
     if run.api.name == "concat" and shape and emptied is not None:
         parts[emptied] = Array(parts[emptied].data[..., :0] if axis else parts[emptied].data[:0])
     if shape:
@@ -196,27 +206,27 @@ def test_joining_promotes(
     before=choice([0, 32]),
 )
 def test_third_array_promotes(run: Run, group: tuple[str, ...], before: int) -> Case:
-    parts = [api.filled(name, (4, 6), moving.DISTINCT, seed=i) for i, name in enumerate(group)]
+    parts = [filled(name, (4, 6), moving.DISTINCT, seed=i) for i, name in enumerate(group)]
     return _joined(run, parts[:1] * before + parts, axis=-1)
 
 
-def _in_sequence(run: Run, call: Call, parts: list[api.Data], clause: str | None) -> Case:
+def _in_sequence(run: Run, call: Call, parts: list[Data], clause: str | None) -> Case:
     each = [(f"out[{index}]", part) for index, part in enumerate(parts)]
     count = Holds(f"len(out) == {len(parts)}", "len(out)")
     expect = {
-        "values": AllOf(count, *(api.Equals(part, of) for of, part in each)),
-        "dtype": AllOf(*(api.HasDtype(api.dtype_name(part), of) for of, part in each)),
-        "shape": AllOf(count, *(api.HasShape(part.shape, of) for of, part in each)),
-        "container": Holds(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
+        "values": AllOf(count, *(Equals(part, of) for of, part in each)),
+        "dtype": AllOf(*(HasDtype(dtype_name(part), of) for of, part in each)),
+        "shape": AllOf(count, *(HasShape(part.shape, of) for of, part in each)),
+        "container": HasType(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
     }
     # A wrong container is one fault, which other clauses do not repeat.
     if run.api.name == "broadcast_arrays" and (clause or len({part.dtype for part in parts}) > 1):
         del expect["container"]
-    return Case(call, api.file_under(clause, expect))
+    return Case(call, file_under(clause, expect))
 
 
 def _gives_few_slices(shape: Shape, axis: Any) -> bool:
-    return bool(shape) and shape[0 if axis is api.OMITTED else axis] <= 128
+    return bool(shape) and shape[0 if axis is OMITTED else axis] <= 128
 
 
 @check("unstack", clauses=[*USUAL, "container"])
@@ -236,26 +246,26 @@ def _others(shape: Shape, partner: Shape) -> list[Shape]:
 
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
-@over(x=moving.VIEWED, partner=api.PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
-def test_broadcast_arrays(run: Run, x: Array, values: api.Pattern, partner: Shape, operands: Shape) -> Case:
+@over(x=moving.VIEWED, partner=PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
+def test_broadcast_arrays(run: Run, x: Array, values: Pattern, partner: Shape, operands: Shape) -> Case:
     return _broadcast(run, _operands(x, values, _others(x.shape, partner), operands))
 
 
 @check("broadcast_arrays", clauses=["values", "dtype", "shape"])
 @over(
-    pair=api.contractions.pairs_of_dtypes(lambda run, a, b: a != b),
+    pair=contractions.pairs_of_dtypes(lambda run, a, b: a != b),
     others=choice({"a row": [(4,)], "a row and 0-d": [(4,), ()]}),
 )
 def test_broadcast_arrays_keep_their_dtypes(run: Run, pair: tuple[str, str], others: list[Shape]) -> Case:
     parts = zip([pair[0], pair[1], pair[1]], [(2, 3, 1), *others], strict=False)
-    return _broadcast(run, [api.filled(dtype, shape, moving.DISTINCT) for dtype, shape in parts])
+    return _broadcast(run, [filled(dtype, shape, moving.DISTINCT) for dtype, shape in parts])
 
 
 @check("broadcast_shapes", clauses=["values", "no-shapes"])
-@over(shape=moving.VIEW_SHAPES, partner=api.PARTNER_SHAPES, operands=moving.OPERANDS.plus({"none": ()}))
+@over(shape=moving.VIEW_SHAPES, partner=PARTNER_SHAPES, operands=moving.OPERANDS.plus({"none": ()}))
 def test_broadcast_shapes(run: Run, shape: Shape, partner: Shape, operands: Shape) -> Case:
     shapes = [[shape, *_others(shape, partner)][place] for place in operands]
-    right = Holds(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
+    right = HasType(f"isinstance(out, tuple) and out == {movement.broadcast_shapes(*shapes)}")
     return Case(Call("broadcast_shapes", *shapes), {"values" if shapes else "no-shapes": right})
 
 
@@ -263,18 +273,18 @@ def test_broadcast_shapes(run: Run, shape: Shape, partner: Shape, operands: Shap
 @over(shapes=choice({"unknown first": [(None, 1), (1, 4)], "unknown second": [(1, 4), (None, 1)]}))
 def test_unknown_sides_are_carried_along(run: Run, shapes: list[Any]) -> Case:
     """A library may refuse None, or write an unknown side in its own way."""
-    carried = Holds("len(out) == 2 and not isinstance(out[0], int) and out[1] == 4")
+    carried = HasType("len(out) == 2 and not isinstance(out[0], int) and out[1] == 4")
     return Case(Call("broadcast_shapes", *shapes), {"unknown-sides": IfAccepted(carried)})
 
 
-def _clashes(run: Run) -> api.Factor:
+def _clashes(run: Run) -> Factor:
     return moving.UNREACHABLE_TARGETS if run.api.name == "broadcast_to" else moving.CLASHING_SHAPES
 
 
 @check(["broadcast_arrays", "broadcast_shapes", "broadcast_to", "where"], clauses=["incompatible"])
 @over(dtype=moving.first_float, shapes=_clashes)
 def test_incompatible_shapes_are_refused(run: Run, dtype: str, shapes: list[Shape]) -> Case:
-    name, (a, b) = run.api.name, (api.filled(dtype, shape, moving.DISTINCT) for shape in shapes)
+    name, (a, b) = run.api.name, (filled(dtype, shape, moving.DISTINCT) for shape in shapes)
     if name == "broadcast_shapes":
         return Case(Call(name, (1,), *shapes), {"incompatible": Raises(ValueError)})
     args = {"broadcast_to": (a, b.shape), "where": (Array(np.array(True)), a, b)}.get(name, (a, b))
@@ -283,7 +293,7 @@ def test_incompatible_shapes_are_refused(run: Run, dtype: str, shapes: list[Shap
 
 @check("squeeze", clauses=["not-singleton"])
 @over(x=moving.few_arrays("axis of one", dtype=moving.first_float), axis=choice([0, -2, (0,), (1, 0)]))
-def test_squeeze_refuses_a_longer_axis(run: Run, x: Array, axis: api.Axis) -> Case:
+def test_squeeze_refuses_a_longer_axis(run: Run, x: Array, axis: Axis) -> Case:
     return Case(Call("squeeze", x, axis=axis), {"not-singleton": Raises(ValueError)})
 
 

@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, Factor, Holds, Inapplicable, Place, Raises, Run, check, choice, over
+from ..api import Array, Call, Case, Holds, Raises, Run, check, choice, over
+from ..errors import Inapplicable
+from ..spaces.factors import Factor
+from ..target.library import Device
 
 _MATRIX = np.array([[2, 1, 1], [1, 2, 1], [1, 1, 2]])
 _PARTNERS = choice({"matrix": _MATRIX, "0-d": np.array(2)}, role="shape")
@@ -14,14 +17,14 @@ _MATRIX_PARTNER = _PARTNERS.only("matrix")
 Maker = Callable[..., Array]
 
 
-def _usable(place: Place) -> bool:
+def _usable(device: Device) -> bool:
     """Only a device that is named: an array that the library placed may be free to follow its partner."""
-    return bool(place.source and place.reported and place.holds_data and place.dtypes)
+    return bool(device.source and device.reported and device.holds_data and device.dtypes)
 
 
-def _two_devices(run: Run) -> tuple[Place, Place]:
-    places = sorted(run.target.places, key=lambda place: place is not run.place)
-    for home in (place for place in places if _usable(place)):
+def _two_devices(run: Run) -> tuple[Device, Device]:
+    devices = sorted(run.target.devices, key=lambda device: device is not run.device)
+    for home in (device for device in devices if _usable(device)):
         for away in run.target.others(home):
             if _usable(away):
                 return home, away

@@ -14,24 +14,21 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
-    Kind,
-    Pattern,
     Run,
-    Shape,
     arrays,
     check,
     dt,
     flag,
-    general,
     keyword,
     over,
-    small,
-    summands,
     swept,
-    to_lanes,
 )
-from ..api import matrices as space
+from ..inputs import summands
+from ..inputs.arrays import Data, Shape
+from ..inputs.lanes import to_lanes
+from ..inputs.matrices import Kind, general
+from ..spaces import matrices as space
+from ..spaces.values import Pattern, small
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case
 from .numerics import GRADED, limits, near, typed, under
 from .reducing import REDUCTION, arranged, special_clause

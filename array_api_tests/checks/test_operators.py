@@ -10,24 +10,24 @@ from ..api import (
     Array,
     Call,
     Case,
-    Factor,
     HasDtype,
     HasShape,
-    Inapplicable,
     MayDecline,
     Obeys,
     Raises,
     Run,
-    Shape,
-    Unreadable,
     check,
     choice,
     dt,
     over,
 )
-from ..api import arrangements as arr
-from ..api import operands as op
+from ..errors import Inapplicable
+from ..inputs import arrangements as arr
+from ..inputs.arrays import Shape
 from ..oracle import tables
+from ..spaces import operands as op
+from ..spaces.factors import Factor
+from ..target.outcome import Unreadable
 from .elementwise_cases import case_of, cycling, forms, is_binary, spelling
 from .numerics import GRADED
 

@@ -12,25 +12,24 @@ from ..api import (
     Array,
     Call,
     Case,
-    Data,
     Equals,
-    Expectation,
     HasDtype,
     HasShape,
-    Inapplicable,
     MayDecline,
     Near,
     Run,
-    Shape,
-    Unreadable,
     check,
     choice,
     dt,
-    dtype_factor,
     over,
-    scattered,
 )
+from ..errors import Inapplicable
+from ..expectations.basic import Expectation
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import scattered
 from ..oracle.products import product
+from ..spaces.declaring import dtype_factor
+from ..target.outcome import Unreadable
 
 # The target and the operand, as views of one array.
 _VIEWS = {

@@ -5,29 +5,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..api import (
-    OMITTED,
-    Array,
-    Call,
-    Case,
-    Factor,
-    Obeys,
-    Pattern,
-    Raises,
-    Run,
-    check,
-    choice,
-    dt,
-    dtype_factor,
-    dtypes,
-    filled,
-    magnitudes,
-    matrices,
-    over,
-    summands,
-)
-from ..api import contractions as space
+from ..api import OMITTED, Array, Call, Case, Obeys, Raises, Run, check, choice, dt, dtypes, filled, over
+from ..inputs import summands
 from ..oracle import products
+from ..spaces import contractions as space
+from ..spaces import magnitudes, matrices
+from ..spaces.declaring import dtype_factor
+from ..spaces.factors import Factor
+from ..spaces.values import Pattern
 from .numerics import GRADED, sums, under
 
 PRODUCTS = {
@@ -39,7 +24,7 @@ PRODUCTS = {
 }
 OWN_CLAUSES = ["negative-axes", "nonnegative-axis", "broadcasting"]
 # A reflected method may pass its turn, and Python then asks the other operand.
-REFLECTED = "out = {api}({rest})\n{1} @ {0} if out is NotImplemented else out"
+REFLECTED = "tried = {api}({rest})\n{1} @ {0} if tried is NotImplemented else tried"
 
 
 def _call(run: Run, x1: Array, x2: Array, options: dict[str, Any]) -> Call:
@@ -54,7 +39,7 @@ def _axis_clause(axis: Any, product: str) -> str | None:
     return "nonnegative-axis" if axis is not OMITTED and axis >= 0 else None
 
 
-def _form_clause(form: space.Form) -> str | None:
+def _form_clause(form: space.Subscripts) -> str | None:
     return "broadcasting" if form.product == "cross" and form.first != form.second else None
 
 
@@ -66,7 +51,7 @@ def _defined(product: str, *clauses: str) -> tuple[Factor, Factor]:
 
 
 def _product(
-    run: Run, x1: Array, x2: Array, form: space.Form, options: dict[str, Any], clause: str | None = None
+    run: Run, x1: Array, x2: Array, form: space.Subscripts, options: dict[str, Any], clause: str | None = None
 ) -> Case:
     axis, dtype = next(iter(options.values()), OMITTED), run.spec.promote(x1.dtype, x2.dtype)
     letters, is_cross = space.subscripts(form, axis), form.product == "cross"
@@ -99,7 +84,7 @@ def _product(
     **space.OPERANDS,
 )
 def test_product(
-    run: Run, dtype: str, form: space.Form, sizes: space.Sizes, same: bool, values: Pattern, kind: str,
+    run: Run, dtype: str, form: space.Subscripts, sizes: space.Sizes, same: bool, values: Pattern, kind: str,
     layout: str, x2_values: Pattern, x2_kind: str, x2_layout: str, **options: Any,
 ) -> Case:  # fmt: skip
     first, second = space.shapes(form, next(iter(options.values()), OMITTED), sizes)
@@ -117,7 +102,7 @@ def test_product(
     return _product(run, x1, x2, form, options)
 
 
-def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, space.Form]:
+def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, space.Subscripts]:
     form = next(iter(space.FORMS[PRODUCTS[run.api.name]].fitting({}).values()))
     values = space.VALUES.fitting({})["extremes" if all(map(dt.is_integer, pair)) else "distinct"]
     x1, x2 = (filled(pair[i], space.shapes(form, OMITTED, (3, 4, 5))[i], values, seed=i) for i in (0, 1))

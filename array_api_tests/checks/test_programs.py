@@ -10,7 +10,6 @@ from ..api import (
     Case,
     DType,
     Equals,
-    Expectation,
     HasDtype,
     HasShape,
     Independent,
@@ -21,15 +20,16 @@ from ..api import (
     choice,
     dt,
     dtypes,
-    memory,
     over,
-    programs,
 )
-from ..oracle.composition import Known, is_off_grid
+from ..expectations.basic import Expectation
+from ..oracle.composition import BallArray, is_off_grid
+from ..spaces import memory
+from . import program_inputs as programs
 from .program_writer import Term, calls_in, given, term_of, written
 
 
-def _right(known: Known) -> Expectation | None:
+def _right(known: BallArray) -> Expectation | None:
     want, errors, judged = known.columns()
     is_exact = not errors.any() and not dt.is_floating(known.dtype)
     values = Equals(want, where=judged) if is_exact else Near(want * 1.0, errors, where=judged)
@@ -53,10 +53,10 @@ def _case(run: Run, term: Term | None) -> Case | None:
     if term is None or not isinstance(term.call, Call) or not (right := _right(term.known)):
         return None
 
-    def calls(*_: object) -> Iterator[Case]:
+    def calls() -> Iterator[Case]:
         return filter(None, (_alone(run, each) for each in calls_in(term)))
 
-    return Case(term.call, {"in-programs": right}, smaller=calls)
+    return Case(term.call, {"in-programs": right}, parts=calls)
 
 
 @check(clauses=["in-programs"], implicit=False, skips={"in-programs": "no program of it has a known result"})

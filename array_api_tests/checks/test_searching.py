@@ -9,11 +9,9 @@ import numpy as np
 from ..api import (
     ELEMENT_SHAPES,
     FEW_SHAPES,
-    MOVED_VALUES,
     PARTNER_SHAPES,
     AllOf,
     Array,
-    Blocked,
     Call,
     Case,
     Equals,
@@ -23,7 +21,6 @@ from ..api import (
     Obeys,
     Raises,
     Run,
-    Unreadable,
     arrays,
     axes,
     check,
@@ -34,15 +31,18 @@ from ..api import (
     file_under,
     flag,
     keyword,
-    magnitudes,
-    orders,
     over,
     partner_dtypes,
     swept,
-    to_lanes,
 )
+from ..errors import Blocked
+from ..expectations.basic import HasType
+from ..inputs.lanes import to_lanes
 from ..oracle import ordering as oracle
 from ..oracle.reductions import results
+from ..spaces import magnitudes, orders
+from ..spaces.values import MOVED_VALUES
+from ..target.outcome import Unreadable
 from .reducing import REDUCTION, USUAL, arranged, has_an_answer, special_clause
 
 
@@ -78,7 +78,7 @@ def test_nonzero(run: Run, x: Array) -> Case:
         "values": AllOf(count, *(Equals(part, of) for of, part in parts.items())),
         "dtype": AllOf(*(HasDtype(index, of) for of in parts)),
         "shape": AllOf(count, *(HasShape(part.shape, of) for of, part in parts.items())),
-        "container": Holds(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
+        "container": HasType(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
     }
     return Case(Call("nonzero", x), file_under(special_clause(x, {}), expect))
 

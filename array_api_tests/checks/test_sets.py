@@ -11,10 +11,8 @@ from ..api import (
     Array,
     Call,
     Case,
-    Expectation,
     HasDtype,
     HasShape,
-    Holds,
     Obeys,
     Run,
     arrays,
@@ -24,11 +22,12 @@ from ..api import (
     exactly,
     file_under,
     flag,
-    orders,
     over,
     swept,
 )
+from ..expectations.basic import Expectation, HasType
 from ..oracle.ordering import are_members, describes_set, distinct_numbers, miscounts
+from ..spaces import orders
 from .reducing import USUAL, special_clause
 
 UNIQUE = ["unique_all", "unique_counts", "unique_inverse", "unique_values"]
@@ -58,7 +57,7 @@ def test_unique(run: Run, x: Array) -> Case:
     }
     if run.has("fields"):
         named = " and ".join(f"out.{name} is {part}" for name, part in parts.items())
-        expect["fields"] = Holds(
+        expect["fields"] = HasType(
             f"isinstance(out, tuple) and len(out) == {len(parts)} and {named}", "type(out)"
         )
     if run.has("counts-order"):

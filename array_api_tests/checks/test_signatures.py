@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..api import LIBRARY_ERRORS, Array, Call, Case, DType, Holds, Obeys, Raises, Run, check, parse_signature
+from ..api import Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
+from ..errors import LIBRARY_ERRORS
+from ..spec.model import parse_signature
 
 _MATRIX = np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
 _SAMPLE_DTYPES = ("float32", "int32", "bool", "complex64")
@@ -50,7 +52,7 @@ def accepts_standard_calls(function: Any, standard: Any) -> str | None:
         try:
             signature.bind(*args, **kwargs)
         except TypeError as error:
-            return f"{signature} refuses ({', '.join([*args, *(f'{name}=...' for name in kwargs)])}): {error}"
+            return f"{signature} refuses a call that the standard allows: {error}"
     kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     by_position = [p for p in signature.parameters.values() if p.kind in kinds]
     for position, (name, kind, default) in enumerate(standard):
@@ -118,7 +120,7 @@ def plainest_calls(run: Run, dtypes: Sequence[str]) -> Iterator[Call]:
                 "arrays": x if run.api.signature.startswith("(*") else [x, x],
                 "condition": Array(x.data > 0) if run.dtypes("bool") else x,
                 "indices": Array(np.zeros(x.data.shape[:1], "int64" if run.dtypes("int64") else "int32")),
-                "device": run.place.argument,
+                "device": run.device.argument,
                 "key": ...,
                 "kind": "bool",
                 "axes": tuple(range(x.data.ndim)),

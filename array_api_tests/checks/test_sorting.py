@@ -6,7 +6,6 @@ from ..api import (
     Array,
     Call,
     Case,
-    Expectation,
     HasDtype,
     HasShape,
     Independent,
@@ -20,14 +19,15 @@ from ..api import (
     exactly,
     file_under,
     flag,
-    from_lanes,
     keyword,
-    orders,
     over,
     swept,
-    to_lanes,
 )
+from ..expectations.basic import AllOf, Expectation
+from ..inputs.lanes import from_lanes, to_lanes
 from ..oracle import ordering as oracle
+from ..results.kinds import OF_SIGN
+from ..spaces import orders
 from .reducing import USUAL, special_clause
 
 SORTS = ["argsort", "sort"]
@@ -38,6 +38,10 @@ FEW = orders.SORTED_SHAPES.only(
 IN_ORDER = orders.COMPARED_VALUES.only(
     "ascending", "descending", "constant", "nearly sorted", "falling steps"
 )
+
+
+class _OfSigns(Obeys):
+    difference = OF_SIGN
 
 
 def _order(options: dict[str, Any]) -> dict[str, Any]:
@@ -72,12 +76,16 @@ def test_short_cuts(run: Run, x: Array) -> Case:
     x=arrays(dtypes("real floating"), FEW, orders.UNORDERED_VALUES, ["plain", "strided"], along=-1), **ORDER
 )
 def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
-    rule, indexed = (oracle.sorts_values, None) if run.api.name == "sort" else (oracle.sorts_indices, x.data)
     order, stable = _order(options), options.get("stable", True)
+    if run.api.name == "sort":
+        signs = [_OfSigns(oracle.keeps_signs_of_zeros, x=x.data, axis=order["axis"])] if stable else []
+        right, indexed = AllOf(Obeys(oracle.sorts_values, x=x.data, **order), *signs), None
+    else:
+        right, indexed = AllOf(Obeys(oracle.sorts_indices, x=x.data, stable=stable, **order)), x.data
     clause = "descending" if "descending" in options else "unordered-values"
-    expect: dict[str, Expectation] = {clause: Obeys(rule, x=x.data, stable=stable, **order)}
+    expect: dict[str, Expectation] = {clause: right}
     expect["order-across-nan"] = Obeys(oracle.is_ordered_across_nan, x=indexed, **order)
-    expect |= {"stable-zeros": Obeys(oracle.keeps_zeros_in_order, x=x.data, **order)} if stable else {}
+    expect |= {"stable-zeros": _OfSigns(oracle.keeps_zeros_in_order, x=x.data, **order)} if stable else {}
     return Case(Call(run.api.name, x, **options), expect)
 
 

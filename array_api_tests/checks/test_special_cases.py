@@ -6,29 +6,21 @@ from functools import cache
 
 import numpy as np
 
-from ..api import (
-    Api,
-    Case,
-    Factor,
-    HasDtype,
-    Inapplicable,
-    Outcome,
-    Run,
-    Shape,
-    check,
-    choice,
-    cycled,
-    dt,
-    dtype_factor,
-    dtype_name,
-    over,
-)
-from ..api import arrangements as arr
-from ..api import operands as op
+from ..api import Case, HasDtype, Run, check, choice, dt, over
+from ..errors import Inapplicable
+from ..expectations.faults import Fault
+from ..inputs import arrangements as arr
+from ..inputs.arrays import Shape, dtype_name
+from ..inputs.data import cycled
 from ..oracle import tables
-from ..oracle.conditions import Rule
-from ..oracle.elementwise import Function, function_of
+from ..oracle.conditions import SpecialCase
+from ..oracle.elementwise import ElementwiseFunction, function_of
 from ..oracle.special import Members, SpecialTable, special_table
+from ..spaces import operands as op
+from ..spaces.declaring import dtype_factor
+from ..spaces.factors import Factor
+from ..spec import Api
+from ..target.outcome import Outcome
 from .elementwise_cases import LONG, Within, forms, reducer, spelling
 
 _FORMS = ("distinct arrays", "same object", "0-d second", "column and row", *op.SINGLE_FORMS[1:])
@@ -39,7 +31,7 @@ class AmongOthers(Within):
 
     judges_errors = True
 
-    def fault(self, outcome: Outcome) -> str | None:
+    def fault(self, outcome: Outcome) -> Fault | None:
         if outcome.error is not None:
             raise Inapplicable("an array of special values is refused")
         return super().fault(outcome)
@@ -94,14 +86,14 @@ def test_special_cases(
 
 
 @cache
-def _rules(function: Function) -> Factor:
+def _rules(function: ElementwiseFunction) -> Factor:
     by_kind = {kind: {r.name: r for r in function.rules if r.complex == kind} for kind in (False, True)}
     return choice(lambda dtype: by_kind[dt.is_complex(dtype)], role="values")
 
 
 @check(lambda api: "has_cases" in api.facts, clauses=lambda clause: "rule" in clause.facts, implicit=False)
 @over(dtype=_dtypes, rule=lambda run: _rules(spelling(run).function), shape=op.PROMOTION_SHAPES.only("0-d"))
-def test_special_cases_alone(run: Run, dtype: str, rule: Rule, shape: Shape) -> Case | None:
+def test_special_cases_alone(run: Run, dtype: str, rule: SpecialCase, shape: Shape) -> Case | None:
     """As 0-d arrays: the plainest member in single precision, and the most remote in double."""
     table = special_table(spelling(run).function, dtype)
     if rule not in table.members:
@@ -163,7 +155,7 @@ def _with_scalars(run: Run, dtype: str, members: Members, how: arr.Arrangement) 
     return replace(_case(run, operands, {"scalars-special-cases": members}), dtypes=(dtype,))
 
 
-def _required_complex_rules(api: Api) -> list[Rule]:
+def _required_complex_rules(api: Api) -> list[SpecialCase]:
     rules = function_of(api).rules if api.facts.get("operands") == 2 else ()
     return [r for r in rules if r.complex and not r.general and api.clauses[r.name].level == "must"]
 

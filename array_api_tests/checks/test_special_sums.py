@@ -5,7 +5,8 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from ..api import AllOf, Array, Call, Case, Equals, Run, check, complex_from, dt, dtypes, over
+from ..api import AllOf, Array, Call, Case, Equals, Run, check, dt, dtypes, over
+from ..inputs.data import complex_from
 from ..oracle.answers import sign_bits
 
 # No order of work changes such a sum.

@@ -5,25 +5,20 @@ from typing import Any
 
 from ..api import (
     FEW_SHAPES,
-    NON_FINITE_VALUES,
     OMITTED,
     ORDERED_VALUES,
     SHAPES,
-    SUMMAND_VALUES,
     AllOf,
     Array,
     Call,
     Case,
     Equals,
-    Expectation,
     HasDtype,
     HasShape,
     IfAccepted,
     Near,
     Obeys,
-    Pattern,
     Run,
-    Shape,
     arrays,
     check,
     dt,
@@ -32,13 +27,15 @@ from ..api import (
     exactly,
     file_under,
     keyword,
-    lanes_shape,
-    magnitudes,
     over,
     swept,
-    to_lanes,
 )
+from ..expectations.basic import Expectation
+from ..inputs.arrays import Shape
+from ..inputs.lanes import lanes_shape, to_lanes
 from ..oracle import reductions as oracle
+from ..spaces import magnitudes
+from ..spaces.values import NON_FINITE_VALUES, SUMMAND_VALUES, Pattern
 from .reducing import CUMULATION, REDUCTION, USUAL, arranged, has_an_answer, needs_no_axis, special_clause
 
 # A product has room for only a few values of a decade.

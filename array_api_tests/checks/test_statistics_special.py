@@ -22,10 +22,10 @@ from ..api import (
     file_under,
     over,
     patterns,
-    sprinkled,
-    to_lanes,
 )
+from ..inputs.lanes import to_lanes
 from ..oracle import reductions as oracle
+from ..spaces.values import sprinkled
 from .reducing import CUMULATION, REDUCTION, arranged, needs_no_axis
 
 NAN, INF = math.nan, math.inf

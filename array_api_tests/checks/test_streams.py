@@ -7,22 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..api import (
-    Array,
-    Call,
-    Case,
-    Equals,
-    Inapplicable,
-    MayDecline,
-    Run,
-    capsules,
-    check,
-    choice,
-    dtypes,
-    memory,
-    over,
-    read_capsule,
-)
+from ..api import Array, Call, Case, Equals, MayDecline, Run, check, choice, dtypes, over
+from ..errors import Inapplicable
+from ..inputs import capsules
+from ..inputs.capsules import read_capsule
+from ..spaces import memory
 
 PRODUCERS = choice(
     {"a new stream": "{new}()", "the default stream": "__import__('contextlib').nullcontext()"}

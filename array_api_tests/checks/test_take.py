@@ -2,12 +2,33 @@
 
 from typing import Any
 
-from .. import api
-from ..api import Array, Call, Case, Raises, Run, Shape, axes, check, choice, keys, keyword, moving, over
+from ..api import (
+    SHAPES,
+    Array,
+    Call,
+    Case,
+    Raises,
+    Run,
+    arrays,
+    axes,
+    check,
+    choice,
+    dt,
+    dtypes,
+    exactly,
+    file_under,
+    filled,
+    keyword,
+    over,
+)
+from ..inputs.arrays import Shape
+from ..inputs.lanes import with_side
 from ..oracle.indexing import along_axis
+from ..spaces import keys, moving
+from ..spaces.values import MOVED_VALUES
 from .reducing import needs_no_axis
 
-INDEXED = api.arrays(shape=api.SHAPES.such_that(bool), values=api.MOVED_VALUES.only("distinct", "extremes"))
+INDEXED = arrays(shape=SHAPES.such_that(bool), values=MOVED_VALUES.only("distinct", "extremes"))
 INDICES: dict[str, Any] = {"order": keys.INDEX_ORDERS, "view": keys.operand_layouts}
 
 
@@ -19,13 +40,11 @@ def _selection(run: Run, x: Array, indices: Array, clause: str | None = None, **
     axis = -1 if options.get("axis") is None else options["axis"]
     spread = indices.data.astype("int64")
     if run.api.name == "take":
-        spread = spread.reshape(api.with_side((1,) * len(x.shape), axis, spread.size))
+        spread = spread.reshape(with_side((1,) * len(x.shape), axis, spread.size))
     want = x.data.reshape(-1)[along_axis(x.shape, spread, axis)]
     if not clause and (spread < 0).any():
         clause = "negative-indices"
-    expect = api.file_under(
-        clause or ("explicit-none" if None in options.values() else None), api.exactly(want)
-    )
+    expect = file_under(clause or ("explicit-none" if None in options.values() else None), exactly(want))
     return Case(Call(run.api.name, x, indices, **options), expect)
 
 
@@ -40,22 +59,22 @@ def test_take(run: Run, x: Array, count: int, order: keys.Order, view: str, **op
 @over(x=INDEXED, axis=keyword(axes()), count=keys.INDEX_COUNTS, **INDICES)
 def test_take_along_axis(run: Run, x: Array, count: int, order: Any, view: str, **options: Any) -> Case:
     axis = options.get("axis", -1)
-    indices = index_array(run, order, api.with_side(x.shape, axis, count), x.shape[axis], axis)
+    indices = index_array(run, order, with_side(x.shape, axis, count), x.shape[axis], axis)
     return _selection(run, x, indices.viewed(view), **options)
 
 
 @check("take", clauses=["index-dtypes"])
 @over(
-    x=moving.few_arrays("long", "matrix", "past 2**16", dtype=api.dtypes("integral")),
+    x=moving.few_arrays("long", "matrix", "past 2**16", dtype=dtypes("integral")),
     signed=choice([True, False]),
 )
 def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
-    least, greatest = api.dt.bounds(dtype)
+    least, greatest = dt.bounds(dtype)
     reach = min(greatest + 1, shape[-1])  # the axis is longer than the smallest dtypes can count
     indices = keys.scattered(
         (1, 7), reach, 0, -reach * bool(signed and least and run.has("negative-indices"))
     )
-    x = api.filled(run.dtypes("real")[-1], shape, moving.DISTINCT)
+    x = filled(run.dtypes("real")[-1], shape, moving.DISTINCT)
     return _selection(run, x, keys.held_in(dtype, indices[0]), "index-dtypes", axis=len(shape) - 1)
 
 
@@ -66,12 +85,12 @@ def test_index_dtypes(run: Run, dtype: str, shape: Shape, signed: bool) -> Case:
     narrow=choice(["x and indices", "x", "indices"]),
 )
 def test_indices_are_broadcast(run: Run, dtype: str, shape: Shape, axis: int, narrow: str) -> Case:
-    sides, names = {"x": list(shape), "indices": list(api.with_side(shape, axis, 5))}, narrow.split(" and ")
+    sides, names = {"x": list(shape), "indices": list(with_side(shape, axis, 5))}, narrow.split(" and ")
     for turn in range(1, len(shape)):
         sides[names[turn % len(names)]][(axis + turn) % len(shape)] = 1
     indices = index_array(run, keys.scattered, tuple(sides["indices"]), shape[axis], axis)
     return _selection(
-        run, api.filled(dtype, tuple(sides["x"]), moving.DISTINCT), indices, "broadcasting", axis=axis
+        run, filled(dtype, tuple(sides["x"]), moving.DISTINCT), indices, "broadcasting", axis=axis
     )
 
 

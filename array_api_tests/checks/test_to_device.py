@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..api import (
-    LIBRARY_ERRORS,
     AllOf,
-    Api,
     Array,
     Call,
     Case,
@@ -16,26 +14,27 @@ from ..api import (
     Declaration,
     DType,
     Equals,
-    Expectation,
     Holds,
     IfAccepted,
-    Inapplicable,
     Independent,
     MayDecline,
     Obeys,
     OnDevice,
-    Place,
     Run,
     check,
     choice,
     devices,
     exactly,
-    is_host_memory,
     keyword,
-    memory,
     over,
-    same_data,
 )
+from ..errors import LIBRARY_ERRORS, Inapplicable
+from ..expectations.basic import Expectation, HasType
+from ..inputs.capsules import is_host_memory
+from ..spaces import memory
+from ..spec import Api
+from ..target.library import Device
+from ..target.transfer import same_data
 
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
 if find_spec("array_api_compat"):
@@ -68,8 +67,8 @@ def _moves(api: Api) -> bool:
     return api.name in ("asarray", "astype", "from_dlpack") and "device" in api.parameters
 
 
-def _is_off_the_host(run: Run, place: Place) -> bool:
-    outcome = run.peek(Call("to_device", memory.matrix().on(place)).written("{0}"))
+def _is_off_the_host(run: Run, device: Device) -> bool:
+    outcome = run.peek(Call("to_device", memory.matrix().on(device)).written("{0}"))
     return outcome.error is None and is_on_the_host(outcome.value()) is not None
 
 
@@ -95,7 +94,7 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
 
 @check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})
 def test_streams(run: Run) -> None:
-    x, holding = memory.matrix(), [place for place in run.target.places if place.holds_data]
+    x, holding = memory.matrix(), [device for device in run.target.devices if device.holds_data]
     for stream in run.target.adapter.streams if holding else ():
         call = Call("to_device", x.on(holding[0]), holding[-1].argument, stream=Code(stream))
         run.verify(Case(call, {"values": MayDecline(Exception, Equals(x.data))}, ["float32"]))
@@ -109,7 +108,7 @@ def is_on_the_host(out: Any) -> str | None:
     return None if is_host_memory(device[0]) else f"the result is still on DLPack device {tuple(device)}"
 
 
-def _reaches_the_host(run: Run, x: Array, start: Place, form: str) -> Case:
+def _reaches_the_host(run: Run, x: Array, start: Device, form: str) -> Case:
     arrived = MayDecline(Exception, AllOf(Obeys(is_on_the_host, raw=True), Equals(x.data)))
     return Case(Call("to_device", x.on(start), "cpu").written(form), {"cpu-string": arrived})
 
@@ -119,23 +118,25 @@ def test_cpu_string(run: Run) -> None:
     run.skip('no route accepts "cpu"')
     run.cover(Declaration(x=memory.MOVED, start=devices(), form=choice(CPU_ROUTES)), _reaches_the_host)
     for name, route in (CPU_ROUTES | NUMPY_ROUTES).items():
-        seen = {place.label: _try_route(run, route, place) for place in run.target.places if place.holds_data}
+        seen = {
+            device.label: _try_route(run, route, device) for device in run.target.devices if device.holds_data
+        }
         each = "; ".join(f"{label}: {word}" for label, word in seen.items())
         run.observe(name, next(iter(seen.values())) if len(set(seen.values())) == 1 else each)
 
 
 @check("to_device", clauses=["numpy-asarray"], implicit=False)
 @over(x=memory.MOVED, start=devices())
-def test_conversion_to_numpy(run: Run, x: Array, start: Place) -> Case:
-    same = AllOf(Holds(f"out.dtype.name == {x.dtype!r}", "out.dtype"), Equals(x.data))
+def test_conversion_to_numpy(run: Run, x: Array, start: Device) -> Case:
+    same = AllOf(HasType(f"out.dtype.name == {x.dtype!r}", "out.dtype"), Equals(x.data))
     call = Call("to_device", x.on(start)).written(NUMPY_ROUTES["numpy.asarray(x)"])
     if (outcome := run.peek(call)).error is None and outcome.value("out.dtype.kind") == "O":
         raise Inapplicable("NumPy does not take it for an array of numbers")
     return Case(call, {"numpy-asarray": MayDecline(Exception, same)})
 
 
-def _try_route(run: Run, route: str, place: Place) -> str:
-    x = memory.matrix().on(place)
+def _try_route(run: Run, route: str, device: Device) -> str:
+    x = memory.matrix().on(device)
     outcome = run.peek(Call("to_device", x, "cpu").written(route))
     if outcome.error is not None:
         return f"raises {type(outcome.error).__name__}"

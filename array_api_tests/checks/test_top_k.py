@@ -8,28 +8,27 @@ from ..api import (
     Array,
     Call,
     Case,
-    Expectation,
     HasDtype,
     HasShape,
-    Holds,
     Obeys,
     Run,
-    Shape,
     arrays,
     axes,
     check,
     choice,
     file_under,
     keyword,
-    orders,
     over,
     swept,
-    with_side,
 )
+from ..expectations.basic import Expectation, HasType
+from ..inputs.arrays import Shape
+from ..inputs.lanes import with_side
 from ..oracle import ordering as oracle
+from ..spaces import orders
 
 CLAUSES = ["values", "indices", "dtype", "shape", "fields", "flattened", "empty"]
-IS_NAMED = Holds(
+IS_NAMED = HasType(
     "isinstance(out, tuple) and len(out) == 2 and out.values is out[0] and out.indices is out[1]"
 )
 

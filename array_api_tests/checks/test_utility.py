@@ -14,28 +14,25 @@ from ..api import (
     HasDtype,
     HasShape,
     Near,
-    Pattern,
     Run,
     arrays,
     axes,
     check,
     choice,
-    differencing,
     dt,
     dtypes,
     exactly,
     file_under,
-    from_lanes,
     keyword,
-    magnitudes,
     one_array,
-    orders,
     over,
     swept,
-    to_lanes,
-    with_side,
 )
+from ..inputs.lanes import from_lanes, to_lanes, with_side
 from ..oracle.reductions import differences, results
+from ..spaces import magnitudes, orders
+from ..spaces.values import Pattern
+from . import diff_inputs as differencing
 from .reducing import REDUCTION, USUAL, arranged, special_clause
 
 ENDS, SMALL = ["prepend", "append"], differencing.VALUES.only("small")

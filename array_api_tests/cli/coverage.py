@@ -1,8 +1,8 @@
-"""`array-api-tests coverage`: the ledger of a version's clauses."""
+"""`array-api-tests coverage`: which checks enforce each clause of a version."""
 
 from collections import Counter
 
-from ..engine.ledger import ledger
+from ..engine.coverage import coverage_of
 from ..errors import unknown
 from ..spec import LEVELS, load_spec, releases
 from .arguments import parser_for
@@ -19,7 +19,7 @@ def main(arguments: list[str]) -> int:
     spec = load_spec(options.version or options.named or releases()[-1])
     if options.function and options.function not in spec.apis:
         raise unknown("function", options.function, spec.apis)
-    entries = [entry for entry in ledger(spec) if options.function in (None, entry.clause.api)]
+    entries = [entry for entry in coverage_of(spec) if options.function in (None, entry.clause.api)]
     for entry in entries:
         clause = entry.clause
         how = clause.untestable or ", ".join(entry.checks)

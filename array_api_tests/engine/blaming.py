@@ -5,13 +5,12 @@ from functools import cached_property
 
 from ..errors import Blocked
 from ..results.model import Result
-from ..spaces.planner import openings
+from ..spaces.planner import base_cases
 from ..spec import Clause, Spec
 from .check import Job, built_in_checks, jobs
-from .findings import Finding
+from .judge import RAISES
+from .records import Finding
 from .trials import Trials
-
-RAISES = "fails because the call raises"
 
 
 class Blame:
@@ -39,17 +38,21 @@ class Blame:
             if clause.name == finding.clause:
                 return None
             if clause.name in met or self._fails(clause):
-                return Blocked(clause.id, f"fails because {keyword}= is refused")
+                return Blocked(clause.id, f"fails because {keyword}= is refused", keyword)
         return None
 
     def for_dtypes(self, finding: Finding) -> Blocked | None:
         """The plainest call in the same dtypes raises the same error."""
-        for point in openings(self._main.space) if self._main else ():
+        for point in base_cases(self._main.space) if self._main else ():
             assert self._main
             dtypes = set(self._main.dtypes(point))
             verdict = self._main.verdict(point) if dtypes and dtypes <= set(finding.dtypes) else None
             for other in verdict.findings.values() if verdict else ():
-                if other.raised and other.fault.kind == finding.fault.kind and other.clause != finding.clause:
+                if (
+                    other.fault.is_refusal
+                    and other.fault.kind == finding.fault.kind
+                    and other.clause != finding.clause
+                ):
                     return Blocked(self._job.api.clauses[other.clause].id, RAISES)
         return None
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..cases.arrays import Data, dtype_name
-from ..cases.calls import Call, Program
+from ..expectations.basic import AllOf, Expectation, HasDtype, HasShape
+from ..expectations.comparisons import Equals
+from ..inputs.arrays import Data, dtype_name
+from ..programs.calls import Call
+from ..programs.program import Program
 from ..target.outcome import Outcome
-from .comparisons import Equals
-from .expectations import AllOf, Expectation, HasDtype, HasShape
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
 class Case:
     """`expect` maps clause names to expectations. A clause that the tested version lacks is passed over.
 
@@ -23,6 +24,8 @@ class Case:
     dtypes: Sequence[str] | None = None
     # Given a failed clause and the outcome: smaller cases to try for the reproducer, the best first.
     smaller: Callable[[str, Outcome], Iterable["Case"]] | None = None
+    parts: Callable[[], Iterable["Case"]] = tuple  # of several calls: each one alone
+    control: Callable[[], Program] | None = None  # of a sequence: the other steps, which may crash alone
 
 
 def exactly(want: Data) -> dict[str, Expectation]:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import Any, ClassVar, TypeVar
 
-from ..cases.calls import Program
+from ..programs.program import Program
 from ..spaces.declaring import Declaration, Declared, arrays
 from ..spaces.factors import Rule
 from ..spaces.planner import Budget, Subject
@@ -104,7 +104,7 @@ class Job:
     def module(self) -> str:
         return self.check.function.__module__.rpartition(".")[2]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.check.name}[{self.api.name}]"
 
@@ -136,13 +136,13 @@ class Job:
         is_whole = self.check.implicit or any((c.name, c.level) == ("shape", "must") for c in self.declared)
         return is_whole and not self.check.is_extra
 
-    @property
+    @cached_property
     def clauses(self) -> list[Clause]:
         """Every clause that the job can give a result for."""
         if self.check.is_extra:
             unaltered = self.api.clauses.get(UNALTERED) if self.check.implicit else None
             return [*self.declared, *filter(None, [unaltered and refiled(unaltered)])]
-        names = IMPLICIT if self.check.implicit else SEQUENCED * self.is_sequenced
+        names = IMPLICIT if self.check.implicit else SEQUENCED if self.is_sequenced else ()
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
 
     @property

@@ -7,15 +7,16 @@ from typing import Any
 from ..results.known import Known
 from ..spaces.planner import PROFILES, Profile
 from ..spec import Spec
-from ..target.library import Place, Target
-from .crash import Step
+from ..target.library import Device, Target
+from .check import Job
+from .crashes import PendingCall
 
 
 @dataclass(frozen=True)
 class Context:
     spec: Spec
     target: Target
-    place: Place
+    device: Device
     profile: Profile = PROFILES["default"]
     seed: int = 0
     skipped_dtypes: frozenset[str] = frozenset()
@@ -24,6 +25,6 @@ class Context:
     known: Known = field(default_factory=Known)
     timeout: float = 0  # for a reproducer of a hang
     extra_dtypes: tuple[str, ...] = ()  # outside the standard, as the user asked for them
-    judge_for: Callable[[Any, "Context"], Any] | None = None  # a job's judge, if the mode is not eager
+    executor_for: Callable[[Job, "Context"], Any] | None = None  # a job's `Executor`, unless that is eager
     # Told of each call, so that a crash can be filed. It raises `Crashed` for one that is known to crash.
-    before_call: Callable[[Step], None] = lambda step: None
+    before_call: Callable[[PendingCall], None] = lambda call: None

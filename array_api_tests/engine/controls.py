@@ -1,76 +1,174 @@
-"""Tells whether a fault in half precision is only one that the library has in the standard's dtypes too."""
+"""Controls: a failing case is run again with one thing changed, to tell what its fault is due to."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ..cases.arrays import Array
-from ..cases.calls import DType, Program
-from ..cases.dtypes import HALF_PRECISION, worked_in
 from ..errors import Blocked, Inapplicable
+from ..expectations.basic import Expectation
+from ..expectations.faults import Fault
+from ..inputs.arrays import Array
+from ..inputs.dtypes import HALF_PRECISION, worked_in
+from ..programs.calls import DType
+from ..programs.program import CompiledCall
+from ..results.kinds import WRONG_VALUE
 from ..spaces.factors import DRAWN, Point
-from ..target.library import Place
+from ..target.outcome import Outcome
 from .case import Case
-from .crash import Crashed
-from .expectations import Fault
-from .judge import Judge
+from .compiling import CompilingExecutor
+from .crashes import Crashed, Purpose
+from .guarding import FailsInFloat32
+from .judge import Faults, Judge, Trial
+from .records import Finding
+from .shrinking import shrink, smaller_cases
 from .trials import Trials
 
-_COARSER = 2**20  # the most by which half precision magnifies an error of float32, with room for luck
+# By how many decades an error may be larger than its control's.
+_ROUNDING, _HALF_PRECISION = 1, 6
 _SINGLE = dict.fromkeys(HALF_PRECISION, "float32")
 
 
-class Controls:
-    """`standard` gives the same cases in the standard's dtypes. Nothing that they find is reported."""
+def _fault(faults: Faults, clause: str) -> Fault | None:
+    fault = faults.get(clause)
+    return fault if isinstance(fault, Fault) else None
 
-    def __init__(self, standard: Callable[[], tuple[Trials, Judge]], place: Place) -> None:
-        self._make, self._place = standard, place
+
+class WithoutCompiler:
+    """Tells which faults only compiling brings about, and confirms those in a graph of their own."""
+
+    def __init__(self, judge: Judge, executor: CompilingExecutor) -> None:
+        self._judge, self._executor = judge, executor
+
+    def reviewed(self, trial: Trial, faults: Faults, point: Point | None) -> Faults:
+        call, found = trial.program.compiled, {name: f for name, f in faults.items() if isinstance(f, Fault)}
+        if not (call and found):
+            return faults
+        eagerly: Faults = {}
+        with suppress(Blocked, Crashed, Inapplicable):
+            eagerly = self._judge.tried(trial._replace(program=call.eager))[1]
+        for name, fault in found.items():
+            found[name] = replace(fault, only_compiled=not fault.is_like(_fault(eagerly, name), _ROUNDING))
+        if self._judge.job.subject == "programs":
+            ((name, fault),) = found.items()
+            self._require_sound_calls(trial, name, fault)
+        return {**faults, **found}
+
+    def _require_sound_calls(self, trial: Trial, name: str, fault: Fault) -> None:
+        """A program is no news if it fails eagerly too, or if another API in it fails when compiled alone."""
+        others = (case for case in trial.case.parts() if case.call.api != self._judge.job.api.name)
+        if not fault.only_compiled or any(
+            self._alone(self._call_of(c), name, c.expect[name], fault) for c in others
+        ):
+            raise Inapplicable("each of its programs has a call that fails by itself")
+
+    def _call_of(self, case: Case) -> CompiledCall:
+        return self._executor.compiled_call(self._judge.program_of(case.call))
+
+    def _alone(
+        self, call: CompiledCall, name: str, expectation: Expectation, like: Fault
+    ) -> tuple[Outcome, Fault] | None:
+        try:
+            outcome = self._executor.run_alone(call, Purpose([name]))
+            fault = _fault(self._judge.faults(outcome, {name: expectation}), name)
+        except (Blocked, Crashed, Inapplicable):
+            return None
+        return (outcome, fault) if fault and fault.kind == like.kind else None
+
+    def _again(self, finding: Finding, call: CompiledCall, case: Case | None = None) -> Finding | None:
+        expectation = case.expect.get(finding.judged) if case else finding.expectation
+        found = expectation and self._alone(call, finding.judged, expectation, finding.fault)
+        if not (expectation and found):
+            return None
+        return replace(finding, outcome=found[0], expectation=expectation, fault=found[1])
+
+    def shrunk(self, finding: Finding) -> Finding:
+        """Confirm the failure alone, in its smallest form if that fails too, unless the eager call has."""
+        call = finding.outcome.program.compiled
+        if not (finding.fault.only_compiled and call and (graph := self._executor.graph_of(call))):
+            return finding
+        for case in smaller_cases(finding, 1):
+            if found := self._again(finding, self._call_of(case), case):
+                return found
+        if alone := (finding if len(graph.calls) == 1 else self._again(finding, call)):
+            return alone
+
+        def halves(among: Finding) -> Iterator[CompiledCall]:
+            calls = among.outcome.program.compiled.graph  # type: ignore[union-attr]
+            others = [each for each in calls if each is not call]
+            for half in (others[: len(others) // 2], others[len(others) // 2 :]) if len(others) > 1 else ():
+                yield call.among([each for each in calls if each not in half])
+
+        whole = call.among([call if each.signature == call.signature else each for each in graph.calls])
+        if not (found := self._again(finding, whole)):
+            return replace(finding, fault=finding.fault.noting("; it was right when compiled again"))
+        found = shrink(found, halves, lambda fewer: self._again(finding, fewer))
+        return replace(found, fault=found.fault.noting("; it is right in a graph of its own"))
+
+
+class WithoutExtraDtypes:
+    """Tells whether a fault in half precision is only one that the library has in the standard's dtypes too.
+
+    `standard` gives the same cases in those dtypes. Nothing that they find is reported.
+    """
+
+    def __init__(self, standard: Callable[[], Trials]) -> None:
+        self._make = standard
 
     @cached_property
-    def _standard(self) -> tuple[Trials, Judge]:
+    def _standard(self) -> Trials:
         return self._make()
 
-    def fail_alike(self, point: Point, case: Case, clause: str, fault: Fault) -> bool:
-        return self._fails_promoted(case, clause, fault) or any(
-            other.fault.kind == fault.kind
-            and (name == clause or other.raised)
-            and not other.fault.error * _COARSER < min(fault.error, 1)
+    def reviewed(self, trial: Trial, faults: Faults, point: Point | None) -> Faults:
+        known = [
+            name
+            for name, fault in faults.items()
+            if point and isinstance(fault, Fault) and self._fails_alike(trial, point, name, fault)
+        ]
+        if not known:
+            return faults
+        # What such a fault blocks is blocked by the same cause.
+        known += [name for name, fault in faults.items() if isinstance(fault, Blocked)]
+        return faults | dict.fromkeys(known, FailsInFloat32(self._standard.judge.job.api.name))
+
+    def _fails_alike(self, trial: Trial, point: Point, clause: str, fault: Fault) -> bool:
+        return self._fails_promoted(trial.case, clause, fault) or any(
+            (name == clause or other.fault.is_refusal) and fault.is_like(other.fault, _HALF_PRECISION)
             for control in self._controls(point)
-            if (verdict := self._standard[0].verdict(control, clause))
+            if (verdict := self._standard.verdict(control, clause))
             for name, other in verdict.findings.items()
         )
 
     def _fails_promoted(self, case: Case, clause: str, fault: Fault) -> bool:
         """Beside a wider operand the work is done in that one's dtype, and may go wrong without promotion."""
-        judge = self._standard[1]
+        judge = self._standard.judge
         program = judge.program_of(case.call)
         arrays = {name: x for name, x in program.inputs.items() if isinstance(x, Array)}
         is_promoted = {x.dtype for x in arrays.values()} & {"float32", "float64"} and not program.dtypes
-        if not (is_promoted and fault.kind == "wrong value" and clause in case.expect):
+        if not (is_promoted and fault.kind == WRONG_VALUE and clause in case.expect):
             return False
         wider = {name: x.holding(x.data.astype(worked_in(x.dtype))) for name, x in arrays.items()}
-        program = Program.of_source(program.api, program.source, program.inputs | wider, program)
         with suppress(Blocked, Inapplicable):
-            outcome = judge.execute(program, self._place)
-            return outcome.error is None and copy(case.expect[clause]).judged(outcome) == fault
+            outcome = judge.peek(program.on(wider), judge.context.device)
+            control = case.expect[clause].judged(outcome) if outcome.error is None else None
+            return control is not None and control.text == fault.text
         return False
 
-    def crash_alike(self, point: Point) -> bool:
+    def crashes_alike(self, point: Point) -> bool:
         """A call that the baseline withholds is known to crash."""
-        (trials, judge), control = self._standard, next(self._controls(point), None)
+        control = next(self._controls(point), None)
         try:
-            if control and (case := trials.case(control)):
-                judge.judge_case(case, trials.dtypes(control), self._place, control)
+            if control:
+                self._standard.judged(control)
         except Crashed:
             return True
-        return judge.guard.has_intervened
+        return self._standard.judge.guard.has_intervened
 
     def _controls(self, point: Point) -> Iterator[Point]:
         """The same call, then other values and plain layouts: what shows a fault depends on the dtype."""
-        space, dtypes = self._standard[0].space, set(self._standard[0].dtypes(point))
+        space, dtypes = self._standard.space, set(self._standard.dtypes(point))
         renamings = [_SINGLE]
         # Two dtypes stay two, if the library has float64.
         if len(narrow := dtypes & {"float32", *HALF_PRECISION}) > 1:
@@ -82,7 +180,7 @@ class Controls:
 
     def _renamed(self, point: Point, names: Mapping[str, str], change: Mapping[str, str]) -> Point | None:
         """It need not be a point of the standard's space, which may have only a few dtypes."""
-        space, classes, values = self._standard[0].space, dict[str, str](), dict[str, Any]()
+        space, classes, values = self._standard.space, dict[str, str](), dict[str, Any]()
         for name, factor in space.factors.items():
             classes[name] = each = change.get(name) or _with_names(point.classes[name], names)
             if factor.role == "dtype" or each == DRAWN:

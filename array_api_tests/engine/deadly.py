@@ -12,17 +12,17 @@ from functools import cached_property
 from ..errors import Blocked, Inapplicable
 from ..results.kinds import HANG
 from ..spaces.factors import Point
-from ..spaces.planner import openings, plan
+from ..spaces.planner import base_cases, plan
 from .check import Check, Job, jobs
 from .context import Context
-from .crash import Crashed, Step, blamed_clause, kind_of
-from .run import Run
+from .crashes import Crashed, PendingCall, blamed_clause
+from .running import trials_of
 from .trials import Trials
 
 # An API of which so many unlike calls die, and none survives, is taken to die in every call.
 _MOST_CRASHES, _MOST_HANGS = 6, 3
 
-BeforeCall = Callable[[Step], None]
+BeforeCall = Callable[[PendingCall], None]
 # Makes a probe, which has a name, unless it is known to survive. Raises `Fatal` if it is known to die.
 Prober = Callable[[str, Callable[[BeforeCall], None]], None]
 
@@ -39,22 +39,18 @@ class Deadly:
         self._context, self._checks, self._prober = context, checks, prober
         self._probes: dict[str, _Probes | None] = {}
 
-    def admit(self, api: str, step: Step) -> None:
-        """For a step of a job of `api`: raises `Crashed` if that API is deadly, `Blocked` if another is."""
-        is_own_call = step.program.api == api and list(step.setting.clauses) != ["present"]
+    def admit(self, api: str, call: PendingCall) -> None:
+        """For a call of a job of `api`: raises `Crashed` if that API is deadly, `Blocked` if another is."""
+        is_own_call = call.program.api == api and "present" not in call.purpose.clauses
         if is_own_call and (probes := self._of(api)) and (crash := probes.total):
-            setting = crash.step.setting._replace(clauses=step.setting.clauses)
-            raise Crashed(crash.step._replace(setting=setting), crash.cause, is_total=True)
-        others = [
-            other
-            for other in dict.fromkeys(step.callees(self._context.spec.version))
-            if other and other != api
-        ]
-        dtypes = step.dtypes_in_use if others else []
-        for other in others:
+            purpose = crash.call.purpose._replace(clauses=call.purpose.clauses)
+            raise Crashed(crash.call._replace(purpose=purpose), crash.death, is_total=True)
+        others = [other for other in call.callees(self._context.spec.version) if other and other != api]
+        dtypes = call.dtypes_in_use if others else []
+        for other in dict.fromkeys(others):
             if (probes := self._of(other)) and not probes.is_safe(dtypes):
                 reason = Blocked(probes.result_id, "crashed")
-                raise Inapplicable(str(reason)) if step.setting.is_sequence else reason
+                raise Inapplicable(str(reason)) if call.purpose.is_sequence else reason
 
     def _of(self, api: str) -> "_Probes | None":
         if api not in self._probes:
@@ -73,20 +69,20 @@ class _Probes:
         self._job, self._context, self._prober = job, context, prober
         self.result_id = blamed_clause(job, ["values"]).id
         self._crashes: dict[tuple[str, ...], Crashed | None] = {}
-        self._banned: set[tuple[str, ...]] = set()  # the baseline says that these crash
+        self._withheld: set[tuple[str, ...]] = set()  # the baseline says that these crash
         self._plainest: dict[str, Point] = {}  # by dtype
         with suppress(Blocked, Inapplicable):
-            trials = self._trials(lambda step: None)
-            for point in openings(trials.space):
+            trials = self._trials(lambda call: None)
+            for point in base_cases(trials.space):
                 self._plainest.setdefault("".join(trials.dtypes(point)[:1]), point)
             self._space, self._budget = trials.space, trials.judge.budget
 
     def is_safe(self, dtypes: Sequence[str]) -> bool:
         """Whether the plainest call survives, and does so in these dtypes if more calls are cheap."""
         points = list(self._plainest.values())[:1]
-        if points and not self._budget.frugal:
+        if points and not self._budget.avoids_new_calls:
             points += [self._plainest[dtype] for dtype in dtypes if dtype in self._plainest]
-        return not any(self._crash(point) or point.key in self._banned for point in points)
+        return not any(self._crash(point) or point.key in self._withheld for point in points)
 
     @cached_property
     def total(self) -> Crashed | None:
@@ -96,7 +92,7 @@ class _Probes:
             if not (crash := self._crash(point)):
                 return None
             crashes.append(crash)
-            hangs = sum(kind_of(each.cause) == HANG for each in crashes)
+            hangs = sum(each.death.way == HANG for each in crashes)
             if len(crashes) >= _MOST_CRASHES or hangs >= _MOST_HANGS:
                 break
         return crashes[0] if crashes else None
@@ -108,11 +104,11 @@ class _Probes:
         point = next(iter(self._plainest.values()))
         yield point
         factors, met = self._space.factors, set(point.classes.items())
-        trials = self._trials(lambda step: None)
+        trials = self._trials(lambda call: None)
         left = [
             each
             for each in plan(self._space, self._budget)
-            if not any(each.classes[name] in (*f.costly, *f.masking) for name, f in factors.items())
+            if not any(each.classes[name] in (*f.costly, *f.degenerate) for name, f in factors.items())
         ]
         while left:
             point = max(left, key=lambda each: len(each.classes.items() - met))
@@ -123,12 +119,12 @@ class _Probes:
 
     def _crash(self, point: Point) -> Crashed | None:
         def make(before_call: BeforeCall) -> None:
-            with suppress(Blocked, Inapplicable):
+            with suppress(Blocked, Inapplicable), self._context.target.on_device(self._context.device):
                 trials = self._trials(before_call)
                 trials.verdict(point)
                 # An entry for another clause may turn the check off, but says nothing of this call.
                 if trials.judge.guard.has_met_known_crash(self.result_id):
-                    self._banned.add(point.key)
+                    self._withheld.add(point.key)
 
         if point.key not in self._crashes:
             try:
@@ -139,8 +135,4 @@ class _Probes:
         return self._crashes[point.key]
 
     def _trials(self, before_call: BeforeCall) -> Trials:
-        job = self._job
-        assert job.check.space
-        run = Run(job, replace(self._context, before_call=before_call), blames=False)
-        run._require_api()
-        return Trials(run, run._judge, job.check.space, job.check.function)
+        return trials_of(self._job, replace(self._context, before_call=before_call), if_runnable=True)

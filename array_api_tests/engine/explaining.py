@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..results.kinds import When
 from ..spaces.factors import DRAWN, Point
-from ..spaces.planner import Budget, Condition, is_costly, openings
-from .findings import Finding
+from ..spaces.planner import Condition, base_cases, is_costly
 from .judge import Verdict
+from .records import Finding
 from .trials import Trials
 
 # The clause, the kind of fault, and whether it needs a compiler. An exception is one symptom under whichever
@@ -18,11 +19,15 @@ _MOST_CAUSES = 6
 
 
 def symptom_of(finding: Finding) -> Symptom:
-    return None if finding.raised else finding.clause, finding.fault.kind, finding.only_compiled
+    return (
+        None if finding.fault.is_refusal else finding.clause,
+        finding.fault.kind,
+        finding.fault.only_compiled,
+    )
 
 
 @dataclass
-class Cause:
+class Explanation:
     symptom: Symptom
     # For each factor that matters: the classes that were seen to fail, and to pass.
     failing: dict[str, set[str]] = field(default_factory=dict)
@@ -37,30 +42,31 @@ class Cause:
 
 
 class Explainer:
-    def __init__(self, trials: Trials, budget: Budget) -> None:
-        self._trials, self._space, self._budget = trials, trials.space, budget
+    def __init__(self, trials: Trials) -> None:
+        self._trials, self._space, self._budget = trials, trials.space, trials.judge.budget
         self._dtypes = self._space.having("dtype")
         self._others = [name for name in self._space.names if name not in self._dtypes]
         self._seen = 0  # how many of the trials have been looked at
-        self.causes: list[Cause] = []
+        self.causes: list[Explanation] = []
 
     def explain(self, first: Point | None = None) -> bool:
         """Give every finding so far a cause, starting with those of `first`. True if that took a new one."""
         before = len(self.causes)
-        while pending := list(self._trials.done.values())[self._seen :]:
+        while pending := list(islice(self._trials.done.values(), self._seen, None)):
             self._seen += len(pending)
-            for point, verdict in sorted(pending, key=lambda trial: not first or trial[0].key != first.key):
-                for finding in verdict.findings.values() if verdict else ():
+            failing = [(point, verdict) for point, verdict in pending if verdict and verdict.findings]
+            for point, verdict in sorted(failing, key=lambda trial: not first or trial[0].key != first.key):
+                for finding in verdict.findings.values():
                     cause = self.cause_of(point, finding) or self._new_cause(point, finding)
                     cause.findings.append((point, finding))
         return len(self.causes) > before
 
-    def cause_of(self, point: Point, finding: Finding) -> Cause | None:
+    def cause_of(self, point: Point, finding: Finding) -> Explanation | None:
         symptom, dtypes = symptom_of(finding), self._dtype_classes(point)
         alike = (cause for cause in self.causes if cause.symptom == symptom)
         return next((c for c in alike if c.matches(point) and dtypes not in c.passing_dtypes), None)
 
-    def when(self, cause: Cause) -> When:
+    def when(self, cause: Explanation) -> When:
         """The classes that fail, for each factor but the dtypes that has some that do not."""
         planned = [point for point, _ in cause.findings if DRAWN not in point.classes.values()]
         when = {}
@@ -69,7 +75,7 @@ class Explainer:
             when[name] = [each for each in self._space.classes[name] if each in failing] or [DRAWN]
         return when
 
-    def condition(self, cause: Cause) -> Condition:
+    def condition(self, cause: Explanation) -> Condition:
         """What a plan has to keep out of, to go around the cause."""
         avoided = {name: set(self._space.classes[name]) - cause.passing[name] for name in cause.passing}
         for name in self._dtypes if cause.passing_dtypes else ():
@@ -83,8 +89,8 @@ class Explainer:
         """The finding if the point has the symptom, False if it does not, and None if that cannot be told."""
         return _shown(self._trials.verdict(point, symptom[0]), symptom) if point else None
 
-    def _new_cause(self, first: Point, finding: Finding) -> Cause:
-        cause = Cause(symptom_of(finding))
+    def _new_cause(self, first: Point, finding: Finding) -> Explanation:
+        cause = Explanation(symptom_of(finding))
         point, needed = self._simplified(first, finding)
         self._try(point, cause)
         if sum(other.symptom == cause.symptom for other in self.causes) >= _MOST_CAUSES:
@@ -130,17 +136,17 @@ class Explainer:
         """All that one change of a factor, or of the dtypes, makes of a point."""
         for name in self._others:
             yield from self._variations(point, name)
-        for opening in openings(self._space):
-            yield self._space.varied(point, {name: opening.classes[name] for name in self._dtypes})
+        for base in base_cases(self._space):
+            yield self._space.varied(point, {name: base.classes[name] for name in self._dtypes})
 
-    def _try(self, point: Point | None, cause: Cause) -> bool | None:
+    def _try(self, point: Point | None, cause: Explanation) -> bool | None:
         found = self._shows(point, cause.symptom)
         if isinstance(found, Finding):
             cause.owners[found.clause] = None
             return True
         return found
 
-    def _find_condition(self, point: Point, needed: list[str], cause: Cause) -> None:
+    def _find_condition(self, point: Point, needed: list[str], cause: Explanation) -> None:
         """Vary the factors until no point that passed, in a dtype that fails, meets the condition."""
         done = list(self._trials.done.values())
         failing = {self._dtype_classes(p) for p, verdict in done if _shown(verdict, cause.symptom)}
@@ -166,15 +172,15 @@ class Explainer:
         is_for_clause = verdict is not None and symptom[0] in (None, *verdict.clauses)
         return is_for_clause and not (is_empty and symptom[1] == "wrong value")
 
-    def _find_dtypes(self, point: Point, cause: Cause) -> None:
+    def _find_dtypes(self, point: Point, cause: Explanation) -> None:
         known = set()
-        if self._budget.frugal or is_costly(self._space, point):
+        if self._budget.avoids_new_calls or is_costly(self._space, point):
             done = self._trials.done.values()
             known = {self._dtype_classes(p) for p, v in done if _shown(v, cause.symptom) and cause.matches(p)}
-        if not self._budget.frugal:
+        if not self._budget.avoids_new_calls:
             self._try_smaller(point, cause.symptom)
-        for opening in openings(self._space):
-            if (dtypes := self._dtype_classes(opening)) not in known:
+        for base in base_cases(self._space):
+            if (dtypes := self._dtype_classes(base)) not in known:
                 varied = self._space.varied(point, dict(zip(self._dtypes, dtypes, strict=True)))
                 if self._try(varied, cause) is False:
                     cause.passing_dtypes.add(dtypes)
@@ -184,8 +190,8 @@ class Explainer:
         for name in self._space.having("shape")[:1]:
             classes = self._space.classes[name]
             if point.classes[name] == classes[0] and len(classes) > 1:
-                for opening in openings(self._space):
-                    changes = {each: opening.classes[each] for each in self._dtypes} | {name: classes[1]}
+                for base in base_cases(self._space):
+                    changes = {each: base.classes[each] for each in self._dtypes} | {name: classes[1]}
                     if self._shows(self._space.varied(point, changes), symptom) is False:
                         break
 
@@ -196,5 +202,7 @@ def _shown(verdict: Verdict | None, symptom: Symptom) -> Finding | bool | None:
     for finding in verdict.findings.values():
         if symptom_of(finding) == symptom:
             return finding
-    hidden = symptom[0] in verdict.undecided or any(finding.raised for finding in verdict.findings.values())
+    hidden = symptom[0] in verdict.undecided or any(
+        each.fault.is_refusal for each in verdict.findings.values()
+    )
     return None if hidden else False

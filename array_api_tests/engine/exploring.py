@@ -2,23 +2,25 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 
 from ..errors import Blocked
+from ..expectations.culprits import condition_on_values
 from ..results.kinds import When
 from ..spaces import planner
 from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
 from ..spaces.values import Pattern
-from ..target.library import Place
-from .blaming import RAISES, Blame
-from .crash import ANOTHER_DEVICE, as_condition
-from .culprits import condition_on_values
+from ..target.library import Device
+from .blaming import Blame
+from .compiling import Unaffordable
+from .crashes import ANOTHER_DEVICE, as_condition
 from .drawing import smallest_failing
-from .explaining import Cause, Explainer, Symptom, symptom_of
-from .findings import Finding
-from .judge import Judge, Unaffordable
+from .explaining import Explainer, Explanation, Symptom, symptom_of
+from .judge import RAISES
+from .records import Finding
+from .shrinking import smaller_cases
 from .sweeping import Sweeper
 from .trials import Trials
 
@@ -34,9 +36,13 @@ def _drawn_points(space: Space, budget: Budget, seed: int) -> list[Point]:
 
 
 class Exploration:
-    def __init__(self, trials: Trials, judge: Judge, budget: Budget) -> None:
-        self._trials, self._space, self._judge, self._budget = trials, trials.space, judge, budget
-        self._explainer = Explainer(trials, budget)
+    def __init__(self, trials: Trials) -> None:
+        self._trials, self._space, self._judge = trials, trials.space, trials.judge
+        self._budget, self._record, self._explainer = (
+            trials.judge.budget,
+            trials.judge.record,
+            Explainer(trials),
+        )
         self._planned: set[tuple[str, ...]] = set()  # the points that were tried before any draw
 
     def follow_plan(self, clauses: Collection[str]) -> None:
@@ -54,7 +60,7 @@ class Exploration:
             self._go_around()
         self.settle()
         for name in self._space.sweeps:
-            Sweeper(trials, self._judge, self._explainer).sweep(name)
+            Sweeper(trials, self._explainer).sweep(name)
 
     def settle(self) -> None:
         """Explain all that was tried so far, and count it as planned."""
@@ -63,8 +69,8 @@ class Exploration:
 
     def _is_missed(self, clause: str) -> bool:
         """No case was for it, and the check has not said why none might be."""
-        excused = self._judge.tallies[clause].skipped or clause in self._judge.job.check.skips
-        return clause not in self._trials.reached and not excused
+        is_explained = self._record.counts[clause].skipped or clause in self._judge.job.check.skips
+        return clause not in self._trials.reached and not is_explained
 
     def _go_around(self) -> None:
         """Cover again what was only met in failing calls, so that one fault hides no other."""
@@ -99,30 +105,30 @@ class Exploration:
         if found:
             self._explainer.explain(first=found)
 
-    def file_findings(self, blame: Blame | None) -> None:
+    def record_findings(self, blame: Blame | None) -> None:
         for cause in self._explainer.causes:
             when, refused = self._when(cause), self._refused_keyword(cause)
             met = {finding.clause for _, finding in cause.findings}
             for point, finding in cause.findings:
-                finding.complexity, reason = self._complexity(point), None
-                finding.drawn, finding.keyword = point.key not in self._planned, refused or ""
-                if finding.raised and blame:
+                reason, is_refusal = None, finding.fault.is_refusal
+                if is_refusal and blame:
                     reason = (
                         blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
                     )
-                if finding.raised and not (reason or refused) and finding.clause not in cause.owners:
-                    reason = Blocked(self._judge.tallies[next(iter(cause.owners))].clause.id, RAISES)
+                if is_refusal and not (reason or refused) and finding.clause not in cause.owners:
+                    reason = Blocked(self._record.counts[next(iter(cause.owners))].clause.id, RAISES)
                 if reason:
-                    # It replaces what was only the first clause of some raising case.
-                    self._judge.tallies[finding.clause].blocked = str(reason)
+                    self._record.block(finding.clause, reason)
                 else:
-                    self._judge.file(finding, when, point.classes)
+                    complexity, drawn = self._complexity(point), point.key not in self._planned
+                    finding = replace(finding, complexity=complexity, drawn=drawn, keyword=refused or "")
+                    self._record.add(finding, when, point.classes)
 
-    def _when(self, cause: Cause) -> When:
+    def _when(self, cause: Explanation) -> When:
         """Where the plainest call fails, its wrong elements tell the values better than a pattern's name."""
         when = self._explainer.when(cause)
         planned = [(point, finding) for point, finding in cause.findings if point.key in self._planned]
-        plainest = set(map(self._space.call_of, planner.openings(self._space)))
+        plainest = set(map(self._space.call_of, planner.base_cases(self._space)))
         plain = next((finding for point, finding in planned if self._space.call_of(point) in plainest), None)
         if not (plain and (values := condition_on_values([each.fault.culprits for _, each in planned]))):
             return when
@@ -134,10 +140,9 @@ class Exploration:
 
     def _fails_alone(self, finding: Finding) -> bool:
         """Whether one wrong element is wrong by itself too. Small shapes may only lack room for its value."""
-        smaller, place = finding.case.smaller, finding.outcome.place
-        for case in islice(smaller(finding.judged, finding.outcome), 1) if smaller else ():
+        for case in smaller_cases(finding, 1):
             with suppress(Unaffordable):
-                verdict = self._judge.judge_case(case, finding.dtypes, place)
+                verdict = self._judge.verdict(case, finding.dtypes, finding.outcome.device)
                 return verdict is not None and finding.judged in verdict.findings
         return False
 
@@ -145,7 +150,7 @@ class Exploration:
         plainest, free = self._space.classes, self._space.having("dtype", "shape")
         return sum(each != plainest[name][0] for name, each in point.classes.items() if name not in free)
 
-    def _refused_keyword(self, cause: Cause) -> str | None:
+    def _refused_keyword(self, cause: Explanation) -> str | None:
         """The keyword, if the cause is that the call raises a TypeError whenever that one is given."""
         passing = dict(cause.passing)
         for index, name in enumerate(self._space.having("dtype")):
@@ -157,13 +162,16 @@ class Exploration:
         keyword = self._space.factors[name].keyword
         return name if keyword is True else keyword or None
 
-    def visit(self, place: Place) -> None:
+    def try_device(self, device: Device) -> None:
         """A few points on another device, and all the dtypes if any of those fails."""
-        points, most = planner.visits(self._space, self._budget, place.holds_data)
+        points, most = planner.for_another_device(self._space, self._budget, device.holds_data)
         for point in points:
-            if verdict := self._trials.visit(point, place):
+            if verdict := self._trials.on_another_device(point, device):
                 for finding in verdict.findings.values():
-                    self._judge.file(finding, as_condition(ANOTHER_DEVICE), ANOTHER_DEVICE)
-                most += -1 if not verdict.findings else len(points) * place.holds_data
+                    self._record.add(finding, as_condition(ANOTHER_DEVICE), ANOTHER_DEVICE)
+                if not verdict.findings:
+                    most -= 1
+                elif device.holds_data:
+                    most += len(points)
                 if most <= 0:
                     return

@@ -41,7 +41,7 @@ class ExtraCheck(Check):
 
     def fitted(self, budget: Budget) -> Budget:
         # A sum goes wrong only for some values, in one dtype and direction. Such a space is small.
-        return replace(budget, pours=True) if self.is_own else budget
+        return replace(budget, crosses_values=True) if self.is_own else budget
 
     def declared(self, api: Api) -> list[Clause]:
         if api.name not in self.taking:
@@ -51,7 +51,7 @@ class ExtraCheck(Check):
 
 
 def extra_checks(spec: Spec, checks: Iterable[Check]) -> list[Check]:
-    """A twin of each check that has a space."""
+    """One derived from each check that has a space."""
     accepted = {name: spec.dtypes(*api.facts.get("accepts", ["all"])) for name, api in spec.apis.items()}
     taking = frozenset(n for n, api in spec.apis.items() if "float32" in accepted[n] and extra_clauses(api))
     return [ExtraCheck(**vars(check), taking=taking) for check in checks if check.space]

@@ -4,34 +4,39 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from ..cases.calls import Program
 from ..errors import Blocked, Inapplicable
+from ..programs.program import Program
 from ..results.kinds import HANG, When, meets, overlaps
 from ..results.known import Cover
 from ..results.model import Failure, Result
 from ..spaces.factors import Point, Space
-from ..target.library import Place
-from .bans import ban_reason, is_crash, known_crash, not_run, reaches, reaches_dtypes
+from ..target.library import Device
 from .check import Job
 from .context import Context
-from .crash import (
-    IN_A_SCRIPT,
+from .crashes import (
+    IN_A_DRAWN_SEQUENCE,
+    OPTIONAL_STEP,
     SEQUENCE,
     Crashed,
-    Setting,
-    Step,
+    PendingCall,
+    Purpose,
     as_condition,
     blamed_clause,
     crash_failure,
-    kind_of,
     with_crashes,
 )
+from .not_run import is_crash, known_crash, not_run, reaches, reaches_dtypes, why_not_run
 
 # Each crash costs a new process, and a hang the whole time limit too. This much may go to finding conditions.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
 _LAST_CRASH = 20  # past this, or a hang past the allowance, the job is given up
-IN_FLOAT32_TOO = "fails in the same way in float32"
-_OPTIONAL_STEP = {SEQUENCE: "optional step"}
+
+
+class FailsInFloat32(Blocked):
+    """What goes wrong in half precision does so in the standard's dtypes too."""
+
+    def __init__(self, api: str) -> None:
+        super().__init__(api, "fails in the same way in float32")
 
 
 def _inferred(point: Point, survivors: Sequence[Point]) -> When:
@@ -56,8 +61,6 @@ class Guard:
         self._withheld: set[str] = set()
         self._shortened: set[str | None] = set()  # results that go without a sequence, or a step of one
         self._spent, self._has_hung = 0, False
-        # Whether the last crash, in an extra dtype, comes in the standard's too. Asking may cost a process.
-        self.is_known_crash: Callable[[], bool] = lambda: False
 
     @property
     def has_intervened(self) -> bool:
@@ -66,36 +69,35 @@ class Guard:
     def has_met_known_crash(self, result_id: str) -> bool:
         return any(name == result_id for name, _ in self._known_crashes)
 
-    def before(self, step: Step) -> None:
+    def before(self, call: PendingCall) -> None:
         """Raises `Inapplicable` or `Blocked` to withhold the call, or `Crashed` if it is known to crash."""
         try:
-            if self._crashes or self._context.known.has_bans:
-                self._admit(step)
-            self._context.before_call(step)
+            if self._crashes or self._context.known.withholds_calls:
+                self._admit(call)
+            self._context.before_call(call)
         except Inapplicable:
-            if step.setting.is_sequence:
-                self._shortened.update(map(self._ids.get, step.setting.clauses))
+            if call.purpose.is_sequence:
+                self._shortened.update(map(self._ids.get, call.purpose.clauses))
             raise
         except Crashed as crash:
             if crash.is_total:
-                self.is_known_crash = lambda: self._job.check.is_extra
-                raise self.file(crash, {}) from None
-            self._has_hung |= kind_of(crash.cause) == HANG
-            self._spent += _COST_OF_HANG if kind_of(crash.cause) == HANG else 1
+                raise self.record(crash, {}, self._job.check.is_extra) from None
+            self._has_hung |= crash.death.way == HANG
+            self._spent += _COST_OF_HANG if crash.death.way == HANG else 1
             raise
 
-    def admits(self, step: Step) -> bool:
+    def admits(self, call: PendingCall) -> bool:
         try:
-            self._admit(step)
+            self._admit(call)
         except (Blocked, Inapplicable):
             return False
         return True
 
-    def lets_call(self, program: Program, place: Place, clause: str) -> bool:
+    def lets_call(self, program: Program, device: Device, clause: str) -> bool:
         """Whether a sequence for this clause may take a step that it can do without."""
-        setting = Setting([clause], classes=_OPTIONAL_STEP)
+        purpose = Purpose([clause], classes=OPTIONAL_STEP)
         try:
-            self.before(Step(self._job.name, program, place, setting, is_made=False))
+            self.before(PendingCall(self._job.name, program, device, purpose, is_made=False))
         except (Blocked, Inapplicable):
             return False
         return True
@@ -106,26 +108,28 @@ class Guard:
         conditions = [failure.when for result_id, failure in self._crashes if result_id == own]
         if any(overlaps(when, as_condition(classes)) for when in conditions):
             return True
-        return any(reaches(ban, classes) for ban in self._context.known.of(own))
+        return any(reaches(entry, classes) for entry in self._context.known.of(own))
 
-    def _admit(self, step: Step) -> None:
-        known, (clauses, dtypes, classes, _) = self._context.known, step.setting
+    def _admit(self, call: PendingCall) -> None:
+        known, (clauses, dtypes, classes, _) = self._context.known, call.purpose
         when = as_condition(classes)
-        if step.setting.is_sequence:
-            self._admit_sequence(step)
-        if classes == _OPTIONAL_STEP:
+        if call.purpose.is_sequence:
+            self._admit_sequence(call)
+        if classes == OPTIONAL_STEP:
             return
         for result_id, failure in self._crashes:
             if meets(when, failure.when):
                 raise Blocked(result_id, "crashed")
         if not clauses:  # a look at the library outside any case could be for any clause
-            clauses, dtypes = [clause.name for clause in self._job.declared], step.input_dtypes
-        if noted := self._note_known_crashes(step, dtypes, clauses):
+            clauses, dtypes = [clause.name for clause in self._job.declared], call.input_dtypes
+        if noted := self._note_known_crashes(call, dtypes, clauses):
             raise Blocked(noted, "crashed")
-        ban = next((cover for cover in self._guards if cover.includes(dtypes, when)), None)
-        if ban := ban or known.withholding([self._ids[n] for n in clauses if n in self._ids], dtypes, when):
+        entry = next((cover for cover in self._guards if cover.includes(dtypes, when)), None)
+        if entry := entry or known.withholding(
+            [self._ids[n] for n in clauses if n in self._ids], dtypes, when
+        ):
             self._withheld.update(self._ids.get(name, f"{self._job.api.name}/{name}") for name in clauses)
-            raise Inapplicable(ban_reason(ban))
+            raise Inapplicable(why_not_run(entry))
 
     @cached_property
     def _guards(self) -> list[Cover]:
@@ -138,36 +142,38 @@ class Guard:
             cover for name in ids for cover in self._context.known.of(name) if cover.kind and not cover.run
         ]
 
-    def _note_known_crashes(self, step: Step, dtypes: Sequence[str], clauses: Sequence[str]) -> str | None:
+    def _note_known_crashes(
+        self, call: PendingCall, dtypes: Sequence[str], clauses: Sequence[str]
+    ) -> str | None:
         """The baseline's crashes that this call would meet count as met. Gives the id of one."""
-        context, when, noted = self._context, as_condition(step.setting.classes), None
+        context, when, noted = self._context, as_condition(call.purpose.classes), None
         for clause in self._job.with_cases:
-            for ban in filter(is_crash, context.known.of(clause.id)):
-                if (ban.kind or clause.name in clauses) and ban.includes(dtypes, when):
+            for entry in filter(is_crash, context.known.of(clause.id)):
+                if (entry.kind or clause.name in clauses) and entry.includes(dtypes, when):
                     noted = noted or clause.id
-                    if (key := (clause.id, id(ban))) not in self._known_crashes:
-                        self._known_crashes[key] = known_crash(self._job, context, clause, ban, step)
+                    if (key := (clause.id, id(entry))) not in self._known_crashes:
+                        self._known_crashes[key] = known_crash(self._job, context, clause, entry, call)
         return noted
 
-    def _admit_sequence(self, step: Step) -> None:
+    def _admit_sequence(self, call: PendingCall) -> None:
         """The condition of a crash says nothing of a call by another check, but for its dtypes."""
-        is_script = step.setting.classes == IN_A_SCRIPT
-        for api in step.callees(self._context.spec.version):
-            if is_script or api != self._job.api.name:
-                for ban in self._context.known.of(f"{api}/values"):
-                    if reaches_dtypes(ban, step.dtypes_in_use):
-                        raise Inapplicable(ban_reason(ban))
+        is_drawn = call.purpose.classes == IN_A_DRAWN_SEQUENCE
+        for api in call.callees(self._context.spec.version):
+            if is_drawn or api != self._job.api.name:
+                for entry in self._context.known.of(f"{api}/values"):
+                    if reaches_dtypes(entry, call.dtypes_in_use):
+                        raise Inapplicable(why_not_run(entry))
 
-    def file(self, crash: Crashed, when: When) -> Blocked:
+    def record(self, crash: Crashed, when: When, in_float32_too: bool = False) -> Blocked:
         """No call that meets the condition is made from now on."""
-        context, setting = self._context, crash.step.setting
-        clause = blamed_clause(self._job, setting.clauses)
+        context, purpose = self._context, crash.call.purpose
+        clause = blamed_clause(self._job, purpose.clauses)
         failure = crash_failure(context.target, clause, crash, when, context.timeout)
-        where = as_condition(setting.classes)
+        where = as_condition(purpose.classes)
         failure.expected = context.known.expects(clause.id, failure.dtypes, failure.kind, where)
-        if self.is_known_crash():  # under the API's name it guards, but is in no result
+        if in_float32_too:  # under the API's name it guards, but is in no result
             self._crashes.append((self._job.api.name, failure))
-            return Blocked(self._job.api.name, IN_FLOAT32_TOO)
+            return FailsInFloat32(self._job.api.name)
         self._crashes.append((clause.id, failure))
         return Blocked(clause.id, "crashed")
 
@@ -195,18 +201,18 @@ class Guard:
                 if self._spent >= _ALLOWANCE or len(crashing) > (4 if survived else 1 + is_dtype):
                     crashing.add(each)
                 elif each not in space.factors[name].costly and (varied := space.varied(point, {name: each})):
-                    lives = survives(varied)
-                    crashing |= {each} if lives is False else set()
-                    survived |= bool(lives)
+                    lived = survives(varied)
+                    crashing |= {each} if lived is False else set()
+                    survived |= bool(lived)
             if others and (survived or crashing == {own}):
                 when[name] = [each for each in dict.fromkeys([*space.classes[name], own]) if each in crashing]
         return when
 
     def amended(self, result: Result) -> Result:
         """A result of the job, with its crashes and a mark if cases were left out."""
-        bans = self._context.known.banning(result.id)
-        if bans and not any(map(is_crash, bans)):
-            return not_run(result, bans[0])
+        entries = self._context.known.not_running(result.id)
+        if entries and not any(map(is_crash, entries)):
+            return not_run(result, entries[0])
         is_short = result.id in self._withheld or result.id in self._shortened
         result.partial = is_short or bool(self._crashes or self._known_crashes)
         crashes = [failure for name, failure in self._crashes if name == result.id]

@@ -1,348 +1,321 @@
-"""Runs a case and judges it, clause by clause."""
+"""Runs a case and judges it, clause by clause. Only a case that does not hold meets the careful path."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import islice
-from typing import Protocol
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 
-from ..cases.arrays import Array
-from ..cases.calls import Call, Program
-from ..cases.layouts import is_repeated
-from ..cases.sequences import Trait
-from ..errors import Blocked, Inapplicable, describe
-from ..results.kinds import HISTORY, INTERMITTENT, When
-from ..results.model import Result
+from ..errors import Blocked, Inapplicable
+from ..expectations.basic import Expectation, OnDevice
+from ..expectations.comparisons import Unaltered
+from ..expectations.faults import Fault, raised, raising, unreadable
+from ..inputs.arrays import Array
+from ..inputs.layouts import REPEATED
+from ..programs.calls import Call
+from ..programs.program import Program
+from ..programs.sequences import Trait, after_another
+from ..results.kinds import HISTORY, INTERMITTENT
 from ..spaces.factors import Point
-from ..spaces.planner import Budget
 from ..spec.model import APART, ELSEWHERE, STAYS, UNALTERED
-from ..target.library import Place
-from ..target.outcome import Inputs, Outcome, Unreadable
-from . import history
-from .admission import Admission
+from ..target.library import Device
+from ..target.outcome import Outcome, Unreadable
 from .case import Case
 from .check import Job
-from .comparisons import Unaltered
 from .context import Context
-from .crash import ANOTHER_DEVICE, AS_SHOWN, Crashed, Setting, Step, as_condition
-from .expectations import AllOf, Expectation, Fault, OnDevice, as_fault, raising
-from .findings import WHEN_READ, Dtypes, Finding, Tally, blank_result, failure_of
-from .guarding import IN_FLOAT32_TOO, Guard
+from .crashes import ANOTHER_DEVICE, AS_SHOWN, Purpose
+from .executor import executor_for
+from .records import Counts, Dtypes, Finding, JobRecord
+from .skipping import Expect, SkipConditions
 
 _CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
-# By clause: what is wrong, why it could not be judged, or None.
-Faults = dict[str, Fault | Blocked | Inapplicable | None]
+_DEVICE_CHECKS = 3  # results that stray do so to the default device, so there a few cases are enough
+RAISES = "fails because the call raises"
+# For each clause that does not hold: what is wrong, or why it could not be judged.
+Faults = dict[str, Fault | Blocked | Inapplicable]
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     clauses: Collection[str] = ()  # those that the case is for
-    findings: Mapping[str, Finding] = field(default_factory=dict)  # by clause
-    undecided: Collection[str] = ()  # the clauses that could not be judged
     traits: Collection[Trait] = ()
+    findings: Mapping[str, Finding] = {}  # by clause
+    undecided: Collection[str] = ()  # the clauses that could not be judged
 
 
-class Unaffordable(Exception):
-    """The case is not run now. It may be asked for again, to explain a failure."""
+class Trial(NamedTuple):
+    """A case, ready to run."""
+
+    case: Case
+    program: Program
+    expect: Expect  # with the clauses that are judged on every case
+    device: Device
+    purpose: Purpose
 
 
-class Controls(Protocol):
-    """For a point with an extra dtype: whether the same goes wrong in the standard's dtypes."""
+class Control(Protocol):
+    """Runs a failing case again with one thing changed, to see whether the fault needs that."""
 
-    def fail_alike(self, point: Point, case: Case, clause: str, fault: Fault) -> bool: ...
-
-    def crash_alike(self, point: Point) -> bool: ...
+    def reviewed(self, trial: Trial, faults: Faults, point: Point | None) -> Faults: ...
 
 
 class Judge:
-    is_eager = True
-
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context = job, context
-        self.tallies = {clause.name: Tally(clause) for clause in job.clauses}
-        self.budget: Budget = job.check.fitted(
-            context.profile.budget(context.target.adapter.call_cost, job.subject)
-        )
-        self.admission, self.guard = Admission(job, context), Guard(job, context)
-        self.notes_traits = job.is_sequenced  # until its cases have been replayed
-        self.controls: Controls | None = None
-        self.is_control = False  # it makes the calls that another judge's controls ask for, and has no plan
+        self.executor = executor_for(job, context)
+        self.budget, self.guard = self.executor.budget, self.executor.guard
+        self.conditions = SkipConditions(job, context)
+        self.record = JobRecord(job, context.known, self.executor.is_eager)
+        self.controls: list[Control] = []
+        self.notes_traits = job.is_sequenced and self.executor.is_eager  # until its sequences have been run
+        self._counts = self.record.counts
         # A check calls the API by the name that it knows.
         self._apis = {**context.spec.apis, job.api.like: job.api} if job.api.like else context.spec.apis
-        self._setting = Setting()
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
 
-    def excuse(self, reason: Blocked | Inapplicable, clauses: Sequence[str] = ()) -> None:
-        for name, tally in self.tallies.items():
-            if name in clauses or not (clauses or name == ELSEWHERE):
-                tally.excuse(reason)
-
-    def require_mode(self) -> None:
-        """Raises `Inapplicable` if the job is not for this mode."""
-        if self.job.subject == "programs":
-            raise Inapplicable("only a compiler rewrites calls together: give --array-api-mode=compiled")
-
-    def expect_calls(self, cases: Iterable[Case], explained: Finding) -> None:
-        """These cases may soon be judged, to explain a finding."""
-
     def program_of(self, call: Call | Program) -> Program:
-        return call if isinstance(call, Program) else Program(call, self._apis)
+        return call if isinstance(call, Program) else Program.of_call(call, self._apis)
 
-    def execute(self, call: Call | Program, place: Place) -> Outcome:
-        self._setting = Setting()
-        return self._execute(self.program_of(call), place)
+    def peek(self, call: Call | Program, device: Device) -> Outcome:
+        """Make a call eagerly, and judge nothing."""
+        return self.executor.run(self.program_of(call), device, Purpose())
 
-    def survives(self, program: Program, place: Place) -> bool:
-        try:
-            self._execute(program, place)
-        except (Crashed, Blocked, Inapplicable):
-            return False
-        return True
-
-    def _execute(self, program: Program, place: Place, inputs: Inputs = "fresh") -> Outcome:
-        self.announce(program, place)
-        return Outcome(self.context.target, program, place, inputs)
-
-    def announce(self, program: Program, place: Place) -> None:
-        """Raises `Crashed` only for a point of a space, whose factors can be varied to find the condition."""
-        try:
-            self.guard.before(Step(self.job.name, program, place, self._setting))
-        except Crashed as crash:
-            for whole in (AS_SHOWN, ANOTHER_DEVICE):
-                if whole.items() <= self._setting.classes.items():
-                    raise self.guard.file(crash, as_condition(whole)) from None
-            raise
-
-    def file(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
-        """`classes` are those of the finding's own point, which a known failure must include to excuse it."""
-        tally, known = self.tallies[finding.clause], self.context.known
-        failure = tally.clause.id, finding.dtypes, finding.fault.sized_kind
-        where = as_condition(classes)
-        if culprits := finding.fault.culprits:
-            where = {**where, **culprits.classes(finding.drawn)}
-        finding.expected = known.expects(*failure, where) or (finding.drawn and known.expects(*failure, when))
-        tally.file(finding, when)
-
-    def judge_case(
-        self, case: Case, dtypes: Dtypes, place: Place, point: Point | None = None, *, visiting: bool = False
+    def verdict(
+        self, case: Case, dtypes: Dtypes, device: Device, point: Point | None = None
     ) -> Verdict | None:
-        """Run and judge a case. None if it does not apply. `visiting`: on another device than the run's."""
-        expect = self._expectations(case)
+        """Run and judge a case, and count the clauses that hold. None if it does not apply."""
+        expect, is_home = self._declared(case), device is self.context.device
         if not expect:
             return None
+        classes, key = (point.classes, point.key) if point else (AS_SHOWN, ())
+        classes = classes if is_home else {**classes, **ANOTHER_DEVICE}
+        dtypes = dtypes if case.dtypes is None else tuple(case.dtypes)
         try:
             program = self.program_of(case.call)
-            self.admission.require_fit(program, expect, place)
-            expect |= self._implicit(case.call, program, place)
-            if visiting and not place.holds_data:
-                expect = {
-                    name: e for name, e in expect.items() if self.tallies[name].clause.topic == "device"
-                }
-            if not expect:
+            if not (is_home and self._has_plain_dtypes(program, expect)):
+                self.conditions.require_case(program, expect, device)
+            prepared: Program | None = program
+            if not self.executor.is_eager:
+                prepared = self.executor.prepared(program, Purpose([*expect], dtypes, classes))
+            self._add_implicit(case, program, expect, device)
+            if not (prepared and expect):
                 return None
-            key = tuple(case.dtypes) if case.dtypes is not None else dtypes
-            classes = {**point.classes, **ANOTHER_DEVICE} if point and visiting else point and point.classes
-            self._setting = Setting(list(expect), key, classes or AS_SHOWN, point.key if point else ())
-            with self.context.target.on_device(place):
-                outcome, faults = self._trial(case, program, expect, place)
+            trial = Trial(case, prepared, expect, device, Purpose(tuple(expect), dtypes, classes, key))
+            outcome, faults = self.tried(trial)
+            for control in self.controls if faults else ():
+                faults = control.reviewed(trial, faults, point)
         except (Blocked, Inapplicable) as reason:
-            for name in () if visiting else expect:
-                self.tallies[name].excuse(reason)
+            if is_home and expect:
+                self.record.skip(reason, expect)
             return None
-        except Crashed:
-            if point and self.controls:
-                self.guard.is_known_crash = partial(self.controls.crash_alike, point)
-            raise
-        if point and self.controls:
-            faults = self._without_known(faults, point, case, self.controls)
-        findings, undecided = {}, set()
-        for name, fault in faults.items():
-            tally = self._tally_of_visit(name) if visiting else self.tallies[name]
-            if tally is None:
+        traits = self._traits(case.call, outcome) if self.notes_traits else ()
+        if faults or not (is_home and self.executor.is_eager):
+            return self._counted(trial, outcome, faults)._replace(traits=traits)
+        for name in expect:
+            self._counts[name].held += 1
+        return Verdict(trial.purpose.clauses, traits)
+
+    def _declared(self, case: Case) -> dict[str, Expectation]:
+        """What the case expects, less the clauses that the tested version lacks."""
+        if case.expect.keys() <= self._counts.keys():
+            return dict(case.expect)
+        for name in case.expect.keys() - self._counts.keys():
+            clause = self.job.api.clauses.get(name)
+            if clause and not (clause.untestable or self.job.check.is_extra):
+                raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
+        return {name: expectation for name, expectation in case.expect.items() if name in self._counts}
+
+    def _has_plain_dtypes(self, program: Program, expect: Expect) -> bool:
+        plain = self.conditions.plain_dtypes
+        for x in program.inputs.values():
+            if not isinstance(x, Array) or x.device or x.dtype not in plain:
+                return False
+        for expectation in expect.values():
+            if expectation.dtypes_needed and not plain.issuperset(expectation.dtypes_needed):
+                return False
+        return bool(plain) and plain.issuperset(program.dtypes)
+
+    def unaltered(self, program: Program) -> Unaltered | None:
+        if UNALTERED not in self._counts:
+            return None
+        inputs = [*program.inputs.items()][self.job.api.mutates :]
+        kept = {name: x for name, x in inputs if not (isinstance(x, Array) and x.cast)}
+        return Unaltered(kept) if kept else None
+
+    def _add_implicit(
+        self, case: Case, program: Program, expect: dict[str, Expectation], device: Device
+    ) -> None:
+        """Add the clauses that every single call is judged for. A device with no data has only its own."""
+        if isinstance(case.call, Call) and program.inputs:
+            if unaltered := self.unaltered(program):
+                expect[UNALTERED] = unaltered
+            if STAYS in self._counts and (stays := self._stays(case.call, program, device)):
+                expect[STAYS] = stays
+        if not device.holds_data and device is not self.context.device:
+            for name in [name for name in expect if self._counts[name].clause.topic != "device"]:
+                del expect[name]
+
+    def _stays(self, call: Call, program: Program, device: Device) -> OnDevice | None:
+        counts = self._counts[STAYS]
+        for name, x in program.inputs.items():
+            if not isinstance(x, Array):
                 continue
-            if fault is None:
-                tally.held += 1
-            elif isinstance(fault, Exception):
-                tally.excuse(fault)
-                undecided.add(name)
-            else:
-                tally.has_faults |= not visiting
-                findings[name] = Finding(case, outcome, tally.clause.name, key, expect[name], fault, name)
-        return Verdict(tuple(expect), findings, undecided, set(self._traits(case.call, outcome)))
+            if device.reported is None:
+                counts.skip(Blocked("device", "is missing or does not tell where an array is"))
+                return None
+            is_due = (
+                device.source is not None or x.device or counts.held < _DEVICE_CHECKS or counts.has_faults
+            )
+            return OnDevice(name) if is_due and call.kwargs.get("device") is None else None
+        return None
 
-    def _without_known(self, faults: Faults, point: Point, case: Case, controls: Controls) -> Faults:
-        known = [
-            n for n, f in faults.items() if isinstance(f, Fault) and controls.fail_alike(point, case, n, f)
-        ]
-        # What such a fault blocks is blocked by the same cause.
-        known += [name for name, fault in faults.items() if known and isinstance(fault, Blocked)]
-        return faults | dict.fromkeys(known, Blocked(self.job.api.name, IN_FLOAT32_TOO))
-
-    def _traits(self, call: Call | Program, outcome: Outcome) -> Iterator[Trait]:
-        if isinstance(call, Program) or not self.notes_traits:
-            return
-        yield "anything"
+    def _traits(self, call: Call | Program, outcome: Outcome) -> Collection[Trait]:
+        if isinstance(call, Program):
+            return ()
+        traits: list[Trait] = ["anything"]
         for value in (*call.args, *call.kwargs.values()):
             if type(value) is float:
-                yield "a float" if value else "a zero"
-            elif isinstance(value, Array) and is_repeated(value.layout):
-                yield "a broadcast"
-        is_watched = APART in self.tallies and self.context.target.is_mutable
+                traits.append("a float" if value else "a zero")
+            elif type(value) is Array and value.layout in REPEATED:
+                traits.append("a broadcast")
+        is_watched = APART in self._counts and self.context.target.is_mutable
         if is_watched and outcome.shares_a_start(self.job.api.mutates):
-            yield "shared memory"
+            traits.append("shared memory")
+        return traits
 
-    def _tally_of_visit(self, name: str) -> Tally | None:
-        """A fault that only another device shows has a clause of its own, so that it hides none at home."""
-        tally = self.tallies[name]
-        if tally.clause.topic == "device" or ELSEWHERE not in self.tallies:
-            return tally
-        return self.tallies[ELSEWHERE] if tally.clause.level == "must" and not tally.has_faults else None
-
-    def _expectations(self, case: Case) -> dict[str, Expectation]:
-        for name in case.expect:
-            clause = self.job.api.clauses.get(name)
-            if clause and not (clause.untestable or name in self.tallies or self.job.check.is_extra):
-                raise AssertionError(f"{self.job.name} judges {name}, which it does not declare")
-        return {name: expectation for name, expectation in case.expect.items() if name in self.tallies}
-
-    def unaltered(self, program: Program) -> list[Expectation]:
-        return [
-            Unaltered(array.data, of=name)
-            for name, array in list(program.inputs.items())[self.job.api.mutates :]
-            if UNALTERED in self.tallies and not (isinstance(array, Array) and array.cast)
-        ]
-
-    def _implicit(self, call: Call | Program, program: Program, place: Place) -> dict[str, Expectation]:
-        implicit: dict[str, Expectation] = {}
-        if isinstance(call, Program):
-            return implicit
-        if kept := self.unaltered(program):
-            implicit[UNALTERED] = AllOf(*kept)
-        ours = [name for name, array in program.inputs.items() if isinstance(array, Array)]
-        stays = self.tallies.get(STAYS)
-        if ours and stays and place.reported is None:
-            stays.excuse(Blocked("device", "is missing or does not tell where an array is"))
-        elif ours and stays and call.kwargs.get("device") is None:
-            # Results that stray do so to the default device, so there a few cases are enough.
-            away = place.source is not None or getattr(program.inputs[ours[0]], "device", None)
-            if away or stays.held < 3 or stays.has_faults:
-                implicit[STAYS] = OnDevice(ours[0])
-        return implicit
-
-    def _trial(
-        self, case: Case, program: Program, expect: dict[str, Expectation], place: Place
-    ) -> tuple[Outcome, Faults]:
-        """A fault is tried again on new inputs, and by other routes in if those do not arrive intact."""
-        reusing = (
-            UNALTERED in expect and not self.job.api.mutates and not any(e.writes for e in expect.values())
-        )
-        outcome = self._execute(program, place, "spare" if reusing else "fresh")
-        faults = self._faults(outcome, expect)
-        found = {name: fault for name, fault in faults.items() if isinstance(fault, Fault)}
-        if not found:
-            if reusing and faults[UNALTERED] is None:
-                outcome.recycle_inputs()
-            return outcome, faults
-        doubted = any(self._confirmed[name, fault.kind] < _CONFIRMATIONS for name, fault in found.items())
-        # An expectation remembers what it last found wrong, for the reproducer.
-        first, as_seen = outcome, {name: copy(expect[name]) for name in found}
-        if doubted or outcome.has_spare_inputs:
-            outcome = self._execute(program, place)
-            faults = self._faults(outcome, expect)
-        if not outcome.inputs_were_sound(self.job.api.name):
-            outcome = self._execute(program, place, "verified")
-            return outcome, self._faults(outcome, expect)
-        for name, fault in found.items():
-            if not isinstance(faults[name], Fault):
-                finding = Finding(case, first, name, tuple(self._setting.dtypes), as_seen[name], fault, name)
-                self._file_erratic(finding, expect)
-                faults[name] = Inapplicable("its answers vary")
+    def _counted(self, trial: Trial, outcome: Outcome, faults: Faults) -> Verdict:
+        is_home, findings, undecided = trial.device is self.context.device, {}, set()
+        # In compiled mode, an eager call only serves to explain.
+        does_count = self.executor.is_eager or trial.program.compiled is not None
+        for name in sorted(trial.expect, key=lambda name: trial.expect[name].writes):
+            counts = self._counts[name] if is_home else self._counts_elsewhere(name)
+            if counts is None:
+                continue
+            counts, fault = counts if does_count else Counts(counts.clause), faults.get(name)
+            if fault is None:
+                counts.held += 1
+            elif isinstance(fault, Fault):
+                counts.has_faults |= is_home
+                about = counts.clause.name, tuple(trial.purpose.dtypes)
+                findings[name] = Finding(trial.case, outcome, *about, trial.expect[name], fault, name)
             else:
-                self._confirmed[name, fault.kind] += 1
+                counts.skip(fault)
+                undecided.add(name)
+        return Verdict(trial.purpose.clauses, (), findings, undecided)
+
+    def _counts_elsewhere(self, name: str) -> Counts | None:
+        """A fault that only another device shows has a clause of its own, so that it hides no other."""
+        counts = self._counts[name]
+        if counts.clause.topic == "device" or ELSEWHERE not in self._counts:
+            return counts
+        return self._counts[ELSEWHERE] if counts.clause.level == "must" and not counts.has_faults else None
+
+    def tried(self, trial: Trial) -> tuple[Outcome, Faults]:
+        """The outcome that counts, and what does not hold of it."""
+        _, program, expect, device, purpose = trial
+        reuses = UNALTERED in expect and not self.job.api.mutates
+        for expectation in expect.values():
+            reuses = reuses and not expectation.writes
+        outcome = self.executor.run(program, device, purpose, "cached" if reuses else "fresh")
+        faults = self.faults(outcome, expect)
+        if faults and any(isinstance(fault, Fault) for fault in faults.values()):
+            return self._confirmed_faults(trial, outcome, faults)
+        if reuses and UNALTERED not in faults:
+            outcome.recycle_inputs()
         return outcome, faults
 
-    def _file_erratic(self, finding: Finding, expect: dict[str, Expectation]) -> None:
-        """A second try was right. The fault depends on history if an earlier call brings it back."""
-        name, fault, place = finding.clause, finding.fault, finding.outcome.place
-        if (finding.dtypes, HISTORY, "always") in self.tallies[name].findings:
-            return
-        finding.fault = Fault(f"{fault}; a second try was right", INTERMITTENT)
-        for program in history.sequels(finding.outcome):
-            for _ in range(2):  # once could be chance
-                outcome = self._execute(program, place)
-                again = self._faults(outcome, expect)[name]
-                if not isinstance(again, Fault) or again.kind != fault.kind:
-                    break
-            else:
-                finding.outcome, finding.expectation = outcome, copy(expect[name])
-                finding.fault = Fault(f"{again}; the last call alone is right", HISTORY)
-                break
-        finding.case = replace(finding.case, smaller=None)
-        self.file(finding, {}, {})
-
-    def _faults(self, outcome: Outcome, expect: dict[str, Expectation]) -> Faults:
-        self.admission.excuse_refusal(outcome, expect)
-        first = next(iter(expect))
-        faults: Faults = {}
+    def faults(self, outcome: Outcome, expect: Expect) -> Faults:
+        if self.conditions.may_excuse:
+            self.conditions.require_answer(outcome, expect)
         if outcome.error is not None and not outcome.holds_data:
             raise Inapplicable("the call fails on a device that holds no data")
-        for name, expectation in sorted(expect.items(), key=lambda item: item[1].writes):
-            try:
-                if outcome.error is None or expectation.judges_errors:
-                    fault = expectation.fault(outcome)
-                    faults[name] = as_fault(fault, expectation.kind) if fault else None
-                elif name == first:
-                    faults[name] = Fault(f"raised {describe(outcome.error)}", raising(outcome.error))
-                elif isinstance(faults.get(first), Fault | Blocked) or expect[first].writes:
-                    faults[name] = Blocked(self.tallies[first].clause.id, "fails because the call raises")
-                else:
-                    faults[name] = Inapplicable("the call raises, as it may")
-            except Unreadable as error:
-                # A lazy library raises only now, and again for each clause that reads the result.
-                earlier = next((each for each, fault in faults.items() if fault == str(error)), None)
-                kind = raising(error.__cause__) + WHEN_READ if error.__cause__ else "wrong result"
-                faults[name] = Fault(str(error), kind)
-                if earlier and error.__cause__:
-                    faults[name] = Blocked(self.tallies[earlier].clause.id, "fails because the call raises")
-            except (Blocked, Inapplicable) as reason:
-                faults[name] = reason
+        faults: Faults = {}
+        for writes in (False, True):
+            for name, expectation in expect.items():
+                if expectation.writes is not writes:
+                    continue
+                try:
+                    if outcome.error is not None and not expectation.judges_errors:
+                        faults[name] = self._after_error(name, outcome.error, expect, faults)
+                    elif fault := expectation.fault(outcome):
+                        faults[name] = fault
+                except Unreadable as problem:
+                    faults[name] = self._after_reading(problem, faults)
+                except (Blocked, Inapplicable) as reason:
+                    faults[name] = reason
         return faults
 
-    def result(self, tally: Tally) -> Result | None:
-        """None if the clause was never reached."""
-        outcome, reason = "failed" if tally.findings else "passed", ""
-        if not tally.held and not tally.findings:
-            outcome, reason = (
-                ("blocked", tally.blocker(self.tallies.values()))
-                if tally.blocked
-                else ("skipped", tally.skipped)
-            )
-            if not reason:
-                return None
-        result = blank_result(self.job.api, tally.clause, outcome, reason)
-        for _, filed in sorted(tally.findings.items()):
-            result.failures.append(
-                failure_of(tally.clause, self._reduced(filed.best), filed.when, filed.kind)
-            )
-        result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
-        result.details = tally.details
-        return result
+    def _after_error(
+        self, name: str, error: BaseException, expect: Expect, faults: Faults
+    ) -> Fault | Blocked | Inapplicable:
+        """The first clause of a case answers for a call that raises."""
+        if name == (first := next(iter(expect))):
+            return raised(error, is_refusal=True)
+        if isinstance(faults.get(first), Fault | Blocked) or expect[first].writes:
+            return Blocked(self._counts[first].clause.id, RAISES)
+        return Inapplicable("the call raises, as it may")
 
-    def _reduced(self, finding: Finding) -> Finding:
-        """The first of the case's smaller forms that still fails, or the finding itself."""
-        name, smaller = finding.judged, finding.case.smaller
-        cases = islice(smaller(name, finding.outcome), self.budget.reductions) if smaller else ()
-        for number, case in enumerate(cases):
-            self._setting = Setting([finding.clause], finding.dtypes, key=["smaller", str(number)])
-            program = self.program_of(case.call)
-            expect = self._expectations(case) | self._implicit(case.call, program, finding.outcome.place)
-            try:
-                with finding.outcome.on_device():
-                    outcome, faults = self._trial(case, program, expect, finding.outcome.place)
-            except (Blocked, Inapplicable):
-                continue
-            if isinstance(fault := faults.get(name), Fault):
-                return replace(finding, case=case, outcome=outcome, expectation=expect[name], fault=fault)
-        return finding
+    def _after_reading(self, problem: Unreadable, faults: Faults) -> Fault | Blocked:
+        """A lazy library raises only now, and again for each clause that reads the result."""
+        if problem.__cause__ is None:
+            return unreadable(problem)
+        fault = replace(unreadable(problem, f"{raising(problem.__cause__)} when read"), is_refusal=True)
+        for name, earlier in faults.items():
+            if isinstance(earlier, Fault) and earlier.text == fault.text:
+                return Blocked(self._counts[name].clause.id, RAISES)
+        return fault
+
+    def _confirmed_faults(self, trial: Trial, first: Outcome, faults: Faults) -> tuple[Outcome, Faults]:
+        """A fault is tried again on new inputs, and by other routes in if those do not arrive intact."""
+        _, program, expect, device, purpose = trial
+        outcome, found = first, {name: fault for name, fault in faults.items() if isinstance(fault, Fault)}
+        is_doubted = any(self._confirmed[name, fault.kind] < _CONFIRMATIONS for name, fault in found.items())
+        if is_doubted or first.has_cached_inputs:
+            outcome = self.executor.run(program, device, purpose)
+            faults = self.faults(outcome, expect)
+        if not outcome.inputs_were_sound(self.job.api.name):
+            outcome = self.executor.run(program, device, purpose, "verified")
+            return outcome, self.faults(outcome, expect)
+        for name, fault in found.items():
+            if isinstance(faults.get(name), Fault):
+                self._confirmed[name, fault.kind] += 1
+            else:
+                self._record_erratic(trial, first, name, fault)
+                faults[name] = Inapplicable("its answers vary")
+        return outcome, faults
+
+    def _record_erratic(self, trial: Trial, outcome: Outcome, name: str, fault: Fault) -> None:
+        """A second try was right. The fault depends on history if an earlier call brings it back."""
+        dtypes, case = tuple(trial.purpose.dtypes), replace(trial.case, smaller=None)
+        if (dtypes, HISTORY, "always") in self._counts[name].findings:
+            return
+        erratic = fault.noting("; a second try was right", INTERMITTENT)
+        for program in _after_earlier_calls(outcome):
+            for _ in range(2):  # once could be chance
+                again = self.executor.run(program, trial.device, trial.purpose)
+                found = self.faults(again, trial.expect).get(name)
+                if not isinstance(found, Fault) or found.kind != fault.kind:
+                    break
+            else:
+                assert isinstance(found, Fault)
+                outcome, erratic = again, found.noting("; the last call alone is right", HISTORY)
+                break
+        self.record.add(Finding(case, outcome, name, dtypes, trial.expect[name], erratic, name), {}, {})
+
+    def again(self, finding: Finding, case: Case, label: str) -> Finding | None:
+        """The finding, if a like case fails that clause too. Nothing is counted."""
+        program, device, expect = self.program_of(case.call), finding.outcome.device, self._declared(case)
+        self._add_implicit(case, program, expect, device)
+        try:
+            with self.context.target.on_device(device):
+                purpose = Purpose([finding.clause], finding.dtypes, key=("smaller", label))
+                outcome, faults = self.tried(Trial(case, program, expect, device, purpose))
+        except (Blocked, Inapplicable):
+            return None
+        if not isinstance(fault := faults.get(finding.judged), Fault):
+            return None
+        return replace(finding, case=case, outcome=outcome, expectation=expect[finding.judged], fault=fault)
+
+
+def _after_earlier_calls(outcome: Outcome) -> Iterator[Program]:
+    """The call, after each of the last few that were given one of its inputs."""
+    for cached in outcome.cached:
+        yield from (after_another(earlier, outcome.program) for earlier in reversed(cached.users))

@@ -1,17 +1,16 @@
 """Makes the plainest call of each dtype again, with an operand in each decade of ordinary values."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from ..cases.magnitudes import RANGES, names_of
+from ..expectations.culprits import condition_on_values
+from ..inputs.magnitudes import RANGES, names_of
 from ..results.kinds import When
 from ..spaces.factors import Point
-from ..spaces.planner import openings
-from .crash import Crashed
-from .culprits import condition_on_values
+from ..spaces.planner import base_cases
+from .compiling import Unaffordable
+from .crashes import Crashed
 from .explaining import Explainer, Symptom, symptom_of
-from .findings import Finding
-from .judge import Judge, Unaffordable
+from .records import Finding
 from .trials import Trials
 
 Found = list[tuple[Point, Finding]]
@@ -20,52 +19,51 @@ Found = list[tuple[Point, Finding]]
 class Sweeper:
     """No shape, dtype or argument is new, so a library has nothing more to compile."""
 
-    def __init__(self, trials: Trials, judge: Judge, explainer: Explainer) -> None:
-        self._trials, self._space, self._judge, self._explainer = trials, trials.space, judge, explainer
+    def __init__(self, trials: Trials, explainer: Explainer) -> None:
+        self._trials, self._space, self._explainer = trials, trials.space, explainer
 
     def sweep(self, name: str) -> None:
         by_symptom: dict[Symptom, Found] = {}
-        for opening in openings(self._space):
-            for point, finding in self._unexplained(opening, name):
+        for base in base_cases(self._space):
+            for point, finding in self._unexplained(base, name):
                 by_symptom.setdefault(symptom_of(finding), []).append((point, finding))
         for found in by_symptom.values():
             when = condition_on_values([each.fault.culprits for _, each in found]) or _condition(name, found)
             for point, finding in found:
-                self._judge.file(finding, when, point.classes)
+                self._trials.judge.record.add(finding, when, point.classes)
 
-    def _unexplained(self, opening: Point, name: str) -> Iterator[tuple[Point, Finding]]:
+    def _unexplained(self, base: Point, name: str) -> Iterator[tuple[Point, Finding]]:
         """What fails in every decade has no need of one, and joins a cause that the plan has found."""
-        plain = self._trials.verdict(opening)
-        if not plain or any(finding.raised for finding in plain.findings.values()):
+        plain = self._trials.verdict(base)
+        if not plain or any(finding.fault.is_refusal for finding in plain.findings.values()):
             return
-        points = self._space.swept(opening, name)
+        points = self._space.swept(base, name)
         found = [(point, finding) for point in points for finding in self._findings(point, name)]
         decades = {point for point in points if point.classes[name] in RANGES} or set(points)
         for symptom in dict.fromkeys(symptom_of(finding) for _, finding in found):
             alike = [(point, finding) for point, finding in found if symptom_of(finding) == symptom]
             is_everywhere = decades <= {point for point, _ in alike}
-            if not (is_everywhere and self._join(opening, symptom, [finding for _, finding in alike])):
+            if not (is_everywhere and self._join(base, symptom, [finding for _, finding in alike])):
                 yield from alike
 
-    def _join(self, opening: Point, symptom: Symptom, findings: list[Finding]) -> bool:
+    def _join(self, base: Point, symptom: Symptom, findings: list[Finding]) -> bool:
         """Whether the same call with other values has the symptom. If so, its cause takes the findings."""
         for cause in (cause for cause in self._explainer.causes if cause.symptom == symptom):
             for point, _ in cause.findings:
-                if self._space.call_of(point) == self._space.call_of(opening):
+                if self._space.call_of(point) == self._space.call_of(base):
                     cause.findings += [(point, finding) for finding in findings]
                     return True
         return False
 
     def _findings(self, point: Point, name: str) -> list[Finding]:
-        judge, trials = self._judge, self._trials
-        with suppress(Unaffordable):
-            try:
-                case = trials.case(point)
-                verdict = case and judge.judge_case(case, trials.dtypes(point), judge.context.place, point)
-                return list(verdict.findings.values()) if verdict else []
-            except Crashed as crash:
-                judge.excuse(judge.guard.file(crash, {name: [point.classes[name]]}))
-        return []
+        try:
+            verdict = self._trials.judged(point)
+        except Unaffordable:
+            return []
+        except Crashed as crash:
+            self._trials.record_crash(point, crash, {name: [point.classes[name]]})
+            return []
+        return list(verdict.findings.values()) if verdict else []
 
 
 def _condition(name: str, found: Found) -> When:

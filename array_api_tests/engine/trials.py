@@ -6,17 +6,21 @@ from functools import cache
 from typing import Any
 
 from ..errors import Blocked, Inapplicable
+from ..programs.program import Program
+from ..results.kinds import When
 from ..spaces.declaring import Declaration
 from ..spaces.factors import Point, Space, parameters
 from ..spaces.keywords import OMITTED
-from ..spec import IMPLICIT
-from ..target.library import Place
+from ..spec.model import IMPLICIT
+from ..target.library import Device
 from .case import Case
-from .crash import Crashed
-from .findings import Dtypes, Finding
-from .judge import Judge, Unaffordable, Verdict
+from .compiling import Unaffordable
+from .crashes import OPTIONAL_STEP, Crashed, Purpose
+from .judge import Judge, Verdict
+from .records import Dtypes, Finding
 
 Body = Callable[..., Case | None]
+Builder = Callable[[Point], Case | None]
 
 
 @cache
@@ -24,88 +28,115 @@ def _takes_options(body: Body) -> bool:
     return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(body).parameters.values())
 
 
+def builder(run: Any, declaration: Declaration, space: Space, body: Body) -> Builder:
+    """Gives a check's function the run, the factors and arrays that it names, and the other keywords."""
+    asked = parameters(body)[1:]
+    readers = [declaration.reader(name) for name in asked]
+    keywords = {
+        name: name if factor.keyword is True else factor.keyword
+        for name, factor in space.factors.items()
+        if factor.keyword and name not in asked and _takes_options(body)
+    }
+
+    def build(point: Point) -> Case | None:
+        values = point.values
+        options = {key: values[name] for name, key in keywords.items() if values[name] is not OMITTED}
+        return body(run, *[read(values) for read in readers], **options)
+
+    return build
+
+
 class Trials:
-    def __init__(self, run: Any, judge: Judge, declaration: Declaration, body: Body) -> None:
-        self._run, self._judge, self._declaration, self._body = run, judge, declaration, body
-        self.space: Space = declaration.space(run)
-        self._asked = parameters(body)[1:]
-        self._options = {
-            name: name if factor.keyword is True else factor.keyword
-            for name, factor in self.space.factors.items()
-            if factor.keyword and name not in self._asked and _takes_options(body)
-        }
-        self._dtypes = self.space.having("dtype")
+    def __init__(self, judge: Judge, space: Space, build: Builder) -> None:
+        self.judge, self.space, self._build = judge, space, build
+        self._dtypes = space.having("dtype")
         self.done: dict[tuple[str, ...], tuple[Point, Verdict | None]] = {}
         self.reached: set[str] = set()  # the clauses that some case was for
-
-    @property
-    def judge(self) -> Judge:
-        return self._judge
-
-    def _case(self, point: Point) -> Case | None:
-        values = point.values
-        arguments = [self._declaration.argument(name, values) for name in self._asked]
-        options = {key: values[name] for name, key in self._options.items() if values[name] is not OMITTED}
-        return self._body(self._run, *arguments, **options)
+        # With extra dtypes: whether a point crashes in the standard's too.
+        self.crashes_anyway: Callable[[Point], bool] = lambda point: False
 
     def case(self, point: Point) -> Case | None:
         try:
-            return self._case(point)
+            return self._build(point)
         except (Blocked, Inapplicable) as reason:
-            self._judge.excuse(reason)
+            self.judge.record.skip(reason)
             return None
 
     def expect(self, points: Iterable[Point | None], explained: Finding) -> None:
         """Say which points may be tried to explain a finding, so that a compiler can take them together."""
         cases = (self.case(point) for point in points if point and point.key not in self.done)
-        self._judge.expect_calls(filter(None, cases), explained)
+        programs = (self.judge.program_of(case.call) for case in cases if case)
+        self.judge.executor.expect(programs, explained.fault.only_compiled)
+
+    def judged(self, point: Point) -> Verdict | None:
+        """A verdict that is not kept. Raises `Crashed` and `Unaffordable`."""
+        case = self.case(point)
+        return (
+            self.judge.verdict(case, self.dtypes(point), self.judge.context.device, point) if case else None
+        )
 
     def verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         """None if the case does not apply. One that is not for `clause` is not run, and nothing fails it."""
         try:
             return self._verdict(point, clause)
         except Crashed as crash:
-            crashes = [crash]
+            crashes = [(point, crash)]
 
         def survives(varied: Point) -> bool | None:
             try:
                 return True if self._verdict(varied) else None
             except Crashed as another:
-                crashes.append(another)
+                crashes.append((varied, another))
                 return False
 
         survivors = [each for each, verdict in self.done.values() if verdict]
-        when = self._judge.guard.condition(self.space, point, survives, survivors)
-        self._judge.excuse(self._judge.guard.file(min(crashes, key=lambda each: each.step.size), when))
+        when = self.judge.guard.condition(self.space, point, survives, survivors)
+        smallest = min((crash for _, crash in crashes), key=lambda crash: crash.call.size)
+        self.record_crash(crashes[-1][0], smallest, when)
         return None
+
+    def record_crash(self, point: Point, crash: Crashed, when: When) -> None:
+        self.judge.record.skip(self.judge.guard.record(crash, when, self.crashes_anyway(point)))
 
     def _verdict(self, point: Point, clause: str | None = None) -> Verdict | None:
         if point.key in self.done:
             return self.done[point.key][1]
-        case, place = self.case(point), self._run.place
-        if case and clause and clause not in case.expect and clause not in IMPLICIT:
-            return Verdict()
-        self.reached.update(case.expect if case else ())
-        try:
-            verdict = self._judge.judge_case(case, self.dtypes(point), place, point) if case else None
-        except Unaffordable:
-            return None
+        case, verdict = self.case(point), None
+        if case:
+            if clause and clause not in case.expect and clause not in IMPLICIT:
+                return Verdict()
+            self.reached.update(case.expect)
+            try:
+                verdict = self.judge.verdict(case, self.dtypes(point), self.judge.context.device, point)
+            except Unaffordable:
+                return None
+            except Crashed:
+                if case.control and not self._survives(case.control()):
+                    return None  # the API that makes the other steps crash answers for that
+                raise
         self.done[point.key] = point, verdict
         return verdict
 
-    def visit(self, point: Point, place: Place) -> Verdict | None:
-        """Run a point on another device than the run's."""
-        home, self._run.place = self._run.place, place
+    def _survives(self, program: Program) -> bool:
         try:
-            case = self._case(point)
+            self.judge.executor.run(program, self.judge.context.device, Purpose(classes=OPTIONAL_STEP))
+        except (Crashed, Blocked, Inapplicable):
+            return False
+        return True
+
+    def on_another_device(self, point: Point, device: Device) -> Verdict | None:
+        try:
+            case = self._build(point)
         except (Blocked, Inapplicable):
             return None  # which says nothing about the run's own device
-        finally:
-            self._run.place = home
-        return self._judge.judge_case(case, self.dtypes(point), place, point, visiting=True) if case else None
+        return self.judge.verdict(case, self.dtypes(point), device, point) if case else None
 
     def dtypes(self, point: Point) -> Dtypes:
         """What a failure here is filed under. A factor of dtypes may hold several, or a keyword's `DType`."""
-        values = (point.values[name] for name in self._dtypes)
-        listed = (each for value in values for each in (value if isinstance(value, tuple) else (value,)))
-        return tuple(getattr(each, "name", each) for each in listed if each not in (OMITTED, None))
+        found: list[str] = []
+        for name in self._dtypes:
+            value = point.values[name]
+            for each in value if isinstance(value, tuple) else (value,):
+                if each is not OMITTED and each is not None:
+                    found.append(each if isinstance(each, str) else each.name)
+        return tuple(found)

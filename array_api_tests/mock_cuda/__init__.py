@@ -7,7 +7,7 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 
 from ..errors import LIBRARY_ERRORS, UsageError, describe
-from .settings import Settings
+from .settings import MockSettings
 
 OPTION = "--array-api-mock-cuda"
 _TRIED_WITH = "cupy-cuda12x 14.3.0"
@@ -15,7 +15,7 @@ _TRIED_WITH = "cupy-cuda12x 14.3.0"
 
 def install() -> None:
     """Call it before CuPy is imported. Raises `UsageError` if the mock cannot work here."""
-    settings = Settings.read()
+    settings = MockSettings.read()
     _require_host()
     from . import wiring
 

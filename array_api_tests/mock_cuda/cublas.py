@@ -8,7 +8,7 @@ import numpy as np
 
 from . import lapack
 from .handles import ADJOINT, CUDA_DTYPES, PLAIN, enqueue, in_each_dtype, in_stream, play, pointers
-from .runtime import Array, matrix, view
+from .runtime import DeviceArray, matrix, view
 from .tables import Routine
 
 _NAME = "cuBLAS"
@@ -64,7 +64,7 @@ class _Product:
         enqueue(self.handle, _NAME, multiply)
 
 
-def _operand(address: int, dtype: str, operation: int, rows: int, columns: int, leading: int) -> Array:
+def _operand(address: int, dtype: str, operation: int, rows: int, columns: int, leading: int) -> DeviceArray:
     if operation == PLAIN:
         return matrix(address, dtype, rows, columns, leading)
     transposed = matrix(address, dtype, columns, rows, leading).T

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from .building import build
-from .runtime import Array, enqueue, view
+from .runtime import DeviceArray, enqueue, view
 from .tables import Routine, callback, refusing
 
 _SONAME = "libcufft.so.11"
@@ -50,7 +50,7 @@ class _Layout:
     step: int = 1
     distance: int = 0
 
-    def view(self, address: int, dtype: str, batch: int, shape: list[int]) -> Array:
+    def view(self, address: int, dtype: str, batch: int, shape: list[int]) -> DeviceArray:
         if self.embedding is None:
             return view(address, dtype, [batch, *shape])
         strides = [self.step * math.prod(self.embedding[axis + 1 :]) for axis in range(len(shape))]
@@ -134,7 +134,7 @@ def _execute(
 ) -> None:
     plan = _plans[handle]
     shape, halved = plan.shape, [*plan.shape[:-1], plan.shape[-1] // 2 + 1]
-    transform: Callable[..., Array]
+    transform: Callable[..., DeviceArray]
     # cuFFT scales in neither direction.
     if source_dtype.startswith("float"):
         transform, shapes = partial(np.fft.rfftn, norm="backward"), (shape, halved)

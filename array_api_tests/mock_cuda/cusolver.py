@@ -7,7 +7,7 @@ import numpy as np
 
 from . import lapack
 from .handles import CUDA_DTYPES, PLAIN, in_each_dtype, in_stream, play, pointers
-from .runtime import Array, matrix, view
+from .runtime import DeviceArray, matrix, view
 
 _NOT_SUPPORTED = 9
 _VERSION = 11, 7, 5
@@ -42,7 +42,7 @@ def _report(info: int, *statuses: int) -> None:
     view(info, "intc", [len(statuses)])[...] = statuses
 
 
-def _stack(address: int, dtype: str, count: int, rows: int, columns: int, leading: int) -> Array:
+def _stack(address: int, dtype: str, count: int, rows: int, columns: int, leading: int) -> DeviceArray:
     return view(address, dtype, (count, rows, columns), (leading * columns, 1, leading))
 
 

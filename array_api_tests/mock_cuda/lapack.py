@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .runtime import Array
+from .runtime import DeviceArray
 
 
-def getrf(a: Array, pivots: Array) -> int:
+def getrf(a: DeviceArray, pivots: DeviceArray) -> int:
     """LU with partial pivoting. Gives the number of the first zero pivot, or 0. Both count from 1."""
     for k in range(min(a.shape)):
         best = k + int(np.argmax(abs(a[k:, k].real) + abs(a[k:, k].imag)))
@@ -20,7 +20,7 @@ def getrf(a: Array, pivots: Array) -> int:
     return next((k + 1 for k, pivot in enumerate(a.diagonal()) if not pivot), 0)
 
 
-def getrs(lu: Array, pivots: Array, b: Array, is_transposed: bool) -> None:
+def getrs(lu: DeviceArray, pivots: DeviceArray, b: DeviceArray, is_transposed: bool) -> None:
     order = np.arange(len(lu))
     for k, pivot in enumerate(pivots - 1):
         order[[k, pivot]] = order[[pivot, k]]
@@ -31,18 +31,18 @@ def getrs(lu: Array, pivots: Array, b: Array, is_transposed: bool) -> None:
         b[...] = _backward(upper, _forward(lower, b[order]))
 
 
-def _forward(lower: Array, b: Array) -> Array:
+def _forward(lower: DeviceArray, b: DeviceArray) -> DeviceArray:
     x = b.copy()
     for k in range(len(x)):
         x[k] = (x[k] - lower[k, :k] @ x[:k]) / lower[k, k]
     return x
 
 
-def _backward(upper: Array, b: Array) -> Array:
+def _backward(upper: DeviceArray, b: DeviceArray) -> DeviceArray:
     return _forward(upper[::-1, ::-1], b[::-1])[::-1]
 
 
-def potrf(a: Array, is_upper: bool) -> int:
+def potrf(a: DeviceArray, is_upper: bool) -> int:
     """Cholesky. It reads and writes one triangle, and stops at a minor that is not positive."""
     lower = a.T if is_upper else a  # the transpose of U*U is L L* with L = U.T
     for k in range(len(a)):
@@ -54,12 +54,12 @@ def potrf(a: Array, is_upper: bool) -> int:
     return 0
 
 
-def geqrf(a: Array, tau: Array) -> None:
+def geqrf(a: DeviceArray, tau: DeviceArray) -> None:
     reflectors, tau[...] = np.linalg.qr(a, "raw")
     a[...] = reflectors.T
 
 
-def orgqr(a: Array, tau: Array) -> None:
+def orgqr(a: DeviceArray, tau: DeviceArray) -> None:
     """From the reflectors that `geqrf` has left, the first columns of Q."""
     q = np.eye(*a.shape, dtype=a.dtype)
     for k in reversed(range(len(tau))):
@@ -68,24 +68,24 @@ def orgqr(a: Array, tau: Array) -> None:
     a[...] = q
 
 
-def svd(a: Array, is_full: bool) -> tuple[Array, ...]:
+def svd(a: DeviceArray, is_full: bool) -> tuple[DeviceArray, ...]:
     return _or_nan(lambda x: np.linalg.svd(x, is_full), a)
 
 
-def syev(a: Array, w: Array, is_upper: bool, wants_vectors: bool) -> None:
+def syev(a: DeviceArray, w: DeviceArray, is_upper: bool, wants_vectors: bool) -> None:
     w[...], vectors = _or_nan(lambda x: np.linalg.eigh(x, "U" if is_upper else "L"), a)
     if wants_vectors:
         a[...] = vectors
 
 
-def geev(a: Array, w: Array, right: Array | None) -> None:
+def geev(a: DeviceArray, w: DeviceArray, right: DeviceArray | None) -> None:
     """For a real matrix, a conjugate pair of vectors is stored as the first one's two parts."""
     w[...], vectors = _or_nan(np.linalg.eig, a)
     if right is not None:
         right[...] = vectors if a.dtype.kind == "c" else np.where(w.imag < 0, -vectors.imag, vectors.real)
 
 
-def _or_nan(decompose: Callable[[Array], Any], a: Array) -> tuple[Array, ...]:
+def _or_nan(decompose: Callable[[DeviceArray], Any], a: DeviceArray) -> tuple[DeviceArray, ...]:
     """Where NumPy raises, a GPU has no way to."""
     try:
         return tuple(decompose(a))

@@ -32,7 +32,7 @@ _DOUBLES = re.compile(r"(typedef |CArray<)[\w:<]*double")
 
 
 @dataclass
-class Program:
+class NvrtcProgram:
     source: str
     expressions: list[str] = field(default_factory=list)  # each names an instance of a template
     log: str = ""
@@ -45,7 +45,7 @@ class Program:
 def functions(error_type: type[Exception]) -> dict[str, Any]:
     """For CuPy's module `nvrtc`, by name."""
 
-    def compile_program(program: Program, options: Sequence[str]) -> None:
+    def compile_program(program: NvrtcProgram, options: Sequence[str]) -> None:
         try:
             program.library = bytes(compiled(program, options)) if program.source else b""
         except (BuildFailed, OSError) as error:
@@ -57,10 +57,10 @@ def functions(error_type: type[Exception]) -> dict[str, Any]:
 
     return {
         "getVersion": lambda: (12, 9),
-        "createProgram": lambda source, *_: Program(source),
+        "createProgram": lambda source, *_: NvrtcProgram(source),
         "destroyProgram": lambda program: None,
         "addNameExpression": lambda program, expression: program.expressions.append(expression),
-        "getLoweredName": Program.symbol,
+        "getLoweredName": NvrtcProgram.symbol,
         "compileProgram": compile_program,
         "getProgramLog": lambda program: program.log,
         "getCUBIN": lambda program: program.library,
@@ -68,7 +68,7 @@ def functions(error_type: type[Exception]) -> dict[str, Any]:
     }
 
 
-def compiled(program: Program, options: Sequence[str]) -> Path:
+def compiled(program: NvrtcProgram, options: Sequence[str]) -> Path:
     source = _DYNAMIC_SHARED_ARRAY.sub(r"\g<type>* \g<name> = (\g<type>*)mock_shared_memory;", program.source)
     kernels = {name: name for name in _KERNEL.findall(source)}
     kernels |= {program.symbol(each): each for each in program.expressions}

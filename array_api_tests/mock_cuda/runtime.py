@@ -15,7 +15,7 @@ from ..errors import describe
 from .building import NATIVE, build
 from .usage import usage
 
-Array = NDArray[Any]
+DeviceArray = NDArray[Any]
 Work = Callable[[], None]
 
 _queued: dict[int, Work] = {}
@@ -50,7 +50,9 @@ def _run(ticket: int) -> None:
 _HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_size_t)(_run)
 
 
-def view(address: int, dtype: DTypeLike, shape: Sequence[int], strides: Sequence[int] | None = None) -> Array:
+def view(
+    address: int, dtype: DTypeLike, shape: Sequence[int], strides: Sequence[int] | None = None
+) -> DeviceArray:
     """Strides are in elements. Only queued work can touch a view of device memory."""
     dtype = np.dtype(dtype)
     if 0 in shape:
@@ -65,6 +67,6 @@ def view(address: int, dtype: DTypeLike, shape: Sequence[int], strides: Sequence
     return np.asarray(SimpleNamespace(__array_interface__=interface))
 
 
-def matrix(address: int, dtype: DTypeLike, rows: int, columns: int, leading: int) -> Array:
+def matrix(address: int, dtype: DTypeLike, rows: int, columns: int, leading: int) -> DeviceArray:
     """In column-major order, as in BLAS."""
     return view(address, dtype, (rows, columns), (1, leading))

@@ -10,12 +10,12 @@ DEVICE_NAME = "Mock CUDA device"
 
 
 @dataclass(frozen=True)
-class Settings:
+class MockSettings:
     devices: int
     has_peer_access: bool
 
     @classmethod
-    def read(cls) -> "Settings":
+    def read(cls) -> "MockSettings":
         return cls(_number(DEVICES, range(1, 9), default=2), bool(_number(PEERS, range(2), default=1)))
 
 

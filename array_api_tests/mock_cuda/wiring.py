@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import UsageError
 from . import cublas, cufft, cusolver, nvrtc, runtime, thrust
 from .building import INCLUDE
-from .settings import DEVICE_NAME, Settings
+from .settings import DEVICE_NAME, MockSettings
 from .tables import redirect
 from .usage import usage
 
@@ -17,7 +17,7 @@ _NOT_SUPPORTED = 801
 _PLAYED_LIBRARIES = ("cublas", "cublasLt", "cufft", "cusolver")
 
 
-def connect(settings: Settings) -> None:
+def connect(settings: MockSettings) -> None:
     """Raises what CuPy or its bindings raise, if they are not as expected."""
     os.environ["CUPY_ACCELERATORS"] = ""  # CUB comes compiled for a GPU
     os.environ["CUPY_CACHE_IN_MEMORY"] = "1"  # our images must never reach the cache that a GPU would use

@@ -38,7 +38,7 @@ _CASTS = {"__bool__": "bool", "__int__": "integral", "__index__": "integral", "_
 
 
 @dataclass(frozen=True)
-class Row:
+class CatalogueRow:
     file: str
     path: str  # "test" or "Class::test"
     parameter: str
@@ -174,7 +174,7 @@ _IRREGULAR: dict[str, list[tuple[str, str, Wanted]]] = {
 }
 
 
-def catalogue(spec: Spec) -> list[Row]:
+def catalogue(spec: Spec) -> list[CatalogueRow]:
     """A special case's row stands for all cases of its API. Its parameter is the start of theirs."""
     rows = list(_irregular(spec))
     placed = {row.api.name for row in rows}
@@ -186,19 +186,21 @@ def catalogue(spec: Spec) -> list[Row]:
     return rows
 
 
-def _irregular(spec: Spec) -> Iterator[Row]:
+def _irregular(spec: Spec) -> Iterator[CatalogueRow]:
     for file, tests in _IRREGULAR.items():
         for test, name, wanted in tests:
             path, _, parameter = test.removesuffix("]").partition("[")
-            yield from [Row(file, path, parameter, spec.apis[name], wanted)] if name in spec.apis else []
+            yield from (
+                [CatalogueRow(file, path, parameter, spec.apis[name], wanted)] if name in spec.apis else []
+            )
     for name, dtypes in _INFO_DTYPES.items():
         for test, wanted in ((f"test_{name}", _without("dtype")), (f"test_{name}_dtype", _named("dtype"))):
             for index, dtype in enumerate(dtypes):
                 for parameter in (dtype, f"dtype{index}"):
-                    yield Row(_FILES["data-types"], test, parameter, spec.apis[name], wanted, dtype)
+                    yield CatalogueRow(_FILES["data-types"], test, parameter, spec.apis[name], wanted, dtype)
     for name, category in _CASTS.items():
         for dtype in spec.dtypes(category):
-            yield Row(
+            yield CatalogueRow(
                 "test_array_object.py",
                 "test_scalar_casting",
                 f"{name}({dtype})",
@@ -208,13 +210,13 @@ def _irregular(spec: Spec) -> Iterator[Row]:
             )
 
 
-def _main_test(api: Api, spec: Spec) -> Row:
+def _main_test(api: Api, spec: Spec) -> CatalogueRow:
     name = api.name.rpartition(".")[2]
     is_second_name = api.extension == "linalg" and name in spec.apis
-    return Row(_FILES[api.chapter], f"test_{'linalg_' * is_second_name}{name}", "", api, _behaviour)
+    return CatalogueRow(_FILES[api.chapter], f"test_{'linalg_' * is_second_name}{name}", "", api, _behaviour)
 
 
-def _operations(api: Api, spec: Spec) -> Iterator[Row]:
+def _operations(api: Api, spec: Spec) -> Iterator[CatalogueRow]:
     test, is_binary = f"test_{api.name}", len(api.parameters) == 2
     forms = [
         other
@@ -222,11 +224,15 @@ def _operations(api: Api, spec: Spec) -> Iterator[Row]:
         if other.facts.get("function") == api.name and other.facts.get("form") != "reflected"
     ]
     for form in [api, *forms]:
-        yield Row(OPERATIONS, test, (form.name + "(x1, x2)" * is_binary) if forms else "", form, _ARRAYS)
+        yield CatalogueRow(
+            OPERATIONS, test, (form.name + "(x1, x2)" * is_binary) if forms else "", form, _ARRAYS
+        )
         if is_binary and form is not api:
-            yield Row(OPERATIONS, test, f"{form.name}(x, s)", form, _SCALARS)
+            yield CatalogueRow(OPERATIONS, test, f"{form.name}(x, s)", form, _SCALARS)
     if is_binary:
-        yield Row(OPERATIONS, f"test_binary_with_scalars_{_scalar_family(api.name)}", api.name, api, _SCALARS)
+        yield CatalogueRow(
+            OPERATIONS, f"test_binary_with_scalars_{_scalar_family(api.name)}", api.name, api, _SCALARS
+        )
 
 
 def _scalar_family(name: str) -> str:
@@ -237,27 +243,33 @@ def _scalar_family(name: str) -> str:
     )
 
 
-def _names_and_signatures(api: Api) -> Iterable[Row]:
+def _names_and_signatures(api: Api) -> Iterable[CatalogueRow]:
     if api.kind in ("constant", "dtype"):
         return []
     prefix, _, name = api.name.rpartition(".")
     if prefix == "info":
         return [
-            Row("test_signatures.py", "test_info_func_signature", name, api, _named("signature", "present"))
+            CatalogueRow(
+                "test_signatures.py", "test_info_func_signature", name, api, _named("signature", "present")
+            )
         ]
     kind = "extension_func" if prefix else "array_method" if api.on_array else "func"
     # The word before the name only says where the name is, and has changed over time.
     return [
-        Row("test_has_names.py", "test_has_names", f"{prefix or '*'}-{name}", api, _named("present")),
-        Row("test_signatures.py", f"test_{kind}_signature", api.name, api, _named("signature")),
+        CatalogueRow(
+            "test_has_names.py", "test_has_names", f"{prefix or '*'}-{name}", api, _named("present")
+        ),
+        CatalogueRow("test_signatures.py", f"test_{kind}_signature", api.name, api, _named("signature")),
     ]
 
 
-def _special_cases(api: Api) -> Iterator[Row]:
+def _special_cases(api: Api) -> Iterator[CatalogueRow]:
     if api.chapter == "statistics":
-        yield Row(SPECIAL_CASES, "test_nan_propagation", api.name, api, _named("nan"))
-        yield Row(SPECIAL_CASES, "test_empty_arrays", api.name, api, _named("empty", "no-degrees-of-freedom"))
+        yield CatalogueRow(SPECIAL_CASES, "test_nan_propagation", api.name, api, _named("nan"))
+        yield CatalogueRow(
+            SPECIAL_CASES, "test_empty_arrays", api.name, api, _named("empty", "no-degrees-of-freedom")
+        )
     elif api.chapter in ("elementwise", "operators") and api.facts.get("form") != "reflected":
         is_binary = len(api.parameters) + api.on_array == 2
         test = "test_iop" if api.mutates else "test_binary" if is_binary else "test_unary"
-        yield Row(SPECIAL_CASES, test, f"{api.name}(", api, _is_special)
+        yield CatalogueRow(SPECIAL_CASES, test, f"{api.name}(", api, _is_special)

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data
+from ..inputs.arrays import Data
 from ..oracle.answers import sign_bits
-from ..oracle.conditions import Parts, Rule
+from ..oracle.conditions import Parts, SpecialCase
 from ..spec import Api
 
 _LONGEST = 400
@@ -60,7 +60,9 @@ def clauses_for(api: Api, condition: str) -> list[str]:
     names = {"i": operands[0], "x_i": operands[0]} | {f"x{n}_i": x for n, x in enumerate(operands, 1)}
     wanted = _meeting(condition, names)
     rules = {
-        c.id: Rule.of(c.name, c.facts) for c in api.clauses.values() if "rule" in c.facts and not c.untestable
+        c.id: SpecialCase.of(c.name, c.facts)
+        for c in api.clauses.values()
+        if "rule" in c.facts and not c.untestable
     }
     parts = Parts.of(operands)
     held = {name: _indices(parts.meeting(rule)) for name, rule in rules.items() if rule.complex == is_complex}

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from .catalogue import SPECIAL_CASES, Row
+from .catalogue import SPECIAL_CASES, CatalogueRow
 
 
-def translate(text: str, everything: list[Row]) -> tuple[frozenset[str], frozenset[str] | None]:
+def translate(text: str, everything: list[CatalogueRow]) -> tuple[frozenset[str], frozenset[str] | None]:
     """Result ids and dtypes (None is all) for a file, class or test, with or without its parameter.
 
     `text` has lost the package's folder. Text that is no whole id stands for every id that contains it.
@@ -28,18 +28,18 @@ def translate(text: str, everything: list[Row]) -> tuple[frozenset[str], frozens
     return frozenset(name for row in rows for name in row.ids), frozenset(dtypes) or None
 
 
-def _full_id(row: Row) -> str:
+def _full_id(row: CatalogueRow) -> str:
     closing = "" if row.parameter.endswith("(") else "]"
     return f"{row.file}::{row.path}" + (f"[{row.parameter}{closing}" if row.parameter else "")
 
 
-def _named_rows(rows: list[Row], names: list[str]) -> list[Row]:
+def _named_rows(rows: list[CatalogueRow], names: list[str]) -> list[CatalogueRow]:
     """Tests have moved between files and into classes, so those only choose among tests of one name."""
     file = names.pop(0) if names[0].endswith(".py") else None
     if not names or (file and all(row.file != file for row in rows)):
         return [row for row in rows if row.file == file]
     rows = [row for row in rows if names[-1] in row.path.split("::")]
-    narrowing: list[Callable[[Row], bool]] = [
+    narrowing: list[Callable[[CatalogueRow], bool]] = [
         lambda row: row.file == file,
         lambda row: row.path == "::".join(names),
     ]

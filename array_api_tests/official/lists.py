@@ -10,7 +10,7 @@ from ..errors import plain
 from ..files import read_text
 from ..results.known import Cover, matching, result_ids
 from ..spec import Spec
-from .catalogue import Row, catalogue, is_required
+from .catalogue import CatalogueRow, catalogue, is_required
 from .ids import translate
 
 PACKAGE = "array_api_tests"
@@ -67,9 +67,9 @@ def read_lines(path: Path) -> list[Line]:
 def _split(text: str) -> tuple[str, str]:
     """The id in a line, and the comment after it."""
     text = _BEFORE.sub("", text, count=1)
-    opening = re.match(r"[^\s\[]+ ?\[", text)
+    base = re.match(r"[^\s\[]+ ?\[", text)
     # A parameter can hold " - ", so nothing ends an id before its bracket closes.
-    end = _AFTER.search(text, text.find("]") + 1 if opening else 0)
+    end = _AFTER.search(text, text.find("]") + 1 if base else 0)
     if not end:
         return text, ""
     rest = text[end.start() :].lstrip("\"' ")
@@ -122,7 +122,7 @@ class Resolver:
         return frozenset(clause.id for clause in self.spec.clauses() if is_required(clause))
 
     @cached_property
-    def _catalogue(self) -> list[Row]:
+    def _catalogue(self) -> list[CatalogueRow]:
         return catalogue(self.spec)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data, kind_of
-from ..cases.literals import preview
+from ..inputs.arrays import Data, kind_of
+from ..inputs.literals import preview
 
 
 def sign_bits(x: Any) -> Any:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, dtype_name
-from ..cases.data import complex_from, without_repeats
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, dtype_name
+from ..inputs.data import complex_from, without_repeats
 from .compare import differs
 
 

@@ -14,11 +14,11 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, dtype_name
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, dtype_name
 from ..spec import Spec
 from . import functions, limits, movement
-from .elementwise import Function, function_of
+from .elementwise import ElementwiseFunction, function_of
 
 FOLDS = {
     "sum": "add", "mean": "add", "cumulative_sum": "add", "prod": "multiply", "max": "maximum",
@@ -43,13 +43,13 @@ class Ball:
 
 
 @dataclass(frozen=True)
-class Known:
+class BallArray:
     balls: Data  # of objects
     dtype: str
     grids: tuple[str, ...] = ()  # the dtypes that it was cast through, whose numbers it must consist of
 
     @classmethod
-    def of(cls, data: Data) -> "Known":
+    def of(cls, data: Data) -> "BallArray":
         return cls(_each(Ball, data.astype(object)), dtype_name(data))
 
     def columns(self) -> tuple[Data, Data, Data]:
@@ -84,7 +84,7 @@ def _probes(ball: Ball, others: Sequence[Ball]) -> list[Any]:
     )
 
 
-def _at(function: Function, dtype: str, operands: Sequence[Any]) -> Any:
+def _at(function: ElementwiseFunction, dtype: str, operands: Sequence[Any]) -> Any:
     if function.accuracy_in(dtype) == "exact":
         found = function.exact(dtype)(*operands)
         found = (found[0] if found[0] == found[1] else None) if isinstance(found, tuple) else found
@@ -96,7 +96,7 @@ def _at(function: Function, dtype: str, operands: Sequence[Any]) -> Any:
 
 
 @lru_cache(maxsize=2**14, typed=True)
-def _step(function: Function, dtype: str, *balls: Ball | None) -> Ball | None:
+def _step(function: ElementwiseFunction, dtype: str, *balls: Ball | None) -> Ball | None:
     given = [ball for ball in balls if ball and not (ball.error and not dt.is_floating(dtype))]
     traps = _TRAPS.get(function.name) if dt.is_integer(dtype) else None
     if traps and (not (last := balls[-1]) or last.error or traps(last.value)):
@@ -144,49 +144,53 @@ def _cast(ball: Ball | None, target: str) -> Ball | None:
     return Ball(int(value), math.ceil(error) + 1.0 if error or value % 1 else 0.0)
 
 
-def _folded(spec: Spec, name: str, x: Known, axis: int, keepdims: bool = False) -> Known:
+def _folded(spec: Spec, name: str, x: BallArray, axis: int, keepdims: bool = False) -> BallArray:
     function, lanes = function_of(spec.apis[FOLDS[name]]), movement.unstack(x.balls, axis)
 
     def combine(a: Data, b: Data) -> Data:
         return _each(lambda *pair: _step(function, x.dtype, *pair), a, b)
 
     if name == "cumulative_sum":
-        return Known(movement.stack(list(accumulate(lanes, combine)), axis), x.dtype)
+        return BallArray(movement.stack(list(accumulate(lanes, combine)), axis), x.dtype)
     balls = reduce(combine, lanes)
-    found = Known(movement.expand_dims(balls, axis) if keepdims else balls, x.dtype)
+    found = BallArray(movement.expand_dims(balls, axis) if keepdims else balls, x.dtype)
     return result_of(spec, "divide", found, len(lanes)) if name == "mean" else found
 
 
-def _product(spec: Spec, a: Known, b: Known) -> Known:
-    terms = result_of(spec, "multiply", Known(a.balls[..., None], a.dtype), b)
+def _product(spec: Spec, a: BallArray, b: BallArray) -> BallArray:
+    terms = result_of(spec, "multiply", BallArray(a.balls[..., None], a.dtype), b)
     return _folded(spec, "sum", terms, -2)
 
 
-def result_of(spec: Spec, name: str, *args: Any, dtype: Any = None, **options: Any) -> Known:
+def result_of(spec: Spec, name: str, *args: Any, dtype: Any = None, **options: Any) -> BallArray:
     """The arguments are those of the call, with `Known` for each array. Operands have one dtype."""
-    x = args[0][0] if isinstance(args[0], list) else next(each for each in args if isinstance(each, Known))
+    x = (
+        args[0][0]
+        if isinstance(args[0], list)
+        else next(each for each in args if isinstance(each, BallArray))
+    )
     if name in FOLDS:
         return _folded(spec, name, x, **options)
     if name == "matmul":
         return _product(spec, *args)
     if name == "astype":
         target = args[1].name
-        return Known(_each(lambda ball: _cast(ball, target), x.balls), target, (*x.grids, target))
+        return BallArray(_each(lambda ball: _cast(ball, target), x.balls), target, (*x.grids, target))
     if name == "where":
         condition, first, second = (each.balls for each in args)
-        return Known(
+        return BallArray(
             _each(lambda c, a, b: c and (a if c.value else b), condition, first, second), args[1].dtype
         )
     if name == "__getitem__":
-        return Known(x.balls[args[1]], x.dtype, x.grids)
+        return BallArray(x.balls[args[1]], x.dtype, x.grids)
     if isinstance(args[0], list):
-        return Known(getattr(movement, name)([each.balls for each in args[0]], **options), x.dtype)
+        return BallArray(getattr(movement, name)([each.balls for each in args[0]], **options), x.dtype)
     if "operands" not in spec.apis[name].facts:
-        return Known(getattr(movement, name)(x.balls, *args[1:], **options), x.dtype, x.grids)
+        return BallArray(getattr(movement, name)(x.balls, *args[1:], **options), x.dtype, x.grids)
     function = function_of(spec.apis[name])
-    arrays = [each if isinstance(each, Known) else Known.of(np.array(each, x.dtype)) for each in args]
+    arrays = [each if isinstance(each, BallArray) else BallArray.of(np.array(each, x.dtype)) for each in args]
     balls = _each(lambda *row: _step(function, x.dtype, *row), *(each.balls for each in arrays))
-    return Known(balls, function.result_dtype(x.dtype))
+    return BallArray(balls, function.result_dtype(x.dtype))
 
 
 def is_off_grid(got: Any, dtype: str, known: Any) -> str | None:

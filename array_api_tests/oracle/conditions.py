@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data
 from ..spec.special import parse_rule
 from .answers import sign_bits
 
@@ -52,7 +52,7 @@ _TERMS: dict[str, Callable[[Data, Data], Any]] = {
 
 
 @dataclass(frozen=True)
-class Rule:
+class SpecialCase:
     """A special case, apart from the API that has it."""
 
     name: str
@@ -63,7 +63,7 @@ class Rule:
     identity: str  # by which it was taken from another function, if it was
 
     @classmethod
-    def of(cls, name: str, facts: Mapping[str, Any]) -> "Rule":
+    def of(cls, name: str, facts: Mapping[str, Any]) -> "SpecialCase":
         return cls(
             name,
             facts["rule"],
@@ -87,14 +87,14 @@ class Parts:
         split = any(x.dtype.kind == "c" for x in operands)
         return cls([part.copy() for x in operands for part in ((x.real, x.imag) if split else (x,))])
 
-    def meeting(self, rule: Rule) -> Data:
+    def meeting(self, rule: SpecialCase) -> Data:
         """Where the condition holds as written, or after mirroring."""
         found, *others = (view.meeting_as_written(rule) for view, _ in self.views(rule))
         for other in others:
             found = found | other
         return found
 
-    def meeting_as_written(self, rule: Rule) -> Data:
+    def meeting_as_written(self, rule: SpecialCase) -> Data:
         found: Any = False
         for way in parse_rule(rule.text)[0]:
             holds: Any = True
@@ -104,7 +104,7 @@ class Parts:
             found = found | holds
         return np.asarray(found)
 
-    def views(self, rule: Rule) -> list[tuple["Parts", tuple[int, int]]]:
+    def views(self, rule: SpecialCase) -> list[tuple["Parts", tuple[int, int]]]:
         """The operands as the rule sees them, then their mirror images, each with the signs of its result."""
         key = (rule.identity, rule.symmetries)
         if key not in self._views:

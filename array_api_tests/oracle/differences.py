@@ -8,11 +8,11 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, Shape
-from ..cases.calls import Call, DType
-from ..cases.differentiable import Form
-from ..cases.gradients import seed
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Data, Shape
+from ..inputs.gradients import seed
+from ..programs.calls import Call, DType
+from ..programs.differentiable import SampleCall
 from ..spec import Api
 from . import functions, limits, movement, precise_arrays
 from .jacobians import Jacobian
@@ -184,7 +184,7 @@ def is_elementwise(api: Api) -> bool:
     return api.chapter in ("elementwise", "operators")
 
 
-def jacobian(api: Api, form: Form, inputs: Sequence[Data], dtype: str) -> Jacobian:
+def jacobian(api: Api, form: SampleCall, inputs: Sequence[Data], dtype: str) -> Jacobian:
     """`dtype` is the coarsest real one in the call, which says how near a kink is too near."""
     if is_elementwise(api):
         return _elementwise(api, form.call(*inputs), inputs, dtype)

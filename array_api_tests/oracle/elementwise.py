@@ -8,13 +8,13 @@ from functools import cache
 import gmpy2
 import numpy as np
 
-from ..cases import data
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, dtype_name
+from ..inputs import data
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, dtype_name
 from ..spec import Api
 from . import formulas, functions, limits
 from .answers import Answers, parts_of, sign_bits
-from .conditions import Rule
+from .conditions import SpecialCase
 from .gross import GROWING_PART, one_digit
 
 # MPC takes very long when a part of the operand is large. By then the result is out of range, or the period
@@ -24,7 +24,7 @@ _NUDGE = 2.0**-40
 
 
 @dataclass(frozen=True, eq=False)
-class Function:
+class ElementwiseFunction:
     """An element-wise function's record. A function and its operators share one, and so its tables."""
 
     name: str
@@ -32,7 +32,7 @@ class Function:
     accuracy: str
     complex_accuracy: str
     result: str
-    rules: tuple[Rule, ...]
+    rules: tuple[SpecialCase, ...]
     is_formula: bool = False  # its name is a proposal's formula, which no table here has a row for
 
     def exact(self, dtype: str) -> functions.Function:
@@ -54,10 +54,10 @@ class Function:
         return {"bool": "bool", "real": dt.real_of(dtype), "promoted": dtype}[self.result]
 
 
-_shared = cache(Function)
+_shared = cache(ElementwiseFunction)
 
 
-def function_of(api: Api) -> Function:
+def function_of(api: Api) -> ElementwiseFunction:
     facts = api.facts
     return _shared(
         facts.get("formula", api.as_checked.family),
@@ -65,7 +65,11 @@ def function_of(api: Api) -> Function:
         facts["accuracy"],
         facts.get("complex_accuracy", "exact" if facts["accuracy"] == "exact" else "approximate"),
         facts.get("result", "promoted"),
-        tuple(Rule.of(name, clause.facts) for name, clause in api.clauses.items() if "rule" in clause.facts),
+        tuple(
+            SpecialCase.of(name, clause.facts)
+            for name, clause in api.clauses.items()
+            if "rule" in clause.facts
+        ),
         "formula" in facts,
     )
 
@@ -92,7 +96,7 @@ class Reference:
         return np.asarray(off)
 
 
-def reference(function: Function, operands: Sequence[Data], dtype: str, wanted: Data) -> Reference:
+def reference(function: ElementwiseFunction, operands: Sequence[Data], dtype: str, wanted: Data) -> Reference:
     """`dtype` is the promoted one. Only the rows in `wanted` are worked out; the others are not `defined`."""
     with np.errstate(all="ignore"):
         columns = [x.astype(dtype, copy=False) for x in operands]
@@ -108,7 +112,7 @@ def is_moderate(operands: Sequence[Data]) -> Data:
     return np.asarray(((sizes == 0) | (sizes >= least) & (sizes <= greatest)).all(axis=1))
 
 
-def _exact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
+def _exact(function: ElementwiseFunction, columns: list[Data], dtype: str, wanted: Data) -> Reference:
     evaluate, result = function.exact(dtype), function.result_dtype(dtype)
     rows = zip(wanted.tolist(), zip(*(x.tolist() for x in columns), strict=True), strict=True)
     values = [evaluate(*row) if asked else None for asked, row in rows]
@@ -137,7 +141,7 @@ def _passes_through_subnormal(columns: list[Data], dtype: str) -> Data:
     return np.array([0 < size < dt.smallest_normal(dtype) for size in sizes], bool)
 
 
-def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Data:
+def _is_within_reach(function: ElementwiseFunction, columns: list[Data], dtype: str) -> Data:
     name, parts = function.name, np.hstack([parts_of(x) for x in columns]).astype("float64")
     if not dt.is_complex(dtype):
         return np.asarray((parts == parts).all(axis=1))
@@ -149,7 +153,7 @@ def _is_within_reach(function: Function, columns: list[Data], dtype: str) -> Dat
     return np.asarray(within)
 
 
-def _inexact(function: Function, columns: list[Data], dtype: str, wanted: Data) -> Reference:
+def _inexact(function: ElementwiseFunction, columns: list[Data], dtype: str, wanted: Data) -> Reference:
     rounded, is_complex = function.accuracy_in(dtype) == "rounded", dt.is_complex(dtype)
     result, moderate = function.result_dtype(dtype), is_moderate(columns)
     wanted = wanted & _is_within_reach(function, columns, dtype)
@@ -204,7 +208,7 @@ def _across_a_tie(want: Data, error: Data) -> Data:
 
 
 def _precisely(
-    function: Function, columns: list[Data], result: str, wanted: Data, conditioned: bool
+    function: ElementwiseFunction, columns: list[Data], result: str, wanted: Data, conditioned: bool
 ) -> tuple[Data, Data, Data]:
     """The true results as the sum of two float64 arrays, and the condition numbers if they are asked for."""
     is_complex = columns[0].dtype.kind == "c"

@@ -8,11 +8,11 @@ from typing import Any
 
 import gmpy2
 
-from ..cases import dtypes as dt
 from ..errors import UsageError, unknown
+from ..inputs import dtypes as dt
 from .functions import EITHER_ZERO, Function
 
-Term = Callable[[Sequence[Any]], Any]
+Evaluator = Callable[[Sequence[Any]], Any]
 
 # Enough for (1 - cos(x)) / x**2 at the least float64, so that a formula need not avoid cancellation.
 _BITS = 2304
@@ -68,7 +68,7 @@ _OPERATORS: dict[type[ast.AST], Function] = {
 }  # fmt: skip
 
 
-def _applied(function: Function, terms: Sequence[Term]) -> Term:
+def _applied(function: Function, terms: Sequence[Evaluator]) -> Evaluator:
     def term(operands: Sequence[Any]) -> Any:
         value = function(*[each(operands) for each in terms])
         return gmpy2.mpfr(value) if isinstance(value, int) else value
@@ -76,8 +76,8 @@ def _applied(function: Function, terms: Sequence[Term]) -> Term:
     return term
 
 
-def _term(node: ast.expr, names: Sequence[str]) -> Term:
-    def of(function: Function, *parts: ast.expr) -> Term:
+def _term(node: ast.expr, names: Sequence[str]) -> Evaluator:
+    def of(function: Function, *parts: ast.expr) -> Evaluator:
         return _applied(function, [_term(part, names) for part in parts])
 
     match node:

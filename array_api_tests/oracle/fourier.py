@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..cases.arrays import Data
+from ..inputs.arrays import Data
 
 Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the caller's order
 

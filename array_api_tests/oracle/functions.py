@@ -13,7 +13,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from ..cases import dtypes as dt
+from ..inputs import dtypes as dt
 
 Function = Callable[..., Any]
 EITHER_ZERO = (0.0, -0.0)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data
 from .answers import parts_of
 from .limits import ILL_CONDITIONED, NO_DIGIT, ROUNDED_OPERAND
 

@@ -7,7 +7,7 @@ from typing import Any
 import ndindex
 import numpy as np
 
-from ..cases.arrays import Array, Data, Shape
+from ..inputs.arrays import Array, Data, Shape
 
 
 def strides(shape: Shape) -> list[int]:

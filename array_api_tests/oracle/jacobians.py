@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, Shape
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, Shape
 from . import limits
 
 Derivative = tuple[Data, Data]  # complex128 values, which are NaN where nothing is judged, and their scales

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..cases import dtypes as dt
+from ..inputs import dtypes as dt
 
 # `should`: LAPACK's own tests accept a scaled residual of this many times n * eps.
 LAPACK_RATIO = 50

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..cases.arrays import Data, Shape
-from ..cases.lanes import Axis, reduced_shape, resolved, with_side
+from ..inputs.arrays import Data, Shape
+from ..inputs.lanes import Axis, reduced_shape, resolved, with_side
 from .indexing import grid, strides
 
 

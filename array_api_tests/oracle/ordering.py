@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data, dtype_name
-from ..cases.data import without_repeats
-from ..cases.lanes import for_each_lane
+from ..inputs.arrays import Data, dtype_name
+from ..inputs.data import without_repeats
+from ..inputs.lanes import for_each_lane
 from .reductions import results
 
 _LONG_LANE = 1000
@@ -99,15 +99,20 @@ def keeps_zeros_in_order(got: Any, x: Any, axis: int, descending: bool) -> str |
     return None
 
 
-def sorts_values(got: Any, x: Any, axis: int, descending: bool, stable: bool) -> str | None:
-    """NaN may be anywhere, and the zeros in any order. A stable sort keeps their signs."""
+def keeps_signs_of_zeros(got: Any, x: Any, axis: int) -> str | None:
+    for after, before in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
+        if zeros_of(after).count("-") != zeros_of(before).count("-"):
+            return f"zeros with the signs {zeros_of(before)[:40]} came out as {zeros_of(after)[:40]}"
+    return None
+
+
+def sorts_values(got: Any, x: Any, axis: int, descending: bool) -> str | None:
+    """NaN may be anywhere, and the zeros in any order."""
     if got.shape != x.shape:
         return f"out has shape {got.shape}, not {x.shape}"
     for after, before in zip(lanes_along(got, axis), lanes_along(x, axis), strict=True):
         if sorted(after[after == after].tolist()) != sorted(before[before == before].tolist()):
             return f"a lane of x has lost or gained elements: it became {after}"
-        if stable and zeros_of(after).count("-") != zeros_of(before).count("-"):
-            return f"zeros with the signs {zeros_of(before)[:40]} came out as {zeros_of(after)[:40]}"
     return out_of_order(lanes_along(got, axis), descending)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from ..cases.arrays import Data
-from ..cases.lanes import Axis, from_lanes, reduced_shape, to_lanes, with_side
+from ..inputs.arrays import Data
+from ..inputs.lanes import Axis, from_lanes, reduced_shape, to_lanes, with_side
 from . import fourier, indexing, movement, precise_linalg, products, reductions
 from .precise_linalg import length
 from .products import adjoint, product

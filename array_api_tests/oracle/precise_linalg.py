@@ -9,7 +9,7 @@ from typing import Any
 import gmpy2
 import numpy as np
 
-from ..cases.arrays import Data
+from ..inputs.arrays import Data
 from .products import adjoint, identity, product
 
 

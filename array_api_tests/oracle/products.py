@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data
+from ..inputs.arrays import Data
 
 
 def product(a: Any, b: Any) -> Any:

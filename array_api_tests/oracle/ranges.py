@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, Shape
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, Shape
 
 
 def constant(shape: Shape, value: complex | Data, dtype: str) -> Data:

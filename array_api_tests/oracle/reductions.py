@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, dtype_name, kind_of
-from ..cases.data import complex_from
-from ..cases.lanes import Axis, for_each_lane, from_lanes, lanes_shape, to_lanes
-from ..cases.layouts import LAYOUTS
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Data, dtype_name, kind_of
+from ..inputs.data import complex_from
+from ..inputs.lanes import Axis, for_each_lane, from_lanes, lanes_shape, to_lanes
+from ..inputs.layouts import LAYOUTS
 from .limits import half_significand, lapack_tolerance
 
 

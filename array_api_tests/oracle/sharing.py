@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Data
-from ..cases.steps import Step
+from ..inputs.arrays import Data
+from ..programs.operations import Operation
 
 
 @dataclass
@@ -18,13 +18,13 @@ class Modelled:
 class Model:
     def __init__(self) -> None:
         self.live: dict[str, Modelled] = {}
-        self.makers: dict[str, Step] = {}
+        self.makers: dict[str, Operation] = {}
         # For each name: the names that data passed to or from, and in which step.
-        self._links: dict[str, list[tuple[str, Step]]] = {}
+        self._links: dict[str, list[tuple[str, Operation]]] = {}
         self._forms: dict[str, object] = {}
         self._cells = 0
 
-    def values(self, step: Step) -> Data:
+    def values(self, step: Operation) -> Data:
         """What the step makes, or what its target then holds."""
         if step.new:
             return step.new.data
@@ -46,7 +46,7 @@ class Model:
     def repeats(self, name: str) -> bool:
         return len(set(self.live[name].cells.flat)) < self.live[name].cells.size
 
-    def take(self, step: Step) -> dict[str, Data]:
+    def take(self, step: Operation) -> dict[str, Data]:
         """Returns, for each array that a write may have reached, the values that it then has."""
         if step.drops:
             del self.live[step.operands[0]]
@@ -78,9 +78,9 @@ class Model:
                 reached[other] = np.array(values, each.data.dtype).reshape(each.data.shape)
         return reached
 
-    def between(self, one: str, other: str) -> list[Step] | None:
+    def between(self, one: str, other: str) -> list[Operation] | None:
         """The steps by which data passed between two arrays, on the shortest way."""
-        ways: dict[str, list[Step]] = {one: []}
+        ways: dict[str, list[Operation]] = {one: []}
         for name in (queue := [one]):
             for neighbour, step in self._links.get(name, ()):
                 if neighbour not in ways:

@@ -8,14 +8,14 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data
-from ..cases.special_operands import special_operands
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data
+from ..inputs.special_operands import special_operands
 from ..spec import Api, Clause
 from ..spec.special import parse_rule
 from .answers import Answers, parts_of, sign_bits
-from .conditions import Parts, Rule
-from .elementwise import Function, function_of, is_moderate, reference
+from .conditions import Parts, SpecialCase
+from .elementwise import ElementwiseFunction, function_of, is_moderate, reference
 from .formulas import lifted
 from .limits import MODERATE, half_significand
 
@@ -67,10 +67,10 @@ class Members:
 class SpecialTable:
     columns: Sequence[Data]
     # For each rule: its members as it is written, then those of each mirror image, with signed zeros.
-    images: dict[Rule, list[Members]]
+    images: dict[SpecialCase, list[Members]]
 
     @staticmethod
-    def _signed_images(rule: Rule) -> int:
+    def _signed_images(rule: SpecialCase) -> int:
         """How many of a rule's images bind the sign of a zero.
 
         The symmetries say "equal", and the two zeros are. Nor is the sign sure after a product with 1j.
@@ -78,7 +78,7 @@ class SpecialTable:
         return 0 if rule.identity.startswith("rotat") else 1
 
     @cached_property
-    def members(self) -> dict[Rule, Members]:
+    def members(self) -> dict[SpecialCase, Members]:
         return {
             rule: Members.joined(
                 [
@@ -129,7 +129,7 @@ class SpecialTable:
 
 
 @cache
-def special_table(function: Function, dtype: str) -> SpecialTable:
+def special_table(function: ElementwiseFunction, dtype: str) -> SpecialTable:
     columns = special_operands(dtype, function.operands)
     rules = [rule for rule in function.rules if rule.complex == dt.is_complex(dtype)]
     if dtype == "bfloat16":  # it enters a library through a cast, which need not keep the sign of a NaN
@@ -143,7 +143,7 @@ def _parts(dtype: str, count: int) -> Parts:
     return Parts.of(special_operands(dtype, count))
 
 
-def _images(function: Function, rule: Rule, dtype: str) -> list[Members]:
+def _images(function: ElementwiseFunction, rule: SpecialCase, dtype: str) -> list[Members]:
     parts, result = _parts(dtype, function.operands), parse_rule(rule.text)[1]
     if result[0] in ("computed", "approximate", "partwise"):
         return [_computed(function, result[0], dtype, parts.meeting(rule))]
@@ -202,7 +202,7 @@ def _value(word: str, columns: list[Data]) -> float | Data:
     return _WORDS[word] if word in _WORDS else float(word)
 
 
-def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
+def _by_formula(function: ElementwiseFunction, dtype: str, meeting: Data) -> Members:
     """For real operands that are moderate or not finite. A NaN may come from how the formula is put."""
     columns, evaluate = special_operands(dtype, function.operands), function.precise(dtype)
     rows = (meeting & is_moderate([np.nan_to_num(x, posinf=0, neginf=0) for x in columns])).nonzero()[0]
@@ -214,7 +214,7 @@ def _by_formula(function: Function, dtype: str, meeting: Data) -> Members:
     return Members(rows, replace(Answers.exact(want), tolerance=tolerance).with_either_zero())
 
 
-def _computed(function: Function, how: str, dtype: str, meeting: Data) -> Members:
+def _computed(function: ElementwiseFunction, how: str, dtype: str, meeting: Data) -> Members:
     columns = special_operands(dtype, function.operands)
     if how == "computed" and function.accuracy_in(dtype) == "approximate":
         meeting = meeting & is_moderate(columns)

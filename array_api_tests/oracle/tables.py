@@ -10,21 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import binades, operands
-from ..cases import dtypes as dt
-from ..cases.arrays import Data, Shape
-from ..cases.data import PERIOD, cycled
-from ..cases.lanes import Fill
-from ..cases.literals import preview
+from ..inputs import binades, operands
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import PERIOD, cycled
+from ..inputs.lanes import Fill
+from ..inputs.literals import preview
 from .answers import parts_of
 from .conditions import Parts
-from .elementwise import Function, Reference, reference
+from .elementwise import ElementwiseFunction, Reference, reference
 
 _TAIL = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class AnswerTable:
     """Rows that a special case governs are not `defined` here, so that one fault fails one clause."""
 
     columns: Sequence[Data]
@@ -70,23 +70,25 @@ def alike(columns: Sequence[Data], rows: Data) -> Data:
     return rows[np.array([first == other for other in others]).all(axis=(0, 2))]
 
 
-def tabulate(function: Function, columns: Sequence[Data], promoted: str) -> Table:
+def tabulate(function: ElementwiseFunction, columns: Sequence[Data], promoted: str) -> AnswerTable:
     wanted = np.ones(len(columns[0]), bool)
     rules = [r for r in function.rules if not r.general and r.complex == dt.is_complex(promoted)]
     if rules and dt.is_floating(promoted):
         parts = Parts.of([x.astype(promoted) for x in columns])
         for rule in rules:
             wanted &= ~parts.meeting(rule)
-    return Table(columns, function.result_dtype(promoted), reference(function, columns, promoted, wanted))
+    return AnswerTable(
+        columns, function.result_dtype(promoted), reference(function, columns, promoted, wanted)
+    )
 
 
 @lru_cache(maxsize=4096)
-def spanning(function: Function, dtypes: tuple[str, ...], promoted: str) -> Table:
+def spanning(function: ElementwiseFunction, dtypes: tuple[str, ...], promoted: str) -> AnswerTable:
     return tabulate(function, operands.spanning(dtypes), promoted)
 
 
 @cache
-def dense(function: Function, dtypes: tuple[str, ...]) -> Table:
+def dense(function: ElementwiseFunction, dtypes: tuple[str, ...]) -> AnswerTable:
     """Where a `must` binds the whole range, more of it than `spanning` has."""
     dtype = dtypes[0]
     counts = dt.is_integer(dtype) and function.name in ("bitwise_left_shift", "bitwise_right_shift", "pow")
@@ -96,17 +98,19 @@ def dense(function: Function, dtypes: tuple[str, ...]) -> Table:
 
 
 @cache
-def every_binade(function: Function, dtype: str) -> Table:
+def every_binade(function: ElementwiseFunction, dtype: str) -> AnswerTable:
     return tabulate(function, binades.rows(dtype, function.operands), dtype)
 
 
-def with_scalars(function: Function, dtype: str, *scalars: complex | None) -> Table:
+def with_scalars(function: ElementwiseFunction, dtype: str, *scalars: complex | None) -> AnswerTable:
     """None stands for an array of `dtype`."""
     return _with_scalars(function, dtype, scalars, repr(scalars))
 
 
 @lru_cache(maxsize=1024)
-def _with_scalars(function: Function, dtype: str, scalars: tuple[complex | None, ...], text: str) -> Table:
+def _with_scalars(
+    function: ElementwiseFunction, dtype: str, scalars: tuple[complex | None, ...], text: str
+) -> AnswerTable:
     """`text` tells apart scalars that are equal, such as the two zeros."""
     promoted = dt.complex_of(dtype) if any(isinstance(s, complex) for s in scalars) else dtype
     array = operands.beside_a_scalar(dtype)
@@ -115,10 +119,10 @@ def _with_scalars(function: Function, dtype: str, scalars: tuple[complex | None,
 
 
 @dataclass(frozen=True)
-class Block:
+class Crossing:
     """Values for each operand, of which every combination is binding, so that they can be broadcast."""
 
-    table: Table
+    table: AnswerTable
     offsets: list[Data]  # for each operand; one from each adds up to a row of the table
 
 
@@ -143,7 +147,9 @@ def _order(count: int, operand: int) -> Data:
 
 
 @lru_cache(maxsize=1024)
-def block(function: Function, dtypes: tuple[str, ...], promoted: str, fill: Fill) -> Block | None:
+def block(
+    function: ElementwiseFunction, dtypes: tuple[str, ...], promoted: str, fill: Fill
+) -> Crossing | None:
     """`fill` gives each operand's candidates. None if no combination of them is binding."""
     axes = [fill(dtype, (1, 3 if i else 6), i).reshape(-1) for i, dtype in enumerate(dtypes)]
     table = tabulate(function, operands.crossed(axes), promoted)
@@ -160,4 +166,4 @@ def block(function: Function, dtypes: tuple[str, ...], promoted: str, fill: Fill
         axis, index = max(counts, key=lambda value: counts[value] * len(kept[value[0]]))
         kept[axis].remove(index)
         open_rows = [row for row in open_rows if row[axis] != index]
-    return Block(table, [np.array(each) * math.prod(sizes[k + 1 :]) for k, each in enumerate(kept)])
+    return Crossing(table, [np.array(each) * math.prod(sizes[k + 1 :]) for k, each in enumerate(kept)])

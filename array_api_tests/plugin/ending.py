@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from ..engine.check import Job
-from ..engine.run import JobResult
+from ..engine.running import JobResult
 from ..results.terminal import failure_text
 from .settings import Settings
 

@@ -8,23 +8,20 @@ from functools import partial
 import pytest
 
 from ..engine.check import Job, jobs
-from ..engine.compiling import in_compiled_mode
 from ..engine.context import Context
-from ..engine.crash import (
-    OUT_OF_MEMORY,
-    UNUSABLE,
+from ..engine.crashes import (
     Crashed,
-    Step,
+    PendingCall,
     blamed_clause,
     crash_failure,
-    hang_cause,
     unplaced_failure,
     with_crashes,
 )
 from ..engine.deadly import Deadly
-from ..engine.findings import blank_result
-from ..engine.run import JobResult, run_job
-from ..errors import UsageError, describe
+from ..engine.dry_run import in_compiled_mode
+from ..engine.failures import blank_result
+from ..engine.running import JobResult, run_job
+from ..errors import Blocked, Death, UsageError, describe
 from ..official.lists import node_id
 from ..results.report import COMPILED
 from ..target import state
@@ -34,15 +31,15 @@ from ..target.health import complaint, witness
 from ..target.library import Target
 from ..target.loading import load_namespace
 from .memory import has_room
-from .notebook import Notebook, digest
+from .notebook import Notebook
 from .probing import Announcer
 from .reporting import Description, description_of
 from .signals import was_signalled
 from .terms import Launch, Terms
-from .watch import Died, Exhausted, Hung, Note, Watch
+from .watch import Died, Exhausted, Hung, Note, Watch, hang
 
 
-class Executor:
+class JobRunner:
     """With `is_careful`, the library's health is checked after every call, and not only after each job."""
 
     def __init__(self, watch: Watch, is_careful: bool) -> None:
@@ -72,16 +69,16 @@ class Executor:
             self._target = Target(load_namespace(launch.module))
 
     def _describe(self, device: str | None, mode: str) -> Description:
-        self._place = self._target.default_place if device is None else self._target.find_place(device)
+        self._device = self._target.default_device if device is None else self._target.find_device(device)
         witness(self._target)
-        self._compiler = working_compiler(self._target, self._place) if mode == COMPILED else None
-        return description_of(self._target, self._place)
+        self._compiler = working_compiler(self._target, self._device) if mode == COMPILED else None
+        return description_of(self._target, self._device)
 
     def prepare(self, terms: Terms) -> None:
         spec, self._checks, _ = terms.standard
         limits = terms.skipped_dtypes, terms.disabled, terms.max_size, terms.known, terms.timeout
         self._context = Context(
-            spec, self._target, self._place, terms.profile, terms.seed, *limits, terms.extra_dtypes
+            spec, self._target, self._device, terms.profile, terms.seed, *limits, terms.extra_dtypes
         )
         if self._compiler:
             self._context = in_compiled_mode(self._context, self._checks, self._compiler)
@@ -91,24 +88,25 @@ class Executor:
 
     def run(self, api: str, nodeid: str, deaths: Sequence[Died]) -> JobResult:
         """The calls that `deaths` name are not made again. Raises `Died` for a new one."""
-        job, causes, met = self._job(api, nodeid), {each.note.key: each.cause for each in deaths}, set[str]()
-        is_careful = self._is_careful or any(each.cause.startswith(UNUSABLE) for each in deaths)
+        job, causes, met = self._job(api, nodeid), {each.note.key: each.death for each in deaths}, set[int]()
+        is_careful = self._is_careful or any(each.death.way == "unusable" for each in deaths)
         self._calls.announce(Note())
 
-        def before_call(step: Step) -> None:
-            self._require_memory()
-            if is_careful and step.is_made:
+        def before_call(call: PendingCall) -> None:
+            if state.LIBRARY.lacked_memory:
+                self._require_memory()
+            if is_careful and call.is_made:
                 self._require_health(blames_last=True)
             if self._deadly:
-                self._deadly.admit(api, step)
-            if not step.is_made:
+                self._deadly.admit(api, call)
+            if not call.is_made:
                 return
-            key = digest(step.key)
+            key = call.key
             if key in causes:
                 met.add(key)
-            if cause := causes.get(key) or self._calls.causes.get(key):
-                raise Crashed(step, cause)
-            self._calls.announce(Note(key, step.setting.clauses, step.program.source), step)
+            if death := causes.get(key) or self._calls.deaths.get(key):
+                raise Crashed(call, death)
+            self._calls.announce(Note(key, call.purpose.clauses, call.program.source), call)
 
         try:
             with self._watch.over_job(self._context.timeout), state.afresh():
@@ -126,20 +124,22 @@ class Executor:
         except BaseException as error:  # a hang, or such a thing as a panic in Rust
             if isinstance(error, KeyboardInterrupt) and was_signalled():
                 raise
-            cause = (
-                hang_cause(self._context.timeout) if isinstance(error, Hung) else f"raised {describe(error)}"
-            )
-            raise Died(self._calls.note, cause) from None
+            raised = Death("crash", f"raised {describe(error)}")
+            raise Died(
+                self._calls.note, hang(self._context.timeout) if isinstance(error, Hung) else raised
+            ) from None
         # A crash that did not come again is not forgotten.
         unmet = [each for each in deaths if each.note.key not in met and (each.note.key or not met)]
         return self._with_death(job, done, unmet[0]) if unmet else done
 
-    def give_up(self, api: str, nodeid: str, death: Died) -> JobResult:
+    def give_up(self, api: str, nodeid: str, died: Died) -> JobResult:
         """The results of a job that cannot be run to its end. The library is not called."""
         job = self._job(api, nodeid)
-        reason = f"needs {blamed_clause(job, death.note.clauses).id}, which crashed"
-        blocked = [replace(blank_result(job.api, c, "blocked", reason), partial=True) for c in job.clauses]
-        return self._with_death(job, JobResult(blocked), death)
+        reason = Blocked(blamed_clause(job, died.note.clauses).id, "crashed")
+        blocked = [
+            replace(blank_result(job.api, c, "blocked").blocked(reason), partial=True) for c in job.clauses
+        ]
+        return self._with_death(job, JobResult(blocked), died)
 
     def _job(self, api: str, nodeid: str) -> Job:
         if nodeid not in self._jobs:
@@ -148,7 +148,8 @@ class Executor:
 
     def _exhausted(self) -> Exhausted:
         """The last call is a matter of chance, so its clauses are not the ones to blame."""
-        return Exhausted(self._calls.note._replace(clauses=["values"]), OUT_OF_MEMORY)
+        death = Death("out of memory", "the process ran out of memory during this check's calls")
+        return Exhausted(self._calls.note._replace(clauses=["values"]), death)
 
     def _require_memory(self) -> None:
         """With memory to spare, a MemoryError is a fault of the call like any other."""
@@ -159,16 +160,19 @@ class Executor:
 
     def _require_health(self, blames_last: bool) -> None:
         if error := complaint(self._target):
-            raise Died(self._calls.note if blames_last else Note(), f"{UNUSABLE}: {error}")
+            death = Death("unusable", f"the call left the library unusable: {error}")
+            raise Died(self._calls.note if blames_last else Note(), death)
 
-    def _with_death(self, job: Job, done: JobResult, death: Died) -> JobResult:
-        clause, context = blamed_clause(job, death.note.clauses), self._context
-        if self._calls.step and self._calls.note == death.note:
+    def _with_death(self, job: Job, done: JobResult, died: Died) -> JobResult:
+        clause, context = blamed_clause(job, died.note.clauses), self._context
+        if self._calls.call and self._calls.note == died.note:
             failure = crash_failure(
-                self._target, clause, Crashed(self._calls.step, death.cause), {}, context.timeout
+                self._target, clause, Crashed(self._calls.call, died.death), {}, context.timeout
             )
         else:
-            failure = unplaced_failure(job, self._target.namespace.name, death.note.source, death.cause, {})
+            failure = unplaced_failure(job, self._target.namespace.name, died.note.source, died.death, {})
         failure.expected = context.known.expects(clause.id, failure.dtypes, failure.kind, {})
-        results = [with_crashes(result, [failure] * (result.id == clause.id)) for result in done.results]
+        results = [
+            with_crashes(result, [failure] if result.id == clause.id else []) for result in done.results
+        ]
         return replace(done, results=results)

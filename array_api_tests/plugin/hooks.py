@@ -25,6 +25,8 @@ from .serving import Server
 from .signals import end_with, interruptible
 
 pytest_plugins = [f"{__package__}.disk"]
+# Between calls, the threads of OpenMP and OpenBLAS would spin, which can double a run's CPU time.
+_RESTING_THREADS = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
@@ -40,6 +42,8 @@ def pytest_configure(config: pytest.Config) -> None:
     # Like `python -m`, find a library in the current folder, but let an installed one win.
     sys.path.append(str(config.invocation_params.dir))
     fenv.set_aside()
+    for name, value in _RESTING_THREADS.items():
+        os.environ.setdefault(name, value)
     if config.pluginmanager.has_plugin(Server.NAME):
         return
     config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))

@@ -6,16 +6,14 @@ from typing import Any
 
 from ..disk import require_scratch_room
 from ..engine.check import Job
-from ..engine.crash import OUT_OF_MEMORY, UNUSABLE, hang_cause, kind_of
-from ..engine.run import JobResult
+from ..engine.running import JobResult
 from ..errors import UsageError, plain
 from ..official.lists import node_id
-from ..results.kinds import HANG
 from ..target.attempts import set_lookout
-from .execution import Executor
+from .execution import JobRunner
 from .notebook import Fate, Notebook
 from .printing import CapturedWatch, pass_on
-from .process import Process, Silent
+from .process import Process
 from .reporting import Description
 from .terms import Launch, Terms
 from .watch import Died, Exhausted, Watch
@@ -49,25 +47,25 @@ class Host:
         while True:
             try:
                 return self._ask("run", job.api.name, node_id(job), deaths)
-            except Died as death:
-                if not self.is_lost and self._can_start_over(death):
+            except Died as died:
+                if not self.is_lost and self._can_start_over(died):
                     continue
-                deaths.append(death)
-                is_traceable = death.note.key or death.cause.startswith(UNUSABLE)
-                hangs = sum(kind_of(each.cause) == HANG for each in deaths)
-                is_hopeless = self.is_lost or not is_traceable or death.cause == OUT_OF_MEMORY
+                deaths.append(died)
+                is_traceable = died.note.key or died.death.way == "unusable"
+                hangs = sum(each.death.way == "hang" for each in deaths)
+                is_hopeless = self.is_lost or not is_traceable or died.death.way == "out of memory"
                 if is_hopeless or len(deaths) >= _MOST_DEATHS or hangs >= _MOST_HANGS:
-                    return self._ask("give_up", job.api.name, node_id(job), death)
+                    return self._ask("give_up", job.api.name, node_id(job), died)
 
-    def _can_start_over(self, death: Died) -> bool:
+    def _can_start_over(self, died: Died) -> bool:
         """A death in a probe is noted for the whole run. Memory may have gone to earlier jobs."""
-        probe, is_inherited = death.note.probe, isinstance(death, Exhausted) and self._had_earlier_jobs
+        probe, is_inherited = died.note.probe, isinstance(died, Exhausted) and self._had_earlier_jobs
         if not probe or self._notebook.read(probe):
             return is_inherited
         if is_inherited:
             self._notebook.release(probe)
         else:
-            self._notebook.write(probe, Fate(death.note.key, death.cause))
+            self._notebook.write(probe, Fate(died.note.key, died.death))
         return True
 
 
@@ -75,23 +73,23 @@ class ThisProcess(Host):
     def __init__(self, notebook: Notebook, cuts_off: bool, is_captured: bool) -> None:
         super().__init__(notebook)
         self.watch = CapturedWatch() if is_captured else Watch()
-        self._executor = Executor(self.watch, is_careful=True)
+        self._runner = JobRunner(self.watch, is_careful=True)
         self.watch.is_on = cuts_off
 
     def stop(self) -> None:
         set_lookout(nullcontext)
 
     def start(self, launch: Launch) -> Description:
-        return self._executor.start(launch, self._notebook)
+        return self._runner.start(launch, self._notebook)
 
     def prepare(self, terms: Terms) -> None:
-        self._executor.prepare(terms)
+        self._runner.prepare(terms)
 
     def _ask(self, method: str, *arguments: Any) -> JobResult:
         try:
-            done: JobResult = getattr(self._executor, method)(*arguments)
-        except Died as death:
-            self.is_lost |= death.cause.startswith(UNUSABLE) or isinstance(death, Exhausted)
+            done: JobResult = getattr(self._runner, method)(*arguments)
+        except Died as died:
+            self.is_lost |= died.death.way == "unusable" or isinstance(died, Exhausted)
             raise
         return done
 
@@ -126,10 +124,10 @@ class OwnProcess(Host):
         try:
             process.ask("ready", timeout=0)
             description: Description = process.ask("start", self._launch, self._notebook, timeout=limit)
-        except Died as death:
+        except Died as died:
             require_scratch_room()
-            cause = hang_cause(limit) if isinstance(death, Silent) else death.cause
-            if self._can_start_over(Died(death.note, cause)):
+            cause = died.death.text
+            if self._can_start_over(Died(died.note, died.death)):
                 self.stop()
                 return self._started()
             said = [f"  {plain(line)}" for line in process.printed.text.strip().splitlines()[-_LAST_WORDS:]]
@@ -148,12 +146,10 @@ class OwnProcess(Host):
                 process.ask("prepare", self._terms, timeout=0)
                 self._is_prepared = True
             done: JobResult = process.ask(method, *arguments, timeout=self._launch.timeout)
-        except Died as death:
+        except Died:
             self._had_earlier_jobs = bool(self._jobs_done)
             self.stop()
-            raise (
-                Died(death.note, hang_cause(self._launch.timeout)) if isinstance(death, Silent) else death
-            ) from None
+            raise
         finally:
             pass_on(process.printed)
         self._jobs_done += method == "run"

@@ -7,8 +7,8 @@ from dataclasses import replace
 from .. import mock_cuda
 from ..engine.check import Job
 from ..engine.context import Context
-from ..engine.crash import Step
-from ..engine.run import JobResult, run_job
+from ..engine.crashes import PendingCall
+from ..engine.running import JobResult, run_job
 from ..errors import Blocked, UsageError
 from ..mock_cuda.settings import given_variables
 from ..mock_cuda.usage import Usage, usage
@@ -58,10 +58,10 @@ def run_on_mock(job: Job, context: Context) -> JobResult:
             by_clause[name].add(used)
         current = clauses
 
-    def before_call(step: Step) -> None:
+    def before_call(call: PendingCall) -> None:
         turn_to(())
-        context.before_call(step)  # it may make calls of its own, as may another job that is asked for blame
-        turn_to(step.setting.clauses if step.job == job.name else ())
+        context.before_call(call)  # it may make calls of its own, as may another job that is asked for blame
+        turn_to(call.purpose.clauses if call.job == job.name else ())
 
     done = run_job(job, replace(context, before_call=before_call))
     turn_to(())
@@ -74,18 +74,17 @@ def run_on_mock(job: Job, context: Context) -> JobResult:
 
 def _sifted(result: Result, clause: str, used: Usage) -> Result:
     if used.lacking:  # not skipped, which would leave the run green
-        return _withheld(result, "blocked", str(Blocked(min(used.lacking), "the mock CUDA lacks")))
+        return _withheld(result.blocked(Blocked(min(used.lacking), "the mock CUDA lacks")))
     if (why := _UNJUDGED.get(result.id.partition("/")[2])) and result.outcome in ("passed", "failed"):
-        return _withheld(result, "skipped", f"CUDA is mocked: {why}")
+        return _withheld(result.ending("skipped", f"CUDA is mocked: {why}"))
     # NumPy's numbers are right, so a failure is in what CuPy does around them, and stands.
     is_about_numbers = result.topic in _ABOUT_NUMBERS and clause not in (*_ABOUT_ARGUMENTS, *BARE)
     if is_about_numbers and used.played and result.outcome == "passed":
         parts = " and ".join(sorted(used.played))
-        return _withheld(result, "skipped", f"CUDA is mocked: NumPy computes the numbers in place of {parts}")
+        why = f"NumPy computes the numbers in place of {parts}"
+        return _withheld(result.ending("skipped", f"CUDA is mocked: {why}"))
     return result
 
 
-def _withheld(result: Result, outcome: str, reason: str) -> Result:
-    return replace(
-        result, outcome=outcome, reason=reason, failures=[], expected=False, details={"mocked": True}
-    )
+def _withheld(result: Result) -> Result:
+    return replace(result, failures=[], expected=False, details={"mocked": True})

@@ -1,13 +1,14 @@
 """What a run has learnt from its probes. As a folder, it outlives a process and workers share it."""
 
 import hashlib
+import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import UsageError
+from ..errors import Death, UsageError
 
 _POLL = 0.02
 
@@ -17,10 +18,10 @@ def digest(text: str) -> str:
 
 
 class Fate(NamedTuple):
-    """Of a probe: the key of the call that it died in, and the cause. The cause is empty if it survived."""
+    """Of a probe: the key of the call that it died in, and how. There is no death if it survived."""
 
-    key: str = ""
-    cause: str = ""
+    key: int = 0
+    death: Death | None = None
 
 
 class Notebook:
@@ -43,15 +44,14 @@ class Notebook:
 
     def read(self, probe: str) -> Fate | None:
         with suppress(FileNotFoundError):
-            if (text := (self.folder / probe).read_text(encoding="utf-8")).endswith("\0"):
-                return Fate(*text.removesuffix("\0").split("\0", 1))
+            if (text := (self.folder / probe).read_text(encoding="ascii")).endswith("\n"):
+                key, death = json.loads(text)
+                return Fate(key, death and Death(*death))
         return None
 
     def write(self, probe: str, fate: Fate) -> None:
         with self._writing():
-            (self.folder / probe).write_text(
-                f"{fate.key}\0{fate.cause}\0", encoding="utf-8", errors="replace"
-            )
+            (self.folder / probe).write_text(f"{json.dumps(fate)}\n", encoding="ascii")
 
     def release(self, probe: str) -> None:
         """It is to be made again."""

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..workers.output import Part
+from ..workers.output import Printed
 from .watch import Note, Watch
 
 _FLOOD = 2**20  # bytes
@@ -16,7 +16,7 @@ class Flood(UserWarning):
     """The library printed more than anyone reads. The standard allows that, so no clause fails."""
 
 
-def pass_on(printed: Part) -> None:
+def pass_on(printed: Printed) -> None:
     sys.stdout.write(printed.text)
     if printed.size > _FLOOD:
         with warnings.catch_warnings(action="always"):
@@ -37,7 +37,7 @@ class CapturedWatch(Watch):
                 yield
         finally:
             self._drop()
-            pass_on(Part(size=self._dropped))
+            pass_on(Printed(size=self._dropped))
 
     def before(self, note: Note) -> None:
         self._drop()

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..engine.crash import Crashed, Step
+from ..engine.crashes import Crashed, PendingCall
 from ..engine.deadly import BeforeCall, Fatal
-from ..errors import Blocked
+from ..errors import Blocked, Death
 from ..target import state
 from .notebook import Fate, Notebook, digest
 from .watch import Note, Watch
@@ -21,12 +21,12 @@ class Announcer:
         self._watch, self._notebook = watch, notebook
         self._patience = 2 * (timeout or _LONGEST_PROBE) + _TIME_TO_NOTICE
         self.note = Note()  # of the last call
-        self.step: Step | None = None
-        self.causes: dict[str, str] = {}  # by the key of each call in which a probe died
+        self.call: PendingCall | None = None
+        self.deaths: dict[int, Death] = {}  # by the key of each call in which a probe died
         self._attempts: dict[str, Fate] = {}
 
-    def announce(self, note: Note, step: Step | None = None) -> None:
-        self.note, self.step = note, step
+    def announce(self, note: Note, call: PendingCall | None = None) -> None:
+        self.note, self.call = note, call
         self._watch.before(note)
 
     def _claim(self, probe: str) -> Fate | None:
@@ -36,19 +36,19 @@ class Announcer:
         self, name: str, make: Callable[[BeforeCall], None], require_health: Callable[[bool], None]
     ) -> None:
         """Make a probe, unless it is known to survive. Raises `Fatal` if it is known to die."""
-        probe, before = digest(name), (self.note, self.step)
+        probe, before = digest(name), (self.note, self.call)
         require_health(False)  # what the job has done so far is not the probe's doing
         fate = self._claim(probe)
         if fate and not fate.key:
             return
 
-        def before_call(step: Step) -> None:
-            key = digest(step.key)
-            if fate and fate.key == key:
-                self.causes[key] = fate.cause
+        def before_call(call: PendingCall) -> None:
+            key = call.key
+            if fate and fate.death and fate.key == key:
+                self.deaths[key] = fate.death
                 self.announce(*before)
-                raise Fatal(Crashed(step, fate.cause))
-            self.announce(Note(key, step.setting.clauses, step.program.source, probe), step)
+                raise Fatal(Crashed(call, fate.death))
+            self.announce(Note(key, call.purpose.clauses, call.program.source, probe), call)
 
         self.announce(Note(probe=probe))
         try:
@@ -64,10 +64,10 @@ class Announcer:
 
     @contextmanager
     def attempting(self, name: str) -> Iterator[None]:
-        probe, before = digest(name), (self.note, self.step)
+        probe, before = digest(name), (self.note, self.call)
         if fate := self._attempts.get(probe) or self._claim(probe):
             self._attempts[probe] = fate
-            if fate.cause:
+            if fate.death:
                 raise Blocked(name, "crashed")
             yield
             return
@@ -79,6 +79,6 @@ class Announcer:
             raise
         self._survived(probe, *before)
 
-    def _survived(self, probe: str, note: Note, step: Step | None) -> None:
+    def _survived(self, probe: str, note: Note, call: PendingCall | None) -> None:
         self._notebook.write(probe, Fate())
-        self.announce(note, step)
+        self.announce(note, call)

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..disk import require_scratch_room
+from ..errors import Death
 from ..workers.child import Child
-from ..workers.output import Part
-from .watch import NOTE_SIZE, Died, Exhausted, SharedWatch
+from ..workers.output import Printed
+from .watch import NOTE_SIZE, Died, Exhausted, SharedWatch, hang
 
 _BOOT = (
     "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); "
@@ -25,10 +26,6 @@ _BOOT = (
 _POLL = 0.1
 TIME_TO_EXIT = 10  # seconds for the library's `atexit` functions and threads
 _KILLED = -9  # as the kernel does to a process that is over its cap on memory
-
-
-class Silent(Died):
-    """It was ended because a call took too long."""
 
 
 class Process:
@@ -43,22 +40,22 @@ class Process:
         command = [sys.executable, "-P", "-u", "-c", _BOOT, json.dumps(sys.path), str(notes), *arguments]
         self._child = Child(command, folder, talks=True)
         self._is_idle = False
-        self.printed = Part()  # while it was last asked
+        self.printed = Printed()  # while it was last asked
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         threading.Thread(target=relay, args=(self._child.replies, self._replies), daemon=True).start()
 
     def ask(self, method: str, *arguments: Any, timeout: float) -> Any:
-        """Call a method of its `Executor`. Raises what that does, or `Died`."""
+        """Call a method of its `JobRunner`. Raises what that does, or `Died`."""
         assert self._child.requests
-        self._is_idle, self.printed = False, Part()
+        self._is_idle, self.printed = False, Printed()
         with suppress(OSError):  # its death shows below
             pickle.dump((method, arguments), self._child.requests)
             self._child.requests.flush()
         try:
             reply = self._reply(timeout)
             self._is_idle = True
-        except Died as death:
-            reply = death
+        except Died as died:
+            reply = died
             self._child.end()
         self.printed = self._child.output.take()
         if isinstance(reply, BaseException):
@@ -73,10 +70,10 @@ class Process:
                 return self._replies.get(timeout=_POLL)
             count, note = self._watch.read()
             if code is not None:
-                raise (Exhausted if code == _KILLED else Died)(note, _ending(code))
+                raise (Exhausted if code == _KILLED else Died)(note, Death("crash", _ending(code)))
             mark, polls = count, polls + 1 if count == mark else 0
             if polls * _POLL > (timeout or math.inf):
-                raise Silent(note, "")
+                raise Died(note, hang(timeout))
 
     def end(self) -> None:
         """With no more requests it exits as any Python program does, unless it is in the middle of one."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ..engine.run import JobResult
+from ..engine.running import JobResult
 from ..errors import UsageError
 from ..results.markup import printable
 from ..results.model import Observation, Result, combine

@@ -12,7 +12,7 @@ import pytest
 
 from ..results.report import CAPABILITIES, MAX_RANK, Report
 from ..target.layouts import IMPOSSIBLE
-from ..target.library import DTYPES, Place, Target
+from ..target.library import DTYPES, Device, Target
 from ..target.processor import processor_facts
 from .selection import Selection
 from .terms import Terms
@@ -34,8 +34,8 @@ class Description:
     capabilities: dict[str, bool | int]
 
 
-def description_of(target: Target, place: Place) -> Description:
-    namespace, adapter, layouts = target.namespace, target.adapter, target.layouts(place)
+def description_of(target: Target, device: Device) -> Description:
+    namespace, adapter, layouts = target.namespace, target.adapter, target.layouts(device)
     notes, gpus = list(adapter.notes), ", ".join(sorted(set(adapter.gpus)))
     if lacking := ", ".join(name for name, word in layouts.items() if word == IMPOSSIBLE):
         notes.append(f"Layouts that cannot be made in this library, and are not tested: {lacking}.")
@@ -51,13 +51,13 @@ def description_of(target: Target, place: Place) -> Description:
     return Description(
         identity,
         target.claimed_version,
-        place.label,
-        [each.label for each in target.places if each.dtypes],
-        place.dtypes,
+        device.label,
+        [each.label for each in target.devices if each.dtypes],
+        device.dtypes,
         layouts,
         _environment() | processor_facts(adapter) | target.array_package | ({"gpu": gpus} if gpus else {}),
         notes,
-        target.extra_dtypes(place),
+        target.extra_dtypes(device),
         capabilities,
     )
 

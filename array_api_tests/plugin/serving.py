@@ -54,22 +54,22 @@ class Server:
     def _serve(self) -> NoReturn:
         with kept_for_good():
             from ..engine.check import built_in_checks
-            from .execution import Executor
+            from .execution import JobRunner
 
             built_in_checks()
-            executor = Executor(SharedWatch(self._notes), is_careful=False)
+            runner = JobRunner(SharedWatch(self._notes), is_careful=False)
             self._answer(None)  # ready
             for _ in ("start", "prepare"):
-                self._answer(executor)
+                self._answer(runner)
         while True:
-            self._answer(executor)
+            self._answer(runner)
 
-    def _answer(self, executor: Any) -> None:
+    def _answer(self, runner: Any) -> None:
         if (request := self._requests.get()) is None:
             raise EOFError
         method, arguments = request
         try:
-            reply = executor and getattr(executor, method)(*arguments)
+            reply = runner and getattr(runner, method)(*arguments)
         except (UsageError, Died) as error:
             reply = error
         except BaseException:

@@ -12,9 +12,9 @@ from typing import Any
 
 import pytest
 
-from ..cases.dtypes import HALF_PRECISION
 from ..engine.extra import prepare_host
 from ..errors import UsageError, unknown
+from ..inputs.dtypes import HALF_PRECISION
 from ..results.losses import held_version
 from ..results.merging import Shard
 from ..results.report import CAPABILITIES, FATAL_LEVELS, MODES, Report

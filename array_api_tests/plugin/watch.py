@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from ..errors import Death
+
 NOTE_SIZE = 4096
 
 
@@ -18,7 +20,7 @@ class Hung(BaseException):
 class Note(NamedTuple):
     """A call, in a form that outlives its process. Empty before a job's first."""
 
-    key: str = ""
+    key: int = 0
     clauses: Sequence[str] = ()
     source: str = ""
     probe: str = ""  # its name in the notebook, if the call is part of one
@@ -27,13 +29,17 @@ class Note(NamedTuple):
 class Died(BaseException):
     """A process did not survive a call."""
 
-    def __init__(self, note: Note, cause: str) -> None:
-        super().__init__(note, cause)
-        self.note, self.cause = note, cause
+    def __init__(self, note: Note, death: Death) -> None:
+        super().__init__(note, death)
+        self.note, self.death = note, death
 
 
 class Exhausted(Died):
     """It ran out of memory, which any earlier call may have used up."""
+
+
+def hang(timeout: float) -> Death:
+    return Death("hang", f"no answer within {timeout:g} s (--array-api-timeout sets the limit)")
 
 
 class Watch:
@@ -97,7 +103,7 @@ class SharedWatch(Watch):
         """A mark that changes with every call, and the last call."""
         text = self._memory[:].decode(errors="replace") + "\0" * 4
         count, probe, key, clauses, source, *_ = text.split("\0", 5)
-        return count, Note(key, clauses.split(), source, probe)
+        return count, Note(int(key) if key.isdecimal() else 0, clauses.split(), source, probe)
 
     def close(self) -> None:
         self._memory.close()

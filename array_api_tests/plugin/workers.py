@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 from xdist.scheduler import LoadScopeScheduling
 
-from ..engine.batching import groups
+from ..engine.dry_run import groups
 from ..results.report import COMPILED
 from .notebook import Notebook
 from .settings import Settings

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..cases import dtypes as dt
 from ..errors import UsageError, describe
+from ..inputs import dtypes as dt
 from ..oracle import formulas
 from ..oracle.answers import parts_of
-from ..oracle.conditions import MIRRORS, Rule
-from ..oracle.elementwise import Function, function_of
+from ..oracle.conditions import MIRRORS, SpecialCase
+from ..oracle.elementwise import ElementwiseFunction, function_of
 from ..oracle.special import special_table
 from ..spec import Api, Clause, Spec
 from ..spec.special import case_clause
@@ -63,7 +63,7 @@ def agreeing(api: Api, table: Collection[str], written: Collection[str], spec: S
     return with_clauses(replace(api, facts=facts), clauses), list(dict.fromkeys(overridden))
 
 
-def _restated(function: Function, rule: Rule, clause: Clause) -> Clause | None:
+def _restated(function: ElementwiseFunction, rule: SpecialCase, clause: Clause) -> Clause | None:
     """A real special case with the formula's result in place of its own, if the formula has one."""
     if rule.complex or rule.identity:
         return None
@@ -74,11 +74,11 @@ def _restated(function: Function, rule: Rule, clause: Clause) -> Clause | None:
     return replace(clause, says=table["says"], facts={**clause.facts, **table})
 
 
-def _dtype_of(rule: Rule) -> str:
+def _dtype_of(rule: SpecialCase) -> str:
     return "complex128" if rule.complex else "float64"
 
 
-def _require_members(function: Function, rule: Rule, accepted: list[str]) -> None:
+def _require_members(function: ElementwiseFunction, rule: SpecialCase, accepted: list[str]) -> None:
     if not any(dt.is_floating(dtype) and dt.is_complex(dtype) == rule.complex for dtype in accepted):
         raise UsageError(f"the special case {rule.text!r} is for dtypes that the function does not accept.")
     try:
@@ -88,7 +88,7 @@ def _require_members(function: Function, rule: Rule, accepted: list[str]) -> Non
         raise UsageError(f"cannot judge the special case {rule.text!r}: {cause}.") from None
 
 
-def _require_values(function: Function, domains: Collection[str]) -> None:
+def _require_values(function: ElementwiseFunction, domains: Collection[str]) -> None:
     if "complex128" in domains:
         try:
             _value(function, _SAMPLES["complex128"])
@@ -99,12 +99,12 @@ def _require_values(function: Function, domains: Collection[str]) -> None:
             ) from None
 
 
-def _value(function: Function, operands: Collection[complex]) -> complex:
+def _value(function: ElementwiseFunction, operands: Collection[complex]) -> complex:
     given = [*map(formulas.lifted, operands)][: function.operands]
     return complex(formulas.precise(function.name, function.operands)(*given))
 
 
-def _is_symmetric(function: Function, name: str, dtype: str) -> bool:
+def _is_symmetric(function: ElementwiseFunction, name: str, dtype: str) -> bool:
     x1, x2 = _SAMPLES[dtype]
     mirrored = {"swap": (x2, x1), "even-in-x2": (x1, -x2), "conjugate": (x1.conjugate(), x2)}
     real, imag = MIRRORS.get(name, MIRRORS["even"])[1]
@@ -112,14 +112,14 @@ def _is_symmetric(function: Function, name: str, dtype: str) -> bool:
     return _value(function, mirrored.get(name, (-x1, x2))) == complex(y.real * real, y.imag * imag)
 
 
-def _bears_out(function: Function, rule: Rule) -> bool:
+def _bears_out(function: ElementwiseFunction, rule: SpecialCase) -> bool:
     """Whether the formula gives what the special case says, wherever it can be worked out."""
     with np.errstate(all="ignore"):
         verdicts = list(_members_agree(function, rule))
     return bool(verdicts) and all(verdicts)
 
 
-def _members_agree(function: Function, rule: Rule) -> Iterator[bool]:
+def _members_agree(function: ElementwiseFunction, rule: SpecialCase) -> Iterator[bool]:
     dtype = _dtype_of(rule)
     table = special_table(replace(function, rules=(rule,)), dtype)
     members, result = table.members[rule], function.result_dtype(dtype)

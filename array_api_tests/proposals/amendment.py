@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from ..cases.dtypes import HALF_PRECISION
 from ..errors import UsageError, describe
+from ..inputs.dtypes import HALF_PRECISION
 from ..spec import IMPLICIT, Api, Clause, Spec
 from ..spec.extra import with_dtypes
 from ..spec.loader import Table
@@ -37,7 +37,7 @@ _ONLY_WORDS = (
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
     about: str  # an API or a clause's id
     text: str
     is_open: bool = False  # something is asked that no check judges, so no library is known to conform
@@ -50,7 +50,7 @@ class Amendment:
     model: Api | None  # itself today, or the API that it is like
     author: Proposal | None  # of its [api] table
     tables: Mapping[str, tuple[Proposal, Table]]  # of its clauses
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
     written: frozenset[str] = frozenset()
     facts: frozenset[tuple[str, str]] = frozenset()
 
@@ -89,7 +89,7 @@ class Amendment:
             if name in handed or self._is_resigned(name) or (own and (keys or not old or "rule" in own)):
                 written.add(clause.id)
             elif old and own.get("says", old.says) != old.says and not self._follows_facts(name):
-                notes.append(Note(clause.id, _ONLY_WORDS, is_open=True))
+                notes.append(Remark(clause.id, _ONLY_WORDS, is_open=True))
                 clauses |= {} if self.is_new else {name: old}
                 continue
             is_reached = self._changed and clause.level != "convention" and name not in IMPLICIT
@@ -100,7 +100,7 @@ class Amendment:
             elif old and not clause.untestable:
                 facts |= {(clause.id, key) for key in keys}
             clauses[name] = clause
-        notes += [Note(api.name, text, is_open=True) for text in self._unjudged(handed)]
+        notes += [Remark(api.name, text, is_open=True) for text in self._unjudged(handed)]
         return replace(
             self,
             whole=replace(self.whole, clauses={**self.whole.clauses, **clauses}),
@@ -177,10 +177,10 @@ def _drafted(
     table, clauses = author.apis[name] if author else {}, {key: each for key, (_, each) in tables.items()}
     spec = with_dtypes(today, HALF_PRECISION)
     whole, overridden = agreeing(drafted(name, table, clauses, today), table, clauses, spec)
-    notes = [Note(name, f"Its formula overrides {', '.join(overridden)}.")] if overridden else []
+    notes = [Remark(name, f"Its formula overrides {', '.join(overridden)}.")] if overridden else []
     if whole.like and "formula" not in whole.facts:
         remedy = " If it computes something else, write a formula." * ("operands" in whole.facts)
-        notes.append(Note(name, f"It is judged as another name for {whole.like}.{remedy}"))
+        notes.append(Remark(name, f"It is judged as another name for {whole.like}.{remedy}"))
     narrow = whole
     if "accepts" in table and (model or "formula" in whole.facts):
         asked = today.dtypes(*table["accepts"])

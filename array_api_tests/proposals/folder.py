@@ -1,5 +1,6 @@
 """Finds a proposal's folder and reads its two files."""
 
+import ast
 import re
 import sys
 import traceback
@@ -21,6 +22,10 @@ NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _TABLES = ("api", "clauses", "cases", "promotion")
 _KEYS = {"format": int, "title": str, "link": str, **dict.fromkeys(_TABLES, dict)}
 _TYPE_WORDS = {int: "a whole number", str: "a string", dict: "a table", bool: "true or false", list: "a list"}
+_REMOVED = (
+    *("api.ARRAYS", "api.Blueprint", "api.grid"),
+    *("run.explore", "run.failures", "run.lean", "run.profile", "run.thorough"),
+)
 
 
 @dataclass(frozen=True)
@@ -124,10 +129,27 @@ def load_checks(proposal: Proposal) -> list[Check]:
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     try:
+        _refuse_removed_names(ast.parse(source, module.__file__), path)
         exec(compile(source, module.__file__, "exec"), vars(module))
+    except UsageError:
+        raise
     except LIBRARY_ERRORS as error:
         raise UsageError(blame(error, path)) from None
     return checks_in(module)
+
+
+def _refuse_removed_names(tree: ast.Module, path: Path) -> None:
+    """Some would only fail once a library is tried, and none with a word on what to do."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module == "array_api_tests.api":
+            used = [f"api.{alias.name}" for alias in node.names]
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            used = [f"{node.value.id}.{node.attr}"]
+        else:
+            continue
+        for name in filter(_REMOVED.__contains__, used):
+            remedy = 'Declare a space with @over: CHANGELOG.md has the steps, under "Upgrading".'
+            raise UsageError(f"{path}, line {node.lineno}: {name} has been removed. {remedy}")
 
 
 def blame(error: BaseException, path: Path) -> str:

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..cases.dtypes import HALF_PRECISION
 from ..engine.check import Check, built_in_checks, jobs
 from ..errors import UsageError
+from ..inputs.dtypes import HALF_PRECISION
 from ..spec import Api, Clause, Spec, load_spec
 from ..spec.extra import with_dtypes
 from ..spec.model import BARE
-from .amendment import LEVEL, Amendment, Note, amendment
+from .amendment import LEVEL, Amendment, Remark, amendment
 from .drafting import WITHOUT_PYTHON
 from .folder import CHECKS, Proposal, find_folder, read_proposal
+from .new_dtypes import NewDtype, checks_for, new_dtypes
 from .own_checks import HANDED_OVER, own_checks
 from .validation import validate
-from .widening import Novelty, new_dtypes, widened
 
-Pair = tuple[str, str]
+PromotedPair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Proposed:
     proposals: list[Proposal]
     written: frozenset[str] = frozenset()  # the ids of the clauses that they spell out, and do not inherit
     facts: frozenset[tuple[str, str]] = frozenset()  # that they change: an API or a clause's id, and a key
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
     changes_promotion: bool = False  # of a pair that has one today
 
     @property
@@ -81,8 +81,8 @@ def apply_proposals(version: str, names_or_paths: list[str], folder: Path) -> Pr
     wide = _laid(wide, [each.whole for each in settled], {})
     changed = {pair: None for pair, result in rules.items() if today.promote(*pair) not in (None, result)}
     spec = _laid(today, [each.narrow for each in settled], changed)
-    spec, twins = _with_novelties(spec, wide, _novelties(settled, today, grown, wide), proposals)
-    checks: list[Check] = [*(replace(each, wide=wide) for each in own), *twins]
+    spec, derived = _with_new_dtypes(spec, wide, _new_dtypes(settled, today, grown, wide), proposals)
+    checks: list[Check] = [*(replace(each, wide=wide) for each in own), *derived]
     proposed = Proposed(
         spec,
         checks,
@@ -100,15 +100,15 @@ def _accepting(dtype: str, proposals: Iterable[Proposal]) -> bool:
     return any(dtype in table.get("accepts", ()) for each in proposals for table in each.apis.values())
 
 
-def _rules(proposal: Proposal) -> dict[Pair, str]:
+def _rules(proposal: Proposal) -> dict[PromotedPair, str]:
     return {(a, b): result for a, row in proposal.promotion.items() for b, result in row.items() if a != b}
 
 
-def _promotions(proposals: Iterable[Proposal]) -> dict[Pair, str]:
+def _promotions(proposals: Iterable[Proposal]) -> dict[PromotedPair, str]:
     return {pair: result for proposal in proposals for pair, result in _rules(proposal).items()}
 
 
-def _laid(spec: Spec, apis: Iterable[Api], rules: Mapping[Pair, str | None]) -> Spec:
+def _laid(spec: Spec, apis: Iterable[Api], rules: Mapping[PromotedPair, str | None]) -> Spec:
     """A rule holds in both orders, and one of None leaves its pair undefined."""
     promotion = {dtype: dict(row) for dtype, row in spec.promotion.items()}
     for (a, b), result in rules.items():
@@ -130,9 +130,9 @@ def _refuse_conflicts(proposals: Iterable[Proposal]) -> None:
                 raise UsageError(f"{other.name} and {proposal.name} cannot be combined: both have {part}.")
 
 
-def _novelties(
+def _new_dtypes(
     settled: Iterable[Amendment], today: Spec, grown: Spec, wide: Spec
-) -> Iterator[tuple[str, Novelty, list[str]]]:
+) -> Iterator[tuple[str, NewDtype, list[str]]]:
     """Each API with each thing that is new to it, and the dtypes that it has without that.
 
     `grown` has the dtypes that join their categories. One that is only named in `accepts` does not.
@@ -141,7 +141,7 @@ def _novelties(
     dtypes = wide.dtypes("all")
     implied = with_dtypes(today, [dtype for dtype in dtypes if dtype in HALF_PRECISION])
     pairs = [
-        Novelty((a, b), result)
+        NewDtype((a, b), result)
         for index, a in enumerate(dtypes)
         for b in dtypes[index + 1 :]
         if (result := wide.promote(a, b)) and result != implied.promote(a, b)
@@ -151,24 +151,24 @@ def _novelties(
         old = today.dtypes(*narrow.get(name, api).facts.get("accepts", ["all"]), *api.dropped)
         accepted = wide.dtypes(*grown.dtypes(*named), *(each for each in named if each in dtypes))
         fitting = [pair for pair in pairs if {*pair.dtypes, pair.control} <= {*accepted}]
-        for novelty in (
+        for new_dtype in (
             (*new_dtypes(old, accepted), *fitting) if api.kind not in ("constant", "dtype") else ()
         ):
-            yield name, novelty, old
+            yield name, new_dtype, old
 
 
-def _with_novelties(
-    spec: Spec, wide: Spec, novelties: Iterable[tuple[str, Novelty, list[str]]], proposals: list[Proposal]
+def _with_new_dtypes(
+    spec: Spec, wide: Spec, added: Iterable[tuple[str, NewDtype, list[str]]], proposals: list[Proposal]
 ) -> tuple[Spec, list[Check]]:
     apis, checks = dict(spec.apis), []
-    for name, novelty, old in novelties:
+    for name, new_dtype, old in added:
         api = apis[name]
         is_judged_by_its_own = HANDED_OVER in (
             c.untestable for c in api.clauses.values() if c.name == "values"
         )
-        if api.clauses and not is_judged_by_its_own and (found := widened(api, wide, novelty, old)):
+        if api.clauses and not is_judged_by_its_own and (found := checks_for(api, wide, new_dtype, old)):
             link = next((proposal.link for proposal in proposals if proposal.link), found[0].link)
-            clause = replace(found[0], level=LEVEL, link=link, facts={"novelty": True})
+            clause = replace(found[0], level=LEVEL, link=link, facts={"derived": True})
             apis[name] = replace(api, clauses={**api.clauses, clause.name: clause})
             checks += found[1]
     return replace(spec, apis=apis), checks

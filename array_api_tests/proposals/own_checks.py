@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..engine.check import Check, Job
 from ..engine.context import Context
-from ..engine.run import JobResult, run_job
+from ..engine.running import JobResult, run_job
 from ..errors import UsageError, unknown
 from ..spec import Api, Clause, Spec
 from .folder import CHECKS, Proposal, load_checks

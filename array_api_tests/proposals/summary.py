@@ -10,13 +10,13 @@ from ..results.terminal import dtype_list, few
 from ..spec import IMPLICIT, Clause
 from .overlay import Proposed
 from .own_checks import HANDED_OVER
-from .standing import (
+from .status import (
     BREAKS,
     CHANGES,
     CONFORMS,
     NOTHING,
     UNTESTED,
-    Trial,
+    LibraryResults,
     binding,
     doubts,
     gaps,
@@ -35,7 +35,7 @@ _LISTED = 8  # more clauses than this share a row, or are counted
 _NOTHING = "**Nothing to judge.** The proposal asks nothing new of a library that a check can judge."
 
 
-def summary(proposed: Proposed, trials: Sequence[Trial]) -> str:
+def summary(proposed: Proposed, trials: Sequence[LibraryResults]) -> str:
     proposal, labels, core = proposed.proposals[0], _labels(trials), binding(proposed)
     # A clause that is judged on the cases of others has no result unless those give occasion.
     judged = {name for trial in trials for name in trial.proposed} | proposed.written
@@ -47,7 +47,7 @@ def summary(proposed: Proposed, trials: Sequence[Trial]) -> str:
         "" if proposed.testable else _NOTHING,
         "\n".join(_lines(proposed)),
     ]
-    groups: dict[str, list[tuple[str, Trial]]] = {name: [] for name in (*_HEADINGS, NOTHING)}
+    groups: dict[str, list[tuple[str, LibraryResults]]] = {name: [] for name in (*_HEADINGS, NOTHING)}
     for label, trial in zip(labels, trials, strict=True):
         groups[verdict(proposed, trial, core)].append((label, trial))
     for name, heading in _HEADINGS.items():
@@ -69,7 +69,7 @@ def summary(proposed: Proposed, trials: Sequence[Trial]) -> str:
     return "\n\n".join(block for block in blocks if block) + "\n"
 
 
-def _labels(trials: Sequence[Trial]) -> list[str]:
+def _labels(trials: Sequence[LibraryResults]) -> list[str]:
     labels = [f"{code(trial.module)} {text(trial.version)}".strip() for trial in trials]
     count = Counter(labels)
     return [f"{label} ({n})" if count[label] > 1 else label for n, label in enumerate(labels, 1)]
@@ -83,7 +83,7 @@ def _grouped(proposed: Proposed, clauses: Collection[Clause]) -> dict[str, list[
     """By the title of their row. Many that the proposal does not spell out share one."""
     groups: dict[str, list[Clause]] = {}
     for clause in clauses:
-        shared = f"{code(clause.name)} of {{}} APIs" if "novelty" in clause.facts else ""
+        shared = f"{code(clause.name)} of {{}} APIs" if "derived" in clause.facts else ""
         level = "requirements" if proposed.binds(clause) else "recommendations"
         title = shared or f"{{}} {level} of {code(clause.api)}"
         is_alone = clause.id in proposed.written or clause.name == "present"
@@ -95,7 +95,7 @@ def _grouped(proposed: Proposed, clauses: Collection[Clause]) -> dict[str, list[
     return rows
 
 
-def _rows(proposed: Proposed, shown: list[Clause], trials: Sequence[Trial]) -> Iterator[list[str]]:
+def _rows(proposed: Proposed, shown: list[Clause], trials: Sequence[LibraryResults]) -> Iterator[list[str]]:
     for variant in dict.fromkeys(["", *(clause.facts.get("variant", "") for clause in proposed.testable)]):
         clauses = binding(proposed, variant)
         verdicts = (t.trouble.partition(":")[0] or verdict(proposed, t, clauses) for t in trials)
@@ -116,7 +116,7 @@ def _cell(group: Sequence[Clause], results: Mapping[str, Result]) -> str:
 def _lines(proposed: Proposed) -> Iterator[str]:
     """The words of what it spells out, of each new dtype or promotion, and of each function's values."""
     told = [
-        c for c in proposed.clauses if c.id in proposed.written or "novelty" in c.facts or c.name == "values"
+        c for c in proposed.clauses if c.id in proposed.written or "derived" in c.facts or c.name == "values"
     ]
     for title, (clause, *_) in _grouped(proposed, told).items():
         reason = "" if clause.untestable in ("", HANDED_OVER) else f" Not testable: {text(clause.untestable)}"
@@ -124,7 +124,7 @@ def _lines(proposed: Proposed) -> Iterator[str]:
     yield from (f"- {code(note.about)}: {text(note.text)}" for note in proposed.notes)
 
 
-def _entry(label: str, proposed: Proposed, trial: Trial, clauses: list[Clause]) -> str:
+def _entry(label: str, proposed: Proposed, trial: LibraryResults, clauses: list[Clause]) -> str:
     if trial.trouble:
         return f"**{label}** {text(trial.trouble)}"
     results = unmet(proposed, trial, clauses)

@@ -13,7 +13,7 @@ from ..errors import UsageError, plain
 from ..results.model import Result
 from ..workers import Library, run_worker
 from .overlay import Proposed
-from .standing import Trial
+from .status import LibraryResults
 
 
 def try_on(
@@ -22,10 +22,10 @@ def try_on(
     profile: str,
     timeout: float,
     tell: Callable[[str], None],
-) -> list[Trial]:
+) -> list[LibraryResults]:
     arguments = [str(proposed.proposals[0].folder.resolve()), proposed.spec.version, profile]
 
-    def one(number: int, library: Library) -> Trial:
+    def one(number: int, library: Library) -> LibraryResults:
         label, start = f"[{number}/{len(libraries)}] {plain(library.module)}", time.monotonic()
         tell(f"{label}: running")
         trial = _run(library, arguments, timeout)
@@ -39,7 +39,7 @@ def try_on(
         pool.shutdown(cancel_futures=True)
 
 
-def _run(library: Library, arguments: list[str], timeout: float) -> Trial:
+def _run(library: Library, arguments: list[str], timeout: float) -> LibraryResults:
     require_scratch_room()
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
@@ -47,10 +47,10 @@ def _run(library: Library, arguments: list[str], timeout: float) -> Trial:
         ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         if not output.is_file():
             require_scratch_room()
-            return Trial(library.module, trouble=ending)
+            return LibraryResults(library.module, trouble=ending)
         answer = json.loads(output.read_text(encoding="utf-8"))
     if "faulty" in answer:
         raise UsageError(f"a check raised while it tried {plain(library.module)}. {answer['faulty']}")
     for key in ("proposed", "today"):
         answer[key] = {name: Result.from_json(result) for name, result in answer[key].items()}
-    return Trial(**answer | {"trouble": plain(answer["trouble"])})
+    return LibraryResults(**answer | {"trouble": plain(answer["trouble"])})

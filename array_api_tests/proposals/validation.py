@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..cases.dtypes import HALF_PRECISION
 from ..errors import UsageError, unknown
+from ..inputs.dtypes import HALF_PRECISION
 from ..spec import TOPICS, Api, Spec, load_spec, versions
 from ..spec.loader import Table
 from ..spec.model import parse_signature

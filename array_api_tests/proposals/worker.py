@@ -11,7 +11,7 @@ from typing import Any
 
 from ..engine.check import built_in_checks, jobs
 from ..engine.context import Context
-from ..engine.run import run_job
+from ..engine.running import run_job
 from ..errors import UsageError, describe
 from ..results.model import Result, combine
 from ..results.report import write_atomically
@@ -20,10 +20,10 @@ from ..spec import IMPLICIT, Api, Spec, load_spec
 from ..target import state
 from ..target.library import Target
 from ..target.loading import load_namespace
-from . import gaps
+from . import failing_today as gaps
 from .folder import CHECKS, blame
 from .overlay import Proposed, apply_proposals
-from .standing import Trial, unmet
+from .status import LibraryResults, unmet
 
 _PLAINEST = "flip"  # stands for any API of today, beside a new one that is like none
 
@@ -93,10 +93,10 @@ class _Today:
             result = gaps.set_apart(result, cause())
         return result
 
-    def _causes(self, result: Result, api: Api) -> Iterator[Callable[[], gaps.Cause]]:
+    def _causes(self, result: Result, api: Api) -> Iterator[Callable[[], gaps.Attribution]]:
         name = result.id.partition("/")[2]
         yield lambda: gaps.lacks_a_name(self.missing)
-        if "novelty" in api.clauses[name].facts:
+        if "derived" in api.clauses[name].facts:
             return  # its own checks have compared it with today's dtypes
         if api.name in self._context.spec.apis:
             yield lambda: gaps.same_as_today(result, self.results([result.id]))
@@ -107,10 +107,10 @@ class _Today:
             yield lambda: gaps.alike_in_other_dtypes(result, self.results([other]), other)
 
 
-def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> Trial:
+def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> LibraryResults:
     read: set[tuple[str, str]] = set()
     spec = _watching(proposed.spec, [owner for owner, _ in proposed.facts], read.add)
-    context = Context(spec, target, target.default_place, PROFILES[profile])
+    context = Context(spec, target, target.default_device, PROFILES[profile])
     today, results = _Today(context), list[Result]()
     wanted = {clause.id for clause in proposed.clauses}
     for job in jobs(spec, [*proposed.checks, *built_in_checks()], {c.api for c in proposed.clauses}):
@@ -120,7 +120,7 @@ def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> T
             wanted -= {result.id for result in found if result.is_failure}
             results += found
     replaced = proposed.replaced
-    trial = Trial(
+    trial = LibraryResults(
         module,
         target.namespace.version,
         proposed={result.id: result for result in combine(results)},
@@ -142,11 +142,11 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
         with warnings.catch_warnings(action="ignore"), state.loading():
             target = Target(load_namespace(module))
     except UsageError as error:
-        return asdict(Trial(module, trouble=f"cannot start: {error}"))
+        return asdict(LibraryResults(module, trouble=f"cannot start: {error}"))
     try:
         return asdict(trial_of(module, proposed, target, profile))
     except UsageError as error:
-        return asdict(Trial(module, trouble=f"cannot be tried: {error}"))
+        return asdict(LibraryResults(module, trouble=f"cannot be tried: {error}"))
     except Exception as error:
         own = proposed.proposals[0].folder / CHECKS
         if own.is_file():

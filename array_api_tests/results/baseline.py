@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..cases.dtypes import HALF_PRECISION
 from ..errors import plain, unknown
 from ..files import parse_toml, read_text
+from ..inputs.dtypes import HALF_PRECISION
 from ..spec import load_spec, versions
 from .known import NO_DTYPE, Cover, dtype_key, is_drawn, matching, result_ids
 from .limits import LISTS, Limits

@@ -1,6 +1,5 @@
 """Groups failures by what one change to the library might mend."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,18 +8,17 @@ from .kinds import condition_text, unsized
 from .model import Failure, Result, blocked_by
 from .terminal import few
 
-Pair = tuple[Result, Failure]
+Failed = tuple[Result, Failure]
 
 _SHORT = 1500  # characters of a reproducer
 # Where these fail too, the fault is not that a dtype is lacking.
 _COMMON_DTYPES = {"float32", "int32"}
-_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'|'(\w+)' is an invalid keyword")
 
 
 @dataclass
 class Cause:
     title: str
-    failures: list[Pair] = field(default_factory=list)
+    failures: list[Failed] = field(default_factory=list)
     blocked: list[Result] = field(default_factory=list)
 
     @property
@@ -40,11 +38,11 @@ class Cause:
         return [*(result for result, _ in self.failures), *self.blocked]
 
     @property
-    def example(self) -> Pair:
+    def example(self) -> Failed:
         """A short reproducer, of the function that has most to gain."""
         clauses = Counter(result.function for result in {r.id: r for r in self._results}.values())
 
-        def rank(pair: Pair) -> tuple[int, ...]:
+        def rank(pair: Failed) -> tuple[int, ...]:
             api, length = pair[0].function, len(pair[1].repro)
             return length // _SHORT, "__" in api, -clauses[api], length
 
@@ -77,7 +75,7 @@ def _groups(failing: Sequence[Result], families: Mapping[str, str]) -> Iterator[
         for pair, title in _titles(results)
     ]
     reach = Counter(title for title, _ in {(title, family) for family, _, title, _ in titled})
-    groups: dict[tuple[str, str], list[tuple[str, Pair]]] = {}
+    groups: dict[tuple[str, str], list[tuple[str, Failed]]] = {}
     for family, pair, title, is_telling in titled:
         # A condition that no other function shares is more likely one face of this function's fault.
         is_own = not is_telling or (", when " in title and reach[title] == 1)
@@ -109,19 +107,19 @@ def _merged(groups: Iterable[tuple[Cause, bool]]) -> Iterator[Cause]:
             yield Cause(f"{kind} in {few(clauses, 2)}", cause.failures)
 
 
-def _titles(results: Sequence[Result]) -> Iterator[tuple[Pair, tuple[str, bool]]]:
+def _titles(results: Sequence[Result]) -> Iterator[tuple[Failed, tuple[str, bool]]]:
     """The title of each failure of one API that is not known."""
     pairs = [(result, failure) for result in results for failure in result.failures]
     refused = {_blamed_keyword(*pair) for pair in pairs}
     # An error that the commonest dtypes get too is not about a dtype, though a clause may meet only one.
-    general = {f.line("got:") for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
+    general = {f.got for _, f in pairs if f.dtypes and _COMMON_DTYPES.issuperset(f.dtypes)}
     for result in results:
         failures = [failure for failure in result.failures if not failure.expected]
         lacking = _lacking_dtypes(failures)
         # Two checks of a clause may meet one error, and only one of them have the cases to see its condition.
-        narrowed = {(f.line("got:"), *f.dtypes): f for f in failures if f.when}
+        narrowed = {(f.got, *f.dtypes): f for f in failures if f.when}
         for failure in failures:
-            got = failure.line("got:")
+            got = failure.got
             like = failure if failure.when else narrowed.get((got, *failure.dtypes), failure)
             yield (result, failure), _title(result, like, () if got in general else lacking, refused)
 
@@ -149,9 +147,7 @@ def _title(
     clause, kind = _clause_name(result), _kind(result, failure)
     if clause == "present":
         return "the name is missing", True
-    given = [
-        name for name in named_keywords(failure) if name in refused and failure.kind == "raises TypeError"
-    ]
+    given = [name for name in failure.keywords if name in refused and failure.kind == "raises TypeError"]
     if keyword := _blamed_keyword(result, failure) or "".join(given[:1]):
         return f"the keyword {keyword}= is refused", True
     if _always_raises(failure) and (dtype := next((d for d in lacking if d in failure.dtypes), None)):
@@ -165,21 +161,10 @@ def _title(
     return kind, False
 
 
-def refused_keyword(failure: Failure) -> str:
-    """The one that is refused whatever its value, if that is why the call fails."""
-    found = _KEYWORD.search(failure.message)
-    return found[1] or found[2] if found else failure.keyword
-
-
 def _blamed_keyword(result: Result, failure: Failure) -> str:
     is_signature = result.id.endswith("/signature") and failure.kind == "raises TypeError"
     # That check names one argument at a time.
-    return refused_keyword(failure) or "".join(named_keywords(failure)[-1:]) * is_signature
-
-
-def named_keywords(failure: Failure) -> list[str]:
-    """The keywords of the call."""
-    return re.findall(r"\b(\w+)=(?!=)", failure.line("called:"))
+    return failure.keyword or ("".join([*failure.keywords][-1:]) if is_signature else "")
 
 
 def _always_raises(failure: Failure) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import Any
 
-from ..cases.dtypes import HALF_PRECISION
 from ..errors import plain
+from ..inputs.dtypes import HALF_PRECISION
 from .tested import Tested
 
 _RELEASE = re.compile(r"\b[0-9]{1,9}(\.[0-9]{1,9})+")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..cases.dtypes import HALF_PRECISION, STANDARD
+from ..inputs.dtypes import HALF_PRECISION, STANDARD
 from ..spec import IMPLICIT, load_spec
 from ..spec.extra import is_extra
 from .kinds import ERRATIC

@@ -14,7 +14,7 @@ from .markup import block, code, link, table, text
 from .model import Failure, Result, api_score
 from .report import COMPILED, Report
 from .terminal import few
-from .wording import dtype_words
+from .wording import WHOLE_KINDS, dtype_names, dtype_words
 
 MOST = 12
 _FOLLOWING = 20  # that get one line each
@@ -32,7 +32,7 @@ _DEMANDS = {
 
 
 @dataclass
-class Finding:
+class Writeup:
     harm: Harm
     level: str
     cause: Cause
@@ -46,7 +46,7 @@ class Finding:
         result, failure = self.cause.example
         return next(gap for gap in gaps_of(result, spec) if failure in gap.failures)
 
-    def is_like(self, other: "Finding") -> bool:
+    def is_like(self, other: "Writeup") -> bool:
         """Causes are split by condition, but one rule broken in one way is one issue to file."""
         (one, failure), (two, other_failure) = self.cause.example, other.cause.example
         if failure.kind != other_failure.kind or self.clause != other.clause:
@@ -55,7 +55,7 @@ class Finding:
         return one.id == two.id or (is_telling and one.clause == two.clause)
 
 
-def findings_of(report: Report, other: Report | None = None) -> list[Finding]:
+def findings_of(report: Report, other: Report | None = None) -> list[Writeup]:
     """The most serious first. With `other`, only from the failures that it lacks."""
     known = {result.id: result for result in other.results} if other else {}
     by_compiling = other is not None and report.mode == COMPILED != other.mode
@@ -68,18 +68,18 @@ def findings_of(report: Report, other: Report | None = None) -> list[Finding]:
                 own = part.setdefault(result.id, replace(result, failures=[]))
                 own.failures.append(replace(failure, expected=False))  # a baseline excuses nothing here
     families = {name: api.family for name, api in standard(report.spec_version).apis.items()}
-    findings: list[Finding] = []
+    findings: list[Writeup] = []
     for (harm, level), part in parts.items():
-        alike: list[Finding] = []
+        alike: list[Writeup] = []
         for cause in causes_of(list(part.values()), [], families):
-            finding = Finding(harm, level, cause)
+            finding = Writeup(harm, level, cause)
             if like := next(filter(finding.is_like, alike), None):
                 like.cause.failures += cause.failures
             else:
                 alike.append(finding)
         findings += alike
 
-    def order(finding: Finding) -> tuple[float, int, int, str]:
+    def order(finding: Writeup) -> tuple[float, int, int, str]:
         cause = finding.cause
         functions = {families.get(api, api) for api in cause.apis}
         return rank(finding.harm, finding.level), -len(functions), -len(cause.failures), cause.example[0].id
@@ -146,7 +146,7 @@ def _library(report: Report) -> str:
     return f"{code(report.library['module'])} {text(report.library['version'])}{manner}"
 
 
-def _finding(number: int, finding: Finding, spec: Spec, versions: str) -> Iterator[str]:
+def _finding(number: int, finding: Writeup, spec: Spec, versions: str) -> Iterator[str]:
     cause = finding.cause
     result, failure = cause.example
     gap = finding.gap(spec)
@@ -162,8 +162,7 @@ def _finding(number: int, finding: Finding, spec: Spec, versions: str) -> Iterat
     }
     yield f"## {number}. {_title(gap, cause.apis)}"
     yield "\n".join(f"- **{label}:** {words}" for label, words in facts.items() if words)
-    lines = [line for line in failure.message.splitlines() if not line.startswith(("kind:", "when:"))]
-    yield block("\n".join(lines), "text")
+    yield block(failure.message, "text")
     if len(failure.repro) > LONGEST_REPRODUCER:
         yield f"The reproducer is long. `array-api-tests show` prints it for {code(result.id)}."
     elif (count := failure.repro.count("\n")) > _FOLDED:
@@ -178,9 +177,9 @@ def _title(gap: Gap, apis: Sequence[str]) -> str:
     name = gap.result.id.partition("/")[2]
     words = f"{gap.symptom} {gap.condition(3)}".strip()
     if words == gap.symptom or len(words) > _SHORT_TITLE:
-        dtypes = "" if gap.in_any_dtype else dtype_words(gap.failures)
-        is_few = dtypes.count(",") < 3 and dtypes != "" and not dtypes.startswith("every")
-        words = gap.symptom + f" in {dtypes}" * is_few
+        dtypes = [] if gap.in_any_dtype else dtype_names(gap.failures)
+        is_few = 0 < len(dtypes) <= 3 and dtypes[0] not in WHOLE_KINDS
+        words = f"{gap.symptom} in {', '.join(dtypes)}" if is_few else gap.symptom
     is_plain = name in ("values", "present", "dtype", "shape", "inputs-unaltered") or bool(gap.refused)
     notes = [name.replace("-", " ")] * (not is_plain)
     notes += [f"also {len(apis) - 1} more API{'s' * (len(apis) > 2)}"] * (len(apis) > 1)

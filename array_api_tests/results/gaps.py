@@ -8,7 +8,6 @@ from functools import cache
 
 from ..spec import Api, Spec, load_spec, releases
 from ..spec.model import IMPLICIT
-from .causes import named_keywords, refused_keyword
 from .harm import harm_of, rank
 from .kinds import CRASH, HANG, condition_text, size_of, unsized
 from .model import Failure, Result
@@ -58,7 +57,7 @@ class Gap:
     @property
     def refused(self) -> str:
         """The keyword that the API does not take at all, if that is the gap."""
-        keyword = refused_keyword(self.example)
+        keyword = self.example.keyword
         return keyword if keyword in self.needs else ""
 
     @property
@@ -88,15 +87,15 @@ class Gap:
             n: each for n, each in failure.when.items() if n != self.refused and len(each) <= most_classes
         }
         # A factor may share its name with a keyword that it is not, as `mode` does.
-        keywords = [k for k in self.keywords if k in named_keywords(failure) or OMITTED in when.get(k, ())]
+        keywords = [k for k in self.keywords if k in failure.keywords or OMITTED in when.get(k, ())]
         implied = ", ".join(self._given(name) for name in self.needs if name not in (*when, self.refused))
         return " ".join(filter(None, [implied and f"with {implied}", condition(when, keywords)]))
 
     def _given(self, keyword: str) -> str:
         """With its value, if every failing call has the same plain one."""
-        pattern = rf"\b{keyword}=(True|False|None|\(\)|0(?=[,)])|)"
-        values = {value for f in self.failures for value in re.findall(pattern, f.line("called:"))}
-        return f"{keyword}={values.pop() if len(values) == 1 else ''}"
+        values = {failure.keywords[keyword] for failure in self.failures if keyword in failure.keywords}
+        is_plain = len(values) == 1 and values <= {"True", "False", "None", "()", "0"}
+        return f"{keyword}={values.pop() if is_plain else ''}"
 
 
 def gaps_of(result: Result, spec: Spec) -> list[Gap]:
@@ -111,9 +110,9 @@ def gaps_of(result: Result, spec: Spec) -> list[Gap]:
 
 def _needs(result: Result, failure: Failure, keywords: Sequence[str]) -> tuple[str, ...]:
     """In doubt a keyword is not needed, so that the gap counts for more questions, not fewer."""
-    passed = [name for name in named_keywords(failure) if name in keywords]
+    passed = [name for name in failure.keywords if name in keywords]
     # A signature is also inspected, with no call.
-    if (refused := refused_keyword(failure)) in (keywords if result.topic == "signature" else passed):
+    if (refused := failure.keyword) in (keywords if result.topic == "signature" else passed):
         return (refused,)
     if result.topic == "signature":
         return tuple(passed[-1:])  # that check names one argument at a time

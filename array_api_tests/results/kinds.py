@@ -3,16 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ..cases.magnitudes import RANGES
+from ..inputs.magnitudes import RANGES
 
 # For each factor that matters, the classes that fail.
 When = Mapping[str, Sequence[str]]
 
-WRONG_VALUE, NEAR_MISS = "wrong value", "near miss of about 1e"
+WRONG_RESULT, WRONG_VALUE, NEAR_MISS = "wrong result", "wrong value", "near miss of about 1e"
 CRASH, HANG = "crash", "hang"
 # A second try does not repeat these, so they have no condition, and a run without them proves nothing.
 INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
 ONLY_COMPILED = {"mode": "compiled"}  # in the condition of a failure that the eager call does not have
+# What is all that differs: the signs of zeros or NaNs; two values that are not finite; the kind of object.
+OF_SIGN, NOT_FINITE, OF_TYPE = "sign", "not finite", "type"
 _SIZE = re.compile(rf"{NEAR_MISS}(-[0-9]{{1,3}})")
 
 

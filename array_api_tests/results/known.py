@@ -81,7 +81,7 @@ class Cover:
 class Known:
     def __init__(self, covers: Iterable[Cover] = ()) -> None:
         self.covers = list(covers)
-        self.has_bans = any(not cover.run for cover in self.covers)
+        self.withholds_calls = any(not cover.run for cover in self.covers)
         self._by_id: dict[str, list[Cover]] = {}
         for cover in self.covers:
             for name in cover.ids:
@@ -108,7 +108,7 @@ class Known:
             if result.level == "must" and not (self.of(result.id) or self.of(cause) or cause in self._apis)
         ]
 
-    def banning(self, result_id: str) -> list[Cover]:
+    def not_running(self, result_id: str) -> list[Cover]:
         """The covers that say not to run a clause at all."""
         return [cover for cover in self.of(result_id) if not cover.run and cover.is_whole]
 
@@ -119,11 +119,11 @@ class Known:
 
         A baseline guards against crashes, so one clause is enough. A list only stops what it covers wholly.
         """
-        bans = [
-            self.banning(name)
+        entries = [
+            self.not_running(name)
             if dtypes is None
             else [cover for cover in self.of(name) if not cover.run and cover.includes(dtypes, when or {})]
             for name in ids
         ]
-        guard = next((cover for covers in bans for cover in covers if not cover.listed), None)
-        return guard or (bans[0][0] if bans and all(bans) else None)
+        guard = next((cover for covers in entries for cover in covers if not cover.listed), None)
+        return guard or (entries[0][0] if entries and all(entries) else None)

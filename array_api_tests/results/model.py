@@ -1,14 +1,23 @@
 """What a run finds."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..errors import Blocked
 from .kinds import condition_text, size_of
 
 # From the outcome that prevails when two checks judge one clause, to the one that yields.
 OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
+_REFUSED_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'|'(\w+)' is an invalid keyword")
+
+
+@dataclass
+class InputSummary:
+    dtype: str
+    shape: list[int]
 
 
 @dataclass
@@ -21,10 +30,22 @@ class Failure:
     when: dict[str, list[str]] = field(default_factory=dict)  # for each factor that matters, what fails
     keyword: str = ""  # the one that is refused outright, if that is why it fails
     drawn: bool = False  # only this run's draws led to it, so another seed may miss it
+    call: str = ""  # its source, on one line
+    keywords: dict[str, str] = field(default_factory=dict)  # of the call, each with its value as source
+    inputs: list[InputSummary] = field(default_factory=list)
+    got: str = ""  # what came back, in words
+    error: str = ""  # the exception that the library raised, if it did
+    difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE or OF_TYPE
 
-    def line(self, label: str) -> str:
-        """The line of the message that starts with `label`, if there is one."""
-        return next((line for line in self.message.splitlines() if line.startswith(label)), "")
+    @property
+    def raises(self) -> bool:
+        return (
+            self.kind.startswith("raises ") if self.kind else bool(self.error)
+        )  # the first release had no kinds
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Failure":
+        return cls(**{**data, "inputs": [InputSummary(**each) for each in data["inputs"]]})
 
 
 @dataclass
@@ -45,6 +66,14 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)  # figures, such as "accuracy"
     partial: bool = False  # some of its checks or cases did not run, so it may hide a failure
     lost: bool = False  # it has no verdict, and that fails the run
+    blocked_by: str = ""  # the id, or the API, that it needs
+    keyword: str = ""  # the one whose refusal blocks it, if that is why
+
+    def ending(self, outcome: str, reason: str = "") -> "Result":
+        return replace(self, outcome=outcome, reason=reason, blocked_by="", keyword="")
+
+    def blocked(self, by: Blocked) -> "Result":
+        return replace(self, outcome="blocked", reason=str(by), blocked_by=by.needs, keyword=by.keyword)
 
     @property
     def is_failure(self) -> bool:
@@ -65,7 +94,9 @@ class Result:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":
-        return cls(**{**data, "failures": [Failure(**failure) for failure in data.get("failures", [])]})
+        return cls(
+            **{**data, "failures": [Failure.from_json(failure) for failure in data.get("failures", [])]}
+        )
 
 
 @dataclass(frozen=True, order=True)
@@ -75,6 +106,12 @@ class Observation:
     function: str
     name: str
     value: str
+
+
+def keyword_in(error: str) -> str:
+    """The keyword that Python's own words in an error say is refused, if they do."""
+    found = _REFUSED_KEYWORD.search(error)
+    return found[1] or found[2] if found else ""
 
 
 def combine(results: Iterable[Result]) -> list[Result]:
@@ -108,7 +145,7 @@ def blocked_by(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
     sound = {result.id for result in results if not result.is_failure}
     for result in results:
         if result.outcome == "blocked":
-            needed = result.reason.removeprefix("needs ").partition(", which ")[0]
+            needed = result.blocked_by
             yield result, needed.partition("/")[0] if needed in sound else needed
 
 

@@ -98,8 +98,8 @@ def _in_full(number: int, cause: Cause) -> str:
         lines += textwrap.wrap(text, _WIDTH, initial_indent=f"  {label:<10}", subsequent_indent=" " * 12)
     lines.append(f"  example:  {result.id} ({result.level}): {result.clause}")
     # The title says how and when it fails, and the script what is called.
-    if got := failure.line("got:"):
-        lines.append(f"  {got}")
+    if failure.got:
+        lines.append(f"  got:      {failure.got}")
     script = [line for line in failure.repro.splitlines() if line.strip() and not line.startswith("#")]
     if len(script) > _LONGEST_REPRODUCER:
         script = [f"# The reproducer is long. It is in -v, and in `array-api-tests show REPORT {result.id}`."]

@@ -6,7 +6,7 @@ import hashlib
 import json
 from typing import Any
 
-from ..cases.dtypes import STANDARD
+from ..inputs.dtypes import STANDARD
 from ..spec import Api, Spec
 from ..spec.extra import is_extra
 from .accuracy import figures
@@ -16,7 +16,7 @@ from .kinds import condition_text, unsized
 from .markup import printable, safe_url
 from .model import Failure, Result
 from .report import COMPILED
-from .wording import dtype_words, seen
+from .wording import MOST_DTYPES, dtype_names, dtype_words
 
 # A gap has its shortest reproducer, and one for each single dtype if that is no longer than this.
 _SHORT = 2500
@@ -52,13 +52,14 @@ class _Packer:
         note = "\n".join(filter(None, notes))
         if result.outcome == "passed" and not note and not result.partial:
             return self.clause_of(result)
-        return [self.clause_of(result), result.outcome, self.line(note), result.partial]
+        blocker = [result.blocked_by, result.keyword] if result.outcome == "blocked" else []
+        return [self.clause_of(result), result.outcome, self.line(note), result.partial, *blocker]
 
     def example(self, failure: Failure) -> dict[str, Any]:
         repro = self.lines(failure.repro) if len(failure.repro) <= LONGEST_REPRODUCER else None
         return {
             "dtypes": failure.dtypes,
-            "seen": self.line(seen(failure)),
+            "seen": self.line(failure.got),
             "message": self.lines(failure.message),
             "repro": repro,
         }
@@ -73,13 +74,14 @@ class _Packer:
             "clause": self.clause_of(gap.result),
             "symptom": gap.symptom,
             "condition": gap.condition(),
-            "raises": seen(first).startswith("raised ") or first.kind.startswith("raises "),
+            "raises": first.raises,
             "needs": gap.needs,
             "without": gap.without,
             "total": gap.is_total,
             "known": all(failure.expected for failure in gap.failures),
             "dtypes": None if gap.in_any_dtype else [failure.dtypes for failure in gap.failures],
             "dtypeWords": "" if gap.in_any_dtype else dtype_words(gap.failures),
+            "hasMoreDtypes": not gap.in_any_dtype and len(dtype_names(gap.failures)) > MOST_DTYPES,
             "examples": [self.example(f) for f in (first, *singles.values()) if f is first or f != first],
         }
 

@@ -11,6 +11,7 @@ from ..errors import UsageError, plain, unknown
 from ..files import MEGABYTE, read_text
 from ..spec import LEVELS
 from .model import OUTCOMES, Observation, Result
+from .upgrading import upgrade
 from .validation import Malformed, build, require_format
 
 FORMAT = 1
@@ -76,6 +77,7 @@ def read_report(path: Path) -> Report:
         if result.is_failure and not result.failures:
             raise Malformed(path, f"results[{index}]", f"it {result.outcome}, but lists no failure.")
         seen.add(result.id)
+        upgrade(result)
     return report
 
 

@@ -191,10 +191,9 @@ class Review:
                 [] if crashes or kind in ERRATIC else [*dict.fromkeys(dtype_key(f.dtypes) for f in group)]
             )
             entry = replace(model, id=result.id, dtypes=dtypes, kind=first.kind, when=first.when, draws=draws)
-            got = first.message.rpartition("\n")[2].removeprefix("got:")
             yield (
                 replace(entry, outcome="crashed" if crashes else "failed", run=not crashes),
-                plain(f"{result.level}: {got}", 108),
+                plain(f"{result.level}: {first.got}", 108),
             )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from ..cases.dtypes import HALF_PRECISION
+from ..inputs.dtypes import HALF_PRECISION
 from .limits import UNKNOWN, Facts, Limits
 from .report import EAGER, Report
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from ..cases.dtypes import STANDARD
+from ..inputs.dtypes import STANDARD
 from .kinds import CRASH, HANG, HISTORY, INTERMITTENT, ONLY_COMPILED, WRONG_VALUE, When, size_of
 from .model import Failure, Result
 from .terminal import few
 
 OMITTED = "omitted"
-_MOST_CLASSES, _MOST_DTYPES = 4, 8
+_MOST_CLASSES, MOST_DTYPES = 4, 8
 _KINDS = {
     CRASH: "crashes the process",
     HANG: "hangs",
@@ -34,6 +34,7 @@ _DTYPE_KINDS = {
     "signed integers": ("int",),
     "unsigned integers": ("uint",),
 }
+WHOLE_KINDS = tuple(_DTYPE_KINDS)[:-2]
 # What a factor is about. One that is not here reads well enough by its name.
 _SUBJECTS = {
     "shape": "the input is",
@@ -149,6 +150,10 @@ def _class(factor: str, name: str) -> str:
 
 
 def dtype_words(failures: Iterable[Failure]) -> str:
+    return few(dtype_names(failures), MOST_DTYPES)
+
+
+def dtype_names(failures: Iterable[Failure]) -> list[str]:
     """Whole kinds first, then single dtypes in the standard's order, then mixes."""
     order = {dtype: place for place, dtype in enumerate(STANDARD)}
     mixes = {tuple(dict.fromkeys(failure.dtypes)) for failure in failures} - {()}
@@ -158,9 +163,4 @@ def dtype_words(failures: Iterable[Failure]) -> str:
         if (members := {dtype for dtype in STANDARD if dtype.startswith(prefixes)}) <= set(names):
             kinds.append(words)
             names = [name for name in names if name not in members]
-    return few([*kinds, *names], _MOST_DTYPES)
-
-
-def seen(failure: Failure) -> str:
-    """What came back."""
-    return failure.line("got:").removeprefix("got:").strip()
+    return [*kinds, *names]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Shape
-from ..cases.layouts import LAYOUTS, Layout
-from ..cases.matrices import structured
-from .declaring import Declared, Setting, arrays, filled
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Shape
+from ..inputs.layouts import LAYOUTS, Layout
+from ..inputs.matrices import structured
+from .declaring import Declared, Offered, arrays, filled
 from .factors import Factor, Rule, asking, choice
 from .keywords import OMITTED, keyword
 from .magnitudes import swept
@@ -41,13 +41,13 @@ SIZES = Factor(
     "shape",
     costly={"past 64": 0, "rows past 2**12": 0, "columns past 2**12": 0, "inner axis past 2**16": 2},
     minor=frozenset(["2x2", "4x4", "inner size of one", "outer sizes of one", "past 16"]),
-    masking=frozenset(["empty inner axis", "empty outer axis"]),
-    revealing="past 16",
+    degenerate=frozenset(["empty inner axis", "empty outer axis"]),
+    vectorised="past 16",
 )
 
 
 @dataclass(frozen=True)
-class Form:
+class Subscripts:
     """The subscripts of each operand, but for those of the axes that the call works along, and the result's.
 
     Beside m, k and n there are s and t for stacks, u and v of size 1, and l, which is as long as k.
@@ -69,7 +69,7 @@ def _placed(free: str, letters: str, axes: Any) -> str | None:
     return "".join(placed.get(i) or next(rest) for i in range(rank)) if len(placed) == len(letters) else None
 
 
-def subscripts(form: Form, axis: Any) -> tuple[str, str, str] | None:
+def subscripts(form: Subscripts, axis: Any) -> tuple[str, str, str] | None:
     """Those of the two operands and the result. None if the form lacks the axes."""
     out: str | None = form.out
     if form.product == "matmul":
@@ -95,12 +95,12 @@ def sides(letters: str, sizes: Sizes) -> Shape:
     return tuple(named[letter] for letter in letters)
 
 
-def _can_share(form: Form, sizes: Sizes, same: bool) -> bool:
+def _can_share(form: Subscripts, sizes: Sizes, same: bool) -> bool:
     alike = form.first == form.second or len(set(sizes)) == 1
     return not same or (alike and sides(form.first, sizes) == sides(form.second, sizes))
 
 
-def _operand_rules(prefix: str, free: Callable[[Form], str]) -> list[Rule]:
+def _operand_rules(prefix: str, free: Callable[[Subscripts], str]) -> list[Rule]:
     """Each asks for few factors, to keep planning quick, so now and then a layout still does not fit."""
     layout = f"{prefix}layout"
 
@@ -141,18 +141,18 @@ OPERANDS: dict[str, Any] = {
 
 
 def operand(
-    run: Setting, dtype: str, shape: Shape, values: Pattern, kind: str, layout: str, seed: int
+    run: Offered, dtype: str, shape: Shape, values: Pattern, kind: str, layout: str, seed: int
 ) -> Array:
     data = structured(filled(dtype, shape, values, seed=seed).data, kind)
     return Array(data).viewed(layout if run.layouts[layout](shape) else "plain")
 
 
-def shapes(form: Form, axis: Any, sizes: Sizes) -> list[Shape]:
+def shapes(form: Subscripts, axis: Any, sizes: Sizes) -> list[Shape]:
     return [sides(letters, sizes) for letters in (subscripts(form, axis) or ())[:2]]
 
 
 def _forms(product: str, forms: Mapping[str, str], usual: int) -> Factor:
-    made = {name: Form(*text.replace("->", ",").split(","), product) for name, text in forms.items()}  # type: ignore[call-arg]
+    made = {name: Subscripts(*text.replace("->", ",").split(","), product) for name, text in forms.items()}  # type: ignore[call-arg]
     return Factor(made, role="shape", minor=frozenset(list(made)[usual:]))
 
 

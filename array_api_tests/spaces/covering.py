@@ -101,7 +101,7 @@ class Search:
         constraints: Sequence[Constraint],
         groups: Iterable[Group],
         rotate: bool,
-        wishes: Iterable[Group] = (),
+        secondary: Iterable[Group] = (),
     ) -> None:
         self._domains, self._rotate = domains, rotate
         factors = range(len(domains))
@@ -109,14 +109,14 @@ class Search:
         self._order = sorted(factors, key=lambda f: -domains[f].bit_count()) if rotate else list(factors)
         self._groups = sorted(groups, key=lambda g: sorted(-domains[f].bit_count() for f in g))
         self._turn, self._dead_ends, self._setbacks = [0] * len(domains), [0] * len(domains), 0
-        self._met, self._wished = _tables(self._groups, len(domains)), _tables(wishes, len(domains))
+        self._met, self._secondary = _tables(self._groups, len(domains)), _tables(secondary, len(domains))
 
     def take_over(self, other: "Search") -> None:
         """Count as met what another search of the same groups and wishes has, and will."""
-        self._met, self._wished = other._met, other._wished
+        self._met, self._secondary = other._met, other._secondary
 
     def mark(self, row: Sequence[Any]) -> None:
-        for choice, *kinds in zip(row, self._met, self._wished, strict=True):
+        for choice, *kinds in zip(row, self._met, self._secondary, strict=True):
             bit = 1 << choice
             for tables in kinds:
                 for read, met in tables.values():
@@ -192,7 +192,7 @@ class Search:
         return False
 
     def _best(self, factor: int, options: int, row: Partial) -> int:
-        options = _gaining_most(_gaining_most(options, row, self._met[factor]), row, self._wished[factor])
+        options = _gaining_most(_gaining_most(options, row, self._met[factor]), row, self._secondary[factor])
         turn = self._turn[factor]
         best = options >> turn << turn or options
         choice = (best & -best).bit_length() - 1

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Shape
-from ..cases.calls import DType
-from ..cases.magnitudes import sizes
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Shape
+from ..inputs.magnitudes import sizes
+from ..programs.calls import DType
 from .factors import Classes, Factor, Sweep, Swept, choice
 from .keywords import HUGE_INTEGERS, OMITTED, keyword
 from .magnitudes import by_sign_and_decade, scalars_by_decade, swept
@@ -45,7 +45,7 @@ def asked_dtype(run: Any) -> Factor:
     if run.api.name.endswith("_like"):
         return _asked(*run.dtypes())
     kinds = ["real floating"] if run.api.name in ("empty", "eye", "ones", "zeros") else _KINDS.values()
-    defaults = [k if k == "bool" else run.target.default_dtype(k, run.place) for k in kinds if run.dtypes(k)]
+    defaults = [k if k == "bool" else run.target.default_dtype(k, run.device) for k in kinds if run.dtypes(k)]
     return _asked(*filter(None, defaults))
 
 
@@ -82,7 +82,7 @@ STACK_SHAPES = replace(
     .without("2x2", "rank 7", "long rank 3")
     .plus({**_MORE_MATRICES, "0x0": (0, 0)}),
     minor=SHAPES.minor - {"square past 2**16"} | {"one row", "1x1", "wide", "no columns", "0x0"},
-    masking=SHAPES.masking | {"1x1", "no columns", "0x0"},
+    degenerate=SHAPES.degenerate | {"1x1", "no columns", "0x0"},
 )
 MATRIX_SHAPES = replace(
     STACK_SHAPES.such_that(lambda shape: len(shape) == 2), draw=st.tuples(*[st.integers(0, 9)] * 2)
@@ -162,10 +162,10 @@ _FORMS = {
     "no start": ("stop", "step"),
     "stop None": ("stop - step", ""),
 }
-Form = tuple[str, str]
+ValueForm = tuple[str, str]
 
 
-def _has(form: Form, argument: str) -> bool:
+def _has(form: ValueForm, argument: str) -> bool:
     return argument in " ".join(form)
 
 
@@ -178,13 +178,13 @@ def _forms(units: Units) -> Classes:
     }
 
 
-def _starts(dtype: str, units: Units, form: Form) -> Classes:
+def _starts(dtype: str, units: Units, form: ValueForm) -> Classes:
     fractions = {"inexact": -1.1} if _are_floats(units) else {}
     starts = {**fractions, "ordinary": 20, "zero": 0, **({"negative": -9} if dtype[0] != "u" else {})}
     return starts if _has(form, "start") else {"zero": 0}
 
 
-def _steps(units: Units, form: Form) -> Classes:
+def _steps(units: Units, form: ValueForm) -> Classes:
     fractions = {"inexact": 0.3, "negative fraction": -0.75} if _are_floats(units) else {}
     steps = {**fractions, "ordinary": 7, "one": 1, "minus one": -1, "negative": -3}
     return steps if _has(form, "step") else {"one": 1}
@@ -212,9 +212,9 @@ def range_arguments(
     return {"start": start * units[0], "stop": end * units[1], "step": step * units[2]}
 
 
-def _lengths(classes: Any, draw: Any, *masking: str) -> Factor:
+def _lengths(classes: Any, draw: Any, *degenerate: str) -> Factor:
     """A factor that sets the length of a result, and so has the costly classes of a shape."""
-    return replace(SHAPES, classes=classes, draw=draw, role="argument", masking=frozenset(masking))
+    return replace(SHAPES, classes=classes, draw=draw, role="argument", degenerate=frozenset(degenerate))
 
 
 STEPPED = {

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, Protocol
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Shape
-from ..cases.calls import DType
-from ..cases.lanes import Axis, from_lanes, lanes_shape
-from ..cases.layouts import LAYOUTS
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Shape
+from ..inputs.lanes import Axis, from_lanes, lanes_shape
+from ..inputs.layouts import LAYOUTS
+from ..programs.calls import DType
 from ..spec import Spec
 from .factors import Factor, Rule, Space, asking
 from .keywords import OMITTED
@@ -24,7 +25,7 @@ _DTYPE_ORDER = (
 )  # fmt: skip
 
 
-class Setting(Protocol):
+class Offered(Protocol):
     """What a space may ask of the run that it is used in."""
 
     spec: Spec
@@ -39,7 +40,7 @@ class Setting(Protocol):
 Declared = Factor | Callable[[Any], Factor]
 
 
-def _resolved(declared: Declared, run: Setting) -> Factor:
+def _resolved(declared: Declared, run: Offered) -> Factor:
     return declared if isinstance(declared, Factor) else declared(run)
 
 
@@ -71,7 +72,7 @@ def _partner_factor(pairs: tuple[tuple[str, str], ...], name: str | None) -> Fac
 def partner_dtypes(test: Test, keyword: str | None = None) -> Declared:
     """A second dtype: any of the library's that passes `test(run, dtype, second)`."""
 
-    def factor(run: Setting) -> Factor:
+    def factor(run: Offered) -> Factor:
         every = run.dtypes("all")
         return _partner_factor(tuple((a, b) for a in every for b in every if test(run, a, b)), keyword)
 
@@ -90,14 +91,14 @@ PROMOTING = partner_dtypes(
 
 
 @cache
-def _device_factor(*places: Any) -> Factor:
+def _device_factor(*listed: Any) -> Factor:
     # By number: a device's label may differ between machines.
-    return Factor({f"device {index}": place for index, place in enumerate(places)}, is_device=True)
+    return Factor({f"device {index}": device for index, device in enumerate(listed)}, is_device=True)
 
 
 def devices(*, with_data: bool = True) -> Callable[[Any], Factor]:
     """The devices that the library lists, by default only those that hold data."""
-    return lambda run: _device_factor(*(p for p in run.target.places if p.holds_data or not with_data))
+    return lambda run: _device_factor(*(p for p in run.target.devices if p.holds_data or not with_data))
 
 
 @cache
@@ -121,7 +122,7 @@ class arrays:
     writable: bool = False  # no layout in which elements share memory
     along: Axis | bool = False  # if given, lanes follow the factor `axis`, or this where it is omitted
 
-    def factors(self, prefix: str, run: Setting) -> dict[str, Factor]:
+    def factors(self, prefix: str, run: Offered) -> dict[str, Factor]:
         usable = [
             name
             for name in run.layouts
@@ -208,7 +209,7 @@ class Declaration:
         narrowed._required = required or self._required
         return narrowed
 
-    def space(self, run: Setting) -> Space:
+    def space(self, run: Offered) -> Space:
         """The same object for every API that has the same factors, so that they share one plan."""
         factors: dict[str, Factor] = {}
         for name, part in self._parts.items():
@@ -226,11 +227,15 @@ class Declaration:
             self._spaces[key] = Space(factors, [*rules, *self._rules])
         return self._spaces[key]
 
-    def argument(self, name: str, values: Mapping[str, Any]) -> Any:
-        """The value of a factor, or the array of this name."""
+    def reader(self, name: str) -> Callable[[Mapping[str, Any]], Any]:
+        """Given the values of a point, it gives that of this factor, or the array of this name."""
         if name not in self._arrays:
-            return values[name]
-        along, axis = self._arrays[name][0].along, values.get("axis", OMITTED)
-        axis = None if along is False else along if axis is OMITTED else axis
-        dtype, shape, pattern, layout = [values[source] for source in self._sources[name]]
-        return filled(dtype, shape, pattern, layout, axis, list(self._arrays).index(name))
+            return itemgetter(name)
+        along, seed = self._arrays[name][0].along, list(self._arrays).index(name)
+        parts = itemgetter(*self._sources[name])
+
+        def array(values: Mapping[str, Any]) -> Array:
+            axis = None if along is False else values.get("axis", OMITTED)
+            return filled(*parts(values), along if axis is OMITTED else axis, seed)  # type: ignore[call-arg]
+
+        return array

@@ -63,8 +63,8 @@ class Factor:
     keyword: str | bool = False  # it is passed by its own name, or by this one
     costly: Mapping[str, int] = field(default_factory=dict)  # by class: 0, 1, 2 for past 2**12, 2**16, 2**18
     minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
-    masking: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
-    revealing: str = ""  # a class, such as a shape with room for vector code, that shows what others do
+    degenerate: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
+    vectorised: str = ""  # a class, such as a shape with room for vector code, that shows what others do
     is_device: bool = False  # its classes are devices, or routes between them
     sweep: Sweep | None = None
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, Shape
-from ..cases.calls import Code
-from ..cases.data import PERIOD, cycled
-from ..cases.lanes import from_lanes, lanes_shape, with_side
 from ..errors import Inapplicable
-from .declaring import Setting
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Data, Shape
+from ..inputs.data import PERIOD, cycled
+from ..inputs.lanes import from_lanes, lanes_shape, with_side
+from ..programs.calls import Code
+from .declaring import Offered
 from .factors import Classes, Factor, choice
 from .keywords import HUGE_INTEGERS, OMITTED, SCALARS, axes, scalar_classes
 from .values import ANY_VALUES, Pattern, Size, choices
@@ -98,12 +98,12 @@ PARTS = Factor(
 )
 OTHERS = replace(
     choice(["slices", "whole", "integers", "ellipsis", "inner ellipsis", "reversed"]),
-    masking=frozenset(["reversed"]),
+    degenerate=frozenset(["reversed"]),
 )
 _NEW_AXES = Factor(
     {"none": (), "outer": (0, 99), "inner": (1,)},
     st.lists(st.integers(0, 5), max_size=3).map(tuple),
-    masking=frozenset(["outer", "inner"]),
+    degenerate=frozenset(["outer", "inner"]),
 )
 _NO_NEW_AXES = Factor({"none": ()})
 
@@ -137,13 +137,13 @@ def _mask_shapes(shape: Shape) -> Classes:
 
 
 MASK_SHAPES = Factor(
-    _mask_shapes, role="shape", masking=frozenset(["0-d", "empty first side", "empty last side"])
+    _mask_shapes, role="shape", degenerate=frozenset(["0-d", "empty first side", "empty last side"])
 )
 MASK_VALUES = replace(
     ANY_VALUES.only("distinct", "constant", "ascending", "mostly zero").plus(
         {"all false": Pattern(lambda dtype, size, seed: np.zeros(size, dtype))}
     ),
-    masking=frozenset(["all false"]),
+    degenerate=frozenset(["all false"]),
 )
 
 # Given how many lanes there are and how long each is, the length of the indexed axis and a seed.
@@ -198,7 +198,7 @@ INDEX_ORDERS = Factor(
     },
     st.lists(st.integers(-64, 63), min_size=1, max_size=6).map(lambda parts: _Fractions(tuple(parts))),
     "values",
-    masking=frozenset(["constant", *_NEGATIVE]),
+    degenerate=frozenset(["constant", *_NEGATIVE]),
 )
 
 
@@ -223,7 +223,7 @@ def _counts(shape: Shape, axis: Any) -> Classes:
 
 
 # How many indices there are along `axis`.
-INDEX_COUNTS = Factor(_counts, role="shape", masking=frozenset(["one", "none"]))
+INDEX_COUNTS = Factor(_counts, role="shape", degenerate=frozenset(["one", "none"]))
 
 
 def _index_shapes(shape: Shape) -> Classes:
@@ -248,7 +248,7 @@ INDEX_SHAPES = Factor(
     _index_shapes,
     role="shape",
     minor=frozenset(["as many as the axis", "one element", "integers before", "0-d and vectors"]),
-    masking=frozenset(["empty"]),
+    degenerate=frozenset(["empty"]),
 )
 
 
@@ -257,7 +257,7 @@ def _layouts(*names: str) -> Factor:
     return replace(choice(names, role="layout"), minor=frozenset(names[2:]))
 
 
-def operand_layouts(run: Setting) -> Factor:
+def operand_layouts(run: Offered) -> Factor:
     """For an array of indices, counts or new values, whose shape the check works out."""
     return _layouts(
         *(n for n in ("plain", "strided", "transposed", "reversed", "broadcast") if n in run.layouts)

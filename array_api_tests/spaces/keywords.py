@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Shape
-from ..cases.data import rounded
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Shape
+from ..inputs.data import rounded
 from .factors import Classes, Factor, choice
 
 
@@ -73,7 +73,7 @@ def axes(*, tuples: bool = False, none: bool = False, added: int = 0) -> Factor:
     minor = frozenset(
         ["last", "negative first", "tuple of one", "tuple of all", "adjacent tuple", "split tuple of three"]
     )
-    return Factor(classes, draw, minor=minor, masking=frozenset(["empty tuple"]))
+    return Factor(classes, draw, minor=minor, degenerate=frozenset(["empty tuple"]))
 
 
 # For a shift, an offset or a bound, which may have any size: where a C int, and then a long, runs out.

@@ -12,9 +12,9 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from ..cases.arrays import Array, Data, Shape
-from ..cases.data import scattered
-from ..cases.steps import Script, Step
+from ..inputs.arrays import Array, Data, Shape
+from ..inputs.data import scattered
+from ..programs.operations import Operation, Operations
 from ..spec.model import APART, LASTS
 
 STEPS = 8  # rules, each of which takes a few steps
@@ -37,34 +37,36 @@ def _same(x: Data) -> Data:
     return x
 
 
-def _with_copy(api: str, source: str, values: Callable[[Data], Data] = _same) -> Iterator[Step]:
+def _with_copy(api: str, source: str, values: Callable[[Data], Data] = _same) -> Iterator[Operation]:
     for keyword, copy in _COPY.items():
         clauses: Any = {True: {"apart": "forced-copy"}, False: {"together": "no-copy"}, None: {}}[copy]
         refusable = api == "from_dlpack" or (api == "reshape" and copy is False)
-        yield Step(api, f"{source}{keyword})", values=values, may_refuse=refusable, **clauses)
+        yield Operation(api, f"{source}{keyword})", values=values, may_refuse=refusable, **clauses)
 
 
-def _casts(x: Data, other: str) -> Iterator[Step]:
+def _casts(x: Data, other: str) -> Iterator[Operation]:
     for dtype in (x.dtype.name, other) if other[0] in "cb" or x.dtype.kind != "c" else (x.dtype.name,):
         cast: Any = lambda x, dtype=dtype: x.astype(dtype)  # noqa: E731
         source = f"xp.astype({{0}}, xp.{dtype}"
-        yield Step("astype", f"{source})", values=cast, apart="default-copy")
-        yield Step("astype", f"{source}, copy=True)", values=cast, apart="forced-copy")
+        yield Operation("astype", f"{source})", values=cast, apart="default-copy")
+        yield Operation("astype", f"{source}, copy=True)", values=cast, apart="forced-copy")
         if dtype == x.dtype:
-            yield Step("astype", f"{source}, copy=False)", values=_same, together="no-op-identity")
+            yield Operation("astype", f"{source}, copy=False)", values=_same, together="no-op-identity")
         else:
-            yield Step("astype", f"{source}, copy=False)", values=cast, apart="cast-copy")
+            yield Operation("astype", f"{source}, copy=False)", values=cast, apart="cast-copy")
 
 
-def _copies(x: Data, other: str) -> Iterator[Step]:
+def _copies(x: Data, other: str) -> Iterator[Operation]:
     yield from _with_copy("asarray", "xp.asarray({0}")
     for shape in dict.fromkeys([(x.size,), x.shape[::-1]]):
         yield from _with_copy("reshape", f"xp.reshape({{0}}, {shape}", lambda x, to=shape: x.reshape(to))  # type: ignore[misc]
 
 
-def _transfers(x: Data, other: str) -> Iterator[Step]:
-    yield Step("to_device", "{0}.to_device({0}.device)", values=_same)
-    yield Step("to_device", "{0}.to_device(elsewhere).to_device({0}.device)", values=_same, may_refuse=True)
+def _transfers(x: Data, other: str) -> Iterator[Operation]:
+    yield Operation("to_device", "{0}.to_device({0}.device)", values=_same)
+    yield Operation(
+        "to_device", "{0}.to_device(elsewhere).to_device({0}.device)", values=_same, may_refuse=True
+    )
     yield from _with_copy("from_dlpack", "xp.from_dlpack({0}")
 
 
@@ -81,16 +83,16 @@ def _keys(x: Data) -> dict[str, Any]:
     return keys | ({"0, ...": 0, "..., :1": (..., slice(1))} if x.ndim > 1 else {})
 
 
-def _views(x: Data, other: str) -> Iterator[Step]:
+def _views(x: Data, other: str) -> Iterator[Operation]:
     for text, key in _keys(x).items():
-        yield Step("__getitem__", f"{{0}}[{text}]", values=lambda x, key=key: x[key])
+        yield Operation("__getitem__", f"{{0}}[{text}]", values=lambda x, key=key: x[key])
     axes = tuple(range(x.ndim))[::-1]
     if x.ndim > 1:
-        yield Step("permute_dims", f"xp.permute_dims({{0}}, {axes})", values=lambda x: x.T)
+        yield Operation("permute_dims", f"xp.permute_dims({{0}}, {axes})", values=lambda x: x.T)
     if x.ndim:
-        yield Step("flip", "xp.flip({0}, axis=-1)", values=lambda x: x[..., ::-1])
+        yield Operation("flip", "xp.flip({0}, axis=-1)", values=lambda x: x[..., ::-1])
     if x.ndim < 3:
-        yield Step(
+        yield Operation(
             "broadcast_to", f"xp.broadcast_to({{0}}, {(2, *x.shape)})", values=lambda x: np.array([x, x])
         )
 
@@ -103,7 +105,7 @@ def _by_rows(function: Callable[[list[Any]], list[Any]]) -> Callable[[Data], Dat
     return values
 
 
-def _functions(x: Data, other: str) -> Iterator[Step]:
+def _functions(x: Data, other: str) -> Iterator[Operation]:
     found: dict[str, tuple[str, Callable[[Data], Data]]] = {
         "zeros_like": ("xp.zeros_like({0})", lambda x: x ^ x if x.dtype == bool else x - x)
     }
@@ -116,18 +118,18 @@ def _functions(x: Data, other: str) -> Iterator[Step]:
         if x.dtype.kind in "iuf":
             found["sort"] = "xp.sort({0})", _by_rows(sorted)
             found["max"] = "xp.max({0}, axis=-1, keepdims=True)", _by_rows(lambda row: [max(row)])
-    yield from (Step(api, source, values=values, apart=APART) for api, (source, values) in found.items())
+    yield from (Operation(api, source, values=values, apart=APART) for api, (source, values) in found.items())
 
 
-def _writes(x: Data, number: int) -> Iterator[Step]:
+def _writes(x: Data, number: int) -> Iterator[Operation]:
     value = bool(number % 2) if x.dtype == bool else number
     for text, key in _keys(x).items():
-        yield Step("__setitem__", f"{{0}}[{text}] = {value}", key=key, values=lambda x: np.array(value))
+        yield Operation("__setitem__", f"{{0}}[{text}] = {value}", key=key, values=lambda x: np.array(value))
     for _ in range(2):
         if x.dtype == bool:
-            yield Step("__ixor__", "{0} ^= True", key=..., values=lambda x: ~x)
+            yield Operation("__ixor__", "{0} ^= True", key=..., values=lambda x: ~x)
         else:
-            yield Step("__iadd__", "{0} += 1", key=..., values=lambda x: x + 1)
+            yield Operation("__iadd__", "{0} += 1", key=..., values=lambda x: x + 1)
 
 
 _MAKERS = (_casts, _casts, _copies, _copies, _transfers, _views, _views, _functions)
@@ -136,23 +138,23 @@ APIS = (
     "broadcast_to", "zeros_like", "roll", "concat", "__add__", "__mul__", "sort", "max", "__setitem__",
     "__iadd__", "__ixor__",
 )  # fmt: skip
-# One draw serves a whole rule, because every draw is dear. Scripts are shrunk as steps, not as draws.
+# One draw serves a whole rule, because every draw is dear. Sequences are shrunk as steps, not as draws.
 _SEEDS = st.integers(0, 2**32)
 
 
-class Lives(RuleBasedStateMachine):
-    def __init__(self, pool: Pool, record: Callable[[Script], None]) -> None:
+class ArrayMachine(RuleBasedStateMachine):
+    def __init__(self, pool: Pool, record: Callable[[Operations], None]) -> None:
         super().__init__()
         self._pool, self._record, self._random = pool, record, Random(0)
-        self._steps: list[Step] = []
+        self._steps: list[Operation] = []
         self._live: dict[str, Data] = {}  # only dtypes and shapes count here
 
     def _seeded(self, seed: int) -> Random:
-        """Hypothesis likes to repeat parts of a script. Here they differ once anything before them does."""
+        """Hypothesis likes to repeat parts of a sequence. Here they differ once anything before them does."""
         self._random.seed(self._random.getrandbits(32) ^ seed)
         return self._random
 
-    def _add(self, step: Step, *operands: str) -> str:
+    def _add(self, step: Operation, *operands: str) -> str:
         step = replace(step, operands=operands, makes="" if step.writes else f"a{len(self._steps)}")
         self._steps.append(step)
         if step.new:
@@ -164,12 +166,12 @@ class Lives(RuleBasedStateMachine):
         return step.makes
 
     def _drop(self, name: str) -> None:
-        self._steps.append(Step("", "del {0}", (name,)))
+        self._steps.append(Operation("", "del {0}", (name,)))
         del self._live[name]
 
     def _new(self, dtype: str, shape: Shape, layout: str = "plain") -> str:
         numbers = scattered("int64", shape, len(self._steps), *((0, 1) if dtype == "bool" else (1, 60)))
-        return self._add(Step("", "", new=Array(numbers.astype(dtype)).viewed(layout)))
+        return self._add(Operation("", "", new=Array(numbers.astype(dtype)).viewed(layout)))
 
     def _write(self, name: str) -> None:
         steps = _writes(self._live[name], self._random.randint(61, 80))
@@ -198,7 +200,7 @@ class Lives(RuleBasedStateMachine):
         name = random.choice([*self._live])
         if self._pool.can_write and random.random() < 0.3:
             source = self._new(self._live[name].dtype.name, self._live[name].shape)
-            step = Step("__setitem__", "{0}[...] = {1}", key=..., values=lambda x, new: new, apart=LASTS)
+            step = Operation("__setitem__", "{0}[...] = {1}", key=..., values=lambda x, new: new, apart=LASTS)
             if name in self._live:
                 self._add(step, name, source)
         else:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases import magnitudes
-from ..cases.arrays import Data
-from ..cases.magnitudes import decade_name, decades, signs, sizes
-from ..cases.matrices import Kind
+from ..inputs import dtypes as dt
+from ..inputs import magnitudes
+from ..inputs.arrays import Data
+from ..inputs.magnitudes import decade_name, decades, signs, sizes
+from ..inputs.matrices import Kind
 from .factors import Factor, Sweep, Swept
 from .values import Pattern, Size
 

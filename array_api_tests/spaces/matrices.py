@@ -8,8 +8,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ..cases.arrays import Shape
-from ..cases.matrices import Kind
+from ..inputs.arrays import Shape
+from ..inputs.matrices import Kind
 from .declaring import Declared, arrays
 from .factors import Classes, Factor, Sweep, choice
 from .keywords import keyword
@@ -55,7 +55,7 @@ def _shapes(classes: Mapping[str, Shape], sides: st.SearchStrategy[Shape]) -> Fa
         "shape",
         costly={"past 64": 0, "long stack": 0, "very tall": 0, "very wide": 0, "stack past 2**12": 2},
         minor=frozenset(classes) - {*list(_SQUARE)[:6], "rank 5", "wide"},
-        masking=frozenset(name for name, shape in classes.items() if 0 in shape or shape[-2:] == (1, 1)),
+        degenerate=frozenset(name for name, shape in classes.items() if 0 in shape or shape[-2:] == (1, 1)),
     )
 
 
@@ -181,7 +181,7 @@ ANY_MATRICES = replace(
     .plus({"empty stack": (0, 3, 4), "past 32": (35, 33), "long stack": (1031, 2, 2)}),
     costly={**SHAPES.costly, "long stack": 0},
     minor=SHAPES.minor | {"past 32", "empty leading axis"},
-    masking=SHAPES.masking | {"empty stack"},
+    degenerate=SHAPES.degenerate | {"empty stack"},
 )
 
 
@@ -199,5 +199,5 @@ def _offsets(shape: Shape) -> Classes:
 OFFSETS = replace(
     keyword(_offsets, st.integers(-6, 6)),
     minor=frozenset(["zero", "top corner", "bottom corner", "just below", "far above", "far below"]),
-    masking=frozenset(["just above", "just below", "far above", "far below"]),
+    degenerate=frozenset(["just above", "just below", "far above", "far below"]),
 )

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ..cases.arrays import Array, Shape
-from ..cases.calls import DType
+from ..inputs.arrays import Array, Shape
+from ..programs.calls import DType
 from .declaring import arrays, filled, partner_dtypes
 from .factors import Factor, Rule
 from .keywords import keyword
@@ -57,29 +57,29 @@ class Route:
 
 
 @cache
-def _routes(*places: Any) -> Factor:
-    numbers = range(len(places))
-    pairs = [(a, b) for a in numbers for b in numbers if places[a].holds_data]
+def _routes(*listed: Any) -> Factor:
+    numbers = range(len(listed))
+    pairs = [(a, b) for a in numbers for b in numbers if listed[a].holds_data]
     # A real move comes first, because the plainest calls take the first class.
-    pairs.sort(key=lambda pair: (not places[pair[1]].holds_data, pair[0] == pair[1]))
+    pairs.sort(key=lambda pair: (not listed[pair[1]].holds_data, pair[0] == pair[1]))
     main = {*pairs[:1], *((a, b) for a, b in pairs if a != b == pairs[0][0])}
-    classes = {f"device {a} to {b}": Route(places[a], places[b], (a, b) in main) for a, b in pairs}
+    classes = {f"device {a} to {b}": Route(listed[a], listed[b], (a, b) in main) for a, b in pairs}
     return Factor(classes, is_device=True)
 
 
 def routes(run: Any) -> Factor:
-    return _routes(*run.target.places)
+    return _routes(*run.target.devices)
 
 
 @cache
-def _homeward(*places: Any) -> Factor:
-    host = next((place for place in places if place.holds_data), None)
-    return _routes(*places).such_that(lambda route: route.start is not route.end is host)
+def _homeward(*listed: Any) -> Factor:
+    host = next((device for device in listed if device.holds_data), None)
+    return _routes(*listed).such_that(lambda route: route.start is not route.end is host)
 
 
 def homeward_routes(run: Any) -> Factor:
     """To the first device that holds data, which is the host where that is listed, from each other one."""
-    return _homeward(*run.target.places)
+    return _homeward(*run.target.devices)
 
 
 def is_open(dtype: str, route: Route) -> bool:

@@ -8,10 +8,10 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ..cases.arrays import Shape
-from ..cases.lanes import with_side
 from ..errors import Inapplicable
-from .declaring import Declared, Setting, arrays, dtype_factor, one_array, partner_dtypes
+from ..inputs.arrays import Shape
+from ..inputs.lanes import with_side
+from .declaring import Declared, Offered, arrays, dtype_factor, one_array, partner_dtypes
 from .factors import Classes, Factor, choice
 from .keywords import HUGE_INTEGERS, OMITTED, axes
 from .shapes import SHAPES
@@ -19,7 +19,7 @@ from .values import MOVED_VALUES
 
 DISTINCT, EXTREMES = (MOVED_VALUES.fitting({})[name] for name in ("distinct", "extremes"))
 # Equal elements hide where each one went.
-MOVED = arrays(values=replace(MOVED_VALUES, masking=frozenset(["constant", "mostly zero"])))
+MOVED = arrays(values=replace(MOVED_VALUES, degenerate=frozenset(["constant", "mostly zero"])))
 # A result that is mostly a view has few paths for large sizes.
 VIEW_SHAPES = SHAPES.without(
     *SHAPES.costly.keys() - {"past 2**12", "columns past 2**12", "square past 2**16"}
@@ -27,12 +27,12 @@ VIEW_SHAPES = SHAPES.without(
 VIEWED = replace(MOVED, shape=VIEW_SHAPES)
 
 
-def first_float(run: Setting) -> Factor:
+def first_float(run: Offered) -> Factor:
     """For a clause in which the dtype cannot matter, as is `last_real`. Baselines hold which it was."""
     return dtype_factor(*run.dtypes("real floating")[:1])
 
 
-def last_real(run: Setting) -> Factor:
+def last_real(run: Offered) -> Factor:
     return dtype_factor(*run.dtypes("real")[-1:])
 
 
@@ -41,7 +41,7 @@ def _mostly_minor(factor: Factor) -> Factor:
     return replace(factor, minor=frozenset(factor.fitting({})) - {"float64", "complex64", "uint64", "int8"})
 
 
-def few_dtypes(run: Setting) -> Factor:
+def few_dtypes(run: Offered) -> Factor:
     """Every dtype, of which the smallest budgets meet a few."""
     return _mostly_minor(dtype_factor(*run.dtypes()))
 
@@ -108,7 +108,7 @@ def _drawn_targets(shape: Shape) -> st.SearchStrategy[Shape]:
     return st.builds(lambda new, old: (*new, *old), st.lists(st.integers(0, 3), max_size=2), sides)
 
 
-BROADCAST_TARGETS = Factor(_targets, _drawn_targets, masking=frozenset(["empty", "emptied"]))
+BROADCAST_TARGETS = Factor(_targets, _drawn_targets, degenerate=frozenset(["empty", "emptied"]))
 CLASHING_SHAPES = choice(
     {
         "vectors": [(3,), (4,)],
@@ -136,7 +136,7 @@ def _drawn_new_axes(shape: Shape) -> st.SearchStrategy[Any]:
 
 
 # Where an array of `shape` gains axes, counted in the result.
-NEW_AXES = Factor(_new_axes, _drawn_new_axes, minor=axes().minor, masking=axes().masking)
+NEW_AXES = Factor(_new_axes, _drawn_new_axes, minor=axes().minor, degenerate=axes().degenerate)
 
 
 def _moves(shape: Shape) -> Classes:
@@ -154,7 +154,7 @@ def _drawn_moves(shape: Shape) -> st.SearchStrategy[Any]:
 
 
 # A source and a destination.
-MOVES = Factor(_moves, _drawn_moves, masking=frozenset(["empty tuples"]))
+MOVES = Factor(_moves, _drawn_moves, degenerate=frozenset(["empty tuples"]))
 
 
 def _orders(shape: Shape) -> Classes:
@@ -170,7 +170,7 @@ def _orders(shape: Shape) -> Classes:
 PERMUTATIONS = Factor(
     _orders,
     lambda shape: st.permutations(range(len(shape))).map(tuple) | _some_axes(len(shape), len(shape)),
-    masking=frozenset(["negative", "mixed signs"]),
+    degenerate=frozenset(["negative", "mixed signs"]),
 )
 
 
@@ -201,7 +201,7 @@ SHIFTS = Factor(
     _shifts,
     st.integers(-40, 40) | st.integers(-(2**62), 2**62),
     minor=frozenset(["half a turn", "past 2**32", "near 2**63"]),
-    masking=frozenset(["zero", "whole turn"]),
+    degenerate=frozenset(["zero", "whole turn"]),
 )
 
 
@@ -210,14 +210,14 @@ def _repeats(shape: Shape) -> Classes:
     return {name: count for name, count in counts.items() if _affordable(shape, count)}
 
 
-REPEATS = Factor(_repeats, st.integers(0, 9), masking=frozenset(["zero"]))
+REPEATS = Factor(_repeats, st.integers(0, 9), degenerate=frozenset(["zero"]))
 # The counts that an array cycles through. A single one is not cycled, but left to be broadcast.
 REPEAT_COUNTS = choice(
     {"uneven": [2, 3, 0, 1], "constant": [2, 2], "ones": [1, 1], "zeros": [0, 0], "single": [2]}
 )
 
 
-def _counts_for(run: Setting, dtype: str, counter: str) -> bool:
+def _counts_for(run: Offered, dtype: str, counter: str) -> bool:
     counters = run.dtypes("integral")
     return bool(counters) and counter == counters[run.dtypes().index(dtype) % len(counters)]
 
@@ -242,7 +242,7 @@ def _tilings(shape: Shape) -> Classes:
 TILINGS = Factor(
     _tilings,
     st.lists(st.integers(0, 3), max_size=4).map(tuple),
-    masking=frozenset(["zero", "zero in a new axis"]),
+    degenerate=frozenset(["zero", "zero in a new axis"]),
 )
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases import operands
-from ..cases.arrangements import DISTINCT, ONE_VALUE, SAME, Form, repeats
-from ..cases.arrays import Data, Shape
-from ..cases.data import landmarks
-from ..cases.layouts import LAYOUTS
+from ..inputs import dtypes as dt
+from ..inputs import operands
+from ..inputs.arrangements import DISTINCT, ONE_VALUE, SAME, Form
+from ..inputs.arrays import Data, Shape
+from ..inputs.data import landmarks
+from ..inputs.layouts import LAYOUTS, REPEATED
 from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
 from .factors import Classes, Factor, Sweep, choice
 from .keywords import SCALARS, as_scalar, scalar_classes
@@ -143,8 +143,8 @@ OPERAND_RULES = (
     lambda form, layout: form.single != 0 or layout == "plain",
     lambda form, x2_layout: (form.single != 1 and form != SAME) or x2_layout == "plain",
     lambda form, values: values is not WHOLE_RANGE or not form.broadcasts,
-    lambda layout, values: values is not WHOLE_RANGE or not repeats(layout),
-    lambda x2_layout, values: values is not WHOLE_RANGE or not repeats(x2_layout),
+    lambda layout, values: values is not WHOLE_RANGE or layout not in REPEATED,
+    lambda x2_layout, values: values is not WHOLE_RANGE or x2_layout not in REPEATED,
 )
 
 
@@ -201,7 +201,7 @@ def _scalar_operands(dtype: str) -> Classes:
 
 
 _UNDEFINED = frozenset(["zero", "infinity", "negative", "minus one", "least"])  # for some functions
-SCALAR_OPERANDS = replace(SCALARS, classes=_scalar_operands, masking=_UNDEFINED)
+SCALAR_OPERANDS = replace(SCALARS, classes=_scalar_operands, degenerate=_UNDEFINED)
 SINGLE_OPERANDS = replace(SCALAR_OPERANDS, minor=frozenset(["tenth", "large integer", "whole", "negative"]))
 
 

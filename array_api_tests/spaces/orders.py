@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, Shape
-from ..cases.data import PERIOD, complex_from, cycled, landmarks
-from .declaring import PROMOTING, Declared, Setting, arrays, dtypes
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Data, Shape
+from ..inputs.data import PERIOD, complex_from, cycled, landmarks
+from .declaring import PROMOTING, Declared, Offered, arrays, dtypes
 from .factors import Classes, Factor, choice
 from .keywords import SCALARS, scalar_classes
 from .shapes import SHAPES
@@ -279,7 +279,7 @@ def _mostly_minor(partners: Factor) -> Factor:
     return replace(partners, minor=frozenset(minor))
 
 
-def promoting(run: Setting) -> Factor:
+def promoting(run: Offered) -> Factor:
     """`PROMOTING`, of which the smallest budgets meet a signed, an unsigned and a floating dtype."""
     return _mostly_minor(PROMOTING(run) if callable(PROMOTING) else PROMOTING)
 

@@ -28,16 +28,20 @@ Condition = Mapping[
 @dataclass(frozen=True)
 class Budget:
     strength: int  # every allowed combination of the classes of this many factors is met
-    partners: tuple[int, int, int]  # how many points each costly class gets, by its size
+    repeats: tuple[int, int, int]  # how many points each costly class gets, by its size
     crosses_dtypes: bool = True  # if false, dtypes are met one by one whatever the strength
     minor: bool = True  # whether the minor classes are met
-    pours: bool = False  # every class of values goes through every call that is planned
-    frugal: bool = False  # draws and explanations stay with the calls of the plan, as far as they can
-    visits_fully: bool = False  # every class is met on each other device too
+    crosses_values: bool = False  # every class of values goes through every call that is planned
+    avoids_new_calls: bool = (
+        False  # draws and explanations stay with the calls of the plan, as far as they can
+    )
+    covers_other_devices: bool = False  # every class is met on each other device too
     examples: int = 0
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
-    brief: bool = False  # each dtype is met, but not each pair of them; one sequence of calls for each clause
+    single_dtypes: bool = (
+        False  # each dtype is met, but not each pair of them; one sequence of calls for each clause
+    )
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
     @property
@@ -48,11 +52,11 @@ class Budget:
     @property
     def reductions(self) -> int:
         """How many smaller forms of a failing case are tried for its reproducer."""
-        return 4 if self.frugal else 200
+        return 4 if self.avoids_new_calls else 200
 
 
 @dataclass(frozen=True)
-class Pace:
+class CompileBudget:
     """How many calls a compiler can afford, as a multiple of the profile's number."""
 
     single: float = 1
@@ -73,46 +77,52 @@ class Profile:
 
     def budget(self, cost: Cost, subject: Subject) -> Budget:
         budget = self.budgets["slow" if (cost, subject) == ("very slow", "copies") else cost]
-        if subject == "copies" and budget.strength == 2 and not budget.frugal:
+        if subject == "copies" and budget.strength == 2 and not budget.avoids_new_calls:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
-            budget = replace(budget, pours=True)  # `copy` counts among the values
+            budget = replace(budget, crosses_values=True)  # `copy` counts among the values
         budget = replace(budget, crosses_devices=subject == "copies" and cost not in ("cheap", "kernels"))
-        budget = replace(budget, brief=budget.brief and subject not in ("copies", "dtypes"))
+        budget = replace(budget, single_dtypes=budget.single_dtypes and subject not in ("copies", "dtypes"))
         budget = replace(budget, small=100 * (subject == "copies"))
         central = subject in ("copies", "derivatives")
         return replace(budget, examples=self.central_examples if central else self.examples)
 
-    def in_graphs(self, subject: Subject, api: Api, pace: Pace) -> Budget:
+    def in_graphs(self, subject: Subject, api: Api, budget_share: CompileBudget) -> Budget:
         """The budget in compiled mode."""
         share = {"copies": 1.5, "programs": 0.75, "side": 0.2}.get(subject, 1)
         if api.family != api.name:  # an operator compiles to what its function does
             share /= 4
-        share *= pace.fused if subject == "programs" or api.facts.get("operands", 1) > 1 else pace.single
+        share *= (
+            budget_share.fused
+            if subject == "programs" or api.facts.get("operands", 1) > 1
+            else budget_share.single
+        )
         budget = self.budget("compiles", subject)
         if subject == "programs":  # each class is a call of its own, and so is each draw
             budget = Budget(2, (0, 0, 0), minor=budget.minor, examples=budget.examples)
         return replace(budget, calls=max(int(self.compiled_calls * share), 1))
 
 
-_LEAST = Budget(1, (0, 0, 0), minor=False, frugal=True)
+_LEAST = Budget(1, (0, 0, 0), minor=False, avoids_new_calls=True)
 _PAIRS = Budget(2, (2, 2, 1))
-_TRIPLES = Budget(3, (12, 8, 4), visits_fully=True)
+_TRIPLES = Budget(3, (12, 8, 4), covers_other_devices=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": _PAIRS,
-    "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, frugal=True),
-    "compiles": replace(_LEAST, partners=(0, 1, 0), pours=True),
+    "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, avoids_new_calls=True),
+    "compiles": replace(_LEAST, repeats=(0, 1, 0), crosses_values=True),
     "kernels": _PAIRS,
     "very slow": _LEAST,
 }
 _QUICK = dict.fromkeys(_DEFAULT, _LEAST)
-_QUICK["cheap"] = replace(_LEAST, minor=True, brief=True)
+_QUICK["cheap"] = replace(_LEAST, minor=True, single_dtypes=True)
 _THOROUGH: dict[Cost, Budget] = {
     "cheap": _TRIPLES,
     "slow": _TRIPLES,
-    "compiles": Budget(2, (2, 2, 1), crosses_dtypes=False, minor=False, pours=True, frugal=True),
+    "compiles": Budget(
+        2, (2, 2, 1), crosses_dtypes=False, minor=False, crosses_values=True, avoids_new_calls=True
+    ),
     "kernels": _TRIPLES,
-    "very slow": Budget(2, (1, 1, 0), frugal=True),
+    "very slow": Budget(2, (1, 1, 0), avoids_new_calls=True),
 }
 PROFILES = {
     profile.name: profile
@@ -144,13 +154,15 @@ def _numbers(space: Space, names: Iterable[str]) -> Group:
 
 
 def _groups(space: Space, budget: Budget) -> list[Group]:
-    apart = space.having("values") * budget.pours + space.having("dtype") * (not budget.crosses_dtypes)
+    apart = space.having("values") * budget.crosses_values + space.having("dtype") * (
+        not budget.crosses_dtypes
+    )
     crossed = _numbers(space, (name for name in space.names if name not in apart))
     singles = [(number,) for number in _numbers(space, space.having("dtype")) if number not in crossed]
     return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1)), *singles]
 
 
-def _openings(space: Space, names: Sequence[str], *left_out: str) -> list[Row]:
+def _base_rows(space: Space, names: Sequence[str], *left_out: str) -> list[Row]:
     groups = [_numbers(space, names)] if names else []
     search = Search(_domains(space, "costly", *left_out), space.constraints, groups, rotate=False)
     return list(search.rows()) if names else search.row([None] * len(space.names))
@@ -162,14 +174,14 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     # Pairs leave much of a row free. Kernels are chosen by all but the values, so their triples take it up.
     choosing = [name for name in space.names if space.factors[name].role != "values"]
     varying = _numbers(space, (name for name in choosing if len(space.classes[name]) > 1))
-    wishes = list(combinations(varying, 3)) if budget.strength == 2 else []
+    secondary = list(combinations(varying, 3)) if budget.strength == 2 else []
     # Classes that met only beside an empty shape, say, have not really met. Nor have two masking classes.
-    clear, every = _domains(space, *left_out, "masking"), _domains(space, *left_out)
+    clear, every = _domains(space, *left_out, "degenerate"), _domains(space, *left_out)
     masked = [n for n, each in enumerate(every) if each != clear[n] and budget.strength == 1]
     earlier: Search | None = None
     for domains in [clear, *([*clear[:n], every[n], *clear[n + 1 :]] for n in masked), every]:
         rotate = budget.strength > 1 or budget.minor
-        search = Search(domains, constraints, _groups(space, budget), rotate, wishes)
+        search = Search(domains, constraints, _groups(space, budget), rotate, secondary)
         if earlier:
             search.take_over(earlier)
         for row in () if earlier else done:
@@ -179,14 +191,14 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     return rows
 
 
-def _revealed(space: Space, budget: Budget) -> Iterator[Row]:
+def _at_vectorised_size(space: Space, budget: Budget) -> Iterator[Row]:
     """Beside each revealing class: every class on its own, and the values with every dtype and argument."""
     partners = _numbers(space, space.having("dtype", "argument"))
     pairs = [(values, other) for values in _numbers(space, space.having("values")) for other in partners]
     singles = [(number,) for number in range(len(space.names)) if number not in partners]
     for number, (name, factor) in enumerate(space.factors.items()):
-        domains = _domains(space, "costly", "masking")
-        domains[number] = _mask(space, name, [factor.revealing])
+        domains = _domains(space, "costly", "degenerate")
+        domains[number] = _mask(space, name, [factor.vectorised])
         if domains[number] and budget.minor and budget.strength == 2:
             yield from Search(domains, space.constraints, singles, rotate=False).rows()
             yield from Search(domains, space.constraints, pairs, rotate=True).rows()
@@ -194,18 +206,18 @@ def _revealed(space: Space, budget: Budget) -> Iterator[Row]:
 
 def _mixed_layouts(space: Space, budget: Budget) -> Iterator[Row]:
     """Each layout of one operand in the plainest call. Pairs may meet it only beside a 0-d operand."""
-    layouts, domains = _numbers(space, space.having("layout")), _domains(space, "costly", "masking")
+    layouts, domains = _numbers(space, space.having("layout")), _domains(space, "costly", "degenerate")
     for number, (name, factor) in enumerate(space.factors.items()):
-        domains[number] = _mask(space, name, [factor.revealing]) or domains[number]
+        domains[number] = _mask(space, name, [factor.vectorised]) or domains[number]
     for layout in layouts if len(layouts) > 1 and budget.minor and budget.strength == 2 else ():
         yield from Search(domains, space.constraints, [(layout,)], rotate=False).rows()
 
 
 def _at_extremes(space: Space, budget: Budget) -> list[Row]:
     """A budget that does not cross dtypes with values still takes each dtype to the ends of its range."""
-    domains, of_values = _domains(space, "costly", "masking"), space.having("values")
+    domains, of_values = _domains(space, "costly", "degenerate"), space.having("values")
     ends = {space.names.index(name): _mask(space, name, ["extremes"]) for name in of_values}
-    if budget.pours or (budget.strength > 1 and budget.crosses_dtypes) or not any(ends.values()):
+    if budget.crosses_values or (budget.strength > 1 and budget.crosses_dtypes) or not any(ends.values()):
         return []
     domains = [ends.get(number) or each for number, each in enumerate(domains)]
     singles = [(number,) for number in _numbers(space, space.having("dtype"))]
@@ -218,7 +230,7 @@ def _routed(space: Space, budget: Budget, done: list[Row]) -> list[Row]:
     if not (budget.crosses_devices and devices):
         return []
     partners = _numbers(space, [*space.having("dtype", "layout"), *{"copy"} & {*space.names}])
-    domains = _domains(space, "costly", "masking")
+    domains = _domains(space, "costly", "degenerate")
     search = Search(domains, space.constraints, list(product(partners, devices)), rotate=False)
     for row in done:
         if all(domain >> choice & 1 for domain, choice in zip(domains, row, strict=True)):
@@ -229,7 +241,7 @@ def _routed(space: Space, budget: Budget, done: list[Row]) -> list[Row]:
 def _large(space: Space, budget: Budget) -> Iterator[Row]:
     """The costly classes share out the other classes among them, the largest choosing first."""
     count, constraints = len(space.names), space.constraints
-    search = Search(_domains(space, "costly", "masking"), constraints, [(f,) for f in range(count)], True)
+    search = Search(_domains(space, "costly", "degenerate"), constraints, [(f,) for f in range(count)], True)
     costly = [
         (size, number, space.classes[name].index(each))
         for number, (name, factor) in enumerate(space.factors.items())
@@ -237,7 +249,7 @@ def _large(space: Space, budget: Budget) -> Iterator[Row]:
         if each in space.classes[name] and (budget.minor or each not in factor.minor)
     ]
     for size, number, index in sorted(costly, key=lambda each: -each[0]):
-        for turn in range(budget.partners[size]):
+        for turn in range(budget.repeats[size]):
             seed: Partial = [None] * count
             seed[number] = index
             for layout in _numbers(space, space.having("layout")) if turn % 2 == 0 else ():
@@ -247,23 +259,27 @@ def _large(space: Space, budget: Budget) -> Iterator[Row]:
                 yield from search.row(seed)
 
 
-def _poured(space: Space, points: list[Point]) -> Iterator[Point | None]:
+def _crossed_with_values(space: Space, points: list[Point]) -> Iterator[Point | None]:
     for point in points:
         yield point
-        if not any(point.classes[name] in factor.masking for name, factor in space.factors.items()):
+        if not any(point.classes[name] in factor.degenerate for name, factor in space.factors.items()):
             for name in space.having("values"):
                 yield from (space.varied(point, {name: each}) for each in space.classes[name])
 
 
 def _points(space: Space, budget: Budget, rows: Iterable[Row]) -> list[Point]:
     points = [space.point(row) for row in dict.fromkeys(rows)]
-    return list({p.key: p for p in _poured(space, points) if p}.values()) if budget.pours else points
+    return (
+        list({p.key: p for p in _crossed_with_values(space, points) if p}.values())
+        if budget.crosses_values
+        else points
+    )
 
 
 @lru_cache(maxsize=512)
-def openings(space: Space) -> list[Point]:
+def base_cases(space: Space) -> list[Point]:
     """The plainest point in every dtype, or combination of dtypes."""
-    return [space.point(row) for row in _openings(space, space.having("dtype"))]
+    return [space.point(row) for row in _base_rows(space, space.having("dtype"))]
 
 
 def plan(space: Space, budget: Budget) -> list[Point]:
@@ -275,9 +291,9 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 @lru_cache(maxsize=128)
 def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
-    of_arrays = of_arrays[: 1 if budget.brief else None]
-    rows = _openings(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
-    rows += [*_revealed(space, budget), *_at_extremes(space, budget)]
+    of_arrays = of_arrays[: 1 if budget.single_dtypes else None]
+    rows = _base_rows(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
+    rows += [*_at_vectorised_size(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
     rows += _routed(space, budget, rows)
     rows += [*_mixed_layouts(space, budget), *_large(space, budget)]
@@ -315,25 +331,29 @@ def affordable(clauses: Sequence[Collection[str]], budget: Budget, label: str) -
     return sorted(chosen)
 
 
-def visits(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:
+def for_another_device(space: Space, budget: Budget, holds_data: bool) -> tuple[list[Point], int]:
     """The points for another device than the run's, and after how many that pass it is left."""
-    if budget.visits_fully and holds_data:
+    if budget.covers_other_devices and holds_data:
         points = plan(space, replace(_LEAST, minor=True))
         return points, len(points)
-    points = openings(space)
+    points = base_cases(space)
     return points[::2] + points[1::2], 1 + holds_data
 
 
 def is_worth_drawing(space: Space, budget: Budget) -> bool:
     """Whether a draw can be anything that the plan lacks."""
-    free = space.having("values") if budget.frugal else space.names
+    free = space.having("values") if budget.avoids_new_calls else space.names
     has_more = sum(len(space.classes[name]) > 1 for name in free) > budget.strength
     return bool(budget.examples) and (has_more or any(space.factors[n].draw is not None for n in free))
 
 
 def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
     """Any point of the space. On a frugal budget, a planned call with other values."""
-    planned = [point for point in plan(space, budget) if not is_costly(space, point)] if budget.frugal else []
+    planned = (
+        [point for point in plan(space, budget) if not is_costly(space, point)]
+        if budget.avoids_new_calls
+        else []
+    )
     return _drawn_point(space, partial(_one_of, planned))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases import dtypes as dt
+from ..inputs import dtypes as dt
 from .factors import Classes, Factor
 from .keywords import SCALARS, scalar_classes
 

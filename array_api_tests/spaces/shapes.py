@@ -4,7 +4,7 @@ import math
 
 from hypothesis import strategies as st
 
-from ..cases.arrays import Shape
+from ..inputs.arrays import Shape
 from .factors import Classes, Factor
 
 # Few shapes, and the same for every check, because some libraries compile for each one.
@@ -46,8 +46,8 @@ SHAPES = Factor(
     "shape",
     costly={name: (max(shape) > 2**18) + (math.prod(shape) > 2**16) for name, shape in _LARGE.items()},
     minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
-    masking=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
-    revealing="past 32",
+    degenerate=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
+    vectorised="past 32",
 )
 # For a function that treats every element alike. Its plainest shape has room for many values.
 ELEMENT_SHAPES = SHAPES.only(

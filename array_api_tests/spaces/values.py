@@ -14,10 +14,10 @@ from typing import Literal
 import numpy as np
 from hypothesis import strategies as st
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Data
-from ..cases.data import PERIOD, complex_from, cycled, landmarks, noise, thresholds, uniform
-from ..cases.lanes import Fill
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Data
+from ..inputs.data import PERIOD, complex_from, cycled, landmarks, noise, thresholds, uniform
+from ..inputs.lanes import Fill
 from .factors import Factor
 
 Size = tuple[int, int]  # how many lanes, and how long each is

@@ -88,7 +88,7 @@ class Api:
         """The function that an operator stands for, or else the API's own name."""
         return str(self.facts.get("function", self.name))
 
-    @property
+    @cached_property
     def on_array(self) -> bool:
         return self.kind in ("method", "attribute")
 

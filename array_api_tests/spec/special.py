@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-Table = dict[str, Any]
+CaseTable = dict[str, Any]
 # Alternatives; in each, for every real part of the operands, the terms that must all hold.
-Condition = tuple[tuple[tuple[str, ...], ...], ...]
+RuleCondition = tuple[tuple[tuple[str, ...], ...], ...]
 
 # The identities by which a function takes another's cases: which of them, and how to say so.
 IDENTITIES = {
@@ -37,7 +37,7 @@ _REAL_NAMES = {1: ("x",), 2: ("x1", "x2"), 3: ("x", "min", "max")}
 
 
 @cache
-def parse_rule(rule: str) -> tuple[Condition, tuple[str, ...]]:
+def parse_rule(rule: str) -> tuple[RuleCondition, tuple[str, ...]]:
     """Read "+0, positive odd; nan, any -> nan" as its condition and the parts of its result."""
     when, arrow, then = rule.partition(" -> ")
     if not arrow:
@@ -46,7 +46,7 @@ def parse_rule(rule: str) -> tuple[Condition, tuple[str, ...]]:
     return condition, tuple(part.strip() for part in then.split(","))
 
 
-def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, Table]) -> Table:
+def case_clauses(function: str, apis: Mapping[str, CaseTable], cases: Mapping[str, CaseTable]) -> CaseTable:
     """The clauses of a function's own special cases, and of those that it takes from another."""
     record = apis[function]
     clauses = {
@@ -70,7 +70,7 @@ def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, T
     return clauses
 
 
-def _is_left_open(clause: Table, identity: str) -> bool:
+def _is_left_open(clause: CaseTable, identity: str) -> bool:
     """Whether the identity, computed as written, may give NaN in place of the case's result.
 
     The standard does not say what a complex product or quotient is once a part is infinite or NaN.
@@ -84,8 +84,8 @@ def case_name(domain: str, name: str) -> str:
     return f"complex-{name}" if domain == "complex" else name
 
 
-def case_clause(case: str | Table, domain: str, record: Table) -> Table:
-    table: Table = {"rule": case} if isinstance(case, str) else case
+def case_clause(case: str | CaseTable, domain: str, record: CaseTable) -> CaseTable:
+    table: CaseTable = {"rule": case} if isinstance(case, str) else case
     symmetries = record.get("symmetries", []) if domain == "complex" else []
     says = table.get("says") or _says(table["rule"], domain)
     says += f" Mirror images follow by symmetry ({', '.join(symmetries)})." if symmetries else ""

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import dtype_name
-from ..cases.dtypes import HALF_PRECISION, STANDARD
 from ..errors import LIBRARY_ERRORS, describe, plain, show
+from ..inputs.arrays import dtype_name
+from ..inputs.dtypes import HALF_PRECISION, STANDARD
 from ..target.library import Target
 from ..target.outcome import is_array
 from .answer import Part

@@ -4,17 +4,17 @@ import re
 import shutil
 import traceback
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Array
-from ..cases.calls import Program
-from ..cases.tracing import Traced, graph
 from ..errors import LIBRARY_ERRORS, Inapplicable, UsageError, describe, plain
+from ..inputs.arrays import Array
+from ..programs.program import CompiledCall, Program, Statement, graph_source
 from .adapters.compilers import Compiler
-from .library import Place, Target
-from .outcome import Inputs, Outcome
+from .library import Device, Target
+from .outcome import InputSource, Outcome
 from .state import IN_LIBRARY
 
 
@@ -25,13 +25,15 @@ class RanEagerly(Exception):
 class Graph:
     """While one call gets a case's arrays, the others get those that they were planned with."""
 
-    def __init__(self, target: Target, compiler: Compiler, place: Place, calls: Sequence[Traced]) -> None:
-        self._target, self._compiler, self._place, self.calls = target, compiler, place, calls
+    def __init__(
+        self, target: Target, compiler: Compiler, device: Device, calls: Sequence[CompiledCall]
+    ) -> None:
+        self._target, self._compiler, self._device, self.calls = target, compiler, device, calls
         self._numbers: dict[Hashable, int] = {call.signature: n for n, call in enumerate(calls)}
         self._runs: list[None] = []
-        self._scope = target.scope | {f.__name__: f for call in calls for f in call.functions}
+        self._scope = target.scope | {f.__name__: f for call in calls for f in call.eager.helpers}
         self._scope |= {"is_translating": compiler.is_translating, "runs": self._runs}
-        source = graph(calls, 0, "is_translating() or runs.append(None)")
+        source = graph_source(calls, 0, "is_translating() or runs.append(None)")
         # Not by way of a cache: a compiler knows a function by its code object.
         exec(compile(target.transfer.respelled(source), "<case>", "exec"), self._scope)
         are_many = len(calls) > 1 and not any(call.is_large for call in calls)
@@ -43,8 +45,8 @@ class Graph:
         call = self.calls[number]
         may_write = "\n" in call.eager.source and self._target.is_mutable
         if may_write or number not in self._resting:
-            arrays = [x for x in call.inputs.values() if isinstance(x, Array)]
-            self._resting[number] = [self._target.put(x, self._place).value for x in arrays]
+            arrays = [x for x in call.eager.inputs.values() if isinstance(x, Array)]
+            self._resting[number] = [self._target.put(x, self._device).value for x in arrays]
         return self._resting[number]
 
     def passes_screen(self, number: int) -> bool:
@@ -80,28 +82,22 @@ class Graph:
             raise
         return None
 
-    def result(self, call: Traced, *arrays: Any) -> Any:
+    def outcome(self, call: CompiledCall, inputs: InputSource) -> Outcome:
+        """The call's own source runs, but where it would compile its function it is given the graph's."""
+        compiled = {call.compile.__name__: lambda f: partial(self._result, call)}
+        outcome = Outcome(self._target, call.program, self._device, inputs, compiled)
+        if isinstance(outcome.error, RanEagerly):
+            raise Inapplicable("the compiler left the call to eager execution")
+        return outcome
+
+    def _result(self, call: CompiledCall, *arrays: Any) -> Any:
         number = self._numbers[call.signature]
         if not self._is_proved:
             self.prove()
         return self._results({number: arrays})[number]
 
 
-class CompiledOutcome(Outcome):
-    """The program's own source runs, but where it would compile its call it is given the graph's."""
-
-    def __init__(self, target: Target, program: Traced, place: Place, inputs: Inputs, graph: Graph) -> None:
-        self.call, self.graph = program, graph
-        super().__init__(target, program, place, inputs)
-        if isinstance(self.error, RanEagerly):
-            raise Inapplicable("the compiler left the call to eager execution")
-
-    def proceed(self, source: str) -> None:
-        self.scope[self.call.compile.__name__] = lambda f: lambda *xs: self.graph.result(self.call, *xs)
-        super().proceed(source)
-
-
-def working_compiler(target: Target, place: Place) -> Compiler:
+def working_compiler(target: Target, device: Device) -> Compiler:
     """The library's compiler, once it is seen to compile. No case then has to wait for its start."""
     if not target.adapter.compiler:
         raise UsageError(
@@ -112,9 +108,11 @@ def working_compiler(target: Target, place: Place) -> Compiler:
     if compiler.cpp and not shutil.which(compiler.cpp):
         raise UsageError(f"{compiler.name} needs a C++ compiler, and {plain(compiler.cpp)} was not found.")
     x = Array(np.ones(3, "float32"))
-    probe = Traced(Program.of_source("", "out = x * x + x", {"x": x}), compiler.compile)
+    probe = CompiledCall(
+        Program.of("", [Statement("{0} * {0} + {0}", ("x",), "out")], {"x": x}), compiler.compile
+    )
     try:
-        Graph(target, compiler, place, [probe]).prove()
+        Graph(target, compiler, device, [probe]).prove()
     except RanEagerly:
         raise UsageError(f"{compiler.name} is turned off: a compiled function ran eagerly.") from None
     except LIBRARY_ERRORS as error:

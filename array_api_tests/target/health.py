@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cases.arrays import Array
-from ..cases.literals import array_literal
 from ..errors import LIBRARY_ERRORS, Blocked, describe
+from ..inputs.arrays import Array
+from ..inputs.literals import array_literal
 from .library import Target
 from .transfer import compiled
 
@@ -21,11 +21,11 @@ class Witness(NamedTuple):
 @lru_cache(maxsize=1)
 def witness(target: Target) -> Witness | None:
     """A way to make an array that reads back intact. First asked while the library is fresh."""
-    place = target.default_place
-    if place.holds_data and place.dtypes:
-        array = Array(np.array([1, 0], "float32" if "float32" in place.dtypes else place.dtypes[-1]))
+    device = target.default_device
+    if device.holds_data and device.dtypes:
+        array = Array(np.array([1, 0], "float32" if "float32" in device.dtypes else device.dtypes[-1]))
         with suppress(Blocked):
-            source = target.put(array, place, careful=True).source
+            source = target.put(array, device, careful=True).source
             return Witness(array, source.replace("{data}", array_literal(array.data)))
     return None
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Array, Shape
-from ..cases.capsules import read_capsule
-from ..cases.data import positions
-from ..cases.layouts import BASE_MAKERS, LAYOUTS
 from ..errors import LIBRARY_ERRORS, Blocked
+from ..inputs.arrays import Array, Shape
+from ..inputs.capsules import read_capsule
+from ..inputs.data import positions
+from ..inputs.layouts import BASE_MAKERS, LAYOUTS
 from .attempts import attempting
 from .transfer import Transfer
 

@@ -12,20 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.arrays import Array, Shape
-from ..cases.calls import Code, namespace_path
-from ..cases.data import positions
-from ..cases.dtypes import DEFAULTS, HALF_PRECISION, STANDARD
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, plain, show, unknown
+from ..inputs.arrays import Array, Shape
+from ..inputs.data import positions
+from ..inputs.dtypes import DEFAULTS, HALF_PRECISION, STANDARD
+from ..programs.calls import Code, namespace_path
 from ..spec import Api
 from . import routes
+from .input_cache import InputCache
 from .layouts import IMPOSSIBLE, fitting, probe_layouts
 from .loading import Namespace
-from .spares import Spares
 from .state import IN_LIBRARY
-from .transfer import Placed, Transfer, compiled
+from .transfer import MadeInput, Transfer, compiled
 
 DTYPES = STANDARD
+_NAMED_DTYPES = (*STANDARD, *HALF_PRECISION)
 INFO = "xp.__array_namespace_info__()"
 DEVICES = f"{INFO}.devices()"
 
@@ -39,7 +40,7 @@ _DEFAULT_WITNESSES = {
 
 
 @dataclass(eq=False)
-class Place:
+class Device:
     """A device, with what was found to work there."""
 
     label: str
@@ -49,6 +50,7 @@ class Place:
     reported: str | None = None  # source of what `.device` gives for an array here, if that is usable
     defaults: dict[str, str] = field(default_factory=dict)
     layouts: dict[str, str] = field(default_factory=dict)
+    usable_layouts: dict[str, Callable[[Shape], bool]] = field(default_factory=dict)
     ranks: dict[int, bool] = field(default_factory=dict)
     extra_dtypes: list[str] | None = None  # until they are asked for
 
@@ -65,9 +67,9 @@ class Target:
         self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
         self.scope["__name__"] = "__main__"  # as in a reproducer; a class takes its `__module__` from it
         self.transfer = Transfer(namespace.name, self.scope)
-        self.adapter, self.spares = self.transfer.adapter, Spares()
+        self.adapter, self.input_cache = self.transfer.adapter, InputCache()
         self._families: set[str] = set()
-        self.default_place = self._survey(Place("default", None))
+        self.default_device = self._survey(Device("default", None))
 
     def ask(self, source: str, **names: Any) -> Any:
         """The value of an expression, or None if the library raises."""
@@ -113,13 +115,13 @@ class Target:
         reported = self.ask(f"{INFO}.capabilities()['max dimensions']")
         return reported if type(reported) is int and reported > 0 else None
 
-    def holds_rank(self, rank: int, place: Place) -> bool:
+    def holds_rank(self, rank: int, device: Device) -> bool:
         """Whether an array with so many axes can be made, whatever the library claims."""
-        if rank not in place.ranks:
-            probe, place.ranks[rank] = Array(positions(self._probe_array(place).dtype, (1,) * rank)), False
+        if rank not in device.ranks:
+            probe, device.ranks[rank] = Array(positions(self._probe_array(device).dtype, (1,) * rank)), False
             with suppress(Blocked):
-                place.ranks[rank] = self.ask("len(x.shape)", x=self.put(probe, place).value) == rank
-        return place.ranks[rank]
+                device.ranks[rank] = self.ask("len(x.shape)", x=self.put(probe, device).value) == rank
+        return device.ranks[rank]
 
     def claims(self, capability: str) -> bool:
         """False only if the library says so: one that cannot be asked is held to the whole standard."""
@@ -127,185 +129,201 @@ class Target:
 
     @cached_property
     def _sample(self) -> Any:
-        return self.put(self._probe_array(self.default_place), self.default_place).value
+        return self.put(self._probe_array(self.default_device), self.default_device).value
 
     @cached_property
-    def places(self) -> list[Place]:
+    def devices(self) -> list[Device]:
         """The devices that the library lists, or just the default one."""
-        return [place for place in self._listed if place is not self.default_place] or [self.default_place]
+        return [device for device in self._listed if device is not self.default_device] or [
+            self.default_device
+        ]
 
     @cached_property
-    def _listed(self) -> list[Place]:
+    def _listed(self) -> list[Device]:
         # Asked once: some libraries probe their hardware on every call.
-        devices = self.scope["devices"] = self.ask(f"tuple({DEVICES})") or ()
-        sources = [f"devices[{index}]" for index in range(len(devices))] or self.adapter.devices
-        if len(sources) == 1 and self.default_place.dtypes:
+        listed = self.scope["devices"] = self.ask(f"tuple({DEVICES})") or ()
+        sources = [f"devices[{index}]" for index in range(len(listed))] or self.adapter.devices
+        if len(sources) == 1 and self.default_device.dtypes:
             try:
-                self.transfer.put(self._probe_array(self.default_place), sources[0])
+                self.transfer.put(self._probe_array(self.default_device), sources[0])
             except Blocked:  # `device=` fails clauses of its own, and every array is there without it
                 self.transfer.implied_device = sources[0]
         return [
-            self.default_place
+            self.default_device
             if self.ask(source) is None
             else self._survey(
-                Place(self.ask(f"plain(str({source}))", plain=plain) or source, source), sources
+                Device(self.ask(f"plain(str({source}))", plain=plain) or source, source), sources
             )
             for source in sources
         ]
 
-    def others(self, place: Place) -> list[Place]:
-        """The listed devices that `.device` can tell from `place`."""
+    def others(self, device: Device) -> list[Device]:
+        """The listed devices that `.device` can tell from this one."""
         return [
             other
-            for other in self.places
-            if other.reported and other.dtypes and self.ask(f"bool({other.reported} != {place.reported})")
+            for other in self.devices
+            if other.reported and other.dtypes and self.ask(f"bool({other.reported} != {device.reported})")
         ]
 
-    def find_place(self, wanted: str) -> Place:
+    def find_device(self, wanted: str) -> Device:
         """A device by index, or as `devices()` prints it."""
-        listed = self._listed or self.places
-        for index, place in enumerate(listed):
-            if wanted in (str(index), place.label, show(self.ask(place.source or "None"))):
-                return place
+        listed = self._listed or self.devices
+        for index, device in enumerate(listed):
+            if wanted in (str(index), device.label, show(self.ask(device.source or "None"))):
+                return device
         short = [
-            place for place in listed if f"'{wanted}'" in place.label or place.label.startswith(f"{wanted}:")
+            device
+            for device in listed
+            if f"'{wanted}'" in device.label or device.label.startswith(f"{wanted}:")
         ]
         if len(short) == 1:
             return short[0]
-        raise unknown("device", wanted, [place.label for place in listed])
+        raise unknown("device", wanted, [device.label for device in listed])
 
-    def on_device(self, place: Place) -> AbstractContextManager[Any]:
+    def on_device(self, device: Device) -> AbstractContextManager[Any]:
         """Makes it the current device, in a library that has such a thing."""
         use_device = self.adapter.use_device
-        return use_device(self.ask(place.source)) if use_device and place.source else nullcontext()
+        return use_device(self.ask(device.source)) if use_device and device.source else nullcontext()
 
-    def keywords_for(self, place: Place) -> dict[str, Code]:
-        """What a call with no input array needs to run on `place`. Nothing, if that is made current."""
-        return {"device": place.argument} if place.source and not self.adapter.use_device else {}
+    def keywords_for(self, device: Device) -> dict[str, Code]:
+        """What a call with no input array needs to run there. Nothing, if that is made current."""
+        return {"device": device.argument} if device.source and not self.adapter.use_device else {}
 
-    def _survey(self, place: Place, listed: Sequence[str] = ()) -> Place:
-        device = place.source
-        named = self.ask(f"set({INFO}.dtypes(device={device}))") or self.ask(
-            f"set({INFO}.dtypes(device={device}, kind=None))"
+    def _survey(self, device: Device, listed: Sequence[str] = ()) -> Device:
+        where = device.source
+        named = self.ask(f"set({INFO}.dtypes(device={where}))") or self.ask(
+            f"set({INFO}.dtypes(device={where}, kind=None))"
         )
         named = set(DTYPES) & named if named else None
         for dtype in DTYPES:
-            usable = dtype in named if named else self._can_make(dtype, place)
+            usable = dtype in named if named else self._can_make(dtype, device)
             if usable and self.knows(dtype):
-                place.dtypes.append(dtype)
-        if not place.dtypes:
-            return place
-        probe = self._probe_array(place)
+                device.dtypes.append(dtype)
+        if not device.dtypes:
+            return device
+        probe = self._probe_array(device)
         with suppress(Blocked):
-            placed = self.transfer.put(probe, device)
-            place.holds_data = self.ask("get(x)", get=self.transfer.get, x=placed.value) is not None
-            seen = placed.source.format(data=f"np.ones(1, {probe.dtype!r})") + ".device"
-            if self.ask(f"bool({seen} == {seen})") and (len(listed) < 2 or self._is_alias(placed, listed)):
-                place.reported = seen
-            if device is not None:
-                self.transfer.put(probe, device, lambda x: bool(x.device == self.ask(device)))
-                place.reported = device
-        return place
+            made = self.transfer.put(probe, where)
+            device.holds_data = self.ask("get(x)", get=self.transfer.get, x=made.value) is not None
+            seen = made.source.format(data=f"np.ones(1, {probe.dtype!r})") + ".device"
+            if self.ask(f"bool({seen} == {seen})") and (
+                len(listed) < 2 or self._is_alias(probe, made, listed)
+            ):
+                device.reported = seen
+            if where is not None:
+                self.transfer.put(probe, where, lambda x: bool(x.device == self.ask(where)))
+                device.reported = where
+        return device
 
-    def _is_alias(self, placed: Placed, listed: Sequence[str]) -> bool:
+    def _is_alias(self, probe: Array, made: MadeInput, listed: Sequence[str]) -> bool:
         """Whether `.device` equals none of the listed devices, but still tells this one from the others."""
-        if any(self.ask(f"bool(x.device == {source})", x=placed.value) for source in listed):
+        if any(self.ask(f"bool(x.device == {source})", x=made.value) for source in listed):
             return False
         alike = 0
         for source in listed:
             with suppress(Blocked):
-                other = self.transfer.put(Array(placed.data), source).value
-                alike += bool(self.ask("bool(x.device == y.device)", x=placed.value, y=other))
+                other = self.transfer.put(probe, source).value
+                alike += bool(self.ask("bool(x.device == y.device)", x=made.value, y=other))
         return alike == 1
 
-    def _can_make(self, dtype: str, place: Place) -> bool:
+    def _can_make(self, dtype: str, device: Device) -> bool:
         # NumPy may have no bfloat16, and an adapter's `put` does not cast.
         arrays = [Array(positions("float32", (2,)), cast=dtype)] if dtype in HALF_PRECISION else []
         arrays += [] if dtype == "bfloat16" else [Array(positions(dtype, (2,)))]
         for array in arrays:
             with suppress(Blocked):
-                self.transfer.put(array, place.source, lambda x: self.dtype_name(x.dtype) == dtype)
+                self.transfer.put(array, device.source, lambda x: self.dtype_name(x.dtype) == dtype)
                 return True
         return False
 
     @staticmethod
-    def _probe_array(place: Place) -> Array:
-        return Array(positions("float32" if "float32" in place.dtypes else place.dtypes[-1], (2, 3)))
+    def _probe_array(device: Device) -> Array:
+        return Array(positions("float32" if "float32" in device.dtypes else device.dtypes[-1], (2, 3)))
 
     @cached_property
     def half_precision_dtypes(self) -> list[str]:
-        return [dtype for dtype in HALF_PRECISION if self._can_make(dtype, self.default_place)]
+        return [dtype for dtype in HALF_PRECISION if self._can_make(dtype, self.default_device)]
 
-    def extra_dtypes(self, place: Place) -> list[str]:
+    def extra_dtypes(self, device: Device) -> list[str]:
         """The dtypes outside the standard of which arrays can be made there."""
-        if place.extra_dtypes is None:
-            place.extra_dtypes = [d for d in HALF_PRECISION if place.holds_data and self._can_make(d, place)]
-        return place.extra_dtypes
+        if device.extra_dtypes is None:
+            device.extra_dtypes = [
+                d for d in HALF_PRECISION if device.holds_data and self._can_make(d, device)
+            ]
+        return device.extra_dtypes
 
-    def layouts(self, place: Place) -> dict[str, str]:
+    def layouts(self, device: Device) -> dict[str, str]:
         """Whether each layout and representation was seen to arrive there."""
-        if not place.layouts:
-            with self.on_device(place):
-                place.layouts = probe_layouts(self.transfer, place.source, place.dtypes)
-        return place.layouts
+        if not device.layouts:
+            with self.on_device(device):
+                device.layouts = probe_layouts(self.transfer, device.source, device.dtypes)
+        return device.layouts
 
-    def usable_layouts(self, place: Place) -> dict[str, Callable[[Shape], bool]]:
-        names = ["plain", *(name for name, word in self.layouts(place).items() if word != IMPOSSIBLE)]
-        return {name: fitting(self.transfer, name) for name in names}
+    def usable_layouts(self, device: Device) -> dict[str, Callable[[Shape], bool]]:
+        if not device.usable_layouts:
+            names = ["plain", *(name for name, word in self.layouts(device).items() if word != IMPOSSIBLE)]
+            device.usable_layouts = {name: fitting(self.transfer, name) for name in names}
+        return device.usable_layouts
 
     def dtype_name(self, dtype: Any, likely: str | None = None) -> str:
         """The standard's name for a dtype object, or its `repr`."""
-        for name in (*([likely] if likely else []), *DTYPES, *HALF_PRECISION):
+        for name in (likely, *_NAMED_DTYPES) if likely else _NAMED_DTYPES:
             with suppress(*LIBRARY_ERRORS):
-                if dtype == eval(compiled(self.transfer.dtype_source(name)), self.scope):
+                if dtype == self.dtype_objects[name]:
                     return name
         return show(dtype)
 
-    def default_dtype(self, kind: str, place: Place) -> str | None:
+    @cached_property
+    def dtype_objects(self) -> dict[str, Any]:
+        """By name, those that the library has."""
+        found = {name: self.ask(f"[{self.transfer.dtype_source(name)}]") for name in _NAMED_DTYPES}
+        return {name: each[0] for name, each in found.items() if each}
+
+    def default_dtype(self, kind: str, device: Device) -> str | None:
         """Always one that the standard allows, since inputs are made in it and answers rounded to it."""
-        if kind not in place.defaults:
-            keyword = f", device={place.source}" if self.keywords_for(place) else ""
+        if kind not in device.defaults:
+            keyword = f", device={device.source}" if self.keywords_for(device) else ""
             witnesses = [f"{source.format(device=keyword)}.dtype" for source in _DEFAULT_WITNESSES[kind]]
             votes: Counter[str] = Counter()
             allowed = DEFAULTS[kind]
-            with self.on_device(place):
-                for source in (f"{INFO}.default_dtypes(device={place.source})[{kind!r}]", *witnesses):
+            with self.on_device(device):
+                for source in (f"{INFO}.default_dtypes(device={device.source})[{kind!r}]", *witnesses):
                     if max(votes[name] for name in allowed) < 2 and (found := self.ask(f"[{source}]")):
                         votes[self.dtype_name(found[0])] += 1
             chosen = [name for name in votes if name in allowed]
             chosen.sort(key=lambda name: (-votes[name], name in self.transfer.stand_ins))
             if votes and not chosen:  # every witness is wrong, and has to fail against something
-                integral = [self.default_dtype("integral", place)] if kind == "indexing" else []
-                chosen = [name for name in (*integral, *allowed) if name and name in place.dtypes]
-            place.defaults[kind] = chosen[0] if chosen else ""
-        return place.defaults[kind] or None
+                integral = [self.default_dtype("integral", device)] if kind == "indexing" else []
+                chosen = [name for name in (*integral, *allowed) if name and name in device.dtypes]
+            device.defaults[kind] = chosen[0] if chosen else ""
+        return device.defaults[kind] or None
 
-    def put(self, array: Array, place: Place, *, careful: bool = False) -> Placed:
+    def put(self, array: Array, device: Device, *, careful: bool = False) -> MadeInput:
         """Make an array on a device. With `careful`, only by a route that is seen to keep its values."""
-        if array.dtype in DTYPES and array.dtype not in place.dtypes:  # it would be refused, or narrowed
+        if array.dtype in DTYPES and array.dtype not in device.dtypes:  # it would be refused, or narrowed
             raise Inapplicable(f"{array.dtype} is not available")
-        if not (careful or place.source):
+        if not (careful or device.source):
             return self.transfer.put(array, None)
-        device = self.ask(place.source) if place.source and place.reported == place.source else None
+        wanted = self.ask(device.source) if device.source and device.reported == device.source else None
 
         def accept(value: Any) -> bool:
-            if device is not None and not value.device == device:  # noqa: SIM201 - only == is tested
+            if wanted is not None and not value.device == wanted:  # noqa: SIM201 - only == is tested
                 return False
-            return not (careful and place.holds_data) or self.transfer.holds(value, array)
+            return not (careful and device.holds_data) or self.transfer.holds(value, array)
 
-        return self.transfer.put(array, place.source, accept)
+        return self.transfer.put(array, device.source, accept)
 
-    def is_at_home(self, x: Any, place: Place) -> bool:
+    def is_on(self, x: Any, device: Device) -> bool:
         """Whether it is an array of this library, and not seen to be on another device."""
-        is_away = place.reported and self.ask(f"bool(x.device != {place.reported})", x=x)
+        is_away = device.reported and self.ask(f"bool(x.device != {device.reported})", x=x)
         return isinstance(x, self.transfer.array_type) and not is_away
 
     @cached_property
     def is_mutable(self) -> bool:
         """Whether item assignment alters an array."""
-        probe = self._probe_array(self.default_place)
+        probe = self._probe_array(self.default_device)
         with suppress(*LIBRARY_ERRORS):
-            x = self.put(probe, self.default_place).value
+            x = self.put(probe, self.default_device).value
             x[...] = 0
             return not self.transfer.get(x)[0].any()
         return False
@@ -313,11 +331,11 @@ class Target:
     @cached_property
     def address(self) -> Callable[[Any], tuple[int, Any]] | None:
         """A way to find an array in memory that is stable for one array and tells two apart."""
-        probe = self._probe_array(self.default_place)
+        probe = self._probe_array(self.default_device)
         candidates = [self.adapter.address] if self.adapter.address else routes.ADDRESSES
         for address in candidates if self.adapter.has_buffers else ():
             with suppress(*LIBRARY_ERRORS):
-                a, b = (self.put(probe, self.default_place).value for _ in range(2))
+                a, b = (self.put(probe, self.default_device).value for _ in range(2))
                 first, again, other = address(a), address(a), address(b)
                 if first[0] == again[0] != other[0]:
                     return address

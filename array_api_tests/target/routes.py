@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cases.capsules import consume, read_capsule
+from ..inputs.capsules import consume, read_capsule
 
 # Ways in. {device} is empty or a keyword argument.
 PUTS = (

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cases import dtypes as dt
-from ..cases.arrays import Array, Data, dtype_name
-from ..cases.data import positions
-from ..cases.layouts import BASE_MAKERS, LAYOUTS
 from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
+from ..inputs import dtypes as dt
+from ..inputs.arrays import Array, Data, dtype_name
+from ..inputs.data import positions
+from ..inputs.layouts import BASE_MAKERS, LAYOUTS, REPEATED
 from ..oracle.compare import differs
 from . import routes
 from .adapters import Adapter, choose_adapter
@@ -29,12 +28,15 @@ def compiled(source: str, mode: str = "eval") -> CodeType:
     return compile(source, "<case>", mode)
 
 
-@dataclass(frozen=True)
-class Placed:
+@lru_cache(maxsize=4096)
+def _maker(source: str) -> CodeType:
+    return compile(source.replace("{data}", "data"), "<input>", "eval")
+
+
+class MadeInput(NamedTuple):
     """An array inside the library, and how it got there."""
 
     value: Any
-    data: Data
     source: str  # has the blank {data}
     layout: str
 
@@ -59,6 +61,7 @@ class Transfer:
         self.deadly_layouts: set[str] = set()  # making one has killed a process
         self._deadly_routes: set[str] = set()
         self.implied_device: str | None = None  # the only one there is, if no route in can name it
+        self._recipes: dict[tuple[Any, ...], list[tuple[str, str]]] = {}
         data, sample = self._first_array(name)
         self.adapter: Adapter = choose_adapter(scope["xp"], sample)
         self.array_type = type(sample)
@@ -155,11 +158,7 @@ class Transfer:
 
     def _evaluate(self, source: str, data: Data) -> Any:
         with IN_LIBRARY:
-            return eval(compiled(source.replace("{data}", "data")), self.scope, {"data": data.copy()})
-
-    def _puts(self, dtype: str, device: str | None, widened: bool = False) -> Iterator[str]:
-        device = None if device == self.implied_device else device
-        return (self._spelled(route, dtype, device) for route in self._routes(device, widened))
+            return eval(_maker(source), self.scope, {"data": data.copy()})
 
     def _routes(self, device: str | None, widened: bool = False) -> list[str]:
         native = ("put({data}, {place})",) if self.adapter.put else ()
@@ -180,41 +179,48 @@ class Transfer:
         representation = self.adapter.representations.get(array.layout)
         return representation is not None and representation.fits(array.shape)
 
-    def recipes(self, array: Array, layout: str, device: str | None) -> Iterator[str]:
-        """Source that makes an array from {data}, by each route in."""
+    def recipes(self, array: Array, device: str | None) -> list[tuple[str, str]]:
+        """Source that makes an array from {data}, with the layout that it gives, by each route in.
+
+        Each route is also tried without the layout: the function that makes that has checks of its own.
+        """
+        layout = array.layout if array.layout != "plain" and self.has_layout(array) else "plain"
+        sides = 0 if layout == "plain" else array.shape if layout in REPEATED else array.data.ndim
+        key = array.data.dtype, array.cast, layout, sides, None if device == self.implied_device else device
+        if key not in self._recipes:
+            names = dict.fromkeys([layout, "plain"])
+            routes_in = zip(*(self._sources(array, name, key[-1]) for name in names), strict=True)
+            self._recipes[key] = [each for sources in routes_in for each in zip(sources, names, strict=True)]
+        return self._recipes[key]
+
+    def _sources(self, array: Array, layout: str, device: str | None) -> Iterator[str]:
+        """The view is taken on the device, after whichever route gets there."""
         dtype = dt.complex_of(array.dtype) if layout == "negated" else array.dtype
-        for source in self._puts(dtype, device, dtype_name(array.data) == "bfloat16"):
-            if layout == "plain":
-                yield source
-            elif layout in LAYOUTS:
+        for route in self._routes(device, widened=dtype_name(array.data) == "bfloat16"):
+            source = self._spelled(route, dtype, device)
+            if layout in LAYOUTS:
                 yield LAYOUTS[layout].source(source, array.shape, self.adapter.conjugate)
             else:
                 yield f"{self.adapter.representations[layout].make.__name__}({source})"
 
-    def put(self, array: Array, device: str | None, accept: Callable[[Any], bool] | None = None) -> Placed:
-        """Make `array` by the first route that works and whose result passes `accept`.
-
-        A layout that the library cannot make is dropped: the function that makes it has checks of its own.
-        """
+    def put(self, array: Array, device: str | None, accept: Callable[[Any], bool] | None = None) -> MadeInput:
+        """Make `array` by the first recipe that works and whose result passes `accept`."""
         cause = ""
-        names = [array.layout, "plain"] if self.has_layout(array) else ["plain"]
-        # The view is taken on the device, after whichever route gets there.
-        for sources in zip(*(self.recipes(array, name, device) for name in names), strict=True):
-            for name, source in zip(names, sources, strict=True):
-                try:
-                    value = self._evaluate(source, array.data)
-                    if accept is None or accept(value):
-                        return Placed(value, array.data, source, name)
-                    fault = "gives other values, or another device, than it was given"
-                except LIBRARY_ERRORS as error:
-                    fault = f"raised {describe(error)}"
-            if not cause and source.startswith("xp.asarray("):
+        for source, layout in self.recipes(array, device):
+            try:
+                value = self._evaluate(source, array.data)
+                if accept is None or accept(value):
+                    return MadeInput(value, source, layout)
+                fault = "gives other values, or another device, than it was given"
+            except LIBRARY_ERRORS as error:
+                fault = f"raised {describe(error)}"
+            if not cause and layout == "plain" and source.startswith("xp.asarray("):
                 cause = fault  # of the standard's own route
         raise Blocked("asarray", cause)
 
     def get(self, value: Any) -> tuple[Data, Reader]:
         """The values of an array, and the reader that fetched them. Raises the first reader's error."""
-        if isinstance(value, np.ndarray | np.generic):
+        if isinstance(value, (np.ndarray, np.generic)):
             return np.asarray(value), routes.through_buffer
         errors: list[BaseException] = []
         for reader in self.readers:

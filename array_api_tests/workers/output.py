@@ -10,21 +10,21 @@ MARK = b"\0end of a reply\0"  # a process may print it to divide its output into
 _KEPT, _CHUNK = 2**14, 2**16  # bytes
 
 
-class Part(NamedTuple):
+class Printed(NamedTuple):
     text: str = ""
     size: int = 0  # of all that was printed
 
 
 class Output:
     def __init__(self, stream: IO[bytes]) -> None:
-        self._parts: queue.SimpleQueue[Part] = queue.SimpleQueue()
+        self._parts: queue.SimpleQueue[Printed] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=(stream,), daemon=True).start()
 
-    def take(self, patience: float = 2) -> Part:
+    def take(self, patience: float = 2) -> Printed:
         """All up to the next mark, or to the end of the process."""
         with suppress(queue.Empty):
             return self._parts.get(timeout=patience)
-        return Part()
+        return Printed()
 
     def _read(self, stream: IO[bytes]) -> None:
         kept, dropped = b"", 0
@@ -39,6 +39,6 @@ class Output:
         self._parts.put(_part(kept, dropped))
 
 
-def _part(data: bytes, dropped: int) -> Part:
+def _part(data: bytes, dropped: int) -> Printed:
     text, size = data[-_KEPT:].decode(errors="replace"), dropped + len(data)
-    return Part(f"[{size - _KEPT:,} bytes are left out]\n{text}" if size > _KEPT else text, size)
+    return Printed(f"[{size - _KEPT:,} bytes are left out]\n{text}" if size > _KEPT else text, size)

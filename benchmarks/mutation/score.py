@@ -9,7 +9,7 @@ from unittest.mock import patch
 from array_api_tests.engine.check import Job, built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge, Verdict
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.spaces.planner import PROFILES, Cost
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
@@ -27,7 +27,7 @@ SPEC = load_spec(releases()[-1])
 def _context(cost: Cost, profile: str) -> Context:
     target = Target(load_namespace(REFERENCE))
     target.adapter = replace(target.adapter, cost=cost)
-    return Context(SPEC, target, target.default_place, PROFILES[profile])
+    return Context(SPEC, target, target.default_device, PROFILES[profile])
 
 
 def _fails_a_must(job: Job, context: Context) -> bool:

@@ -8,7 +8,7 @@ from unittest.mock import patch
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge
-from array_api_tests.engine.run import run_job
+from array_api_tests.engine.running import run_job
 from array_api_tests.spec import load_spec
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -29,7 +29,7 @@ class _Caught(BaseException):
 @cache
 def _context(version):
     target = Target(load_namespace(REFERENCE))
-    return Context(load_spec(version), target, target.default_place)
+    return Context(load_spec(version), target, target.default_device)
 
 
 @cache

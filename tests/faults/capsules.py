@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from array_api_tests.cases.capsules import consume, read_capsule
-from array_api_tests.cases.producers import make_capsule
+from array_api_tests.inputs.capsules import consume, read_capsule
+from array_api_tests.inputs.producers import make_capsule
 
 from . import fault, freedom
 

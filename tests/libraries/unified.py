@@ -9,8 +9,8 @@ import os
 
 import numpy as np
 
-from array_api_tests.cases.capsules import read_capsule
-from array_api_tests.cases.producers import make_capsule
+from array_api_tests.inputs.capsules import read_capsule
+from array_api_tests.inputs.producers import make_capsule
 
 __array_api_version__ = "2024.12"
 int32, float32 = np.dtype("int32"), np.dtype("float32")

@@ -24,11 +24,8 @@ const isMet = (gap, question) =>
 
 // All the cases of a blocked clause raised as its blocker does. If that cannot happen here, none was asked about.
 function isBlockedHere(result, api, cell, question) {
-  const keyword = /(\w+)= is refused/.exec(result.note)?.[1];
-  if (keyword) return fitsKeywords([keyword], [], question);
-  const blockers = cell.gaps.filter(
-    (gap) => gap.raises && result.note.startsWith(`needs ${api.name}/${gap.clause.name},`),
-  );
+  if (result.keyword) return fitsKeywords([result.keyword], [], question);
+  const blockers = cell.gaps.filter((gap) => gap.raises && result.blockedBy === `${api.name}/${gap.clause.name}`);
   return !blockers.length || blockers.some((gap) => isMet(gap, question));
 }
 

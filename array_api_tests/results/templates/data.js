@@ -18,11 +18,13 @@ const clauses = data.clauses.map(([name, level, says, link, nominal, extra]) => 
   extra,
 }));
 const plainPasses = clauses.map((clause) => ({ clause, outcome: "passed", note: "" }));
-const unpackResult = ([clause, outcome, note, partial]) => ({
+const unpackResult = ([clause, outcome, note, partial, blockedBy, keyword]) => ({
   clause: clauses[clause],
   outcome,
   note: data.lines[note],
   partial,
+  blockedBy,
+  keyword,
 });
 
 const libraries = data.libraries.map((library, index) => ({ ...library, index }));

@@ -29,7 +29,7 @@ function evidence(api, gap, example) {
       `${id}${gap.known ? ", which the baseline expects" : ""}. `,
       outward(gap.clause.link, "Source"),
     ),
-    / more$/.test(gap.dtypeWords) && element("p", { className: "quiet" }, `Seen in ${mixes.join(", ")}.`),
+    gap.hasMoreDtypes && element("p", { className: "quiet" }, `Seen in ${mixes.join(", ")}.`),
     element("pre", { className: "message" }, textOf(example.message)),
     example.repro
       ? reproducer(textOf(example.repro))

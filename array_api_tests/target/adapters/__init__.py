@@ -35,7 +35,10 @@ def choose_adapter(xp: Any, sample: Any) -> Adapter:
             if package in registered:
                 return cast(Adapter, registered[package].load()(xp))
         except LIBRARY_ERRORS as error:
-            raise UsageError(f"the adapter registered for {package} raised {describe(error)}") from error
+            problem = f"the adapter registered for {package} raised {describe(error)}"
+            if "slow_calls" in problem:
+                problem += '. Give cost="compiles" in its place, as CHANGELOG.md says under "Upgrading".'
+            raise UsageError(problem) from error
         if package in _BUILT_IN:
             return cast(Adapter, importlib.import_module(f"{__name__}.{_BUILT_IN[package]}").adapt(xp))
     return Adapter("generic")

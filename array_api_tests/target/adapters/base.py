@@ -1,7 +1,7 @@
 """What an adapter can supply. Every field is optional."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ...spaces.planner import Cost
@@ -66,7 +66,7 @@ class Adapter:
     conjugate: str = "xp.conj({})"  # the spelling that only sets a flag, if there is one
     has_buffers: bool = True  # false if the addresses of its exports mean nothing
     has_views: bool = True
-    slow_calls: bool = False  # the same as cost="compiles"
+    _: KW_ONLY
     setup: Sequence[str] = ()  # lines that give a reproducer the present configuration
     notes: Sequence[str] = ()  # for the header
     synchronize: Callable[[], None] | None = None  # waits for the devices; raises if one is lost for good
@@ -76,7 +76,3 @@ class Adapter:
     compiler: Callable[[], Compiler] | None = None  # only called in compiled mode
     cpu: str = ""  # the instruction set that it computes with, if it chooses one itself
     cuda_streams: CudaStreams | None = None
-
-    @property
-    def call_cost(self) -> Cost:
-        return "compiles" if self.slow_calls else self.cost

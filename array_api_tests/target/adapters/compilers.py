@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...spaces.planner import Pace
+from ...spaces.planner import CompileBudget
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Compiler:
     is_translating: Callable[[], bool] = lambda: False
     cpp: str | None = None  # the command of the C++ compiler that it runs
     release: Callable[[], None] | None = None  # frees the memory that compiled functions hold
-    pace: Pace = field(default_factory=Pace)
+    budget_share: CompileBudget = field(default_factory=CompileBudget)
 
 
 def jax_compiler() -> Compiler:
@@ -81,7 +81,7 @@ def torch_compiler() -> Compiler:
         is_translating=torch.compiler.is_compiling,
         cpp=os.environ.get("CXX", usual),
         release=torch.compiler.reset,
-        pace=Pace(0.7, 0.7),
+        budget_share=CompileBudget(0.7, 0.7),
     )
 
 
@@ -96,4 +96,6 @@ def mlx_compiler() -> Compiler:
     # A GPU has its own compiler, and on Windows MLX finds Visual Studio's by itself.
     needs_cpp = mlx.core.default_device() == mlx.core.cpu and sys.platform != "win32"
     # It builds each fused kernel on its own, and nothing for a single step.
-    return Compiler("mlx.core.compile", compiled, cpp="g++" if needs_cpp else None, pace=Pace(1, 0.17))
+    return Compiler(
+        "mlx.core.compile", compiled, cpp="g++" if needs_cpp else None, budget_share=CompileBudget(1, 0.17)
+    )

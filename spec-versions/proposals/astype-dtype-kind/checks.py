@@ -1,4 +1,4 @@
-from array_api_tests.api import AllOf, Blueprint, Call, Case, Equals, HasDtype, check, grid
+from array_api_tests.api import AllOf, Call, Case, Equals, HasDtype, check, choice, one_array, over
 
 KINDS = [
     "bool",
@@ -22,20 +22,16 @@ EXACT = {
 
 
 @check("astype", clauses=["kind-kept", "kind-promoted", "kind-exact"])
-def test_kind(run):
-    def case(dtype, kind):
-        members = run.spec.dtypes(kind)
-        promoted = [member for member in members if run.spec.promote(dtype, member) == member]
-        if dtype in members:
-            clause, target = "kind-kept", dtype
-        elif promoted:
-            clause, target = "kind-promoted", promoted[0]
-        else:
-            clause, target = "kind-exact", EXACT.get(kind, {}).get(dtype)
-        if target in members:
-            x = Blueprint((2,)).of(dtype)
-            return Case(
-                Call("astype", x, kind), {clause: AllOf(HasDtype(target), Equals(x.data.astype(target)))}
-            )
-
-    run.explore(case, run.dtypes(), grid(kind=KINDS), every=True)
+@over(x=one_array(), kind=choice(KINDS, role="values"))  # as values, every kind meets every dtype
+def test_kind(run, x, kind):
+    members = run.spec.dtypes(kind)
+    promoted = [member for member in members if run.spec.promote(x.dtype, member) == member]
+    if x.dtype in members:
+        clause, target = "kind-kept", x.dtype
+    elif promoted:
+        clause, target = "kind-promoted", promoted[0]
+    else:
+        clause, target = "kind-exact", EXACT.get(kind, {}).get(x.dtype)
+    if target not in members:
+        return None
+    return Case(Call("astype", x, kind), {clause: AllOf(HasDtype(target), Equals(x.data.astype(target)))})

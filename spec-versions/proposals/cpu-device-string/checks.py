@@ -1,4 +1,4 @@
-from array_api_tests.api import AllOf, Blueprint, Call, Case, Equals, Obeys, check, grid
+from array_api_tests.api import AllOf, Call, Case, Equals, Obeys, check, devices, dtypes, one_array, over
 
 
 def is_in_host_memory(out):
@@ -17,14 +17,10 @@ def is_of_the_same_library(out, x):
 
 
 @check("to_device", clauses=["cpu-reaches-host", "cpu-keeps-namespace"])
-def test_cpu_string(run):
-    def case(dtype, place):
-        x = Blueprint((2,)).of(dtype).on(place)
-        expect = {
-            "cpu-reaches-host": AllOf(Obeys(is_in_host_memory, raw=True), Equals(x.data)),
-            "cpu-keeps-namespace": Obeys(is_of_the_same_library, of=["out", "x"], raw=True),
-        }
-        return Case(Call("to_device", x, "cpu"), expect)
-
-    places = [place for place in run.target.places if place.holds_data]
-    run.explore(case, run.dtypes("all"), grid(place=places))
+@over(x=one_array(dtypes("all")), start=devices())
+def test_cpu_string(run, x, start):
+    expect = {
+        "cpu-reaches-host": AllOf(Obeys(is_in_host_memory, raw=True), Equals(x.data)),
+        "cpu-keeps-namespace": Obeys(is_of_the_same_library, of=["out", "x"], raw=True),
+    }
+    return Case(Call("to_device", x.on(start), "cpu"), expect)

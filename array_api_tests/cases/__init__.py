@@ -1,1 +1,0 @@
-"""Host arrays, calls, edge tables and Hypothesis strategies. Nothing here touches a library."""

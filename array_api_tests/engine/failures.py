@@ -1,0 +1,62 @@
+"""Failures and results as a report has them. The message of a failure is made last, from its fields."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..errors import plain
+from ..inputs.arrays import Array, dtype_name
+from ..inputs.literals import preview
+from ..programs.calls import Input
+from ..results.kinds import ERRATIC, When, condition_text
+from ..results.model import Failure, InputSummary, Result
+from ..spec.model import Api, Clause
+from ..target.outcome import Outcome
+
+_MOST_INPUTS_SHOWN = 6
+
+
+def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Result:
+    where = api.name, api.chapter, clause.topic
+    return Result(clause.id, *where, clause.level, clause.says, clause.link, outcome, reason=reason)
+
+
+def failure_of(
+    made: Outcome | str, dtypes: Sequence[str], kind: str, when: When, got: str, repro: str
+) -> Failure:
+    """`made` is the call's outcome or, if the call could not be singled out, what is known of its source."""
+    call = plain(made if isinstance(made, str) else made.program.line)
+    failure = Failure(list(dtypes), "", repro, kind=kind, when={n: list(c) for n, c in when.items()})
+    lines = [
+        f"kind:     {kind}",
+        f"when:     {'not on every try' if kind in ERRATIC else condition_text(when)}",
+        f"called:   {call}",
+    ]
+    if isinstance(made, Outcome):
+        inputs = made.program.inputs
+        lines += [f"          {_described(made, name)}" for name in list(inputs)[:_MOST_INPUTS_SHOWN]]
+        failure.keywords = _keywords(made.program.source)
+        failure.inputs = [InputSummary(_dtype_of(x), list(x.data.shape)) for x in inputs.values()]
+    return replace(failure, call=call, got=got, message="\n".join([*lines, f"got:      {got}"]))
+
+
+def _dtype_of(x: Input) -> str:
+    return x.dtype if isinstance(x, Array) else dtype_name(x.data)
+
+
+def _described(outcome: Outcome, name: str) -> str:
+    x = outcome.program.inputs[name]
+    notes = [_dtype_of(x) if isinstance(x, Array) else f"{_dtype_of(x)} NumPy array", f"shape {x.data.shape}"]
+    if isinstance(x, Array):
+        if (layout := outcome.inputs[name].layout) != "plain":
+            notes.append(layout)
+        if outcome.device_of(x).source:
+            notes.append(f"on {outcome.device_of(x).label}")
+    return f"{name} = {preview(x.data)}  ({', '.join(notes)})"
+
+
+def _keywords(source: str) -> dict[str, str]:
+    """Of all the calls in it, in the order in which they are written."""
+    found = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.keyword) and node.arg]
+    found.sort(key=lambda node: (node.lineno, node.col_offset))
+    return {str(node.arg): plain(ast.unparse(node.value), 40) for node in found}

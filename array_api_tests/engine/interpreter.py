@@ -1,0 +1,233 @@
+"""Takes the steps of a drawn sequence in the library, and holds the live arrays to the model after each."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..errors import Blocked, Inapplicable
+from ..expectations.aliasing import Shares
+from ..expectations.basic import AllOf, Expectation, HasDtype, Holds, Obeys
+from ..expectations.comparisons import Equals
+from ..inputs.arrays import Array, dtype_name
+from ..inputs.data import positions
+from ..oracle.sharing import Model
+from ..programs.operations import Operation, Operations
+from ..programs.origins import bound
+from ..programs.program import Program, Statement, Step
+from ..spec import Spec
+from ..spec.model import AFTER, APART, LASTS, UNALTERED
+from ..target.attempts import attempting
+from ..target.library import Device, Target
+from ..target.outcome import Outcome, Unreadable
+
+_GREATEST = 120  # every dtype holds it
+_FOR_ONE_SHAPE = ("reshape", "broadcast_to", "permute_dims")  # their source spells it out
+
+
+def is_either(got: Any, old: Any, new: Any) -> str | None:
+    if got.shape == old.shape and ((got == old).all() or (got == new).all()):
+        return None
+    return f"an array is {got.tolist()}, but a copy would be {old.tolist()} and a view {new.tolist()}"
+
+
+class StepFailure(NamedTuple):
+    api: str
+    clause: str
+    dtype: str
+    expectation: Expectation
+
+
+@dataclass
+class Trace:
+    """What came of a sequence. Steps that the library cannot take even on new arrays are left out."""
+
+    taken: list[Operation] = field(default_factory=list)
+    model: Model = field(default_factory=Model)
+    failure: StepFailure | None = None  # of the last step
+
+
+@lru_cache(maxsize=1)
+def _survivors(target: Target) -> set[str]:
+    return set()
+
+
+class Interpreter:
+    def __init__(
+        self,
+        target: Target,
+        device: Device,
+        spec: Spec,
+        before_step: Callable[[Program, bool], None],
+        trial_dtype: str,
+    ) -> None:
+        """`before_step` is told whether the step will be taken.
+
+        With a `trial_dtype`, each step is first taken on a new array of that.
+        """
+        self._trial_dtype = trial_dtype
+        self._target, self._device, self._spec, self._before_step = target, device, spec, before_step
+        others = [other for other in target.others(device) if other.holds_data]
+        self._elsewhere = others[0].argument.source if others else None
+
+    def program(self, steps: list[Operation], reads: bool = False) -> Program:
+        """With `reads`, every live array is read after each step but the last, as the interpreter does."""
+        statements, live, reader = list[Step](), list[str](), self._target.transfer.readers[0]
+        for step in steps:
+            if not step.new:
+                statements.append(self._statement(step))
+            live = [
+                name for name in (*live, step.makes) if name and not (step.drops and name in step.operands)
+            ]
+            if reads and step is not steps[-1]:
+                statements.append(Statement(", ".join(f"{reader.__name__}({{}})" for _ in live), tuple(live)))
+        inputs = {step.makes: step.new for step in steps if step.new}
+        helpers = [reader] if reads else []
+        return Program.of(steps[-1].api, [*statements, bound("out", live[-1])], inputs, helpers=helpers)
+
+    def _statement(self, step: Operation) -> Statement:
+        return step.statement(self._elsewhere or "")
+
+    def run(self, operations: Operations) -> Trace:
+        trace = Trace(model=(model := Model()))
+        outcome = Outcome(self._target, Program.of("", [], {}), self._device)
+        for step in operations:
+            if not self._applies(step, model):
+                continue
+            try:
+                self._announce([*trace.taken, step])
+                trace.failure = self._take(step, model, outcome)
+            except (Blocked, Inapplicable, _Diverged):
+                break
+            except _Refused:
+                continue
+            trace.taken.append(step)
+            if trace.failure:
+                break
+        return trace
+
+    def _announce(self, steps: list[Operation]) -> None:
+        try:
+            self._try_alone(steps[-1])
+            self._before_step(self.program(steps), True)
+        except (Blocked, Inapplicable):  # the step is known to crash
+            raise _Refused from None
+
+    def _try_alone(self, step: Operation) -> None:
+        """Raises `Blocked` if it dies on a new array too, so that not every job has to find that out."""
+        fits_any = self._trial_dtype and "xp." in step.source and step.api not in _FOR_ONE_SHAPE
+        if not fits_any or step.source in _survivors(self._target):
+            return
+        sample = Array(positions(self._trial_dtype, (2, 3)))
+        program = Program.of(step.api, [self._statement(step)], dict.fromkeys(step.operands, sample))
+        try:
+            self._before_step(program, False)
+        except (Blocked, Inapplicable):  # in this dtype it is known to crash, which says nothing of others
+            return
+        with attempting(step.source), suppress(Blocked, Inapplicable, Unreadable):
+            Outcome(self._target, program, self._device).host(step.makes)
+        _survivors(self._target).add(step.source)
+
+    def _applies(self, step: Operation, model: Model) -> bool:
+        api = self._spec.apis.get(step.api)
+        if any(name not in model.live for name in step.operands) or (step.drops and len(model.live) < 2):
+            return False
+        if step.api and (api is None or ("copy=" in step.source and "copy" not in api.parameters)):
+            return False
+        if "elsewhere" in step.source and not self._elsewhere:
+            return False
+        if step.writes and (
+            model.repeats(step.operands[0]) or (step.apart and model.may_share(*step.operands))
+        ):
+            return False
+        return step.drops or bool(abs(model.values(step)).max() <= _GREATEST)
+
+    def _take(self, step: Operation, model: Model, outcome: Outcome) -> StepFailure | None:
+        if step.new:
+            outcome.scope[step.makes] = self._target.put(step.new, self._device).value
+        else:
+            outcome.proceed(self._statement(step).source())
+        if step.api and (failed := self._failure(step, model, outcome)):
+            if outcome.error is not None and (
+                step.may_refuse or (step.writes and self._may_be_a_view(step, model))
+            ):
+                raise _Refused
+            self._require_sound(step, model)
+            maker = model.makers[step.operands[0]]
+            if outcome.error is not None and step.writes and maker.apart:  # it was promised memory of its own
+                return StepFailure(maker.api, maker.apart, dtype_name(model.values(step)), failed[1])
+            return StepFailure(step.api, failed[0], dtype_name(model.values(step)), failed[1])
+        if step.makes and not self._target.is_on(outcome.value(step.makes), self._device):
+            raise _Refused  # that fails other clauses, and would mislead here
+        reached = model.take(step)
+        for name, each in model.live.items():
+            if name in reached and _holds(Equals(reached[name], name), outcome):
+                each.data = reached[name]
+            elif not _holds(Equals(each.data, name), outcome):
+                right = Obeys(is_either, name, old=each.data, new=reached[name]) if name in reached else None
+                return StepFailure(
+                    *_blamed(step, name, model), dtype_name(each.data), right or Equals(each.data, name)
+                )
+        return None
+
+    def _failure(self, step: Operation, model: Model, outcome: Outcome) -> tuple[str, Expectation] | None:
+        """The clause that the step's own result breaks, and what that expects."""
+        name, want = step.makes or step.operands[0], model.values(step)
+        right = AllOf(Equals(want, name), HasDtype(dtype_name(want), name))
+        if outcome.error is not None or not _holds(right, outcome):
+            return AFTER, right
+        same = Holds(f"{name} is {step.operands[0]}", name)
+        if step.together == "no-op-identity" and not _holds(same, outcome):
+            return step.together, same
+        if step.together == "no-copy" and not self._start_together(outcome, name, step.operands[0]):
+            if _holds(shares := Shares(step.operands[0], name), outcome):
+                raise _Diverged
+            return step.together, shares
+        return None
+
+    def _start_together(self, outcome: Outcome, one: str, other: str) -> bool:
+        found = self._target.ask(
+            "address(a), address(b)",
+            address=self._target.address,
+            a=outcome.value(one),
+            b=outcome.value(other),
+        )
+        return not found or not (found[0][0] and found[1][0]) or bool(found[0][0] == found[1][0])
+
+    def _require_sound(self, step: Operation, model: Model) -> None:
+        """A step that fails on new arrays too has nothing to do with their past, and has its own checks."""
+        inputs = {name: Array(model.live[name].data) for name in step.operands}
+        alone = Outcome(self._target, Program.of(step.api, [self._statement(step)], inputs), self._device)
+        if self._failure(step, model, alone):
+            raise _Refused if alone.error is not None and not step.writes else _Diverged
+
+    @staticmethod
+    def _may_be_a_view(step: Operation, model: Model) -> bool:
+        maker = model.makers[step.operands[0]]
+        return not maker.apart and not (maker.new and maker.new.layout == "plain")
+
+
+class _Refused(Exception):
+    """The step is left out."""
+
+
+class _Diverged(Exception):
+    """The arrays may no longer be what the model says, so the sequence ends."""
+
+
+def _holds(expectation: Expectation, outcome: Outcome) -> bool:
+    return not expectation.judged(outcome)
+
+
+def _blamed(step: Operation, name: str, model: Model) -> tuple[str, str]:
+    """The API and the clause that answer for an array that a step should not have changed so."""
+    way = model.between(step.operands[0], name) if step.writes else None
+    if promises := [each for each in way or () if each.apart]:
+        broken = min(promises, key=lambda each: each.apart == APART)
+        return broken.api, broken.apart
+    if way is not None:
+        return step.api, AFTER
+    if step.api and name in step.operands:
+        return step.api, UNALTERED
+    return model.makers[name].api or "asarray", LASTS

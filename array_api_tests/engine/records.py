@@ -1,0 +1,158 @@
+"""What a job has found out about each of its clauses, and the results that this comes to."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from ..errors import Blocked, Inapplicable, describe
+from ..expectations.basic import Expectation
+from ..expectations.faults import Fault
+from ..expectations.script import Script
+from ..results.kinds import INTERMITTENT, ONLY_COMPILED, When, condition_text, size_of
+from ..results.known import Known
+from ..results.model import Failure, Result, keyword_in
+from ..spec.model import ELSEWHERE, Clause
+from ..target.outcome import Outcome
+from .case import Case
+from .check import Job
+from .crashes import as_condition
+from .failures import blank_result, failure_of
+
+Dtypes = tuple[str, ...]
+_TRIES = 2000  # that the reproducer of an intermittent fault makes
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One case that failed one clause."""
+
+    case: Case
+    outcome: Outcome
+    clause: str
+    dtypes: Dtypes
+    expectation: Expectation
+    fault: Fault
+    judged: str  # the clause as the case names it, which differs on another device
+    complexity: int = 0  # how many factors of its point are not in their plainest class
+    drawn: bool = False  # only this seed's draws led to it
+    expected: bool = False
+    keyword: str = ""  # the one that is refused outright, if that is why it fails
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """The lowest is shown: of those that are planned, new, gross and small enough, the plainest."""
+        # An empty input counts as larger than a tiny one, which shows a fault better.
+        size = sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
+        return self.drawn, self.expected, self.fault.size < 0, max(size, 64), self.complexity, size
+
+
+@dataclass
+class _Alike:
+    """The findings of one kind and condition in one combination of dtypes."""
+
+    best: Finding
+    when: When
+    kind: str  # with the size of the largest error
+
+
+@dataclass
+class Counts:
+    clause: Clause
+    held: int = 0  # how many cases
+    has_faults: bool = False  # on the run's own device, whichever clause they were blamed on
+    blocked: Blocked | None = None
+    skipped: str = ""
+    findings: dict[tuple[Dtypes, str, str], _Alike] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def skip(self, reason: Blocked | Inapplicable) -> None:
+        """The first reason of each kind is kept. It only shows if no case is compared."""
+        if isinstance(reason, Blocked):
+            self.blocked = self.blocked or reason.with_traceback(None)
+        else:
+            self.skipped = self.skipped or str(reason)
+
+
+class JobRecord:
+    def __init__(self, job: Job, known: Known, is_eager: bool) -> None:
+        self._api, self._known, self._is_eager = job.api, known, is_eager
+        self.counts = {clause.name: Counts(clause) for clause in job.clauses}
+
+    def skip(self, reason: Blocked | Inapplicable, clauses: Collection[str] = ()) -> None:
+        """For these clauses, or by default for all that are about the run's own device."""
+        for name in clauses or self.counts.keys() - {ELSEWHERE}:
+            if name in self.counts:
+                self.counts[name].skip(reason)
+
+    def block(self, clause: str, reason: Blocked) -> None:
+        """With a cause that has been traced, which is better than any that a single case gave."""
+        self.counts[clause].blocked = reason
+
+    def add(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
+        """Keep the best finding of each kind and condition, for each combination of dtypes.
+
+        `classes` are those of the finding's own point, which a known failure must include to excuse it.
+        """
+        fault, counts = finding.fault, self.counts[finding.clause]
+        if not (self._is_eager or finding.outcome.program.compiled):
+            return  # an eager call that only served to explain
+        if fault.only_compiled:
+            when, classes = {**as_condition(ONLY_COMPILED), **when}, {**ONLY_COMPILED, **classes}
+        if self._known.of(counts.clause.id):
+            where = {
+                **as_condition(classes),
+                **(fault.culprits.classes(finding.drawn) if fault.culprits else {}),
+            }
+            expects = partial(self._known.expects, counts.clause.id, finding.dtypes, fault.sized_kind)
+            finding = replace(finding, expected=expects(where) or (finding.drawn and expects(when)))
+        key = finding.dtypes, fault.kind, condition_text(when)
+        alike = counts.findings.setdefault(key, _Alike(finding, when, fault.sized_kind))
+        # The plan comes before the draws, and alone sets the size, so that no seed changes it.
+        if alike.best.drawn or not finding.drawn:
+            alike.kind = max(alike.kind, fault.sized_kind, key=size_of)
+        alike.best = min(alike.best, finding, key=lambda each: each.rank)
+
+    def result(self, name: str, shrunk: Callable[[Finding], Finding]) -> Result | None:
+        """None if the clause was never reached."""
+        counts = self.counts[name]
+        if counts.held or counts.findings:
+            result = blank_result(self._api, counts.clause, "failed" if counts.findings else "passed")
+        elif counts.blocked:
+            result = blank_result(self._api, counts.clause, "blocked").blocked(self._blocker(counts))
+        elif counts.skipped:
+            result = blank_result(self._api, counts.clause, "skipped", counts.skipped)
+        else:
+            return None
+        for _, alike in sorted(counts.findings.items()):
+            result.failures.append(_failure(counts.clause, shrunk(alike.best), alike.when, alike.kind))
+        result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
+        result.details = counts.details
+        return result
+
+    def _blocker(self, counts: Counts) -> Blocked:
+        """A clause whose call raised may since have been blocked by another, which is the one to name."""
+        by_id, chain = {each.clause.id: each for each in self.counts.values()}, [counts]
+        while (last := chain[-1].blocked) and (named := by_id.get(last.needs)) and named.blocked:
+            if any(named is each for each in chain):
+                last = chain[max(len(chain) - 2, 0)].blocked  # the last one fails in another job
+                break
+            if any(alike.best.fault.is_refusal for alike in named.findings.values()):
+                break
+            chain.append(named)
+        assert last
+        return last
+
+
+def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure:
+    fault, script = finding.fault, Script(finding.outcome)
+    body = finding.expectation.body(script, fault.assertion or finding.expectation.assertion)
+    repro = script.text(clause, body, _TRIES if kind == INTERMITTENT else 1)
+    return replace(
+        failure_of(finding.outcome, finding.dtypes, kind, when, fault.text, repro),
+        expected=finding.expected,
+        keyword=keyword_in(fault.text) or finding.keyword,
+        drawn=finding.drawn,
+        error=describe(fault.error) if fault.error else "",
+        difference=fault.difference,
+    )

@@ -1,0 +1,1 @@
+"""What a result must be like, and the reproducer that shows where one is not."""

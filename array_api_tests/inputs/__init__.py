@@ -1,0 +1,1 @@
+"""Host arrays, their layouts, and tables of values to fill them with. Nothing here touches a library."""
