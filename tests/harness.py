@@ -8,28 +8,18 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.engine.check import jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.running import run_job
-from array_api_tests.results.model import combine
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
+from faults.scoring import REFERENCE
 
 ROOT = Path(__file__).parent.parent
-REFERENCE = "tests.libraries.reference"
+RELEASED = ROOT / "tests" / "released"
 # Compiling the suite anew would double the time of each run.
 CACHED = {"PYTHONDONTWRITEBYTECODE": ""}
-
-
-def results_of(apis, module=REFERENCE, version=None, clause=None, **options):
-    """The results for some APIs (None for all), by id. With `clause`, only of the checks that judge it."""
-    with warnings.catch_warnings(action="ignore"):
-        target = Target(load_namespace(module))
-    context = Context(load_spec(version or releases()[-1]), target, target.default_device, **options)
-    chosen = jobs(context.spec, built_in_checks(), apis)
-    done = [run_job(job, context) for job in chosen if clause in (None, *(each.name for each in job.clauses))]
-    return {result.id: result for result in combine(result for job in done for result in job.results)}
 
 
 def run_one(a_check, **options):

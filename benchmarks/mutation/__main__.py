@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import get_args
 
 from array_api_tests.spaces.planner import PROFILES, Cost
+from faults.mutants.bands import Band, drawn_bands
+from faults.mutants.triggered import Mutant
+from faults.scoring import SPEC, all_mutants, is_caught
 
-from .bands import Band, drawn_bands
-from .mutants import Mutant
 from .official import caught_by_official
-from .score import SPEC, all_mutants, is_caught
 
 
 def table(title: str, caught: dict[Mutant, bool]) -> None:

@@ -17,13 +17,13 @@ from typing import Any
 
 import pytest
 
-from .mutants import Mutant
+from faults.mutants.triggered import Mutant
 
 ROOT = Path(__file__).parents[2]
 # Import our package for the reference library, then hand its name over to the official suite.
 _LAUNCH = """
 import os, sys, pytest
-import tests.libraries.reference, benchmarks.mutation.official as driver
+import faults.reference, benchmarks.mutation.official as driver
 for name in [name for name in sys.modules if name.partition(".")[0] == "array_api_tests"]:
     del sys.modules[name]
 os.chdir(sys.argv[1])
@@ -45,7 +45,7 @@ def caught_by_official(checkout: Path, mutants: list[Mutant]) -> dict[Mutant, bo
             "-p",
             "benchmarks.no_shrinking",
         ]
-        variables = {"ARRAY_API_TESTS_MODULE": "tests.libraries.reference", "MUTANTS": str(exchange)}
+        variables = {"ARRAY_API_TESTS_MODULE": "faults.reference", "MUTANTS": str(exchange)}
         subprocess.run(
             [sys.executable, "-c", _LAUNCH, str(checkout.resolve()), *options, "-p", "no:cacheprovider"],
             env=os.environ | variables | {"PYTHONPATH": str(ROOT)},
@@ -57,7 +57,7 @@ def caught_by_official(checkout: Path, mutants: list[Mutant]) -> dict[Mutant, bo
 def _passing(items: list[Any], mutant: Mutant | None) -> list[bool]:
     from _pytest.runner import runtestprotocol
 
-    from tests.libraries.reference import planted
+    from faults.reference import planted
 
     reader, writer = os.pipe()
     if os.fork() == 0:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from . import reference
+from faults import reference
 
 TopK = namedtuple("TopK", "values indices")
 _KINDS = {

@@ -3,9 +3,8 @@
 from contextlib import ExitStack, contextmanager
 
 from array_api_tests.target.adapters import Compiler
-
-from ..faults import Plant
-from .reference import planted
+from faults.catalogue import Plant
+from faults.reference import planted
 
 _made = []  # for each compiled function that is running: the calls that it has made, by their results
 

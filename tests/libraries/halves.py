@@ -7,8 +7,7 @@ import ml_dtypes
 import numpy as np
 
 from array_api_tests.spec import load_spec, releases
-
-from . import reference
+from faults import reference
 
 HALVES = {"float16": np.dtype("float16"), "bfloat16": np.dtype(ml_dtypes.bfloat16)}
 _COMPUTING = ("elementwise", "operators", "statistics", "linear-algebra", "linalg")

@@ -9,10 +9,9 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
-from tests.faults import Plant
-
-from . import reference
-from .reference import Array
+from faults import reference
+from faults.catalogue import Plant
+from faults.reference import Array
 
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 _WRITES = ("__setitem__", *(f"__i{name}__" for name in _OPERATORS.split()))

@@ -1,4 +1,4 @@
-"""The reference library, with troubles that are too violent for tests.faults, or that tests must steer.
+"""The reference library, with troubles that are too violent for faults.written, or that tests must steer.
 
 TROUBLE holds words of the form API:KIND or API:KIND:DTYPE+DTYPE.
 """
@@ -14,7 +14,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from . import reference
+from faults import reference
 
 
 class Panic(BaseException):

@@ -8,7 +8,7 @@ import types
 
 import numpy as np
 
-from . import reference
+from faults import reference
 
 
 def sound(**changes):

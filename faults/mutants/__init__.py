@@ -1,0 +1,1 @@
+"""The faults that are generated: every API crossed with ways to go wrong."""

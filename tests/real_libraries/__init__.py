@@ -1,0 +1,1 @@
+"""Tests on array libraries that are really installed."""

@@ -1,0 +1,307 @@
+"""Compiled mode: planted faults through a stand-in compiler, and real ones through the command line."""
+
+import re
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from array_api_tests.checks import program_inputs as programs
+from array_api_tests.checks import test_programs
+from array_api_tests.checks.program_writer import given, term_of
+from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.engine.context import Context
+from array_api_tests.engine.crashes import Crashed
+from array_api_tests.engine.dry_run import in_compiled_mode
+from array_api_tests.engine.judge import Judge
+from array_api_tests.engine.run import Run
+from array_api_tests.engine.running import run_job
+from array_api_tests.errors import Death
+from array_api_tests.results import tested
+from array_api_tests.results.baseline import read_baseline
+from array_api_tests.results.known import Cover, Known
+from array_api_tests.results.model import combine
+from array_api_tests.results.report import read_report
+from array_api_tests.spaces.planner import PROFILES
+from array_api_tests.spec import load_spec, releases
+from array_api_tests.target.library import Target
+from array_api_tests.target.loading import load_namespace
+from faults.catalogue import Plant
+from faults.reference import planted
+from faults.scoring import REFERENCE, results_of
+
+from ..harness import command, python, reproduces, suite
+from ..libraries import compiling
+from ..libraries.compiling import COMPILER, rewriting, when_compiled
+
+MODE, SPEC = "--array-api-mode=compiled", load_spec(releases()[-1])
+ONLY_COMPILED = ["compiled"]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def compiled_results(*apis, clause=None, compiler=COMPILER, **options):
+    """The graphs hold only the calls of these APIs, in the checks of this clause, which is quicker."""
+    target = Target(load_namespace(REFERENCE))
+    chosen = [
+        j for j in jobs(SPEC, built_in_checks(), apis) if clause in (None, *(c.name for c in j.declared))
+    ]
+    checks = {
+        j.check.function: replace(j.check, apis=frozenset(k.api.name for k in chosen if k.check is j.check))
+        for j in chosen
+    }
+    context = in_compiled_mode(
+        Context(SPEC, target, target.default_device, **options), list(checks.values()), compiler
+    )
+    return {r.id: r for r in combine(r for job in chosen for r in run_job(job, context).results)}
+
+
+def by_compiling(results):
+    return {
+        name: failure
+        for name, result in results.items()
+        for failure in result.failures
+        if failure.when.get("mode") == ONLY_COMPILED
+    }
+
+
+def assert_caught(fault, apis, clause):
+    with fault:
+        found = by_compiling(compiled_results(*apis, clause=clause))
+        assert {name.partition("/")[2] for name in found} >= {clause}
+        assert all(reproduces(failure.repro) for failure in found.values())
+    assert not any(reproduces(failure.repro) for failure in found.values())
+    return found
+
+
+def refuse(real, *args, **kwargs):
+    raise RuntimeError("no lowering")
+
+
+SINGLE_CALLS = {
+    "by a reciprocal": (
+        "divide",
+        "values",
+        lambda real, x1, x2: real(x1 * real(np.ones_like(x1 + x2), x2), 1),
+    ),
+    "floored naively": (
+        "remainder",
+        "values",
+        lambda real, x1, x2: (x1 - np.floor(x1 / x2) * x2).astype(real(x1, x2).dtype),
+    ),
+    "drops nan": (
+        "max",
+        "nan",
+        lambda real, x, **options: real(np.where(x != x, x.dtype.type(0), x), **options),
+    ),
+    "wider result": ("sin", "dtype", lambda real, x: real(x.astype(np.result_type(x, "float64")))),
+    "forgets axis": ("flip", "values", lambda real, x, axis=None: real(x)),
+    "elides the copy": (
+        "astype",
+        "forced-copy-in-programs",
+        lambda real, x, dtype, **_: real(x, dtype, copy=False),
+    ),
+    "cannot lower": ("cumulative_sum", "values", refuse),
+}
+
+
+@pytest.mark.parametrize("name", SINGLE_CALLS)
+def test_fault_of_a_compiled_call_is_caught(name):
+    api, clause, function = SINGLE_CALLS[name]
+    assert_caught(when_compiled(api, function), [api], clause)
+
+
+def unless_other(one, other, result):
+    return result if one is other else None
+
+
+REWRITES = {
+    "exp of log": ("exp", "log", lambda x: x),
+    "log of exp": ("log", "exp", lambda x: np.where(x > -np.inf, x, np.nan).astype(x.dtype)),
+    "root of a square": ("sqrt", "square", lambda x: x),
+    "quotient times divisor": ("multiply", "divide", lambda x, y, z: unless_other(y, z, x)),
+    "sum less a term": ("subtract", "add", lambda x, y, z: unless_other(y, z, x)),
+    "not less": ("logical_not", "less", lambda x, y: x >= y),
+    "there and back": ("astype", "astype", lambda x, first, second: x.copy() if x.dtype == second else None),
+    "two flips": ("flip", "flip", lambda x, *axes: x),
+    "two rolls": ("roll", "roll", lambda x, first, axis, second, _: np.roll(x, second, axis)),
+    "greatest negative": ("max", "negative", lambda x, axis, keepdims: -x.max(axis, keepdims=keepdims)),
+    "two divisions": ("floor_divide", "floor_divide", lambda x, a, b: x // (a + b)),
+}
+
+
+@pytest.mark.parametrize("name", REWRITES)
+def test_wrong_rewrite_is_caught(name):
+    outer, inner, rule = REWRITES[name]
+    assert_caught(rewriting(outer, inner, rule), sorted({outer, inner}), "in-programs")
+
+
+def test_sound_compiler_gives_the_eager_ids_and_no_failure():
+    apis = ["atan2", "flip", "__ixor__"]
+    compiled, eager = compiled_results(*apis), results_of(apis, profile=PROFILES["quick"])
+    assert not [name for name, result in compiled.items() if result.is_failure]
+    assert compiled.keys() >= eager.keys()
+    assert {compiled[f"atan2/{name}"].outcome for name in ("values", "in-programs", "scalars")} == {"passed"}
+    assert "--array-api-mode=compiled" in eager["atan2/in-programs"].reason
+
+
+def fused(x, y, z):
+    return (x.astype("longdouble") * y + z).astype(x.dtype) if x.dtype.kind == "f" else None
+
+
+ALLOWED = {
+    "a sum reassociated": ("add", "add", lambda x, y, z: x + (y + z)),
+    "a product reassociated": ("multiply", "multiply", lambda x, y, z: x * (y * z)),
+    "a quotient of quotients": ("divide", "divide", lambda x, y, z: x / (y * z)),
+    "a fused multiply-add": ("add", "multiply", fused),
+}
+
+
+@pytest.mark.parametrize("name", ALLOWED)
+def test_reassociation_and_fusion_are_no_faults(name):
+    outer, inner, rule = ALLOWED[name]
+    used, run = [], writer_run(outer)
+    with rewriting(outer, inner, lambda *given: used.append(1) or rule(*given)):
+        for dtype, (first, second) in product(["float32", "float64"], product([0, 1, 0.7], repeat=2)):
+            x, y = map(given, programs.inputs(dtype))
+            term = term_of(
+                run, outer, term_of(run, inner, x, first or y), (0.1 if second == 0.7 else x) if second else y
+            )
+            right = test_programs._right(term.known)
+            assert (
+                compiling.running(lambda term=term, right=right: right.fault(run.peek(term.call)), ()) is None
+            )
+    assert used
+
+
+def writer_run(api):
+    target = Target(load_namespace(REFERENCE))
+    (job,) = jobs(SPEC, [test_programs.test_program], [api])
+    return Run(Judge(job, Context(SPEC, target, target.default_device)))
+
+
+@pytest.mark.parametrize(
+    "api", ["atanh", "cumulative_sum", "floor_divide", "less", "matmul", "pow", "repeat"]
+)
+def test_composed_oracle_agrees_with_a_sound_library(api):
+    run = writer_run(api)
+    points = product(programs.input_dtypes(run).fitting({}), programs.PROGRAMS.fitting({}).values())
+    cases = [case for point in points if (case := test_programs.test_program.function(run, *point))]
+    with np.errstate(all="ignore"):
+        assert [case.expect["in-programs"].fault(run.peek(case.call)) for case in cases] == [None] * len(
+            cases
+        )
+    assert len(cases) >= 20
+
+
+def test_program_is_not_blamed_for_a_call_that_fails_alone():
+    with when_compiled("log", lambda real, x: real(x) + 1):
+        assert set(by_compiling(compiled_results("exp", "log", clause="in-programs"))) == {"log/in-programs"}
+
+
+def test_failure_that_the_eager_call_has_too_is_not_put_down_to_the_compiler():
+    with planted(Plant("sin", lambda real, x: real(x) + (x.dtype == "float32"))):
+        (failure,) = compiled_results("sin", clause="values")["sin/values"].failures
+        assert reproduces(failure.repro) and "compiled(f)" in failure.repro
+    assert (failure.dtypes, "mode" in failure.when) == (["float32"], False)
+
+
+def test_fault_that_needs_another_call_in_the_graph_is_kept():
+    def after_a_cosine(real, x):
+        return real(x) + any(name == "cos" for name in compiling._made[-1])
+
+    def noted(real, x):
+        compiling._made[-1]["cos"] = True
+        return real(x)
+
+    with when_compiled("cosh", after_a_cosine), when_compiled("cos", noted):
+        failure = by_compiling(compiled_results("cos", "cosh", clause="values"))["cosh/values"]
+        assert "right in a graph of its own" in failure.message
+        assert failure.repro.count("def call_") == 2 and reproduces(failure.repro)
+
+
+def test_graph_that_crashes_is_split_and_nobody_is_blamed():
+    def before_call(step):
+        if step.purpose.key == ("graph 0",):
+            crashes.append(step)
+            raise Crashed(step, Death("crash", "the process died"))
+
+    crashes = []
+    assert compiled_results("sin", clause="values", before_call=before_call)["sin/values"].outcome == "passed"
+    assert len(crashes) == 1
+
+
+def test_call_that_the_baseline_bans_is_in_no_graph():
+    dtypes, when = set(), {"dtype": ["float32"]}
+    ban = Cover("", "", frozenset(["cos/values"]), run=False, outcome="crashed", kind="crash", when=when)
+    with planted(Plant("cos", lambda real, x: dtypes.add(x.dtype.name) or real(x))):
+        compiled_results("cos", "cosh", clause="values", known=Known([ban]))
+    assert "float64" in dtypes and "float32" not in dtypes
+
+
+def test_workers_take_whole_groups(tmp_path):
+    pytest.importorskip("mlx.core")
+    options = "--array-api-function=all,any,tril,triu", "--array-api-profile=quick", "-k", "truth or triangle"
+    done = suite("mlx.core", MODE, *options, "-n2", "-v", isolated=True, report=tmp_path / "report.json")
+    workers = dict(map(reversed, re.findall(r"\[(gw\d)\].*::test_\w+\[(\w+)\]", done.output)))
+    assert workers["all"] == workers["any"] != workers["tril"] and done.report["complete"]
+
+
+def test_silent_fall_back_is_no_pass():
+    results = compiled_results("sin", clause="values", compiler=replace(COMPILER, compile=left_alone))
+    assert (results["sin/values"].outcome, "eager" in results["sin/values"].reason) == ("skipped", True)
+
+
+def left_alone(f):
+    return f
+
+
+def test_what_a_lazy_library_may_refuse_is_skipped():
+    with when_compiled("nonzero", refuse):
+        results = compiled_results("nonzero", "__float__", clause="values")
+    assert "shape that depends on data" in results["nonzero/values"].reason
+    assert "conversion to a Python scalar" in results["__float__/values"].reason
+
+
+@pytest.mark.parametrize(
+    ("module", "env", "words"),
+    [
+        ("numpy", {}, "numpy has no compiler"),
+        ("mlx.core", {"PATH": ""}, "needs a C++ compiler, and g++ was not found"),
+        ("mlx.core", {"MLX_DISABLE_COMPILE": "1"}, "mlx.core.compile is turned off"),
+    ],
+)
+def test_run_that_cannot_compile_is_refused(module, env, words):
+    pytest.importorskip(module)
+    done = suite(module, MODE, env=env)
+    assert done.code == 4 and words in done.output
+
+
+def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):
+    eager, compiled, baseline = (tmp_path / name for name in ("eager.json", "compiled.json", "baseline.toml"))
+    options = ["torch", "--array-api-function=remainder", "--array-api-profile=quick"]
+    options += ["-k", "test_special_cases and not alone and not scalars"]
+    done = suite(*options, MODE, report=compiled, env={"OMP_WAIT_POLICY": "passive"})
+    assert done.code == 1 and done.report["options"]["mode"] == "compiled"
+    failure = done.results["remainder/positive-finite-and-plus-inf"]["failures"][0]
+    assert failure["when"] == {"mode": ["compiled"]} and failure["repro"].count("xp.remainder(") == 1
+    assert "AssertionError" in python("-c", failure["repro"]).output
+
+    suite(*options, report=eager)
+    listed = command("diff", eager, compiled)
+    assert listed.code == 1 and "remainder/positive-finite-and-plus-inf (must): wrong value" in listed.output
+    both = suite_failures(eager) & suite_failures(compiled)
+    assert both and not any(f"{name} " in listed.output for name in both - {"remainder/exact-multiple"})
+
+    assert command("baseline", compiled, "-o", baseline).code == 0
+    entries = read_baseline(baseline).entries.values()
+    assert all(entry.applies_to(facts_of(compiled)) for entry in entries)
+    assert entries and not any(entry.applies_to(facts_of(eager)) for entry in entries)
+
+
+def facts_of(path):
+    return tested.Tested.of(read_report(path)).facts
+
+
+def suite_failures(path):
+    return {result.id for result in read_report(path).results if result.is_failure}
