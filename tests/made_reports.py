@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from array_api_tests.results.model import Failure, Observation, Result
 from array_api_tests.results.report import Report, write_report
+from array_api_tests.results.upgrading import upgrade
 
 HOSTILE = '</script><img src=x onerror="window.hacked=1"> <!-- '
 HOSTILE += "**b** [l](http://x) | ``` @you {{ 7*7 }} \x1b[2J\u202e"
@@ -20,7 +21,9 @@ def result(name, outcome="passed", dtypes=("float32",), level="must", chapter="e
         "link": "https://example.org/page",
         "failures": failures,
     } | fields
-    return Result(name, name.partition("/")[0], chapter, "values", level, outcome=outcome, **fields)
+    made = Result(name, name.partition("/")[0], chapter, "values", level, outcome=outcome, **fields)
+    upgrade(made)  # so that a test need only give the words
+    return made
 
 
 def saved(path, results, module="alpha", version="1.0", spec_version="2025.12", **fields):

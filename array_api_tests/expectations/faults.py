@@ -91,7 +91,7 @@ def _relative_errors(got: Data, want: Data) -> Data:
 
 
 def _difference(got: Data, want: Data) -> str:
-    if kind_of(want) not in "fc":
+    if kind_of(want) not in "fc" or kind_of(got) not in "fc":
         return ""
     got, want = _widened(got), _widened(want)
     pairs = (got.real, want.real), (got.imag, want.imag)

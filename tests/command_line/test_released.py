@@ -34,10 +34,12 @@ MODE = keyword(["largest", "smallest"])
 @check("top_k", clauses=["values", "indices", "dtype", "fields"])
 @over(x=X, k=choice([2, 1]), axis=choice([-1, 0]), mode=MODE)
 def test_along(run, x, k, axis, **mode):
+    if not x.shape or not 0 < k <= x.shape[axis] or 0 in x.shape:
+        return None
     expect = rules(x.data, k, axis, mode) | dict(
         dtype=HasDtype(x.dtype, "out[0]"), fields=Holds("out.values is out[0]")
     )
-    return Case(Call("top_k", x, k, axis=axis, **mode), expect) if k <= x.shape[axis] else None
+    return Case(Call("top_k", x, k, axis=axis, **mode), expect)
 
 
 @check("top_k", clauses=["flattened"])

@@ -128,7 +128,7 @@ def test_an_adapter_can_be_registered_by_entry_point(tmp_path, monkeypatch):
     info = tmp_path / "my_adapter-1.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Name: my-adapter\nVersion: 1\n")
-    (info / "entry_points.txt").write_text(f"[{adapters.ENTRY_POINTS}]\ntests = my_adapter:adapt\n")
+    (info / "entry_points.txt").write_text(f"[{adapters.ENTRY_POINTS}]\nfaults = my_adapter:adapt\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert Target(load_namespace(REFERENCE)).adapter.name == "mine"
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
+from array_api_tests.engine.judge import Judge
 from array_api_tests.engine.run import Run
 from array_api_tests.spaces import planner
 from array_api_tests.spaces.factors import Factor, Space, asking, choice
@@ -84,7 +85,7 @@ def real_spaces():
     context, found = Context(load_spec(releases()[-1]), target, target.default_device), {}
     for job in jobs(context.spec, built_in_checks()):
         if job.check.space and job.subject != "derivatives":  # the reference library has none
-            found[job.check.space.space(Run(job, context))] = job
+            found[job.check.space.space(Run(Judge(job, context)))] = job
     return found
 
 

@@ -54,7 +54,7 @@ def test_a_library_that_adopts_it_passes_and_fails_no_must(name):
     [
         ("astype-tristate-copy", REFERENCE, {"never-copy"}),
         ("astype-default-no-copy", REFERENCE, {"signature", "default-no-copy"}),
-        ("astype-dtype-kind", REFERENCE, {"kind-kept", "kind-promoted", "kind-exact"}),
+        ("astype-dtype-kind", REFERENCE, {"kind-kept", "kind-exact"}),  # which block the third
         ("full-array-fill", f"{ADOPTING}:full_through_a_scalar", {"array-fill-dtype"}),
         ("full-array-fill", "array_api_strict", {"array-fill"}),
         ("top-k", f"{ADOPTING}:without_top_k", {"present"}),
