@@ -1,6 +1,6 @@
 """How rows of operands become a case, for an element-wise function or any form of its operator."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,11 +14,11 @@ from ..expectations.culprits import Culprits
 from ..expectations.faults import Fault, are_gross, wrong_values
 from ..expectations.script import Script
 from ..inputs import arrangements as arr
-from ..inputs.arrays import Data
+from ..inputs.arrays import Data, dtype_name
 from ..inputs.data import cycled
 from ..inputs.literals import preview
 from ..oracle import tables
-from ..oracle.answers import Answers, rejected
+from ..oracle.answers import Answers, parts_of, rejected
 from ..oracle.elementwise import ElementwiseFunction, function_of
 from ..spaces import operands as op
 from ..spaces.factors import Factor
@@ -61,6 +61,10 @@ class Within(Expectation):
             return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype", self.assertion)
         return None
 
+    def _are_known(self, got: Data, places: Data) -> bool:
+        accepted = self.answers.accepted
+        return got.real.dtype == accepted.dtype and got.tobytes() == accepted.take(places, axis=0).tobytes()
+
     def _wrong(self, outcome: Outcome) -> tuple[Data, Answers, Culprits] | None:
         """The positions of the wrong elements, the grossly wrong ones first, and their answers."""
         positions, rows, got = _sample(self.operands, outcome)
@@ -69,18 +73,21 @@ class Within(Expectation):
             judged = self.places[rows] >= 0
             positions, rows, got = positions[judged], rows[judged], got[judged]
             places = self.places[rows]
-        want = self.answers.want
-        if got.real.dtype == want.dtype and got.tobytes() == want.take(places, axis=0).tobytes():
+        if self._are_known(got, places):
             return None
         answers = self.answers[places]
         if not (wrong := answers.rejects(got)).any():
+            if got.real.dtype == answers.want.dtype:
+                self.answers.accepted[places] = parts_of(got)
             return None
         gross = wrong & are_gross(got, answers.values)
         found = np.hstack([gross.nonzero()[0], (wrong & ~gross).nonzero()[0]])
         return positions[found], answers[found], Culprits(self.operands.columns, rows[gross], rows[~gross])
 
     def fault(self, outcome: Outcome) -> Fault | None:
-        got = outcome.host()
+        got, rows = outcome.host(), self.operands.rows
+        if self.places is None and got.shape == rows.shape and self._are_known(got, rows):
+            return None
         if (misfit := self._misfit(got)) or not (wrong := self._wrong(outcome)):
             return misfit
         positions, answers, culprits = wrong
@@ -105,7 +112,8 @@ class Within(Expectation):
         lines += f"got, want = got.flat[{positions}], {script.literal(answers.values)}\n"
         if answers.are_exact:
             return f"{lines}assert not {Equals(answers.values).wrong_source(script)}.any(), got"
-        limits = "".join(f"    {name}={script.literal(x)},\n" for name, x in [*vars(answers).items()][1:])
+        named = {"other": answers.other, "tolerance": answers.tolerance, "signed": answers.signed}
+        limits = "".join(f"    {name}={script.literal(x)},\n" for name, x in named.items())
         return f"{lines}assert not {script.use(rejected)}(\n    got,\n    want,\n{limits}).any(), got"
 
 
@@ -197,18 +205,25 @@ def cycling(table: tables.AnswerTable, rows: Data, how: arr.Arrangement) -> Tabl
     return (table, arr.Operands(table.columns, cycled(rows, how.shape), how, rows[0])) if len(rows) else None
 
 
-def case_of(run: Run, tabled: Tabled | None, clause: str = "", by: Spelling | None = None) -> Case | None:
+def case_of(
+    run: Run,
+    tabled: Tabled | None,
+    clause: str = "",
+    by: Spelling | None = None,
+    dtypes: Sequence[str] | None = None,
+) -> Case | None:
     """A case for the usual clauses, or for one `clause` that covers values, dtype and shape together."""
     if tabled is None:
         return None
     (table, whole), facts = tabled, run.api.facts
-    left = whole.given[0].dtype if facts.get("may_keep_left_dtype") and not whole.how.scalars else table.dtype
+    may_keep_left = facts.get("may_keep_left_dtype") and not whole.how.scalars
+    left = dtype_name(whole.columns[0]) if may_keep_left else table.dtype
     dtype = {"dtype": HasDtype(table.dtype if left == table.dtype else (table.dtype, left))}
     if facts.get("integer_result") == "open" and dt.is_integer(table.dtype):
         dtype = {}
     # `clip` has spellings, and its dtype is a mere `should`.
     inner, outer = ({}, dtype) if by else (dtype, {})
-    return _Cases(table, clause, by or spelling(run), whole.how, inner, outer).of(whole)
+    return _Cases(table, clause, by or spelling(run), whole.how, inner, outer).of(whole, dtypes)
 
 
 @dataclass
@@ -222,7 +237,7 @@ class _Cases:
     within_clause: Mapping[str, Expectation]
     beside_clause: Mapping[str, Expectation]
 
-    def of(self, operands: arr.Operands) -> Case:
+    def of(self, operands: arr.Operands, dtypes: Sequence[str] | None = None) -> Case:
         reference, clause = self.table.reference, self.clause
         compared = {clause or "values": Within(reference.required, operands)}
         if reference.recommended and not clause:
@@ -231,4 +246,4 @@ class _Cases:
         if self.how.shape == (LONG,) and not (clause or self.how.form.broadcasts):
             expect = {**compared, **expect}  # if such a call raises, the shapes are not to blame
         expect = {**file_under(clause, {**expect, **self.within_clause}), **self.beside_clause}
-        return Case(self.by.call(*operands.given), expect, smaller=reducer(compared, self.of))
+        return Case(self.by.call(*operands.given), expect, dtypes, reducer(compared, self.of))

@@ -25,7 +25,7 @@ from ..api import (
 )
 from ..expectations.faults import Fault
 from ..inputs import arrangements as arr
-from ..inputs.arrays import Data, Shape
+from ..inputs.arrays import Data, Shape, dtype_name
 from ..inputs.data import cycled, edges, positions
 from ..inputs.magnitudes import every_binade
 from ..inputs.operands import crossed
@@ -52,7 +52,7 @@ class Measured(Within):
     table: tables.AnswerTable
 
     def fault(self, outcome: Outcome) -> Fault | None:
-        got, figures, dtype = outcome.host(), _figures(self.run), self.operands.given[0].dtype
+        got, figures, dtype = outcome.host(), _figures(self.run), dtype_name(self.operands.columns[0])
         if dtype not in figures and not self._misfit(got):
             figures[dtype] = self.table.accuracy(got)
             self.run.attach("accuracy", "accuracy", figures)
@@ -74,13 +74,13 @@ def test_values(
 ) -> Case | None:
     function, how = spelling(run).function, arr.Arrangement(shape, form, (layout, x2_layout))
     tabled = arranged(function, (dtype,) * function.operands, dtype, values, how.within(run.layouts))
-    if not (tabled and (case := case_of(run, tabled))):
+    if not (tabled and (case := case_of(run, tabled, dtypes=(dtype,) * function.operands))):
         return None
     advised = tabled[0].reference.recommended
     if advised and values is op.WHOLE_RANGE and (shape, form) == ((LONG,), arr.DISTINCT):
         measured = Measured(advised, tabled[1], run=run, table=tabled[0])
         case = replace(case, expect={**case.expect, "accuracy": measured})
-    return replace(case, dtypes=(dtype,) * function.operands)
+    return case
 
 
 PAIRS: dict[str, Any] = {"dtype": op.some_dtypes(), "x2_dtype": op.promoting_dtypes}

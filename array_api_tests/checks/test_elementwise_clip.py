@@ -1,7 +1,6 @@
 """The ways to give `clip` its bounds. With both as positional arrays, it is judged like its neighbours."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,8 +50,8 @@ def test_array_bounds(run: Run, dtype: str, min: str, max: str, shape: Shape, fo
     clause = ("no-bounds", "one-bound", "values")[count - 1]
     clause = "min-by-position" if "position" in min and "position" not in max else clause
     values = op.EVERYDAY if form.broadcasts or count == 1 else op.WHOLE_RANGE
-    case = case_of(run, arranged(by.function, (dtype,) * count, dtype, values, how), clause, by)
-    return case and replace(case, dtypes=(dtype,) * (1 if clause == "no-bounds" else 3))
+    filed = (dtype,) * (1 if clause == "no-bounds" else 3)
+    return case_of(run, arranged(by.function, (dtype,) * count, dtype, values, how), clause, by, filed)
 
 
 @check("clip", clauses=["dtype", "scalars", "scalars-extreme", "scalars-special-cases"])

@@ -1,6 +1,5 @@
 """What operators add to their functions: Python scalars, which functions later took too, and assignment."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,9 +39,10 @@ def _beside(run: Run, dtype: str, how: arr.Arrangement, scalar: complex, clause:
         tables.with_scalars(spelling(run).function, dtype, *how.form.placed(scalar)),
         how.form.has_scalar,
     )
-    how = replace(how, scalars=how.form.placed(scalar) if is_scalar else ())
-    case = case_of(run, cycling(table, table.binding, how), clause if is_scalar else "")
-    return case and replace(case, dtypes=(dtype,) * (2 - is_scalar))
+    if not is_scalar:
+        return case_of(run, cycling(table, table.binding, how), dtypes=(dtype, dtype))
+    how = arr.Arrangement(how.shape, how.form, how.layouts, how.form.placed(scalar))
+    return case_of(run, cycling(table, table.binding, how), clause, dtypes=(dtype,))
 
 
 def _beside_any(run: Run, dtype: str, how: arr.Arrangement, scalar: complex) -> Case | None:

@@ -38,14 +38,20 @@ class Deadly:
     def __init__(self, context: Context, checks: Sequence[Check], prober: Prober) -> None:
         self._context, self._checks, self._prober = context, checks, prober
         self._probes: dict[str, _Probes | None] = {}
+        self._harmless: dict[str, str] = {}  # sources that call only an API which survives, each with that
 
     def admit(self, api: str, call: PendingCall) -> None:
         """For a call of a job of `api`: raises `Crashed` if that API is deadly, `Blocked` if another is."""
+        source, is_sequence = call.program.source, call.purpose.is_sequence
+        if not is_sequence and self._harmless.get(source) == api:
+            return
         is_own_call = call.program.api == api and "present" not in call.purpose.clauses
         if is_own_call and (probes := self._of(api)) and (crash := probes.total):
             purpose = crash.call.purpose._replace(clauses=call.purpose.clauses)
             raise Crashed(crash.call._replace(purpose=purpose), crash.death, is_total=True)
         others = [other for other in call.callees(self._context.spec.version) if other and other != api]
+        if is_own_call and not (others or is_sequence):
+            self._harmless[source] = api
         dtypes = call.dtypes_in_use if others else []
         for other in dict.fromkeys(others):
             if (probes := self._of(other)) and not probes.is_safe(dtypes):

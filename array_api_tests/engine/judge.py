@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from ..errors import Blocked, Inapplicable
@@ -29,6 +30,7 @@ from .skipping import Expect, SkipConditions
 
 _CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
 _DEVICE_CHECKS = 3  # results that stray do so to the default device, so there a few cases are enough
+_WRITES = attrgetter("writes")
 RAISES = "fails because the call raises"
 # For each clause that does not hold: what is wrong, or why it could not be judged.
 Faults = dict[str, Fault | Blocked | Inapplicable]
@@ -134,10 +136,12 @@ class Judge:
         return bool(plain) and plain.issuperset(program.dtypes)
 
     def unaltered(self, program: Program) -> Unaltered | None:
-        if UNALTERED not in self._counts:
-            return None
-        inputs = [*program.inputs.items()][self.job.api.mutates :]
-        kept = {name: x for name, x in inputs if not (isinstance(x, Array) and x.cast)}
+        kept = dict(program.inputs) if UNALTERED in self._counts else {}
+        is_target = self.job.api.mutates
+        for name, x in program.inputs.items() if kept else ():
+            if is_target or (type(x) is Array and x.cast):
+                del kept[name]
+            is_target = False
         return Unaltered(kept) if kept else None
 
     def _add_implicit(
@@ -185,7 +189,7 @@ class Judge:
         is_home, findings, undecided = trial.device is self.context.device, {}, set()
         # In compiled mode, an eager call only serves to explain.
         does_count = self.executor.is_eager or trial.program.compiled is not None
-        for name in sorted(trial.expect, key=lambda name: trial.expect[name].writes):
+        for name, expectation in sorted(trial.expect.items(), key=_writes):
             counts = self._counts[name] if is_home else self._counts_elsewhere(name)
             if counts is None:
                 continue
@@ -195,7 +199,7 @@ class Judge:
             elif isinstance(fault, Fault):
                 counts.has_faults |= is_home
                 about = counts.clause.name, tuple(trial.purpose.dtypes)
-                findings[name] = Finding(trial.case, outcome, *about, trial.expect[name], fault, name)
+                findings[name] = Finding(trial.case, outcome, *about, expectation, fault, name)
             else:
                 counts.skip(fault)
                 undecided.add(name)
@@ -211,36 +215,33 @@ class Judge:
     def tried(self, trial: Trial) -> tuple[Outcome, Faults]:
         """The outcome that counts, and what does not hold of it."""
         _, program, expect, device, purpose = trial
-        reuses = UNALTERED in expect and not self.job.api.mutates
-        for expectation in expect.values():
-            reuses = reuses and not expectation.writes
+        writes = True in map(_WRITES, expect.values())
+        reuses = UNALTERED in expect and not (writes or self.job.api.mutates)
         outcome = self.executor.run(program, device, purpose, "cached" if reuses else "fresh")
-        faults = self.faults(outcome, expect)
+        faults = self.faults(outcome, expect, writes)
         if faults and any(isinstance(fault, Fault) for fault in faults.values()):
             return self._confirmed_faults(trial, outcome, faults)
         if reuses and UNALTERED not in faults:
             outcome.recycle_inputs()
         return outcome, faults
 
-    def faults(self, outcome: Outcome, expect: Expect) -> Faults:
+    def faults(self, outcome: Outcome, expect: Expect, writes: bool = True) -> Faults:
+        """`writes`: some of the expectations may alter the arrays, and have to come last."""
         if self.conditions.may_excuse:
             self.conditions.require_answer(outcome, expect)
         if outcome.error is not None and not outcome.holds_data:
             raise Inapplicable("the call fails on a device that holds no data")
         faults: Faults = {}
-        for writes in (False, True):
-            for name, expectation in expect.items():
-                if expectation.writes is not writes:
-                    continue
-                try:
-                    if outcome.error is not None and not expectation.judges_errors:
-                        faults[name] = self._after_error(name, outcome.error, expect, faults)
-                    elif fault := expectation.fault(outcome):
-                        faults[name] = fault
-                except Unreadable as problem:
-                    faults[name] = self._after_reading(problem, faults)
-                except (Blocked, Inapplicable) as reason:
-                    faults[name] = reason
+        for name, expectation in sorted(expect.items(), key=_writes) if writes else expect.items():
+            try:
+                if outcome.error is not None and not expectation.judges_errors:
+                    faults[name] = self._after_error(name, outcome.error, expect, faults)
+                elif fault := expectation.fault(outcome):
+                    faults[name] = fault
+            except Unreadable as problem:
+                faults[name] = self._after_reading(problem, faults)
+            except (Blocked, Inapplicable) as reason:
+                faults[name] = reason.with_traceback(None)
         return faults
 
     def _after_error(
@@ -313,6 +314,10 @@ class Judge:
         if not isinstance(fault := faults.get(finding.judged), Fault):
             return None
         return replace(finding, case=case, outcome=outcome, expectation=expect[finding.judged], fault=fault)
+
+
+def _writes(item: tuple[str, Expectation]) -> bool:
+    return item[1].writes
 
 
 def _after_earlier_calls(outcome: Outcome) -> Iterator[Program]:

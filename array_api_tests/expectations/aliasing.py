@@ -65,7 +65,7 @@ def sharing_of(outcome: Outcome, a: str, b: str) -> Sharing:
         pass
     for written, watched in ((a, b), (b, a)):
         pair = outcome.value(written), outcome.value(watched)
-        shows = outcome.guarded("reading {} again", written, write_shows, *pair, outcome.read)
+        shows = outcome.guarded(f"reading {written} again", write_shows, *pair, outcome.read)
         evidence.writable |= shows is not None
         if shows:
             evidence.write = (written, watched)

@@ -88,8 +88,7 @@ class HasDtype(Expectation):
         self.dtypes_needed = self.allowed if len(self.allowed) == 1 else ()
 
     def fault(self, outcome: Outcome) -> Fault | None:
-        dtype = outcome.guarded("{}.dtype", self.of, getattr, outcome.array(self.of), "dtype")
-        got = outcome.target.dtype_name(dtype, self.allowed[0])
+        got = outcome.target.dtype_name(outcome.attribute(self.of, "dtype"), self.allowed[0])
         if got in self.allowed:
             return None
         return self.failing(f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}")
@@ -97,10 +96,6 @@ class HasDtype(Expectation):
     def assertion(self, script: Script) -> str:
         present = [name for name in self.allowed if script.outcome.target.knows(name)]
         return f"assert {' or '.join(f'{self.of}.dtype == xp.{name}' for name in present)}, {self.of}.dtype"
-
-
-def _shape_of(x: Any) -> Shape:
-    return tuple(x.shape)
 
 
 def _is_known(shape: Shape) -> bool:
@@ -115,7 +110,7 @@ class HasShape(Expectation):
     kind = "wrong shape"
 
     def fault(self, outcome: Outcome) -> Fault | None:
-        got, want = self._declared(outcome), tuple(self.shape)
+        got, want = outcome.attribute(self.of, "shape"), tuple(self.shape)
         if got != want and not _is_known(got):
             got = outcome.host(self.of).shape
         return None if got == want else self.failing(f"{self.of} has shape {show(got)}, not {self.shape}")
@@ -124,13 +119,9 @@ class HasShape(Expectation):
     def rank(self) -> int:
         return len(self.shape)
 
-    def _declared(self, outcome: Outcome) -> Shape:
-        shape: Shape = outcome.guarded("{}.shape", self.of, _shape_of, outcome.array(self.of))
-        return shape
-
     def assertion(self, script: Script) -> str:
         try:
-            array = self.of if _is_known(self._declared(script.outcome)) else script.host(self.of)
+            array = self.of if _is_known(script.outcome.attribute(self.of, "shape")) else script.host(self.of)
         except Unreadable:
             array = self.of
         return f"assert tuple({array}.shape) == {tuple(self.shape)}, {array}.shape"

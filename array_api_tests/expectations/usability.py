@@ -57,7 +57,7 @@ class _Exported(Expectation):
 
     def fault(self, outcome: Outcome) -> Fault | None:
         name = f"the capsule of {self.of}"
-        outcome.scope[name] = outcome.guarded("exporting it", "", exported, outcome.value(self.of), self.data)
+        outcome.scope[name] = outcome.guarded("exporting it", exported, outcome.value(self.of), self.data)
         fault = Equals(self.data, name).fault(outcome)
         return fault and replace(fault, assertion=self.assertion)
 
@@ -88,7 +88,7 @@ class _TakesAWrite(Obeys):
 
     def fault(self, outcome: Outcome) -> Fault | None:
         """An array that refuses the write is unusable, which is another kind of fault."""
-        text = outcome.guarded("a write to {}", self.parts[0], self.rule, *self.arguments(outcome))
+        text = outcome.guarded(f"a write to {self.parts[0]}", self.rule, *self.arguments(outcome))
         return self.failing(f"in {self.parts[0]}, {text}") if text else None
 
 

@@ -1,9 +1,9 @@
 """The operands of an element-wise call, made from rows of a table in a form, a shape and layouts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ Scalars = tuple[complex | None, ...]  # None stands for an array
 ONE_VALUE = ("scalar", "0-d", "one element", "constant")
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(NamedTuple):
     """How the first operand is given, and how the others are. A "whole" one has the shape of the result."""
 
     first: str = "whole"
@@ -47,8 +46,7 @@ class Form:
 DISTINCT, SAME = Form(), Form(others="same")
 
 
-@dataclass(frozen=True)
-class Arrangement:
+class Arrangement(NamedTuple):
     """All about a call's operands but their values. The last layout is that of any further operands."""
 
     shape: Shape  # of the result
@@ -82,7 +80,7 @@ class Operands:
     how: Arrangement
     spare: int = 0  # the row for operands that have elements when the result has none
 
-    @cached_property
+    @property
     def given(self) -> list[Any]:
         if self.how.form == SAME:
             return [self._array(0)] * len(self.columns)
@@ -124,7 +122,7 @@ class Operands:
         """One element alone, repeated (vector code may need a full load), and then in its old setting."""
         flat, how = self.rows.reshape(-1), self.how
         shapes = [(n,) for n in (1, 37) if n < flat.size]
-        settings = [*(replace(how, shape=shape, layouts=("plain",)) for shape in shapes), how]
+        settings = [*(how._replace(shape=shape, layouts=("plain",)) for shape in shapes), how]
         found = [Operands(self.columns, np.full(each.shape, flat[position]), each) for each in settings]
         if not how.form.broadcasts and REPEATED.isdisjoint(how.layouts):
             few = flat.take(range(position, position + 7), mode="wrap")

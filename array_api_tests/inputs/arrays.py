@@ -1,8 +1,7 @@
 """An input array as a host value."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,35 +12,39 @@ Data = NDArray[Any]
 Shape = tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Array:
-    """An array that the library is given. The library only ever sees a copy of `data`."""
+    """An array that the library is given. The library only ever sees a copy of `data`.
 
-    data: Data
-    layout: str = "plain"
-    device: Any = None  # a Device; None is wherever the case runs
-    cast: str | None = None  # a dtype whose values are not judged, so that `data` can have another
+    `device` is a `Device`, or None for wherever the case runs. `cast` is a dtype whose values are not judged,
+    so that `data` can have another.
+    """
+
+    __slots__ = ("cast", "data", "device", "dtype", "layout", "shape")
+
+    def __init__(
+        self, data: Data, layout: str = "plain", device: Any = None, cast: str | None = None
+    ) -> None:
+        self.data: Final = data
+        self.layout: Final = layout
+        self.device: Final = device
+        self.cast: Final = cast
+        self.dtype: Final[str] = cast or _NAMES.get(data.dtype) or dtype_name(data)
+        self.shape: Final[Shape] = data.shape
 
     @property
-    def dtype(self) -> str:
-        return self.cast or _NAMES.get(self.data.dtype) or dtype_name(self.data)
-
-    @cached_property
-    def key(self) -> tuple[Any, Shape, bytes, str, str | None]:
+    def key(self) -> tuple[Any, ...]:
         """The same for arrays that a library cannot tell apart, if they are on one device."""
-        return self.data.dtype, self.data.shape, self.data.tobytes(), self.layout, self.cast
-
-    @property
-    def shape(self) -> Shape:
-        return self.data.shape
+        return self.dtype, self.shape, self.layout, self.data.tobytes()
 
     def viewed(self, layout: str) -> "Array":
         """This array in a layout, if that fits. A broadcast layout changes the data: it repeats its start.
 
         Any other name than those of `LAYOUTS` is one of an adapter's representations.
         """
+        if layout == self.layout:
+            return self
         how = LAYOUTS.get(layout)
-        if layout == self.layout or (how and not (how.fits(self.shape) and kind_of(self.data) in how.kinds)):
+        if how and not (how.fits(self.shape) and kind_of(self.data) in how.kinds):
             return self
         data = self.data
         if how and how.repeated:
@@ -54,7 +57,7 @@ class Array:
         return Array(np.asarray(data), "plain", self.device).viewed(self.layout)
 
     def on(self, device: Any) -> "Array":
-        return replace(self, device=device)
+        return Array(self.data, self.layout, device, self.cast)
 
 
 @dataclass(frozen=True, eq=False)

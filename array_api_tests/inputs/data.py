@@ -14,6 +14,11 @@ PERIOD = 61
 
 def noise(count: int, seed: int) -> Data:
     """Well-mixed 64-bit words (the SplitMix64 generator)."""
+    return _noise(count, seed).copy() if count <= 2 * PERIOD else _noise.__wrapped__(count, seed)
+
+
+@lru_cache(maxsize=4096)
+def _noise(count: int, seed: int) -> Data:
     words = np.arange(1, count + 1, dtype="uint64") * np.uint64(0x9E3779B97F4A7C15)
     words += np.uint64(seed * 0xD1342543DE82EF95 % 2**64)
     words = (words ^ (words >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -160,6 +165,8 @@ def anything(dtype: str, shape: Shape, seed: int = 0) -> Data:
 def cycled(values: Data, shape: Shape) -> Data:
     """An array of this shape that repeats `values`."""
     count = math.prod(shape)
+    if count <= len(values):
+        return values[:count].reshape(shape).copy()
     whole = np.empty((-(-count // max(len(values), 1)), len(values)), values.dtype)
     whole[...] = values
     return whole.reshape(-1)[:count].reshape(shape)

@@ -16,6 +16,7 @@ DECADES = range(-7, 8)  # ordinary values are from 1e-7 to 1e8 in size
 _STEPS, _JITTER, _VARIANTS = (1.2, 2.2, 4.1, 7.5), 0.04, 5
 
 
+@cache
 def sizes(dtype: str, decade: int, variant: int = 0) -> list[float]:
     """One positive value in each binade of a decade, as far as the dtype has normal numbers there."""
     jitter = 1 + _JITTER * uniform(len(_STEPS), 100 * variant + decade)
@@ -36,6 +37,7 @@ def every_binade(dtype: str) -> list[float]:
     return [sign * size for decade in decades for sign in signs(dtype) for size in sizes(dtype, decade)]
 
 
+@cache
 def decades(dtype: str) -> list[int]:
     """Those that computations are swept over: a product of four of their values is a normal number."""
     if dtype == "bool":
@@ -50,28 +52,32 @@ def in_decade(dtype: str, decade: int, sign: int, size: tuple[int, int], seed: i
 
     Arrays of two seeds have some values in common.
     """
+    return cycled(_of_decade(dtype, decade, sign, seed), size)
+
+
+@cache
+def _of_decade(dtype: str, decade: int, sign: int, seed: int) -> Data:
     order = [sign] * 3 if sign else [1, signs(dtype)[-1], 1]
     values = [
         each * value
         for turn, each in enumerate(order)
         for value in sizes(dtype, decade, (seed + turn) % _VARIANTS)
     ]
-    return _mingled(values, dtype, size, seed)
+    return _mingled(values, dtype, seed)
 
 
 def in_every_decade(dtype: str, size: tuple[int, int], seed: int) -> Data:
     """Mixed magnitudes. A long array has every binade."""
     values = [sign * x for decade in decades(dtype) for sign in signs(dtype) for x in sizes(dtype, decade)]
-    return _mingled(values, dtype, size, seed)
+    return cycled(_mingled(values, dtype, seed), size)
 
 
-def _mingled(values: list[float], dtype: str, size: tuple[int, int], seed: int) -> Data:
+def _mingled(values: list[float], dtype: str, seed: int) -> Data:
     """In no order, and with each value in each part of a complex number."""
     count = len(values)
     step = next(n for n in range(count * 3 // 8 + 1, 2 * count + 1) if math.gcd(n, count) == 1)
     real = np.array(values, dt.real_of(dtype))[(np.arange(count) * step + seed) % count]
-    whole = complex_from(real, real[(np.arange(count) + 5) % count], dtype) if dt.is_complex(dtype) else real
-    return cycled(whole, size)
+    return complex_from(real, real[(np.arange(count) + 5) % count], dtype) if dt.is_complex(dtype) else real
 
 
 # The number line in bands: each is from one edge to the next. Those that are single values follow.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,16 +41,25 @@ class Answers:
     tolerance: Data
     signed: Data
 
+    @property
+    def columns(self) -> tuple[Data, Data, Data, Data]:
+        return self.want, self.other, self.tolerance, self.signed
+
+    @cached_property
+    def accepted(self) -> Data:
+        """For each row a result that passes: `want`, until another is seen to. Most cases need no more."""
+        return self.want.copy()
+
     @classmethod
     def exact(cls, want: Data) -> "Answers":
         return cls(want, want, np.zeros(want.shape), want == 0)
 
     @classmethod
     def joined(cls, pieces: Sequence["Answers"]) -> "Answers":
-        return cls(*map(np.vstack, zip(*(vars(piece).values() for piece in pieces), strict=True)))
+        return cls(*map(np.vstack, zip(*(piece.columns for piece in pieces), strict=True)))
 
     def __getitem__(self, rows: Data) -> "Answers":
-        return Answers(*(column.take(rows, axis=0) for column in vars(self).values()))
+        return Answers(*(column.take(rows, axis=0) for column in self.columns))
 
     @property
     def values(self) -> Data:

@@ -19,7 +19,7 @@ import pytest
 
 from ..errors import SuiteError, UsageError
 from ..workers.output import MARK
-from .memory import kept_for_good
+from .memory import Collector, kept_for_good
 from .process import TIME_TO_EXIT, relay
 from .signals import interruptible, was_signalled
 from .watch import Died, SharedWatch
@@ -61,8 +61,10 @@ class Server:
             self._answer(None)  # ready
             for _ in ("start", "prepare"):
                 self._answer(runner)
+        collector = Collector()
         while True:
             self._answer(runner)
+            collector.after_job()
 
     def _answer(self, runner: Any) -> None:
         if (request := self._requests.get()) is None:

@@ -15,6 +15,7 @@ from .calls import Call, Helper, Input, gather, spelled
 Inputs = Mapping[str, Input]
 Names = Mapping[str, str]  # new names, by the old ones
 _NAMES = [["x"], *([f"x{n}" for n in range(1, count + 1)] for count in (2, 3))]  # of so many arrays
+_PLAIN_SOURCES: dict[Hashable, str] = {}  # half of all calls have only distinct arrays, and are spelled alike
 
 
 def indented(source: str) -> str:
@@ -181,6 +182,7 @@ class Program(NamedTuple):
     @classmethod
     def of_call(cls, call: Call, apis: Mapping[str, Api]) -> "Program":
         """Its arrays are numbered as they are met. A single one is plain `x`."""
+        api = apis[call.api]
         arrays: list[Input] = []
         dtypes: list[str] = []
         helpers = [*call.helpers]
@@ -188,7 +190,12 @@ class Program(NamedTuple):
         count = len(arrays)
         names = _NAMES[count - 1] if 0 < count <= len(_NAMES) else [f"x{n + 1}" for n in range(count)]
         step = Invocation(call, apis, dict(zip(arrays, names)))  # noqa: B905 - `strict` doubles the cost
-        return cls(apis[call.api].name, (step,), dict(zip(names, arrays)), step.source(), dtypes, helpers)  # noqa: B905
+        if count == len(call.args) and not (call.kwargs or call.form) and tuple(arrays) == call.args:
+            key = api.name, api.syntax, api.kind, count
+            source = _PLAIN_SOURCES.get(key) or _PLAIN_SOURCES.setdefault(key, step.source())
+        else:
+            source = step.source()
+        return cls(api.name, (step,), dict(zip(names, arrays)), source, dtypes, helpers)  # noqa: B905
 
     @property
     def compiled(self) -> CompiledCall | None:

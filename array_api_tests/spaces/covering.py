@@ -116,11 +116,10 @@ class Search:
         self._met, self._secondary = other._met, other._secondary
 
     def mark(self, row: Sequence[Any]) -> None:
-        for choice, *kinds in zip(row, self._met, self._secondary, strict=True):
+        for choice, own, secondary in zip(row, self._met, self._secondary, strict=True):
             bit = 1 << choice
-            for tables in kinds:
-                for read, met in tables.values():
-                    met[read(row)] |= bit
+            for read, met in (*own.values(), *secondary.values()):
+                met[read(row)] |= bit
 
     def rows(self) -> Iterator[Row]:
         for group in self._groups:

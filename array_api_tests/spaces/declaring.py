@@ -1,5 +1,6 @@
 """How a check declares its space, before it is known what dtypes, layouts and devices a library has."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from typing import Any, Protocol
 
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Shape
-from ..inputs.lanes import Axis, from_lanes, lanes_shape
+from ..inputs.lanes import Axis, Fill, from_lanes, lanes_shape
 from ..inputs.layouts import LAYOUTS
 from ..programs.calls import DType
 from ..spec import Spec
@@ -163,18 +164,19 @@ def filled(
     dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0
 ) -> Array:
     """An array of a pattern, for a check that works out a shape or a dtype itself."""
-    build = _filled if lanes_shape(shape, None)[1] <= 2048 else _filled.__wrapped__
-    return build(dtype, shape, values, layout, axis, seed)
+    build = _filled if math.prod(shape) <= 2048 else _filled.__wrapped__
+    return build(dtype, shape, values.fill, axis, seed).viewed(layout)
 
 
 @lru_cache(maxsize=4096)
-def _filled(dtype: str, shape: Shape, values: Pattern, layout: str, axis: Axis, seed: int) -> Array:
-    lanes = values.fill(dtype, lanes_shape(shape, axis), 7 * seed + len(shape))
+def _filled(dtype: str, shape: Shape, fill: Fill, axis: Axis, seed: int) -> Array:
+    """Every layout is a view of this."""
+    lanes = fill(dtype, lanes_shape(shape, axis), 7 * seed + len(shape))
     if dtype in dt.HALF_PRECISION:  # arithmetic on bfloat16 may widen it
         lanes = lanes.astype(dtype, copy=False)
     data = from_lanes(lanes, shape, axis)
     data.flags.writeable = False
-    return Array(data).viewed(layout)
+    return Array(data)
 
 
 def _narrowed(

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from hypothesis import strategies as st
 
@@ -73,7 +73,8 @@ class Factor:
         return parameters(self.classes) if callable(self.classes) else ()
 
     def fitting(self, values: Mapping[str, Any]) -> Classes:
-        return apply(self.classes, values) if callable(self.classes) else self.classes
+        classes = self.classes
+        return classes(*[values[name] for name in self.needs]) if callable(classes) else classes
 
     def changed(self, change: Callable[[Classes], Classes]) -> "Factor":
         classes = self.classes
@@ -108,16 +109,18 @@ def choice(
     return Factor(classes, draw, role)
 
 
-@dataclass(frozen=True, eq=False)
 class Point:
     """A class of each factor, and the value that it has here."""
 
-    classes: Mapping[str, str]
-    values: Mapping[str, Any]
+    __slots__ = ("classes", "key", "values")
 
-    @cached_property
-    def key(self) -> tuple[str, ...]:
-        return tuple(repr(self.values[f]) if c == DRAWN else c for f, c in self.classes.items())
+    def __init__(self, classes: Mapping[str, str], values: Mapping[str, Any]) -> None:
+        key = tuple(classes.values())
+        if DRAWN in key:
+            key = tuple([repr(values[name]) if each == DRAWN else each for name, each in classes.items()])
+        self.classes: Final = classes
+        self.values: Final = values
+        self.key: Final = key
 
 
 class Space:
@@ -199,13 +202,17 @@ class Space:
 
     def permits(self, name: str, values: Mapping[str, Any]) -> bool:
         """Whether the rules allow this factor's value beside those of the earlier ones."""
-        return all(apply(rule, values) for rule in self.rules[name])
+        for rule in self.rules[name]:  # noqa: SIM110 - a generator would double the cost of a draw
+            if not apply(rule, values):
+                return False
+        return True
 
     def point(self, row: Row) -> Point:
-        classes = {name: self.classes[name][index] for name, index in zip(self.names, row, strict=True)}
+        classes: dict[str, str] = {}
         values: dict[str, Any] = {}
-        for name, factor in self.factors.items():
-            values[name] = factor.fitting(values)[classes[name]]
+        for (name, factor), index in zip(self.factors.items(), row, strict=True):
+            classes[name] = each = self.classes[name][index]
+            values[name] = factor.fitting(values)[each]
         return Point(classes, values)
 
     def row(self, point: Point) -> Row:

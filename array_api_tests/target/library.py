@@ -265,12 +265,15 @@ class Target:
             device.usable_layouts = {name: fitting(self.transfer, name) for name in names}
         return device.usable_layouts
 
-    def dtype_name(self, dtype: Any, likely: str | None = None) -> str:
+    def dtype_name(self, dtype: Any, likely: str = "float32") -> str:
         """The standard's name for a dtype object, or its `repr`."""
-        for name in (likely, *_NAMED_DTYPES) if likely else _NAMED_DTYPES:
-            with suppress(*LIBRARY_ERRORS):
-                if dtype == self.dtype_objects[name]:
-                    return name
+        for names in ((likely,), self.dtype_objects):
+            for name in names:
+                try:
+                    if dtype == self.dtype_objects[name]:
+                        return name
+                except LIBRARY_ERRORS:
+                    continue
         return show(dtype)
 
     @cached_property

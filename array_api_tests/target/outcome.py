@@ -1,6 +1,7 @@
 """Runs a program in the library and holds what came of it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..inputs.arrays import Array, Data
 from ..inputs.data import positions
 from ..inputs.layouts import placed
 from ..programs.program import Program
-from .input_cache import MOST_ELEMENTS, CachedInput, new_entry
+from .input_cache import MOST_ELEMENTS, CachedInput
 from .library import Device, Target
 from .routes import through_buffer
 from .state import IN_CALL, IN_LIBRARY
@@ -26,6 +27,12 @@ class Unreadable(Exception):
     def __init__(self, text: str, *, is_of_another_type: bool = False) -> None:
         super().__init__(text)
         self.is_of_another_type = is_of_another_type
+
+
+def _raising(doing: str, error: BaseException) -> Unreadable:
+    return Unreadable(
+        f"{doing} raised {describe(error)}", is_of_another_type=isinstance(error, AttributeError)
+    )
 
 
 def is_array(value: Any) -> bool:
@@ -59,29 +66,31 @@ class Outcome:
         self.inputs: dict[str, MadeInput] = {}
         self.cached: list[CachedInput] = []
         self.readers: list[Reader] = []
-        for name, array in program.inputs.items():
-            if isinstance(array, Array):
-                self._make(name, array, inputs)
-            else:
-                self.scope[name] = placed(array.data, array.offset)
+        self._make_inputs(inputs)
         self.proceed(program.source)
 
-    def _make(self, name: str, array: Array, source: InputSource) -> None:
-        target, device = self.target, array.device or self.device
-        self.holds_data &= device.holds_data
-        if source == "cached" and array.data.size <= MOST_ELEMENTS and not array.cast:
-            cached = target.input_cache.take(key := (array.key, device))
-            self.has_cached_inputs |= cached is not None
-            self.cached.append(cached := cached or new_entry(key, target.put(array, device)))
-            self.scope[name], self.inputs[name] = cached.made.value, cached.made
-        else:
-            self.scope[name], how, layout = target.put(array, device, careful=source == "verified")
-            # The program may drop it, and then nothing else must keep it alive.
-            self.inputs[name] = MadeInput(None, how, layout)
+    def _make_inputs(self, source: InputSource) -> None:
+        target = self.target
+        for name, array in self.program.inputs.items():
+            if not isinstance(array, Array):
+                self.scope[name] = placed(array.data, array.offset)
+                continue
+            device = array.device or self.device
+            self.holds_data &= device.holds_data
+            if source == "cached" and array.data.size <= MOST_ELEMENTS and not array.cast:
+                cached = target.input_cache.pop(key := (array.key, device), None)
+                self.has_cached_inputs |= cached is not None
+                self.cached.append(cached := cached or CachedInput(key, target.put(array, device)))
+                self.scope[name], self.inputs[name] = cached.made.value, cached.made
+            else:
+                self.scope[name], how, layout = target.put(array, device, careful=source == "verified")
+                # The program may drop it, and then nothing else must keep it alive.
+                self.inputs[name] = MadeInput(None, how, layout)
 
     def proceed(self, source: str) -> None:
         """Run more lines on the same arrays. What was read of them is forgotten."""
-        self.error, self._host = None, dict[str, Data]()
+        self.error = None
+        self._host: dict[str, Data] = {}
         # A sequence calls other APIs too, and what they set must not reach the later cases of this one.
         is_one_call = source is self.program.source and "\n" not in source
         try:
@@ -110,12 +119,10 @@ class Outcome:
             with IN_LIBRARY:
                 return eval(compiled(self._respelled(part)), self.scope)
         except LIBRARY_ERRORS as error:
-            text = f"{part} raised {describe(error)}"
-            raise Unreadable(text, is_of_another_type=isinstance(error, AttributeError)) from None
+            raise _raising(part, error) from None
 
     def array(self, part: str = "out") -> Any:
-        value = self.scope[part] if part in self.scope else self.value(part)
-        if type(value) is not self.target.transfer.array_type and not is_array(value):
+        if not is_array(value := self.value(part)):
             raise Unreadable(f"{part} is not an array but {show(value)}", is_of_another_type=True)
         return value
 
@@ -129,27 +136,31 @@ class Outcome:
 
     def shares_a_start(self, skip: int) -> bool:
         """A cheap sign that a result which was read shares memory with another, or an input after `skip`."""
-        address = self.target.address or (lambda x: (id(x), x))
-        try:
+        out, address = self.scope.get("out"), self.target.address or (lambda x: (id(x), x))
+        inputs = [self.scope.get(name) for name in self.inputs][skip:]
+        if type(out) is np.ndarray and out.base is None:  # it owns its memory
+            return "out" in self._host and out.size > 0 and id(out) in map(id, inputs)
+        with suppress(*LIBRARY_ERRORS):
             parts = ["out"] if "out" in self._host else [p for p in self.arrays() if p in self._host]
             found = [address(self.value(part)) for part in parts if self._host[part].size]
             starts = [start for start, _ in found if start]
-            if len(starts) != len(set(starts)):
-                return True
-            for name in [*self.inputs][skip:] if starts else ():
-                if address(self.scope.get(name))[0] in starts:
-                    return True
-        except LIBRARY_ERRORS:
-            pass
+            is_shared = len(set(starts)) < len(starts)
+            return is_shared or (bool(starts) and any(address(x)[0] in starts for x in inputs))
         return False
 
     def host(self, part: str = "out") -> Data:
         """The values of a part. They may share memory with it."""
-        if part not in self._host:
+        if (data := self._host.get(part)) is None:
             if not self.holds_data:
                 raise Inapplicable("the device holds no data")
-            self._host[part] = self.guarded("reading {}", part, self.read, self.array(part))
-        return self._host[part]
+            value = self.scope.get(part)
+            if type(value) is not self.target.transfer.array_type:
+                value = self.array(part)
+            try:
+                data = self._host[part] = self.read(value)
+            except LIBRARY_ERRORS as error:
+                raise _raising(f"reading {part}", error) from error
+        return data
 
     def read(self, value: Any) -> Data:
         data, reader = (
@@ -159,13 +170,21 @@ class Outcome:
             self.readers.append(reader)
         return data
 
-    def guarded(self, doing: str, part: str, action: Callable[..., Any], *args: Any) -> Any:
-        """`doing` says what `action` does, with a blank for the part that it is done to."""
+    def attribute(self, part: str, name: str) -> Any:
+        """The dtype or the shape of a part."""
+        value: Any = self.scope.get(part)
+        if type(value) is not self.target.transfer.array_type:
+            value = self.array(part)
+        try:
+            return tuple(value.shape) if name == "shape" else value.dtype
+        except LIBRARY_ERRORS as error:
+            raise _raising(f"{part}.{name}", error) from error
+
+    def guarded(self, doing: str, action: Callable[..., Any], *args: Any) -> Any:
         try:
             return action(*args)
         except LIBRARY_ERRORS as error:
-            text = f"{doing.format(part)} raised {describe(error)}"
-            raise Unreadable(text, is_of_another_type=isinstance(error, AttributeError)) from error
+            raise _raising(doing, error) from error
 
     def inputs_were_sound(self, api: str) -> bool:
         """Whether fresh inputs, made the same way, hold what they should. Asked only after a failure.
@@ -193,5 +212,4 @@ class Outcome:
         """Offer the inputs to later cases. Only for inputs that were read back unaltered."""
         # One with a large input is not remembered, which would keep that alive.
         user = self.program if len(self.cached) == len(self.program.inputs) else None
-        for cached in self.cached:
-            self.target.input_cache.keep(cached, user)
+        self.target.input_cache.keep(self.cached, user)

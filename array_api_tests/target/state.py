@@ -5,6 +5,7 @@ Flush-to-zero and NumPy's error state hold for a whole thread, so they are swapp
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +22,21 @@ class State(NamedTuple):
 
 
 _OURS = State(None, dict.fromkeys(np.geterr(), "ignore"))
+_ARE_IN_CONTEXT = not np.__version__.startswith("1.")
 
 
 def _current() -> State:
     return State(None if fenv.are_usual() else fenv.current(), np.geterr())
+
+
+def _has_our_errors() -> bool:
+    """Since NumPy 2 they are in a context variable, and comparing contexts is ten times as fast as asking."""
+    context = copy_context()
+    if _ARE_IN_CONTEXT and context == LIBRARY.our_context:
+        return True
+    if is_ours := np.geterr() == _OURS.errors:
+        LIBRARY.our_context = context
+    return bool(is_ours)
 
 
 def _install(state: State) -> None:
@@ -38,6 +50,7 @@ class _Library:
     def __init__(self) -> None:
         self.at_start = self.now = _OURS
         self.depth = 0
+        self.our_context: object = None  # one in which the error state was seen to be ours
         self.changes = 0  # how often it has set another state
         self.lacked_memory = False  # it has raised MemoryError
 
@@ -62,7 +75,7 @@ class _Visit:
             LIBRARY.lacked_memory = True
         if LIBRARY.depth:
             return
-        left = _OURS if fenv.are_usual() and np.geterr() == _OURS.errors else _current()
+        left = _OURS if fenv.are_usual() and _has_our_errors() else _current()
         if left is not _OURS:
             _install(_OURS)
         if left is not LIBRARY.now and not left.is_like(LIBRARY.now):

@@ -186,7 +186,13 @@ class Transfer:
         """
         layout = array.layout if array.layout != "plain" and self.has_layout(array) else "plain"
         sides = 0 if layout == "plain" else array.shape if layout in REPEATED else array.data.ndim
-        key = array.data.dtype, array.cast, layout, sides, None if device == self.implied_device else device
+        key = (
+            array.dtype,
+            array.cast and array.data.dtype,
+            layout,
+            sides,
+            None if device == self.implied_device else device,
+        )
         if key not in self._recipes:
             names = dict.fromkeys([layout, "plain"])
             routes_in = zip(*(self._sources(array, name, key[-1]) for name in names), strict=True)
