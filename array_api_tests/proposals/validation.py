@@ -11,7 +11,7 @@ from ..errors import UsageError, unknown
 from ..inputs.dtypes import HALF_PRECISION
 from ..spec import TOPICS, Api, Spec, load_spec, versions
 from ..spec.loader import Table
-from ..spec.model import parse_signature
+from ..spec.model import KINDS, parse_signature
 from .folder import CHECKS, NAME, OVERLAY, Proposal, require_keys
 
 Types = dict[str, set[type[Any]]]
@@ -20,12 +20,11 @@ _API_KEYS = {"signature": str, "defaults": dict, "chapter": str, "kind": str, "w
 _API_KEYS |= {"like": str, "formula": str}
 _CLAUSE_KEYS = {"topic": str, "says": str, "link": str, "untestable": str, "variant": str, "withdrawn": bool}
 _NEW_API = re.compile(r"([a-z_][a-z0-9_]*\.)?[A-Za-z_][A-Za-z0-9_]*")
-_KINDS = ("function", "method", "attribute", "constant", "dtype")
 _ACCURACIES = ("exact", "rounded", "approximate")
 _SYMMETRIES = ("conjugate", "odd", "even")
 # The facts that the checks know only some values of.
 _CHOICES: dict[str, tuple[object, ...]] = {
-    "kind": _KINDS,
+    "kind": KINDS,
     "operands": (1, 2, 3),
     "accuracy": _ACCURACIES,
     "complex_accuracy": _ACCURACIES,

@@ -1,14 +1,15 @@
 """Builds a `Spec` by laying each version's TOML files over those of the version before."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import unknown
+from ..files import read_toml
 from .model import Api, Clause, Spec
 from .special import case_clauses
+from .validation import require_api, require_clause, require_known_apis
 
 Table = dict[str, Any]
 
@@ -28,7 +29,11 @@ def versions() -> list[str]:
 
 @cache
 def load_spec(version: str) -> Spec:
-    return build_spec(version, read_version(version))
+    data = read_version(version)
+    require_known_apis(data, {api for path in _files(versions()) for api in _read(path).get("api", ())})
+    for name, table in data["api"].items():
+        require_api(name, table, data["api"], data["categories"])
+    return build_spec(version, data)
 
 
 def read_version(version: str) -> Table:
@@ -37,15 +42,16 @@ def read_version(version: str) -> Table:
     if version not in known:
         raise unknown("version of the standard", version, known)
     data: Table = {}
-    for folder in [*known[: known.index(version) + 1], "conventions"]:
-        for path in sorted((DATA / folder).glob("*.toml")):
-            data = merge(data, _read(path))
+    for path in _files(known[: known.index(version) + 1]):
+        data = merge(data, _read(path))
     return data
 
 
-@cache
-def _read(path: Path) -> Table:
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+def _files(folders: list[str]) -> list[Path]:
+    return [path for folder in [*folders, "conventions"] for path in sorted((DATA / folder).glob("*.toml"))]
+
+
+_read = cache(read_toml)
 
 
 def merge(base: Table, overlay: Mapping[str, Any]) -> Table:
@@ -131,6 +137,7 @@ def _api(version: str, name: str, table: Table, clauses: Table) -> Api:
 
 
 def _clause(version: str, api: str, name: str, table: Table, api_link: str, record: Table) -> Clause:
+    require_clause(api, name, table)
     link = table.get("link") or (f"{SITE}/{version}/{table['page']}" if "page" in table else api_link)
     level = table.get("level", "must")
     says = table["says"].replace("{computes}", record.get("computes", ""))

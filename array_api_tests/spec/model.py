@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+KINDS = ("function", "method", "attribute", "constant", "dtype")
 LEVELS = ("must", "should", "convention", "proposal")
 TOPICS = (
     "signature",
@@ -59,7 +60,7 @@ class Clause:
 class Api:
     name: str
     chapter: str
-    kind: str  # function, method, attribute, constant or dtype
+    kind: str  # one of KINDS
     link: str
     signature: str
     syntax: str  # how Python spells a special method, such as "{0} + {1}"
