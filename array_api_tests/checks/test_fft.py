@@ -28,7 +28,6 @@ from ..api import (
 )
 from ..errors import Inapplicable
 from ..inputs import summands
-from ..inputs.arrays import Shape
 from ..oracle import fourier
 from ..spaces import magnitudes, matrices
 from ..spaces.values import MOVED_VALUES
@@ -40,22 +39,10 @@ SIGNALS = arrays(shape=signals.SIGNAL_SHAPES, values=swept(signals.SIGNAL_VALUES
 FREQUENCIES = ["fft.fftfreq", "fft.rfftfreq"]
 
 
-def _lengths(shape: Shape, options: dict[str, Any], many: bool, halved: bool) -> fourier.Lengths | None:
-    """The length of the signal along each transformed axis. None where the standard gives it none."""
-    axes = signals.transformed(shape, options.get("axes" if many else "axis"), many)
-    asked = (options.get("s") or [None] * len(axes)) if many else [options.get("n")]
-    lengths = [shape[axis] if n in (None, -1) else n for axis, n in zip(axes, asked, strict=True)]
-    if halved and asked[-1] is None:
-        lengths[-1] = 2 * (lengths[-1] - 1)
-    if min(lengths) < 1 or (halved and asked[-1] == -1):
-        return None
-    return {axis % len(shape): n for axis, n in zip(axes, lengths, strict=True)}
-
-
 def _transform(run: Run, x: Array, options: dict[str, Any], finite: bool = True) -> Case | None:
     facts = run.api.facts["transform"]
     from_half, to_half = facts.get("half") == "input", facts.get("half") == "output"
-    if (lengths := _lengths(x.shape, options, "axes" in run.api.parameters, from_half)) is None:
+    if (lengths := fourier.lengths_of(x.shape, options, "axes" in run.api.parameters, from_half)) is None:
         return None
     data = fourier.made_hermitian(x.data, lengths) if from_half else x.data
     x = x.holding(data if finite else summands.with_non_finite(data, infinity=False))
@@ -110,10 +97,7 @@ def test_transform_of_nan(run: Run, dtype: str) -> Case | None:
 @check(["fft.fftshift", "fft.ifftshift"], clauses=["values", "dtype", "shape", "empty", "zero-dimensional"])
 @over(x=arrays(shape=signals.SHIFTED_SHAPES, values=MOVED_VALUES), axis=signals.SHIFTED_AXES)
 def test_shift(run: Run, x: Array, **options: Any) -> Case:
-    want, axes, direction = x.data, options.get("axes"), 1 if run.api.name == "fft.fftshift" else -1
-    for axis in signals.transformed(x.shape, axes, many=not isinstance(axes, int)):
-        n = x.shape[axis]
-        want = want.take((np.arange(n) - direction * (n // 2)) % max(n, 1), axis)
+    want = fourier.shifted(x.data, 1 if run.api.name == "fft.fftshift" else -1, **options)
     clause = "empty" if 0 in x.shape else None if x.shape else "zero-dimensional"
     return Case(Call(run.api.name, x, **options), under(run, clause, exactly(want)))
 

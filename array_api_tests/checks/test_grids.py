@@ -21,7 +21,8 @@ from ..api import (
 )
 from ..expectations.basic import HasType
 from ..inputs.arrays import Shape
-from ..oracle.ranges import constant, diagonal_numbers
+from ..oracle import movement
+from ..oracle.ranges import constant
 from ..spaces import creation
 from ..spaces.values import MOVED_VALUES
 
@@ -31,12 +32,8 @@ INDEXING = keyword(["ij", "xy"])
 @check(["tril", "triu"], clauses=["values", "dtype", "shape"])
 @over(x=arrays(shape=creation.STACK_SHAPES, values=MOVED_VALUES), k=creation.DIAGONALS)
 def test_triangle(run: Run, x: Array, **options: int) -> Case:
-    numbers, k = diagonal_numbers(x.shape), options.get("k", 0)
-    kept, want = (
-        constant(x.shape, numbers <= k if run.api.name == "tril" else numbers >= k, "bool"),
-        x.data.copy(),
-    )
-    want[~kept] = 0
+    triangle = getattr(movement, run.api.name)
+    want, kept = triangle(x.data, **options), triangle(constant(x.shape, True, "bool"), **options)
     # Either zero will do where an element is cleared.
     values = AllOf(Equals(want, signed_zeros=False), Equals(want, where=kept))
     return Case(Call(run.api.name, x, **options), exactly(want) | {"values": values})
@@ -53,12 +50,8 @@ def test_meshgrid(run: Run, x: Array, values: Any, others: Shape, **options: str
         x,
         *(x if n is None else filled(x.dtype, (n,), values, seed=i) for i, n in enumerate(others, 1)),
     ]
-    axes = list(range(len(inputs)))
-    if options.get("indexing") != "ij" and others:
-        axes[:2] = 1, 0
-    shape = tuple(inputs[axis].data.size for axis in axes)
-    lines = [v.data.reshape([v.data.size if axis == i else 1 for axis in axes]) for i, v in enumerate(inputs)]
-    grids = [Equals(constant(shape, line, x.dtype), f"out[{i}]") for i, line in enumerate(lines)]
+    wanted = movement.meshgrid(*(each.data for each in inputs), **options)
+    grids, shape = [Equals(want, f"out[{i}]") for i, want in enumerate(wanted)], wanted[0].shape
     expect = {
         "values": AllOf(Holds(f"len(out) == {len(inputs)}", "len(out)"), *grids),
         "dtype": AllOf(*(HasDtype(x.dtype, grid.of) for grid in grids)),

@@ -27,6 +27,7 @@ from ..inputs import summands
 from ..inputs.arrays import Data, Shape
 from ..inputs.lanes import to_lanes
 from ..inputs.matrices import Kind, general
+from ..oracle import norms
 from ..spaces import matrices as space
 from ..spaces.values import Pattern, small
 from .matrix_sweeps import MATRIX_CLAUSES, limits_for, matrix_case
@@ -41,16 +42,9 @@ ORDERS = keyword(
 MATRIX_ORDERS = keyword([1, 2, inf, "nuc", -1, -2, -inf, "fro", 1.0, -2.0])
 
 
-def _norm(sizes: Data, order: float) -> Data:
-    """The norm of magnitudes along the last axis."""
-    if abs(order) == inf:
-        return np.array(sizes.max(-1) if order > 0 else sizes.min(-1))
-    return np.array((sizes**order).sum(-1) ** (1 / order) if order else 1.0 * (sizes != 0).sum(-1))
-
-
 def _vector_norm(run: Run, x: Array, options: dict[str, Any], clause: str | None) -> Case:
     sizes = abs(to_lanes(summands.widened(x.data), options.get("axis")))
-    want = arranged(_norm(sizes, options.get("ord", 2)), x, options)
+    want = arranged(norms.vector_norm(sizes, options.get("ord", 2)), x, options)
     expect = near(want, want, limits(x.dtype, sizes.shape[-1])) | typed(dt.real_of(x.dtype), want.shape)
     return Case(Call(run.api.name, x, **options), under(run, clause, expect))
 
@@ -70,10 +64,7 @@ def _matrix_norm(
     run: Run, x: Array, spectrum: Data, kind: Kind, options: dict[str, Any], clause: str | None = None
 ) -> Case:
     sizes, order = abs(summands.widened(x.data)), options.get("ord", "fro")
-    if isinstance(order, str):
-        want = _norm(_norm(sizes, 2), 2) if order == "fro" else _norm(spectrum, 1)
-    else:
-        want = _norm(spectrum if abs(order) == 2 else sizes.sum(-2 if abs(order) == 1 else -1), order * inf)
+    want = norms.matrix_norm(sizes, lambda: spectrum, order)
     want = want[..., None, None] if options.get("keepdims") else want
     scale = spectrum[..., 0].reshape(want.shape) if order == -2 else want
     expect = near(want, scale, limits_for(x, kind)) | typed(dt.real_of(x.dtype), want.shape)

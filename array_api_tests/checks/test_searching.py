@@ -38,6 +38,7 @@ from ..api import (
 from ..errors import Blocked
 from ..expectations.basic import HasType
 from ..inputs.lanes import to_lanes
+from ..oracle import movement
 from ..oracle import ordering as oracle
 from ..oracle.reductions import results
 from ..spaces import magnitudes, orders
@@ -93,7 +94,7 @@ MASKS = arrays(orders.BOOLEAN, MATRIX, CONDITIONS.only("mixed", "all true", "all
 
 def _where(condition: Array, operands: list[Any], dtype: str, clause: str | None) -> Case:
     x1, x2 = (x.data if isinstance(x, Array) else np.array(x, dtype) for x in operands)
-    want = oracle.chosen(condition.data, x1, x2, dtype)
+    want = movement.where(condition.data, x1, x2, dtype)
     clause = clause or (None if want.size else "empty")
     return Case(Call("where", condition, *operands), file_under(clause, exactly(want)))
 

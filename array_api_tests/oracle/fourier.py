@@ -1,12 +1,13 @@
 """The discrete Fourier transform, summed as its definition says."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from ..inputs.arrays import Data
+from ..inputs.arrays import Data, Shape
 
 Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the caller's order
 
@@ -89,9 +90,33 @@ def made_hermitian(half: Data, lengths: Lengths) -> Data:
 
 
 def transform(x: Data, lengths: Lengths, inverse: bool, norm: str = "backward") -> Data:
-    y = resized(x, lengths).astype("complex128")
+    """In double precision or, on MPC numbers, with roots of unity that are."""
+    y = resized(x, lengths).astype(object if x.dtype == object else "complex128")
     y = y.conj() if inverse else y
     for axis in lengths:
         y = _along_last_axis(y.swapaxes(axis, -1)).swapaxes(axis, -1)
     power = 0.5 if norm == "ortho" else (norm == "backward") == inverse
     return np.array((y.conj() if inverse else y) / math.prod(lengths.values()) ** power)
+
+
+def lengths_of(shape: Shape, options: Mapping[str, Any], many: bool, from_half: bool) -> Lengths | None:
+    """Given a call's keywords. `many`: it takes `axes` and `s`. None where the standard gives no length."""
+    if many:
+        axes = range(len(shape)) if options.get("axes") is None else options["axes"]
+        asked = options.get("s") or [None] * len(axes)
+    else:
+        axes, asked = [options.get("axis", -1)], [options.get("n")]
+    lengths = [shape[axis] if n in (None, -1) else n for axis, n in zip(axes, asked, strict=True)]
+    if from_half and asked[-1] is None:
+        lengths[-1] = 2 * (lengths[-1] - 1)
+    if min(lengths) < 1 or (from_half and asked[-1] == -1):
+        return None
+    return {axis % len(shape): n for axis, n in zip(axes, lengths, strict=True)}
+
+
+def shifted(x: Data, direction: int, axes: int | Sequence[int] | None = None) -> Data:
+    """`fftshift` has the direction 1, and its inverse -1."""
+    for axis in range(x.ndim) if axes is None else [axes] if isinstance(axes, int) else axes:
+        n = x.shape[axis]
+        x = x.take((np.arange(n) - direction * (n // 2)) % max(n, 1), axis)
+    return x

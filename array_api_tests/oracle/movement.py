@@ -7,10 +7,12 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..inputs.arrays import Data, Shape
 from ..inputs.lanes import Axis, reduced_shape, resolved, with_side
 from .indexing import grid, strides
+from .ranges import diagonal_numbers
 
 
 def coordinates(shape: Shape) -> list[Data]:
@@ -115,9 +117,29 @@ def stack(arrays: Sequence[Data], axis: int = 0) -> Data:
     return concat([expand_dims(x, axis) for x in arrays], axis)
 
 
-def where(condition: Data, x1: Data, x2: Data) -> Data:
-    """x1 and x2 already have one dtype."""
-    shape = broadcast_shapes(condition.shape, x1.shape, x2.shape)
-    chosen, out = broadcast_to(condition, shape), broadcast_to(x2, shape)
-    out[chosen] = broadcast_to(x1, shape)[chosen]
+def where(condition: Data, x1: Data, x2: Data, dtype: DTypeLike) -> Data:
+    out = np.empty(broadcast_shapes(condition.shape, x1.shape, x2.shape), dtype)
+    out[...] = x2
+    np.copyto(out, x1, where=condition)
     return out
+
+
+def broadcast_arrays(*arrays: Data) -> tuple[Data, ...]:
+    shape = broadcast_shapes(*(x.shape for x in arrays))
+    return tuple(broadcast_to(x, shape) for x in arrays)
+
+
+def meshgrid(*vectors: Data, indexing: str = "xy") -> tuple[Data, ...]:
+    axes = list(range(len(vectors)))
+    if indexing == "xy" and len(axes) > 1:
+        axes[:2] = 1, 0
+    lines = [v.reshape([v.size if axis == i else 1 for axis in axes]) for i, v in enumerate(vectors)]
+    return broadcast_arrays(*lines)
+
+
+def tril(x: Data, k: int = 0) -> Data:
+    return where(diagonal_numbers(x.shape) <= k, x, np.zeros((), x.dtype), x.dtype)
+
+
+def triu(x: Data, k: int = 0) -> Data:
+    return where(diagonal_numbers(x.shape) >= k, x, np.zeros((), x.dtype), x.dtype)

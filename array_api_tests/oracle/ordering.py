@@ -29,13 +29,6 @@ def nonzero_coordinates(x: Data) -> list[Data]:
     return [rest, *coordinates[::-1]]
 
 
-def chosen(condition: Data, x1: Data, x2: Data, dtype: str) -> Data:
-    out = np.empty(np.broadcast_shapes(condition.shape, x1.shape, x2.shape), dtype)
-    out[...] = x2
-    np.copyto(out, x1, where=condition)
-    return out
-
-
 def sorted_lanes(lanes: Data) -> Data:
     """Each lane in ascending order. A long one is sorted by counting the repeats of its few values."""
     if lanes.shape[1] < _LONG_LANE:

@@ -40,7 +40,7 @@ def contracted(a: Data, b: Data, subscripts: Sequence[str]) -> tuple[Data, Data]
 
 def crossed(a: Data, b: Data, subscripts: Sequence[str]) -> tuple[Data, Data]:
     """The same for cross products along the axis j."""
-    first, second = (each.index("j") for each in subscripts[:2])
+    first, second = (each.index("j") - len(each) for each in subscripts[:2])
     ahead, behind = [1, 2, 0], [2, 0, 1]
     plus, size = contracted(a.take(ahead, first), b.take(behind, second), subscripts)
     minus, more = contracted(a.take(behind, first), b.take(ahead, second), subscripts)

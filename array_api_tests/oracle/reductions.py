@@ -1,7 +1,7 @@
 """Extremes, sums, products and moments of lanes, and the errors that each may have.
 
-Integers are exact. Floating lanes are combined in double precision, so a result is off by at most about
-n * eps of its scale, a small part of the tightest limit that is applied.
+Integers and MPFR numbers keep their own arithmetic. Floating lanes are combined in double precision, so a
+result is off by at most about n * eps of its scale, a small part of the tightest limit that is applied.
 """
 
 import math
@@ -154,23 +154,31 @@ def few_factors(x: Array, axis: Axis, result: str) -> Data:
     return from_lanes(lanes, x.shape, axis)
 
 
+def _freedom(n: int, correction: float) -> float:
+    return n - correction if n > correction else math.nan
+
+
+def variance(lanes: Data, correction: float = 0) -> Data:
+    n, wide = lanes.shape[1], _widened(lanes)
+    squares = _folded("sum", (wide - results("mean", wide)[:, None]) ** 2)
+    return squares / _freedom(n, correction)
+
+
 def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data]:
     """The variance of each lane, or its root, with the errors that make it wrong, and inaccurate.
 
     Subtracting the squared mean from the mean square is not wrong, but on offset data it is inaccurate.
     """
     n, wide = lanes.shape[1], _widened(lanes)
-    divisor = n - correction if n > correction else math.nan
-    variance = _folded("sum", (wide - results("mean", wide)[:, None]) ** 2) / divisor
-    square = _folded("sum", wide**2) / divisor
+    var, square = variance(wide, correction), _folded("sum", wide**2) / _freedom(n, correction)
     wrong, inaccurate = limits(dtype_name(lanes), n)
-    errors = wrong * square, inaccurate * (square**0.5 * variance**0.5) + inaccurate**2 * square
+    errors = wrong * square, inaccurate * (square**0.5 * var**0.5) + inaccurate**2 * square
     if not root:
-        return variance, *errors
-    below = [variance**0.5 - ((variance - e) * (variance > e)) ** 0.5 for e in errors]
-    above = [(variance + e) ** 0.5 - variance**0.5 for e in errors]
+        return var, *errors
+    below = [var**0.5 - ((var - e) * (var > e)) ** 0.5 for e in errors]
+    above = [(var + e) ** 0.5 - var**0.5 for e in errors]
     larger = [low + (high - low) * (high > low) for low, high in zip(below, above, strict=True)]
-    return variance**0.5, larger[0], larger[1]
+    return var**0.5, larger[0], larger[1]
 
 
 def accumulator(dtype: str, default: Callable[[str], str], widens_floats: bool) -> str:

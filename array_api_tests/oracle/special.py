@@ -1,4 +1,4 @@
-"""Special cases of element-wise functions: which apply to given operands, and what they require."""
+"""Special cases of element-wise functions: the operands that each applies to, and what it requires."""
 
 import math
 import re
@@ -11,11 +11,10 @@ import numpy as np
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Data
 from ..inputs.special_operands import special_operands
-from ..spec import Api, Clause
 from ..spec.special import parse_rule
 from .answers import Answers, parts_of, sign_bits
 from .conditions import Parts, SpecialCase
-from .elementwise import ElementwiseFunction, function_of, is_moderate, reference
+from .elementwise import ElementwiseFunction, is_moderate, reference
 from .formulas import lifted
 from .limits import MODERATE, half_significand
 
@@ -30,14 +29,6 @@ _WAVES: dict[str, Callable[[float], float]] = {
     "sin2": lambda b: math.sin(b) * math.cos(b),  # has the sign of sin(2b), and never overflows
 }
 _DIVISORS = {"base-2": math.log(2), "base-10": math.log(10)}
-
-
-def covering(api: Api, operands: tuple[float | complex, ...]) -> list[Clause]:
-    """The special-case clauses whose condition these operands meet. They are in the function's order."""
-    is_complex = any(isinstance(operand, complex) for operand in operands)
-    parts = Parts.of([np.array([x], "complex128" if is_complex else "float64") for x in operands])
-    rules = function_of(api).rules
-    return [api.clauses[rule.name] for rule in rules if rule.complex == is_complex and parts.meeting(rule)[0]]
 
 
 @dataclass(frozen=True)

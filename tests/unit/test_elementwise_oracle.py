@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from array_api_tests.inputs import operands
+from array_api_tests.oracle.conditions import Parts
 from array_api_tests.oracle.elementwise import function_of, reference
-from array_api_tests.oracle.special import Members, covering, special_table
+from array_api_tests.oracle.special import Members, special_table
 from array_api_tests.spec import load_spec, releases, versions
 from array_api_tests.spec.special import parse_rule
 from faults.catalogue import Plant, plants
@@ -166,7 +167,10 @@ def test_every_special_case_has_members(version):
     ],
 )
 def test_covering(api, given, names):
-    assert [clause.name for clause in covering(SPEC.apis[api], given)] == names
+    is_complex = any(isinstance(operand, complex) for operand in given)
+    parts = Parts.of([np.array([x], "complex128" if is_complex else "float64") for x in given])
+    rules = [rule for rule in function_of(SPEC.apis[api]).rules if rule.complex == is_complex]
+    assert [rule.name for rule in rules if parts.meeting(rule)[0]] == names
 
 
 def test_a_rule_without_a_result_is_refused():
