@@ -23,7 +23,7 @@ from ..api import (
     one_array,
     over,
 )
-from ..expectations.basic import Expectation
+from ..expectations.basic import Expectation, on_device
 from ..inputs.arrays import Data, Shape
 from ..spaces import memory
 from ..target.library import Device
@@ -66,8 +66,9 @@ def test_from_array(run: Run, x: Array, **options: Any) -> Case:
 
 
 def _from_buffer(x: Array, buffer: str, **options: Any) -> Call:
-    form = f"{{api}}({BUFFERS[buffer]}{', {rest}' * bool(options)})"
-    helpers = [standard_library_array] * (buffer == "array module")
+    rest = ", {rest}" if options else ""
+    form = f"{{api}}({BUFFERS[buffer]}{rest})"
+    helpers = [standard_library_array] if buffer == "array module" else []
     return Call("asarray", HostArray(x.data), **options).written(form, *helpers)
 
 
@@ -109,7 +110,7 @@ def test_conversion(run: Run, x: Array, target: str) -> Case:
 @check("asarray", clauses=["device"], implicit=False)
 @over(memory.is_open, x=one_array(), route=memory.routes, given=memory.SAME_DTYPE)
 def test_array_changes_device(run: Run, x: Array, route: memory.Route, **options: Any) -> Case:
-    arrives = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), _same_as(x.data, route.end))
+    arrives = AllOf(on_device(route.end), _same_as(x.data, route.end))
     return Case(Call("asarray", x.on(route.start), **options, device=route.end.argument), {"device": arrives})
 
 

@@ -39,7 +39,7 @@ from ..api import (
 )
 from ..errors import Blocked, Inapplicable
 from ..expectations.aliasing import write_shows
-from ..expectations.basic import Expectation
+from ..expectations.basic import Expectation, on_device
 from ..expectations.faults import Fault
 from ..expectations.script import Script
 from ..inputs.arrays import Data, Shape
@@ -227,7 +227,7 @@ def _sample(run: Run, dtype: str, shape: Shape, start: Device | None = None) -> 
     if name == "linspace":
         return [one, one, count], want.reshape(-1)
     first = Array(constant(shape, "zeros" in name, dtype), device=start) if name in LIKES else shape
-    return [want.tolist() if name == "asarray" else first, *[one] * ("full" in name)], want
+    return [want.tolist() if name == "asarray" else first, *([one] if "full" in name else [])], want
 
 
 def write_reaches(written: Any, watched: Any, host: Any) -> bool | None:
@@ -290,11 +290,10 @@ def test_device_is_honoured(
         if run.api.name in ("arange", "linspace") and dt.is_floating(dtype)
         else Equals(want)
     )
-    arrives = [OnDevice(end)] * bool(end.reported) + [values] * (end.holds_data and run.has("values"))
-    expect: dict[str, Expectation] = {
-        "device": AllOf(*arrives, HasShape(want.shape), *[HasDtype(dtype)] * (not inferred))
-    }
-    expect |= {"device-dtype": HasDtype(dtype)} if inferred else {}
+    arrives = AllOf(on_device(end, values) if run.has("values") else on_device(end), HasShape(want.shape))
+    expect: dict[str, Expectation] = {"device": AllOf(arrives, HasDtype(dtype))}
+    if inferred:
+        expect = {"device": arrives, "device-dtype": HasDtype(dtype)}
     return Case(_call(run, asked, args, {"device": end.argument}), expect, [dtype])
 
 

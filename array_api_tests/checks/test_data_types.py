@@ -138,7 +138,7 @@ def test_result_type_of_scalars(run: Run, dtype: str, scalar: Any, place: str, o
         "s": scalar,
         "p": scalars.suited_scalars(dtype)["ordinary"],
     }
-    result = run.spec.promote(*names, *[dt.complex_of(dtype)] * isinstance(scalar, complex))
+    result = run.spec.promote(*names, *([dt.complex_of(dtype)] if isinstance(scalar, complex) else []))
     call = Call("result_type", *(operands[letter] for letter in place))
     return Case(call, {"scalars": Holds(f"out == xp.{result}")}, names) if result in run.dtypes() else None
 

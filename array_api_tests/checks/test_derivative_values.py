@@ -16,7 +16,6 @@ from ..target.outcome import Unreadable
 from . import derivative_inputs as space
 from .derivative_inputs import engine_named, seeded
 
-Arguments = gradients.Arguments
 KINDS = {"vjp": "cotangent", "jvp": "tangent"}
 # The chapters whose rules for the two modes are long enough to drift apart.
 ADJOINED = ("statistics", "linear-algebra", "linalg", "fft")
@@ -66,7 +65,7 @@ def _primal(
     run: Run,
     operands: space.SampleName,
     dtype: space.OperandDtypes,
-    values: Arguments,
+    values: gradients.Arguments,
     with_phase: bool = False,
 ) -> Primal:
     """Of a result that may have any phase, only the magnitudes are taken, unless `with_phase`."""
@@ -93,7 +92,11 @@ def _primal(
 
 
 def _value(
-    run: Run, operands: space.SampleName, dtype: space.OperandDtypes, values: Arguments, mode: space.Way
+    run: Run,
+    operands: space.SampleName,
+    dtype: space.OperandDtypes,
+    values: gradients.Arguments,
+    mode: space.Way,
 ) -> Case:
     name, engine, kind = run.api.name, engine_named(run, mode[0]), KINDS[mode[1]]
     primal = _primal(run, operands, dtype, values)
@@ -128,7 +131,11 @@ def _fails(run: Run, case: Case) -> bool:
 
 
 def _adjoint(
-    run: Run, operands: space.SampleName, dtype: space.OperandDtypes, values: Arguments, mode: space.Way
+    run: Run,
+    operands: space.SampleName,
+    dtype: space.OperandDtypes,
+    values: gradients.Arguments,
+    mode: space.Way,
 ) -> Case:
     engine, primal = engine_named(run, mode[0]), _primal(run, operands, dtype, values, with_phase=True)
     call = seeded(engine, primal.call, primal.inputs, primal.cotangent, primal.tangents)

@@ -29,11 +29,13 @@ from ..api import (
 )
 from ..errors import Inapplicable
 from ..expectations.basic import Expectation
+from ..expectations.faults import Fault
 from ..inputs import capsules, producers
 from ..inputs.arrays import Data, Shape
 from ..inputs.capsules import read_capsule
 from ..programs.calls import Applied
 from ..spaces import memory
+from ..target.outcome import Outcome
 from . import exchange_inputs as exchange
 
 Protocol = dict[str, Any]
@@ -75,7 +77,7 @@ def _capsule_case(
     call = _import(data, options if layout is not None else {**options, "has_strides": False}, **copy)
     strides = exchange.row_major(shape) if layout is None else layout
     # A missing deleter only shows when a result is dropped.
-    dropped = "{call}\n" * ("has_deleter" in protocol)
+    dropped = "{call}\n" if "has_deleter" in protocol else ""
     call = call.written(f"x = laid_out(x, {strides}, {start[0]})\n{dropped}{{call}}", producers.laid_out)
     expect: dict[str, Expectation] = {"any-capsule": MayDecline(Exception, AllOf(*exactly(data).values()))}
     if copy.get("copy") is not False and not _served(protocol):
@@ -262,6 +264,16 @@ def is_read_only(capsule: Any) -> str | None:
     return "READ_ONLY is not set" if found.get("is_read_only") is False and not found["is_copied"] else None
 
 
+class _Flagged(Obeys):
+    """A rule about a capsule's flags."""
+
+    def fault(self, outcome: Outcome) -> Fault | None:
+        fault = super().fault(outcome)
+        if not fault and read_capsule(outcome.value()).get("is_read_only") is None:
+            raise Inapplicable("the capsule is of a version that has no flags, or that the suite cannot read")
+        return fault
+
+
 @check("__dlpack__", clauses=["read-only-marked"], implicit=False)
 @over(dtype=dtypes("float32"), imported=choice([True, False], role="values"))
 def test_export_of_a_read_only_array(run: Run, dtype: str, imported: bool) -> Case:
@@ -270,5 +282,5 @@ def test_export_of_a_read_only_array(run: Run, dtype: str, imported: bool) -> Ca
     made, written = (run.peek(Call("__dlpack__", x).written(form)) for form in ("{0}", "{0}[0, 0] = 1\nNone"))
     if not (run.has("max-version") and run.target.is_mutable and made.error is None and written.error):
         raise Inapplicable("the library has no read-only arrays beside others, or no flag for them")
-    marked = MayDecline(Exception, Obeys(is_read_only, raw=True))
+    marked = MayDecline(Exception, _Flagged(is_read_only, raw=True))
     return Case(Call("__dlpack__", x, max_version=(1, 0)), {"read-only-marked": marked})

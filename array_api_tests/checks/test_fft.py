@@ -140,9 +140,9 @@ def test_frequencies_on_a_device(run: Run, dtype: str, place: Device) -> Case | 
     # A missing dtype keyword is the fault of its own clause, and says nothing about devices.
     if dtype not in place.dtypes or (given and not _takes_dtype(run)):
         return None
-    arrives = [OnDevice(place), *[_frequencies(run, "float32", 11, 0.3)["values"]] * place.holds_data]
+    values = [_frequencies(run, "float32", 11, 0.3)["values"]] if place.holds_data else []
     call = Call(run.api.name, 11, d=0.3, **({"dtype": DType(dtype)} if given else {}), device=place.argument)
-    return Case(call, {"device": AllOf(*arrives), "device-dtype": HasDtype(dtype)})
+    return Case(call, {"device": AllOf(OnDevice(place), *values), "device-dtype": HasDtype(dtype)})
 
 
 def _takes_dtype(run: Run) -> bool:

@@ -141,7 +141,7 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
     clause, key = invalid
     if clause == "unbroadcastable" and run.has(clause):
         key = tuple(index_array(run, keys.scattered, shape, 1) for shape in key)
-    call = Call(run.api.name, x, key, *[1] * run.api.mutates)
+    call = Call(run.api.name, x, key, *([1] if run.api.mutates else []))
     return Case(call, {clause: Raises() if clause == "unbroadcastable" else Raises(IndexError)}, ())
 
 

@@ -91,7 +91,7 @@ def _result(name: str, dtype: str, target: Data, operand: Data) -> Expectation |
 
 
 def _dtypes(run: Run) -> Any:
-    return dtype_factor(*run.dtypes(*["floating"] * (run.api.name == "__itruediv__")))
+    return dtype_factor(*run.dtypes(*(["floating"] if run.api.name == "__itruediv__" else [])))
 
 
 @check(clauses=["overlap"], implicit=False)
@@ -103,7 +103,7 @@ def test_overlap(run: Run, dtype: str, shape: Shape, operands: tuple[str, str]) 
     if (values := _result(name, dtype, *old)) is None:
         return None
     right = AllOf(HasShape(old[0].shape), HasDtype(dtype), values)
-    statement = run.api.syntax.format("target", *["..."] * (name == "__setitem__"), "operand")
+    statement = run.api.syntax.format("target", *(["..."] if name == "__setitem__" else []), "operand")
     views = f"target, operand = {operands[0]}, {operands[1].replace('{0}', '{1}')}"
     x = Array(numbers.astype(dtype))
     # Other clauses answer for a view, or an operator, that does not work on separate arrays.
@@ -116,6 +116,6 @@ def test_overlap(run: Run, dtype: str, shape: Shape, operands: tuple[str, str]) 
     # Be the target a view or a copy, the rest of the array keeps its values.
     outside = np.ones(shape, bool)
     _viewed(operands[0], outside)[...] = False
-    right = AllOf(right, *[Equals(x.data, "x", where=outside)] * bool(outside.any()))
+    right = AllOf(right, *([Equals(x.data, "x", where=outside)] if outside.any() else []))
     call = Call(name, x, x).written(f"{views}\n{statement}\ntarget")
     return Case(call, {"overlap": right if operands == ("{0}", "{0}") else MayDecline(Exception, right)})

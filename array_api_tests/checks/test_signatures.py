@@ -21,7 +21,7 @@ def _parameters(run: Run) -> list[inspect.Parameter]:
 def _named(run: Run) -> Call:
     """The API itself, not called."""
     x = Array(_MATRIX.astype((run.dtypes("float32") or run.dtypes("all"))[-1]))
-    return Call(run.api.name, *[x] * run.api.on_array).written("{api}")
+    return Call(run.api.name, *([x] if run.api.on_array else [])).written("{api}")
 
 
 @check(clauses=["present"], implicit=False)
@@ -129,4 +129,5 @@ def plainest_calls(run: Run, dtypes: Sequence[str]) -> Iterator[Call]:
                 **dict.fromkeys(["axis", "source", "destination", "start"], 0),
                 **dict.fromkeys(["k", "n", "n_rows", "num", "stop", "fill_value", "repeats", "shift"], 2),
             }
-            yield Call(run.api.name, *[x] * run.api.on_array, *(samples.get(name, x) for name in required))
+            own = [x] if run.api.on_array else []
+            yield Call(run.api.name, *own, *(samples.get(name, x) for name in required))

@@ -29,7 +29,7 @@ from ..api import (
     over,
 )
 from ..errors import LIBRARY_ERRORS, Inapplicable
-from ..expectations.basic import Expectation, HasType
+from ..expectations.basic import Expectation, HasType, on_device
 from ..inputs.capsules import is_host_memory
 from ..spaces import memory
 from ..spec import Api
@@ -80,14 +80,15 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
         return None  # None is not defined for it, and False has a clause of its own
     if name == "from_dlpack" and run.peek(Call(name, x, **copy)).error is not None:
         raise Inapplicable("the library declines the exchange on one device too")
-    arrives: Expectation = AllOf(*[OnDevice(route.end)] * bool(route.end.reported), *exactly(x.data).values())
+    arrives: Expectation = on_device(route.end, *exactly(x.data).values())
     if route.start.reported:  # the input is not taken along
         arrives = AllOf(arrives, Holds(f"x.device == {route.start.reported}", "x.device"))
     if given is False or name == "from_dlpack":
         # The first device need not be the CPU, and the text names an error for no other.
         is_named = given is not False and not _is_off_the_host(run, route.end)
         arrives = IfAccepted(arrives, BufferError if is_named else Exception)
-    call = Call(name, x, *[DType(x.dtype)] * (name == "astype"), device=route.end.argument, **copy)
+    args = (x, DType(x.dtype)) if name == "astype" else (x,)
+    call = Call(name, *args, device=route.end.argument, **copy)
     copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
     return Case(call, {"device": arrives, **copied})
 

@@ -82,7 +82,7 @@ def _diff(x: Array, values: Pattern, options: dict[str, Any]) -> Case | None:
     want, tolerance = (from_lanes(part, with_side(x.shape, axis, part.shape[1]), axis) for part in found)
     expect = {"values": Near(want, tolerance) if dt.is_floating(x.dtype) else Equals(want)}
     clause = "order-zero" if n == 0 else "empty" if 0 in (*x.shape, *want.shape) else None
-    # The dtype is only recommended, so it is never filed under another clause.
+    # The dtype is only recommended, so it is never recorded under another clause.
     required = file_under(clause, {**expect, "shape": HasShape(want.shape)})
     return Case(Call("diff", x, **options), required | {"dtype": HasDtype(x.dtype)})
 

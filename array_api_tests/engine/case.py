@@ -20,7 +20,7 @@ class Case:
 
     call: Call | Program  # a program is judged for its own clauses alone
     expect: Mapping[str, Expectation]
-    # What a failure is filed under. By default, the values of the space's dtype factors.
+    # What a failure is recorded under. By default, the values of the space's dtype factors.
     dtypes: Sequence[str] | None = None
     # Given a failed clause and the outcome: smaller cases to try for the reproducer, the best first.
     smaller: Callable[[str, Outcome], Iterable["Case"]] | None = None

@@ -147,7 +147,7 @@ class Job:
 
     @property
     def with_cases(self) -> list[Clause]:
-        """The clauses that cases are made for, and that a crash can therefore be filed under."""
+        """The clauses that cases are made for, and that a crash can therefore be recorded under."""
         return [each for each in self.clauses if each in self.declared or each.name in SEQUENCED]
 
 

@@ -1,4 +1,4 @@
-"""The pass over the extra dtypes: the same checks as jobs of their own, filed under conventions."""
+"""The pass over the extra dtypes: the same checks as jobs of their own, recorded under conventions."""
 
 import importlib
 import re

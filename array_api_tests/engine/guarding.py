@@ -133,7 +133,7 @@ class Guard:
 
     @cached_property
     def _guards(self) -> list[Cover]:
-        """A crash is filed under one clause, but its condition holds for the job's others too.
+        """A crash is recorded under one clause, but its condition holds for the job's others too.
 
         In an extra dtype, so does that of a crash in the standard's.
         """

@@ -84,15 +84,15 @@ class Judge:
         self, case: Case, dtypes: Dtypes, device: Device, point: Point | None = None
     ) -> Verdict | None:
         """Run and judge a case, and count the clauses that hold. None if it does not apply."""
-        expect, is_home = self._declared(case), device is self.context.device
+        expect, is_own_device = self._declared(case), device is self.context.device
         if not expect:
             return None
         classes, key = (point.classes, point.key) if point else (AS_SHOWN, ())
-        classes = classes if is_home else {**classes, **ANOTHER_DEVICE}
+        classes = classes if is_own_device else {**classes, **ANOTHER_DEVICE}
         dtypes = dtypes if case.dtypes is None else tuple(case.dtypes)
         try:
             program = self.program_of(case.call)
-            if not (is_home and self._has_plain_dtypes(program, expect)):
+            if not (is_own_device and self._has_plain_dtypes(program, expect)):
                 self.conditions.require_case(program, expect, device)
             prepared: Program | None = program
             if not self.executor.is_eager:
@@ -105,11 +105,11 @@ class Judge:
             for control in self.controls if faults else ():
                 faults = control.reviewed(trial, faults, point)
         except (Blocked, Inapplicable) as reason:
-            if is_home and expect:
+            if is_own_device and expect:
                 self.record.skip(reason, expect)
             return None
         traits = self._traits(case.call, outcome) if self.notes_traits else ()
-        if faults or not (is_home and self.executor.is_eager):
+        if faults or not (is_own_device and self.executor.is_eager):
             return self._counted(trial, outcome, faults)._replace(traits=traits)
         for name in expect:
             self._counts[name].held += 1
@@ -186,18 +186,18 @@ class Judge:
         return traits
 
     def _counted(self, trial: Trial, outcome: Outcome, faults: Faults) -> Verdict:
-        is_home, findings, undecided = trial.device is self.context.device, {}, set()
+        is_own_device, findings, undecided = trial.device is self.context.device, {}, set()
         # In compiled mode, an eager call only serves to explain.
         does_count = self.executor.is_eager or trial.program.compiled is not None
         for name, expectation in sorted(trial.expect.items(), key=_writes):
-            counts = self._counts[name] if is_home else self._counts_elsewhere(name)
+            counts = self._counts[name] if is_own_device else self._counts_elsewhere(name)
             if counts is None:
                 continue
             counts, fault = counts if does_count else Counts(counts.clause), faults.get(name)
             if fault is None:
                 counts.held += 1
             elif isinstance(fault, Fault):
-                counts.has_faults |= is_home
+                counts.has_faults |= is_own_device
                 about = counts.clause.name, tuple(trial.purpose.dtypes)
                 findings[name] = Finding(trial.case, outcome, *about, expectation, fault, name)
             else:

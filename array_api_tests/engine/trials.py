@@ -132,7 +132,7 @@ class Trials:
         return self.judge.verdict(case, self.dtypes(point), device, point) if case else None
 
     def dtypes(self, point: Point) -> Dtypes:
-        """What a failure here is filed under. A factor of dtypes may hold several, or a keyword's `DType`."""
+        """Those of a failure here. A factor of dtypes may hold several, or a keyword's `DType`."""
         found: list[str] = []
         for name in self._dtypes:
             value = point.values[name]

@@ -225,7 +225,7 @@ def _operations(api: Api, spec: Spec) -> Iterator[CatalogueRow]:
     ]
     for form in [api, *forms]:
         yield CatalogueRow(
-            OPERATIONS, test, (form.name + "(x1, x2)" * is_binary) if forms else "", form, _ARRAYS
+            OPERATIONS, test, (form.name + ("(x1, x2)" if is_binary else "")) if forms else "", form, _ARRAYS
         )
         if is_binary and form is not api:
             yield CatalogueRow(OPERATIONS, test, f"{form.name}(x, s)", form, _SCALARS)

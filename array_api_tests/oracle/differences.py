@@ -15,9 +15,9 @@ from ..programs.calls import Call, DType
 from ..programs.differentiable import SampleCall
 from ..spec import Api
 from . import functions, limits, movement, precise_arrays
+from .functions import Function
 from .jacobians import Jacobian
 
-Function = Callable[..., Any]
 _STEP = 2.0**-64  # relative to the argument; a difference is then right to about as many bits
 _BITS = 192
 # MPC takes very long over these when a part is large, and the result is out of range or constant by then.

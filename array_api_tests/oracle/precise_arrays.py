@@ -6,7 +6,6 @@ sample calls use them.
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,9 +14,9 @@ import numpy as np
 from ..inputs.arrays import Data
 from ..inputs.lanes import Axis, from_lanes, reduced_shape, to_lanes, with_side
 from . import fourier, indexing, movement, norms, precise_linalg, products, reductions
+from .functions import Function
 from .products import adjoint, product
 
-Function = Callable[..., Any]
 HERMITIAN = ("linalg.cholesky", "linalg.eigh", "linalg.eigvalsh")
 # The results whose columns or rows may each have any sign or phase, and those that come in any order.
 ANY_PHASE = {"linalg.eig": [1], "linalg.eigh": [1], "linalg.qr": [0, 1], "linalg.svd": [0, 2]}

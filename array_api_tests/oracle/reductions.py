@@ -62,7 +62,7 @@ def results(name: str, lanes: Data, include_initial: bool = False) -> Data:
         step, initial = STEPS[name]
         wide = dtype_name(_widened(lanes[:0]))
         found = for_each_lane(
-            lambda lane: [*[initial] * include_initial, *accumulate(lane, step)], lanes, wide
+            lambda lane: [*([initial] if include_initial else []), *accumulate(lane, step)], lanes, wide
         )
         return found.reshape(len(lanes), lanes.shape[1] + include_initial)
     if name != "mean":
@@ -184,7 +184,7 @@ def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data
 def accumulator(dtype: str, default: Callable[[str], str], widens_floats: bool) -> str:
     """The dtype of a sum or a product when none is asked for. `default` gives the default of a kind."""
     if dt.is_integer(dtype):
-        wider = "u" * dtype.startswith("u") + default("integral")
+        wider = ("u" if dtype.startswith("u") else "") + default("integral")
     elif widens_floats:
         wider = default("complex floating" if dt.is_complex(dtype) else "real floating")
     else:

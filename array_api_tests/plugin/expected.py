@@ -48,7 +48,7 @@ class Expected:
         for cover in self.own:
             if (dtypes := evidence.fixed(cover)) is not None:
                 which = f" for {', '.join(dtypes)}" if dtypes else ""
-                kind = f" ({cover.kind})" * bool(cover.kind)
+                kind = f" ({cover.kind})" if cover.kind else ""
                 lines.append(f"Fixed: {cover.origin}: {plain(cover.text + kind + which)}")
         return lines + self.stale
 

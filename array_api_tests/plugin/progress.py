@@ -42,7 +42,7 @@ class Progress:
             return
         left = elapsed * (total - self._done) / self._done
         text = f"{self._done} of {total} checks in {_duration(elapsed)}, {self._session.testsfailed} failed"
-        text += f"; about {_duration(left)} left" * (self._done < total)
+        text += f"; about {_duration(left)} left" if self._done < total else ""
         if reporter.isatty and not self._is_verbose:
             if elapsed > self._shown + 0.5 or self._done == total:
                 self._shown = elapsed
@@ -50,7 +50,7 @@ class Progress:
         elif elapsed >= (self._shown + max(_EVERY, elapsed / 20) if self._shown else _FIRST):
             # A CI log shows only whole lines.
             self._shown = elapsed
-            reporter.write("\n" * self._is_verbose + f"{text}\n", flush=True)
+            reporter.write(("\n" if self._is_verbose else "") + f"{text}\n", flush=True)
 
 
 def _duration(seconds: float) -> str:

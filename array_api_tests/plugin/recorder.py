@@ -35,7 +35,7 @@ class Recorder:
     def pytest_report_header(self) -> list[str]:
         report, options = self.report, self.report.options
         parts = [f"{key} {options[key]}" for key in ("device", "profile")] + [f"seed {report.seed}"]
-        parts += [report.mode] * (report.mode == COMPILED)
+        parts += [report.mode] if report.mode == COMPILED else []
         parts += ["on a mock CUDA"] if report.is_mocked else []
         if shard := options["shard"]:
             parts.append(f"shard {shard['index']}/{shard['count']}")
@@ -138,7 +138,7 @@ class Recorder:
         else:
             look = f"{settings.command} --array-api-function={api} -v"
             record = f"run with --array-api-report={saved}, then {record}"
-        lines = [f"Next: {look}"] * bool(api)
+        lines = [f"Next: {look}"] if api else []
         if api and self._named and settings.terms.seed:
             lines.append(f"repeat with: {settings.command} --array-api-function={api}")
-        return lines + [f"To accept all this as known: {record}"] * bool(api or self.report.has_losses)
+        return lines + ([f"To accept all this as known: {record}"] if api or self.report.has_losses else [])

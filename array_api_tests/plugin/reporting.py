@@ -75,7 +75,8 @@ def blank_report(
         for flag, text in (("-k", config.option.keyword), ("-m", config.option.markexpr))
         if text
     ]
-    filters += ["--deselect"] * bool(config.option.deselect) + ["--lf"] * bool(config.getoption("lf", False))
+    filters += ["--deselect"] if config.option.deselect else []
+    filters += ["--lf"] if config.getoption("lf", False) else []
     return Report(
         spec_version=selection.spec.version,
         seed=terms.seed,

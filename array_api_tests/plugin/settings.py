@@ -123,7 +123,7 @@ def _chosen_paths(config: pytest.Config) -> list[str]:
     paths: list[str] = config.option.file_or_dir
     if not config.option.pyargs:
         return paths
-    return [dotted.sub(lambda m: m[0].replace(".", "/") + ".py" * bool(m[2]), path) for path in paths]
+    return [dotted.sub(lambda m: m[0].replace(".", "/") + (".py" if m[2] else ""), path) for path in paths]
 
 
 def _variable(name: str) -> str | None:

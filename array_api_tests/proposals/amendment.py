@@ -9,7 +9,7 @@ from ..errors import UsageError, describe
 from ..inputs.dtypes import HALF_PRECISION
 from ..spec import IMPLICIT, Api, Clause, Spec
 from ..spec.extra import with_dtypes
-from ..spec.loader import Table
+from ..spec.model import Table
 from .agreement import agreeing
 from .drafting import WITHOUT_PYTHON, drafted
 from .folder import CHECKS, Proposal
@@ -179,7 +179,7 @@ def _drafted(
     whole, overridden = agreeing(drafted(name, table, clauses, today), table, clauses, spec)
     notes = [Remark(name, f"Its formula overrides {', '.join(overridden)}.")] if overridden else []
     if whole.like and "formula" not in whole.facts:
-        remedy = " If it computes something else, write a formula." * ("operands" in whole.facts)
+        remedy = " If it computes something else, write a formula." if "operands" in whole.facts else ""
         notes.append(Remark(name, f"It is judged as another name for {whole.like}.{remedy}"))
     narrow = whole
     if "accepts" in table and (model or "formula" in whole.facts):

@@ -6,8 +6,8 @@ from dataclasses import replace
 from ..errors import UsageError
 from ..oracle import formulas
 from ..spec import Api, Clause, Spec
-from ..spec.loader import Table, build_spec, merge, read_version
-from ..spec.model import BARE
+from ..spec.loader import build_spec, merge, read_version
+from ..spec.model import BARE, Table
 from ..spec.special import case_clause, parse_rule
 from .validation import with_defaults
 

@@ -12,7 +12,8 @@ from typing import Any
 from ..engine.check import Check, checks_in
 from ..errors import LIBRARY_ERRORS, UsageError, describe, plain, unknown
 from ..files import read_text, read_toml
-from ..spec.loader import DATA, Table
+from ..spec.loader import DATA
+from ..spec.model import Table
 from ..spec.special import case_name
 
 FORMAT = 1

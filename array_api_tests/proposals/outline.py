@@ -163,7 +163,7 @@ def _lines(api: str, section: _Section) -> Iterator[str]:
     if section.keys:
         yield from (f"[api.{key}]", *section.keys)
     if section.clauses:
-        yield "\n" * bool(section.keys) + f"[clauses.{key}]"
+        yield ("\n" if section.keys else "") + f"[clauses.{key}]"
     for name, (topic, what) in section.clauses.items():
         says = _quoted(f"TODO: describe {what}.")
         yield f'{name} = {{ topic = "{topic}", says = {says} }}'

@@ -110,7 +110,9 @@ def _rows(proposed: Proposed, shown: list[Clause], trials: Sequence[LibraryResul
 def _cell(group: Sequence[Clause], results: Mapping[str, Result]) -> str:
     count = Counter(results[clause.id].outcome for clause in group if clause.id in results)
     words = {outcome: word for outcome, word in (_CELLS | {"skipped": "skipped"}).items() if count[outcome]}
-    return ", ".join(word + f" {count[o]}" * (len(group) > 1) for o, word in words.items()) or "not run"
+    return (
+        ", ".join(word + (f" {count[o]}" if len(group) > 1 else "") for o, word in words.items()) or "not run"
+    )
 
 
 def _lines(proposed: Proposed) -> Iterator[str]:

@@ -10,8 +10,7 @@ from typing import Any
 from ..errors import UsageError, unknown
 from ..inputs.dtypes import HALF_PRECISION
 from ..spec import TOPICS, Api, Spec, load_spec, versions
-from ..spec.loader import Table
-from ..spec.model import KINDS, parse_signature
+from ..spec.model import KINDS, Table, parse_signature
 from .folder import CHECKS, NAME, OVERLAY, Proposal, require_keys
 
 Types = dict[str, set[type[Any]]]

@@ -99,7 +99,7 @@ def is_on_gpu(report: Report) -> bool:
 
 def run_name(report: Report) -> str:
     """It is in links, so it does not depend on what the run is compared with."""
-    manner = "-gpu" * is_on_gpu(report) + f"-{COMPILED}" * (report.mode == COMPILED)
+    manner = ("-gpu" if is_on_gpu(report) else "") + (f"-{COMPILED}" if report.mode == COMPILED else "")
     return one_line(report.library["module"]) + ("-mock" if report.is_mocked else "") + manner
 
 

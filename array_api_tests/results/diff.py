@@ -40,7 +40,7 @@ def _broken_by_compiling(eager: Report, compiled: Report) -> Iterator[str]:
                 alike.setdefault(f"{failure.kind}; {condition_text(when)}", []).append(failure)
         for how, failures in alike.items():
             dtypes = dtype_list(failures)
-            yield one_line(f"{result.id} ({result.level}): {how}" + f" ({dtypes})" * bool(dtypes))
+            yield one_line(f"{result.id} ({result.level}): {how}" + (f" ({dtypes})" if dtypes else ""))
 
 
 def _comparable(report: Report, other: Report) -> dict[str, Result]:

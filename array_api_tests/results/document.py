@@ -25,7 +25,7 @@ class Section:
 
     @classmethod
     def new(cls, name: str, values: Mapping[str, Any], comment: str = "") -> "Section":
-        section = cls(name, tomlkit.table(), f"# {comment}\n" * bool(comment))
+        section = cls(name, tomlkit.table(), f"# {comment}\n" if comment else "")
         section.change({}, values)
         return section
 
@@ -101,7 +101,7 @@ class Document:
         self._head["format"], kept = format_number, list(sections)
         orphans, staying = "", {id(section) for section in kept}
         for section in self.sections:
-            orphans += f"\n{section.apart.strip()}\n" * bool(section.apart.strip())
+            orphans += f"\n{section.apart.strip()}\n" if section.apart.strip() else ""
             if id(section) in staying:
                 section.apart, orphans = orphans, ""
         parts = [self._head.as_string(), *(part for each in kept for part in (each.apart, each.text))]

@@ -141,7 +141,7 @@ def _blocks(report: Report, other: Report | None, most: int) -> Iterator[str]:
 
 
 def _library(report: Report) -> str:
-    manner = ", compiled" * (report.mode == COMPILED) + ", on a GPU" * is_on_gpu(report)
+    manner = (", compiled" if report.mode == COMPILED else "") + (", on a GPU" if is_on_gpu(report) else "")
     manner += ", on a mock CUDA" if report.is_mocked else ""
     return f"{code(report.library['module'])} {text(report.library['version'])}{manner}"
 
@@ -181,6 +181,6 @@ def _title(gap: Gap, apis: Sequence[str]) -> str:
         is_few = 0 < len(dtypes) <= 3 and dtypes[0] not in WHOLE_KINDS
         words = f"{gap.symptom} in {', '.join(dtypes)}" if is_few else gap.symptom
     is_plain = name in ("values", "present", "dtype", "shape", "inputs-unaltered") or bool(gap.refused)
-    notes = [name.replace("-", " ")] * (not is_plain)
-    notes += [f"also {len(apis) - 1} more API{'s' * (len(apis) > 2)}"] * (len(apis) > 1)
-    return f"{code(gap.result.function)} {text(words)}" + f" ({text('; '.join(notes))})" * bool(notes)
+    notes = [name.replace("-", " ")] if not is_plain else []
+    notes += [f"also {len(apis) - 1} more API{'s' * (len(apis) > 2)}"] if len(apis) > 1 else []
+    return f"{code(gap.result.function)} {text(words)}" + (f" ({text('; '.join(notes))})" if notes else "")

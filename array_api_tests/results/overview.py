@@ -41,7 +41,7 @@ class Overview:
             if (room := room - text.count("\n") - 2) < 0:
                 rest = list(enumerate(self.causes, 1))[number - 1 :]
                 lines = [_in_brief(*each) for each in rest[:_MOST_LISTED]]
-                lines += [f"and {len(rest) - _MOST_LISTED} more"] * (len(rest) > _MOST_LISTED)
+                lines += [f"and {len(rest) - _MOST_LISTED} more"] if len(rest) > _MOST_LISTED else []
                 return [*blocks, "\n".join(["Smaller causes; -v and `show` have their reproducers:", *lines])]
             blocks.append(text)
         return blocks

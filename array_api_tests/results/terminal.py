@@ -11,7 +11,7 @@ _LISTED = 6
 
 
 def few(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def dtype_list(failures: Sequence[Failure], limit: int = _LISTED) -> str:

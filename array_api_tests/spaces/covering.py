@@ -91,8 +91,8 @@ def _gaining_most(options: int, row: Partial, tables: Tables) -> int:
 class Search:
     """Finds rows until each group of factors has met every combination of its classes that can occur.
 
-    Where classes do equally well it takes those that do most for the `wishes`, which are groups that get no
-    rows of their own. Then it takes them in turn or, without `rotate`, takes the first.
+    Where classes do equally well it takes those that do most for the `secondary` groups, which get no rows
+    of their own. Then it takes them in turn or, without `rotate`, takes the first.
     """
 
     def __init__(
@@ -112,7 +112,7 @@ class Search:
         self._met, self._secondary = _tables(self._groups, len(domains)), _tables(secondary, len(domains))
 
     def take_over(self, other: "Search") -> None:
-        """Count as met what another search of the same groups and wishes has, and will."""
+        """Count as met what another search of the same groups has, and will."""
         self._met, self._secondary = other._met, other._secondary
 
     def mark(self, row: Sequence[Any]) -> None:

@@ -200,7 +200,7 @@ class Declaration:
     def __init__(self, *rules: Rule, **parts: Declared | arrays) -> None:
         self._rules, self._parts = rules, parts
         inputs = [(name, part) for name, part in parts.items() if isinstance(part, arrays)]
-        self._arrays = {name: (part, f"{name}_" * bool(i)) for i, (name, part) in enumerate(inputs)}
+        self._arrays = {name: (part, f"{name}_" if i else "") for i, (name, part) in enumerate(inputs)}
         self._sources = {name: part.names(prefix) for name, (part, prefix) in self._arrays.items()}
         self._spaces: dict[Any, Space] = {}
         self._required: tuple[str, ...] = ()

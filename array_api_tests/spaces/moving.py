@@ -48,7 +48,7 @@ def few_dtypes(run: Offered) -> Factor:
 
 def few_arrays(*shapes: str, dtype: Declared = few_dtypes, views: bool = False) -> arrays:
     """Distinct values in only these shapes, for a secondary clause."""
-    layouts = ["plain", *["strided", "transposed"] * views]
+    layouts = ["plain", *(["strided", "transposed"] if views else [])]
     return replace(one_array(dtype), shape=replace(SHAPES.only(*shapes), draw=None), layouts=layouts)
 
 

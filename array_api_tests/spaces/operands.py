@@ -80,7 +80,7 @@ def layouts(operand: int = 0, *, few: bool = False) -> Declared:
         if operand >= run.api.facts["operands"]:
             return _layout_factor("plain")
         if run.api.facts.get("form") == "reflected":  # its own array is the second operand
-            return _layout_factor("plain", *["strided"] * (operand and "strided" in run.layouts))
+            return _layout_factor("plain", *(["strided"] if operand and "strided" in run.layouts else []))
         rare = (
             set(LAYOUTS) - {"plain", "strided", "transposed", "conjugated"} if few or run.api.on_array else ()
         )
@@ -232,7 +232,7 @@ SPECIAL_OPERANDS = choice(
     lambda form: (
         {"every": ""}
         if form.single is None
-        else {text: text for text in (*_SPECIAL, *("0", "1", "2") * form.has_scalar)}
+        else {text: text for text in (*_SPECIAL, *(("0", "1", "2") if form.has_scalar else ()))}
     ),
     role="values",
 )

@@ -236,7 +236,7 @@ TABLE_SHAPES = replace(
     _TABLES,
     classes=lambda shape: {**_TABLES.fitting({}), **({"same": shape} if math.prod(shape) <= 2**13 else {})},
 )
-# For `arrays`: an operand that is always boolean has no place among the dtypes that a failure is filed under.
+# For `arrays`: an operand that is always boolean has no place among the dtypes of a failure.
 BOOLEAN = choice(["bool"])
 
 

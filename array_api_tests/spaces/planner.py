@@ -1,4 +1,4 @@
-"""Picks the points of a space to try. Only this module knows the profile and what a call costs."""
+"""Turns a profile and what a call costs into a budget, and picks the points of a space that it affords."""
 
 import math
 import zlib
@@ -83,7 +83,7 @@ class Profile:
             budget = replace(budget, crosses_values=True)  # `copy` counts among the values
         budget = replace(budget, crosses_devices=subject == "copies" and cost not in ("cheap", "kernels"))
         budget = replace(budget, single_dtypes=budget.single_dtypes and subject not in ("copies", "dtypes"))
-        budget = replace(budget, small=100 * (subject == "copies"))
+        budget = replace(budget, small=100 if subject == "copies" else 0)
         central = subject in ("copies", "derivatives")
         return replace(budget, examples=self.central_examples if central else self.examples)
 
@@ -154,9 +154,8 @@ def _numbers(space: Space, names: Iterable[str]) -> Group:
 
 
 def _groups(space: Space, budget: Budget) -> list[Group]:
-    apart = space.having("values") * budget.crosses_values + space.having("dtype") * (
-        not budget.crosses_dtypes
-    )
+    apart = space.having("values") if budget.crosses_values else []
+    apart += [] if budget.crosses_dtypes else space.having("dtype")
     crossed = _numbers(space, (name for name in space.names if name not in apart))
     singles = [(number,) for number in _numbers(space, space.having("dtype")) if number not in crossed]
     return [*combinations(crossed, max(min(budget.strength, len(crossed)), 1)), *singles]
@@ -169,13 +168,13 @@ def _base_rows(space: Space, names: Sequence[str], *left_out: str) -> list[Row]:
 
 
 def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], done: list[Row]) -> list[Row]:
-    left_out = ["costly", *["minor"] * (not budget.minor)]
+    left_out = ["costly"] if budget.minor else ["costly", "minor"]
     rows: list[Row] = []
     # Pairs leave much of a row free. Kernels are chosen by all but the values, so their triples take it up.
     choosing = [name for name in space.names if space.factors[name].role != "values"]
     varying = _numbers(space, (name for name in choosing if len(space.classes[name]) > 1))
     secondary = list(combinations(varying, 3)) if budget.strength == 2 else []
-    # Classes that met only beside an empty shape, say, have not really met. Nor have two masking classes.
+    # Classes that met only beside an empty shape, say, have not really met. Nor have two degenerate classes.
     clear, every = _domains(space, *left_out, "degenerate"), _domains(space, *left_out)
     masked = [n for n, each in enumerate(every) if each != clear[n] and budget.strength == 1]
     earlier: Search | None = None
@@ -192,7 +191,7 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
 
 
 def _at_vectorised_size(space: Space, budget: Budget) -> Iterator[Row]:
-    """Beside each revealing class: every class on its own, and the values with every dtype and argument."""
+    """Beside each vectorised size: every class on its own, and the values with every dtype and argument."""
     partners = _numbers(space, space.having("dtype", "argument"))
     pairs = [(values, other) for values in _numbers(space, space.having("values")) for other in partners]
     singles = [(number,) for number in range(len(space.names)) if number not in partners]
@@ -292,7 +291,7 @@ def plan(space: Space, budget: Budget) -> list[Point]:
 def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     of_arrays = of_arrays[: 1 if budget.single_dtypes else None]
-    rows = _base_rows(space, of_arrays, *["minor"] * (budget.strength == 1 and not budget.minor))
+    rows = _base_rows(space, of_arrays, *(["minor"] if budget.strength == 1 and not budget.minor else []))
     rows += [*_at_vectorised_size(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
     rows += _routed(space, budget, rows)
@@ -348,7 +347,7 @@ def is_worth_drawing(space: Space, budget: Budget) -> bool:
 
 
 def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
-    """Any point of the space. On a frugal budget, a planned call with other values."""
+    """Any point of the space. If the budget avoids new calls, a planned call with other values."""
     planned = (
         [point for point in plan(space, budget) if not is_costly(space, point)]
         if budget.avoids_new_calls

@@ -114,8 +114,8 @@ def small(dtype: str, size: Size, seed: int) -> Data:
         4,
         8,
         1,
-        *[-1, -2, -4] * (dt.kind(dtype) in "ifc"),
-        *[0.5, -0.5, 2.5] * (dt.kind(dtype) in "fc"),
+        *([-1, -2, -4] if dt.kind(dtype) in "ifc" else []),
+        *([0.5, -0.5, 2.5] if dt.kind(dtype) in "fc" else []),
     ]
     return spread(np.array(pool).astype(dtype), size, seed)
 

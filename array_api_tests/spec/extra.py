@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from .loader import Table, read_version, releases
-from .model import Api, Clause, Spec
+from .loader import read_version, releases
+from .model import Api, Clause, Spec, Table
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,9 @@ from typing import Any
 
 from ..errors import unknown
 from ..files import read_toml
-from .model import Api, Clause, Spec
+from .model import Api, Clause, Spec, Table
 from .special import case_clauses
 from .validation import require_api, require_clause, require_known_apis
-
-Table = dict[str, Any]
 
 SITE = "https://data-apis.org/array-api"
 _PACKAGE = Path(__file__).parent.parent

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+Table = dict[str, Any]  # of TOML
+
 KINDS = ("function", "method", "attribute", "constant", "dtype")
 LEVELS = ("must", "should", "convention", "proposal")
 TOPICS = (

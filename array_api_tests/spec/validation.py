@@ -1,12 +1,9 @@
 """Refuses data of the standard that cannot be loaded, or that would be passed over in silence."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from ..errors import UsageError, unknown
-from .model import KINDS, LEVELS, TOPICS, parse_signature
-
-Table = Mapping[str, Any]
+from .model import KINDS, LEVELS, TOPICS, Table, parse_signature
 
 
 def _error(table: str, problem: object) -> UsageError:

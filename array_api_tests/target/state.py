@@ -58,7 +58,7 @@ class _Library:
 LIBRARY = _Library()
 
 
-class _Visit:
+class _InLibrary:
     """A context in which the library's code runs. With `lasting`, what it sets is there the next time."""
 
     def __init__(self, lasting: bool) -> None:
@@ -84,7 +84,7 @@ class _Visit:
             LIBRARY.now = left
 
 
-IN_LIBRARY, IN_CALL = _Visit(lasting=False), _Visit(lasting=True)
+IN_LIBRARY, IN_CALL = _InLibrary(lasting=False), _InLibrary(lasting=True)
 
 
 @contextmanager

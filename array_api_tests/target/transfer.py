@@ -162,7 +162,11 @@ class Transfer:
 
     def _routes(self, device: str | None, widened: bool = False) -> list[str]:
         native = ("put({data}, {place})",) if self.adapter.put else ()
-        standard = (*[routes.PUT_WIDENED] * widened, *routes.PUTS, *(routes.PUTS_BY_MOVING if device else ()))
+        standard = (
+            *([routes.PUT_WIDENED] if widened else []),
+            *routes.PUTS,
+            *(routes.PUTS_BY_MOVING if device else ()),
+        )
         # A library with a current device may lack `device=`.
         ordered = (*native, *standard) if device and self.adapter.use_device else (*standard, *native)
         return [route for route in ordered if route not in self._deadly_routes]
