@@ -18,6 +18,7 @@ from .expectations.basic import (
 from .expectations.comparisons import Equals, Near
 from .inputs import dtypes as dt
 from .inputs.arrays import Array, HostArray, kind_of
+from .inputs.lanes import to_lanes
 from .programs.calls import Call, Code, DType
 from .spaces.declaring import (
     PROMOTING,

@@ -17,6 +17,7 @@ MOCK_CUDA = "--array-api-mock-cuda"
 @dataclass
 class Measured:
     seconds: float
+    cpu_seconds: float  # of the process and all that it started
     megabytes: float
     code: int
     last_line: str
@@ -34,7 +35,8 @@ def measure(command: list[str], folder: Path = ROOT, **variables: str) -> Measur
         seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         output.seek(0)
         lines = output.read().strip().splitlines() or [""]
-    return Measured(seconds, usage.ru_maxrss / 1024, process.returncode, lines[-1])
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Measured(seconds, cpu_seconds, usage.ru_maxrss / 1024, process.returncode, lines[-1])
 
 
 def suite_command(module: str, *options: str, report: Path | None = None) -> list[str]:

@@ -1,7 +1,8 @@
-"""Whole-process times of this suite, beside those of the official one."""
+"""CPU times of all the processes of this suite, beside those of the official one."""
 
 import argparse
 import os
+import shutil
 import statistics
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ MODULES = "array_api_strict,numpy,array_api_compat.torch,jax.numpy"
 
 def run_official(checkout: Path, module: str) -> Measured:
     """At its defaults, with shrinking off and, on torch, without the dtypes that torch hardly supports."""
+    shutil.rmtree(checkout / ".hypothesis", ignore_errors=True)  # its saved examples, so that it starts cold
     options = ["-q", "--tb=no", "--disable-deadline", "-p", "no_shrinking", "-p", "no:cacheprovider"]
     skipped = {"ARRAY_API_TESTS_SKIP_DTYPES": "uint16,uint32,uint64"} if "torch" in module else {}
     command = [sys.executable, "-m", "pytest", "array_api_tests", *options]
@@ -24,7 +26,7 @@ def run_official(checkout: Path, module: str) -> Measured:
 
 
 def row(label: str, runs: list[Measured]) -> float:
-    seconds = statistics.median(run.seconds for run in runs)
+    seconds = statistics.median(run.cpu_seconds for run in runs)
     print(f"{label:<52} {seconds:7.1f} s {runs[0].megabytes:6.0f} MB   {runs[0].last_line}", flush=True)
     return seconds
 

@@ -39,9 +39,8 @@ class Failure:
 
     @property
     def raises(self) -> bool:
-        return (
-            self.kind.startswith("raises ") if self.kind else bool(self.error)
-        )  # the first release had no kinds
+        # The first release had no kinds.
+        return self.kind.startswith("raises ") if self.kind else bool(self.error)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Failure":

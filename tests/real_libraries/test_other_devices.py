@@ -30,7 +30,6 @@ def test_a_handle_is_not_compared_with_an_address(tmp_path):
 def test_a_later_major_version_is_allowed_and_not_read(tmp_path):
     assert read_capsule(make_capsule(matrix().data, (2, 0), 0, 0, True, True)) == {"version": (2, 0)}
     done = exports(tmp_path, "later")
-    assert "cannot read" in done.results["__dlpack__/read-only-marked"]["reason"]
     assert not done.failed, done.output
     assert done.results["__dlpack__/max-version"]["outcome"] == "passed"
     assert "DLPack (2, 0)" in done.results["__dlpack__/no-copy"]["reason"]

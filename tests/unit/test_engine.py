@@ -27,6 +27,7 @@ from array_api_tests.engine.running import run_job
 from array_api_tests.errors import plain
 from array_api_tests.inputs.layouts import LAYOUTS
 from array_api_tests.inputs.literals import array_literal, with_marks
+from array_api_tests.inputs.producers import make_capsule
 from array_api_tests.oracle.casts import cast_bounds
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spaces.values import SUMMAND_VALUES, THRESHOLDS
@@ -36,7 +37,7 @@ from array_api_tests.target.library import DTYPES, Target
 from array_api_tests.target.loading import load_namespace
 from faults.catalogue import Plant
 from faults.reference import planted
-from faults.scoring import REFERENCE
+from faults.scoring import REFERENCE, results_of
 
 from ..harness import run_one
 
@@ -142,3 +143,15 @@ def test_thorough_runs_drop_compiled_code_after_each_function(profile, releases)
         for job in jobs(context.spec, built_in_checks(), [api]):
             run_job(job, context)
     assert len(released) == releases
+
+
+def test_a_flag_that_cannot_be_read_earns_no_pass():
+    def later_version(real, x, **options):
+        return make_capsule(np.array(x), (2, 0), 0, 0, True, True)
+
+    def outcome():
+        return results_of(["__dlpack__"], clause="read-only-marked")["__dlpack__/read-only-marked"].outcome
+
+    assert outcome() == "passed"
+    with planted(Plant("__dlpack__", later_version)):
+        assert outcome() == "skipped"
