@@ -50,6 +50,8 @@ class Check:
 
     def declared(self, api: Api) -> list[Clause]:
         """The clauses of this version that the check must judge, or explain why it could not."""
+        if not callable(self.clauses) and self.clauses.isdisjoint(api.clauses):
+            return []
         known = api.as_checked
         if not (self.apis(known) if callable(self.apis) else known.name in self.apis):
             return []

@@ -28,12 +28,13 @@ def read_capsule(capsule: Any) -> dict[str, Any]:
     import ctypes
     import struct
 
-    api = ctypes.pythonapi
-    name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", api))(capsule)
+    # Indexing gives functions of our own, to set types on. PYFUNCTYPE would make a class each time.
+    get_name, get = ctypes.pythonapi["PyCapsule_GetName"], ctypes.pythonapi["PyCapsule_GetPointer"]
+    get_name.restype, get.restype = ctypes.c_char_p, ctypes.c_void_p
+    name = get_name(ctypes.py_object(capsule))
     if name not in (b"dltensor", b"dltensor_versioned"):
         raise ValueError(f"a capsule named {name!r} is no unused DLPack capsule")
-    get = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", api))
-    versioned, pointer = name == b"dltensor_versioned", get(capsule, name)
+    versioned, pointer = name == b"dltensor_versioned", get(ctypes.py_object(capsule), name)
     if versioned and (version := struct.unpack("II", ctypes.string_at(pointer, 8)))[0] > 1:
         return {"version": version}
     layout = "IIPPQ" + "PiiiBBHPPQ" if versioned else "PiiiBBHPPQ" + "PP"
@@ -76,5 +77,6 @@ def consume(capsule: Any) -> Any:
     ctypes.pythonapi.PyCapsule_SetName(ctypes.py_object(capsule), name)
     deleter, pointer = found["deleter"]
     if deleter:
-        ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(deleter)(pointer)
+        holding_the_gil: Any = type(ctypes.pythonapi.Py_IncRef)
+        holding_the_gil(deleter)(ctypes.c_void_p(pointer))
     return values

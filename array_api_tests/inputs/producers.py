@@ -32,7 +32,7 @@ def make_capsule(
     deleter = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(idle if on_deletion is True else on_deletion or 0)
     data, byte_offset = (x.ctypes.data - byte_offset, byte_offset) if x.size else (0, 0)
     dtype = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}[x.dtype.kind], 8 * x.itemsize, 1
-    arrays = ctypes.addressof(shape), ctypes.addressof(strides) * has_strides
+    arrays = ctypes.addressof(shape), ctypes.addressof(strides) if has_strides else 0
     tensor = struct.pack("PiiiBBHPPQ", data, 1, 0, x.ndim, *dtype, *arrays, byte_offset)
     owner = struct.pack("PP", 1, ctypes.cast(deleter, ctypes.c_void_p).value or 0)
     fields = (
@@ -41,8 +41,9 @@ def make_capsule(
     managed, name = ctypes.create_string_buffer(fields), b"dltensor_versioned" if version else b"dltensor"
     # A consumer may hold on to these until the process ends.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object((x, shape, strides, deleter, managed, name)))
-    new = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
-    return new(("PyCapsule_New", ctypes.pythonapi))(ctypes.addressof(managed), name, idle)
+    new = ctypes.pythonapi["PyCapsule_New"]
+    new.restype = ctypes.py_object
+    return new(managed, name, ctypes.c_void_p(idle))
 
 
 def producer(
@@ -96,9 +97,8 @@ def deletions(exports: Any) -> list[int]:
     import ctypes
     import sys
 
-    destructor = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object)(
-        ("PyCapsule_GetDestructor", ctypes.pythonapi)
-    )
+    destructor = ctypes.pythonapi["PyCapsule_GetDestructor"]
+    destructor.restype, destructor.argtypes = ctypes.c_void_p, [ctypes.py_object]
     for export in exports:
         if "capsule" in export and sys.getrefcount(export["capsule"]) == sys.getrefcount(export["unheld"]):
             capsule = export.pop("capsule")

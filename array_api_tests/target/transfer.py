@@ -238,7 +238,7 @@ class Transfer:
                 with IN_LIBRARY:
                     data = reader(value)
             except LIBRARY_ERRORS as error:
-                errors.append(error)
+                errors.append(error.with_traceback(None))  # or it would keep the whole case alive
                 continue
             if data.dtype.kind != "O":
                 return data, reader
