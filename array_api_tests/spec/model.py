@@ -9,6 +9,11 @@ from typing import Any
 
 Table = dict[str, Any]  # of TOML
 
+CHAPTERS = (
+    "array-object", "constants", "creation", "data-types", "elementwise", "fft", "indexing", "inspection",
+    "linalg", "linear-algebra", "manipulation", "operators", "searching", "sets", "sorting", "statistics",
+    "utility",
+)  # fmt: skip
 KINDS = ("function", "method", "attribute", "constant", "dtype")
 LEVELS = ("must", "should", "convention", "proposal")
 TOPICS = (

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ..errors import UsageError, unknown
-from .model import KINDS, LEVELS, TOPICS, Table, parse_signature
+from .model import CHAPTERS, KINDS, LEVELS, TOPICS, Table, parse_signature
 
 
 def _error(table: str, problem: object) -> UsageError:
@@ -22,8 +22,8 @@ def _require(name: str, table: object, texts: list[str], choices: Mapping[str, C
 
 def require_api(name: str, table: Table, apis: Collection[str], categories: Table) -> None:
     is_called = isinstance(table, dict) and table.get("kind", "function") == "function"
-    _require(f"api.{name}", table, ["chapter", "signature"] if is_called else ["chapter"], {"kind": KINDS})
-    _require(f"api.{name}", table, [], {"function": apis})
+    choices = {"chapter": CHAPTERS, "kind": KINDS, "function": apis}
+    _require(f"api.{name}", table, ["chapter", "signature"] if is_called else ["chapter"], choices)
     for category in table.get("accepts", ()):
         if category not in categories and category not in categories["all"]:
             raise _error(f"api.{name}", unknown("dtype category", str(category), categories))

@@ -59,6 +59,7 @@ def test_the_example_works_step_by_step(project):
     ("old", "new", "words"),
     [
         ('chapter = "statistics"', "", "[api.ptp]: it needs chapter"),
+        ('"statistics"', '"Statistics"', "Did you mean statistics"),
         ("keepdims=False)", "keepdims=False", "[api.ptp]: the signature"),
         ("real floating", "real float", "Did you mean real floating"),
         ("[clauses.ptp]", "[clauses.ptpp]", "[clauses.ptpp]: unknown API 'ptpp'. Did you mean ptp"),
