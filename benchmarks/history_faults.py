@@ -52,13 +52,12 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="faults or subjects; by default all")
     parser.add_argument("--whole", action="store_true")
     options, levels = parser.parse_args(), Counter[str]()
-    names = [
-        n for n, f in collection("stateful").items() if not options.names or {n, f.subject} & {*options.names}
-    ]
+    faults = collection("stateful")
+    names = [n for n, f in faults.items() if not options.names or {n, f.subject} & {*options.names}]
     for name in names:
         level, result = _verdict(name, options.whole)
         levels[level] += 1
-        print(f"{level:11}{collection('stateful')[name].subject:21}{name}  {result}", flush=True)
+        print(f"{level:11}{faults[name].subject:21}{name}  {result}", flush=True)
     print(f"caught {len(names) - levels['missed']} of {len(names)}: {dict(levels)}")
 
 

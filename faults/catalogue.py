@@ -37,7 +37,6 @@ class Plant:
 
 @dataclass(frozen=True)
 class PlantedFault:
-    collection: str
     subject: str  # the module that it is written in
     api: str  # the one most to blame
     plants: Callable[[], list[Plant]]  # with fresh state each time
@@ -53,7 +52,7 @@ def _registering(
     def register(function: Function) -> Function:
         key, subject = (collection, f"{api}:{function.__name__}"), function.__module__.rpartition(".")[2]
         assert key not in _FAULTS, key
-        _FAULTS[key] = PlantedFault(collection, subject, api, lambda: plants_of(function), witness)
+        _FAULTS[key] = PlantedFault(subject, api, lambda: plants_of(function), witness)
         return function
 
     return register

@@ -23,7 +23,7 @@ from ..api import (
     one_array,
     over,
 )
-from ..expectations.basic import Expectation, on_device
+from ..expectations.basic import Expectation, arrives_on
 from ..inputs.arrays import Data, Shape
 from ..spaces import memory
 from ..target.library import Device
@@ -110,7 +110,7 @@ def test_conversion(run: Run, x: Array, target: str) -> Case:
 @check("asarray", clauses=["device"], implicit=False)
 @over(memory.is_open, x=one_array(), route=memory.routes, given=memory.SAME_DTYPE)
 def test_array_changes_device(run: Run, x: Array, route: memory.Route, **options: Any) -> Case:
-    arrives = AllOf(on_device(route.end), _same_as(x.data, route.end))
+    arrives = AllOf(arrives_on(route.end), _same_as(x.data, route.end))
     return Case(Call("asarray", x.on(route.start), **options, device=route.end.argument), {"device": arrives})
 
 

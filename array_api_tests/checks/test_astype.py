@@ -37,7 +37,7 @@ from ..api import (
     swept,
 )
 from ..expectations.aliasing import relation
-from ..expectations.basic import Expectation, on_device
+from ..expectations.basic import Expectation, arrives_on
 from ..oracle.casts import cast_bounds, castable, is_a_neighbour
 from ..spaces import magnitudes
 from ..spaces.values import THRESHOLDS
@@ -146,7 +146,7 @@ def test_device(run: Run, x: Array, target: str, start: Device, end: Device, **o
     if not {x.dtype, target} <= set(end.dtypes) or not (stays or _is_promised(run, options)):
         return None
     clause = "device" if options.get("copy", True) or x.dtype != target else "device-without-copy"
-    expect: dict[str, Expectation] = {clause: AllOf(HasDtype(target), on_device(end, _cast_of(x, target)))}
+    expect: dict[str, Expectation] = {clause: AllOf(HasDtype(target), arrives_on(end, _cast_of(x, target)))}
     if x.dtype == target and options and (stays or options["copy"]) and end.holds_data:
         expect |= _allocation(target, target, options)
     return Case(Call("astype", x.on(start), DType(target), device=end.argument, **options), expect)

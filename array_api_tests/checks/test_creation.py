@@ -39,7 +39,7 @@ from ..api import (
 )
 from ..errors import Blocked, Inapplicable
 from ..expectations.aliasing import write_shows
-from ..expectations.basic import Expectation, on_device
+from ..expectations.basic import Expectation, arrives_on
 from ..expectations.faults import Fault
 from ..expectations.script import Script
 from ..inputs.arrays import Data, Shape
@@ -290,7 +290,7 @@ def test_device_is_honoured(
         if run.api.name in ("arange", "linspace") and dt.is_floating(dtype)
         else Equals(want)
     )
-    arrives = AllOf(on_device(end, values) if run.has("values") else on_device(end), HasShape(want.shape))
+    arrives = AllOf(arrives_on(end, values) if run.has("values") else arrives_on(end), HasShape(want.shape))
     expect: dict[str, Expectation] = {"device": AllOf(arrives, HasDtype(dtype))}
     if inferred:
         expect = {"device": arrives, "device-dtype": HasDtype(dtype)}

@@ -236,8 +236,7 @@ def test_unstack(run: Run, x: Array, **options: Any) -> Case:
 
 
 def _broadcast(run: Run, parts: list[Array]) -> Case:
-    shape = movement.broadcast_shapes(*(x.shape for x in parts))
-    want = [movement.broadcast_to(x.data, shape) for x in parts]
+    want = list(movement.broadcast_arrays(*(x.data for x in parts)))
     return _in_sequence(run, Call("broadcast_arrays", *parts), want, _empty(*want))
 
 

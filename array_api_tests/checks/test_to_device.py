@@ -29,7 +29,7 @@ from ..api import (
     over,
 )
 from ..errors import LIBRARY_ERRORS, Inapplicable
-from ..expectations.basic import Expectation, HasType, on_device
+from ..expectations.basic import Expectation, HasType, arrives_on
 from ..inputs.capsules import is_host_memory
 from ..spaces import memory
 from ..spec import Api
@@ -80,7 +80,7 @@ def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) 
         return None  # None is not defined for it, and False has a clause of its own
     if name == "from_dlpack" and run.peek(Call(name, x, **copy)).error is not None:
         raise Inapplicable("the library declines the exchange on one device too")
-    arrives: Expectation = on_device(route.end, *exactly(x.data).values())
+    arrives: Expectation = arrives_on(route.end, *exactly(x.data).values())
     if route.start.reported:  # the input is not taken along
         arrives = AllOf(arrives, Holds(f"x.device == {route.start.reported}", "x.device"))
     if given is False or name == "from_dlpack":

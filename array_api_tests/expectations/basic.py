@@ -221,7 +221,7 @@ class OnDevice(Expectation):
         return "\n".join(f"assert {part}.device == {self._wanted}, {part}.device" for part in parts)
 
 
-def on_device(device: Device, *values: Expectation) -> AllOf:
+def arrives_on(device: Device, *values: Expectation) -> AllOf:
     """The result is there, if the library tells, and has these values, if the device holds any."""
     parts: list[Expectation] = [OnDevice(device)] if device.reported else []
     return AllOf(*parts, *values) if device.holds_data else AllOf(*parts)

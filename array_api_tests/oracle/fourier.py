@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import Data, Shape
+from ..inputs.lanes import resolved
+from .movement import roll
 
 Lengths = Mapping[int, int]  # of the signal, for each transformed axis, in the caller's order
 
@@ -116,7 +118,5 @@ def lengths_of(shape: Shape, options: Mapping[str, Any], many: bool, from_half: 
 
 def shifted(x: Data, direction: int, axes: int | Sequence[int] | None = None) -> Data:
     """`fftshift` has the direction 1, and its inverse -1."""
-    for axis in range(x.ndim) if axes is None else [axes] if isinstance(axes, int) else axes:
-        n = x.shape[axis]
-        x = x.take((np.arange(n) - direction * (n // 2)) % max(n, 1), axis)
-    return x
+    along = resolved(tuple(axes) if isinstance(axes, Sequence) else axes, x.ndim)
+    return roll(x, tuple(direction * (x.shape[axis] // 2) for axis in along), along)

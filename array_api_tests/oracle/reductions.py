@@ -159,9 +159,9 @@ def _freedom(n: int, correction: float) -> float:
 
 
 def variance(lanes: Data, correction: float = 0) -> Data:
-    n, wide = lanes.shape[1], _widened(lanes)
+    wide = _widened(lanes)
     squares = _folded("sum", (wide - results("mean", wide)[:, None]) ** 2)
-    return squares / _freedom(n, correction)
+    return squares / _freedom(lanes.shape[1], correction)
 
 
 def spread(lanes: Data, correction: float, root: bool) -> tuple[Data, Data, Data]:

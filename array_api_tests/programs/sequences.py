@@ -121,19 +121,19 @@ def _after_zeros(program: Program) -> Surrounding | None:
     return _related(program, other, tries=1) if other else None
 
 
-def _overwritten_twin(program: Program) -> list[Step]:
+def _another_result_overwritten(program: Program) -> list[Step]:
     return [*_aside(program, program.inputs).steps, Statement("overwrite({0})", ("other_out",))]
 
 
 def _result_written(program: Program) -> Surrounding:
     """It is dropped too, so that a pool may hand its memory out again."""
     return Surrounding(
-        [*_overwritten_twin(program), Statement("del {0}", ("other_out",))], helpers=[overwrite]
+        [*_another_result_overwritten(program), Statement("del {0}", ("other_out",))], helpers=[overwrite]
     )
 
 
-def _twin_written(program: Program) -> Surrounding:
-    return Surrounding(after=_overwritten_twin(program), helpers=[overwrite])
+def _second_result_written(program: Program) -> Surrounding:
+    return Surrounding(after=_another_result_overwritten(program), helpers=[overwrite])
 
 
 def _input_written(write: Write, program: Program, other: Program | None = None) -> Surrounding | None:
@@ -253,6 +253,6 @@ SEQUENCES = {
     "inputs overwritten": _APART(_overwritten, keeps_target=True, traits=["shared memory"]),
     "inputs updated": _APART(partial(_overwritten, how=", in_place=True"), keeps_target=True),
     "operand overwritten": _APART(partial(_overwritten, skip=1), traits=["shared memory"]),
-    "second result written": _APART(_twin_written, keeps_target=True),
+    "second result written": _APART(_second_result_written, keeps_target=True),
     "one element written": _APART(lambda program: Surrounding(), traits=["a broadcast", "shared memory"]),
 }

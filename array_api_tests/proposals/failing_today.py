@@ -64,7 +64,7 @@ def same_error(today: Callable[[], Iterable[Result]]) -> Attribution:
     """The call raises just what it does under another clause."""
 
     def cause(failure: Failure) -> str | None:
-        for result in today() if failure.kind.startswith("raises") else ():
+        for result in today() if failure.raises else ():
             if failure.got in (other.got for other in result.failures):
                 return result.id
         return None

@@ -24,9 +24,9 @@ _TABLES = ("api", "clauses", "cases", "promotion")
 _KEYS = {"format": int, "title": str, "link": str, **dict.fromkeys(_TABLES, dict)}
 _TYPE_WORDS = {int: "a whole number", str: "a string", dict: "a table", bool: "true or false", list: "a list"}
 _REMOVED = (
-    *("api.ARRAYS", "api.Blueprint", "api.grid"),
-    *("run.explore", "run.failures", "run.lean", "run.profile", "run.thorough"),
-)
+    "api.ARRAYS", "api.Blueprint", "api.grid",
+    "run.explore", "run.failures", "run.lean", "run.profile", "run.thorough",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -32,16 +32,14 @@ class Budget:
     crosses_dtypes: bool = True  # if false, dtypes are met one by one whatever the strength
     minor: bool = True  # whether the minor classes are met
     crosses_values: bool = False  # every class of values goes through every call that is planned
-    avoids_new_calls: bool = (
-        False  # draws and explanations stay with the calls of the plan, as far as they can
-    )
+    # Draws and explanations stay with the calls of the plan, as far as they can.
+    avoids_new_calls: bool = False
     covers_other_devices: bool = False  # every class is met on each other device too
     examples: int = 0
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
-    single_dtypes: bool = (
-        False  # each dtype is met, but not each pair of them; one sequence of calls for each clause
-    )
+    # Each dtype is met, but not each pair of them; one sequence of calls for each clause.
+    single_dtypes: bool = False
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
 
     @property

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
-CaseTable = dict[str, Any]
+from .model import Table
+
 # Alternatives; in each, for every real part of the operands, the terms that must all hold.
 RuleCondition = tuple[tuple[tuple[str, ...], ...], ...]
 
@@ -46,7 +46,7 @@ def parse_rule(rule: str) -> tuple[RuleCondition, tuple[str, ...]]:
     return condition, tuple(part.strip() for part in then.split(","))
 
 
-def case_clauses(function: str, apis: Mapping[str, CaseTable], cases: Mapping[str, CaseTable]) -> CaseTable:
+def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, Table]) -> Table:
     """The clauses of a function's own special cases, and of those that it takes from another."""
     record = apis[function]
     clauses = {
@@ -70,7 +70,7 @@ def case_clauses(function: str, apis: Mapping[str, CaseTable], cases: Mapping[st
     return clauses
 
 
-def _is_left_open(clause: CaseTable, identity: str) -> bool:
+def _is_left_open(clause: Table, identity: str) -> bool:
     """Whether the identity, computed as written, may give NaN in place of the case's result.
 
     The standard does not say what a complex product or quotient is once a part is infinite or NaN.
@@ -84,8 +84,8 @@ def case_name(domain: str, name: str) -> str:
     return f"complex-{name}" if domain == "complex" else name
 
 
-def case_clause(case: str | CaseTable, domain: str, record: CaseTable) -> CaseTable:
-    table: CaseTable = {"rule": case} if isinstance(case, str) else case
+def case_clause(case: str | Table, domain: str, record: Table) -> Table:
+    table: Table = {"rule": case} if isinstance(case, str) else case
     symmetries = record.get("symmetries", []) if domain == "complex" else []
     says = table.get("says") or _says(table["rule"], domain)
     says += f" Mirror images follow by symmetry ({', '.join(symmetries)})." if symmetries else ""
