@@ -9,8 +9,9 @@ It works on NumPy arrays, and `real` is the sound behaviour.
 | freedoms | `@freedom` | Unusual behaviour that the standard allows, which must fail no `must` |
 | kernels | `@kernel_fault` | Faults of fast paths, layouts and short cuts |
 | stateful | `@stateful_fault` | Faults of history, aliasing and DLPack, which one plain call does not show |
+| reported, held-out | `@reported_fault` | Faults modelled on bugs that real libraries have had |
 
-The last two are model-written from the standard alone, without sight of the checks.
+All but the first two are model-written without sight of the checks.
 """
 
 import importlib
@@ -69,6 +70,14 @@ def freedom(api: str, **options: Any) -> Callable[[Function], Function]:
 def kernel_fault(api: str, witness: Function) -> Callable[[Function], Function]:
     """`witness()` gives fresh `(args, kwargs)` for a valid call on which the function goes wrong."""
     return _registering("kernels", api, lambda function: [Plant(api, function)], witness)
+
+
+def reported_fault(
+    api: str, witness: Function, *, held_out: bool = False, raw: bool = False
+) -> Callable[[Function], Function]:
+    """The docstring names the report. `witness(xp)` is a short program that raises only with the fault."""
+    name = "held-out" if held_out else "reported"
+    return _registering(name, api, lambda function: [Plant(api, function, raw=raw)], witness)
 
 
 def stateful_fault(api: str, witness: Function) -> Callable[[Function], Function]:
