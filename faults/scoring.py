@@ -13,7 +13,7 @@ from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge, Verdict
 from array_api_tests.engine.running import run_job
 from array_api_tests.results.model import Result, combine
-from array_api_tests.spaces.planner import PROFILES, Cost
+from array_api_tests.spaces.planner import PROFILES, Cost, Profile
 from array_api_tests.spec import Clause, load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -79,28 +79,30 @@ def fails_any(
     return True
 
 
-def _fails_a_must(chosen: Sequence[Job], cost: Cost, profile: str) -> bool:
+def _fails_a_must(chosen: Sequence[Job], cost: Cost, profile: Profile, seed: int) -> bool:
     return fails_any(
-        chosen, context_of(cost=cost, profile=PROFILES[profile]), lambda each: each.level == "must"
+        chosen, context_of(cost=cost, profile=profile, seed=seed), lambda each: each.level == "must"
     )
 
 
 @cache
-def _jobs(api: str, cost: Cost, profile: str) -> list[Job]:
+def _jobs(api: str, cost: Cost, profile: Profile, seed: int) -> list[Job]:
     found = list(jobs(SPEC, built_in_checks(), [api]))
-    assert not _fails_a_must(found, cost, profile), f"the sound {api} fails"
+    assert not _fails_a_must(found, cost, profile, seed), f"the sound {api} fails"
     return found
 
 
-def catches(plant: Plant, cost: Cost = "cheap", profile: str = "default") -> bool:
+def catches(
+    plant: Plant, cost: Cost = "cheap", profile: Profile = PROFILES["default"], seed: int = 0
+) -> bool:
     """Whether the profile fails a `must` of the fault's own API, given what a call costs."""
-    found = _jobs(plant.api, cost, profile)
+    found = _jobs(plant.api, cost, profile, seed)
     with planted(plant):
-        return _fails_a_must(found, cost, profile)
+        return _fails_a_must(found, cost, profile, seed)
 
 
 def is_caught(mutant: Mutant | Band, cost: Cost = "cheap", profile: str = "default") -> bool:
-    return catches(mutant.plant(), cost, profile)
+    return catches(mutant.plant(), cost, PROFILES[profile])
 
 
 def all_mutants(api: str, triggers: int = 1) -> list[Mutant]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Data, Shape
 from ..inputs.lanes import from_lanes, lanes_shape, with_side
-from ..inputs.layouts import LAYOUTS
+from ..inputs.layouts import AnyLayout, repeats
 from ..spaces.factors import Classes
 from ..spaces.keywords import OMITTED, keyword
 from ..spaces.values import ANY_VALUES, MODERATE_VALUES, Pattern, sprinkled
@@ -39,9 +39,9 @@ def _orders(shape: Shape, axis: Any) -> Classes:
 ORDERS = keyword(_orders, st.integers(0, _MOST))
 
 
-def can_keep_rising(dtype: str, layout: str) -> bool:
+def can_keep_rising(dtype: str, layout: AnyLayout) -> bool:
     """A rule: unsigned lanes must not fall, which a layout that repeats elements would make them do."""
-    return dtype[0] != "u" or layout not in LAYOUTS or not LAYOUTS[layout].repeated
+    return dtype[0] != "u" or not repeats(layout)
 
 
 def _within_range(lanes: Data, dtype: str, n: int) -> Data:

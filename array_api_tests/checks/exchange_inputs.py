@@ -6,10 +6,10 @@ from typing import Any
 
 from ..inputs.arrays import Shape
 from ..spaces.factors import Classes, Factor, choice
-from ..spaces.shapes import SHAPES
+from ..spaces.shapes import SHAPES, SMALL_SHAPES
 
 # Our producer never frees its memory, so the largest sizes are left out.
-CAPSULE_SHAPES = SHAPES.only(
+CAPSULE_SHAPES = replace(SHAPES, draw=SMALL_SHAPES.draw).only(
     "matrix", "vector", "0-d", "rank 3", "empty inner axis", "empty leading axis", "long", "one element",
     "axis of one", "rank 5", "past 2**12", "square past 2**16",
 )  # fmt: skip

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from ..inputs.arrays import Data, Shape
+from ..spaces import sizes
 from ..spaces.factors import Classes, Factor
-from ..spaces.keywords import OMITTED, axes, keyword
+from ..spaces.keywords import OMITTED, axes, every_tuple, keyword, some_axes
 from ..spaces.values import MODERATE_VALUES, Pattern, Size, distinct
 
 _SMALL: dict[str, Shape] = {
@@ -34,11 +36,12 @@ _LARGE: dict[str, Shape] = {
 }
 SIGNAL_SHAPES = Factor(
     _SMALL | _LARGE,
-    st.lists(st.integers(1, 12), min_size=1, max_size=3).map(tuple),
+    sizes.shapes(600, (1, 1, 2, 2, 2, 3, 3, 4), empty=False),
     "shape",
     costly=dict.fromkeys(_LARGE, 0) | {"2**16": 2},
     minor=frozenset(list(_SMALL)[5:]),
     degenerate=frozenset(["empty batch", "one"]),
+    smaller=sizes.smaller_shapes,
 )
 
 
@@ -102,15 +105,19 @@ def _drawn_lengths(axis: Any) -> st.SearchStrategy[Any]:
 
 
 def _drawn_axes(shape: Shape) -> st.SearchStrategy[Any]:
-    rank = len(shape)
-    return st.lists(st.integers(-rank, rank - 1), min_size=1, unique_by=lambda axis: axis % rank).map(tuple)
+    return st.integers(1, len(shape)).flatmap(partial(some_axes, len(shape)))
 
 
 # The keywords n, axes and s. Whichever keyword names the axes, its factor is `axis`.
 LENGTH = replace(
-    keyword(_lengths, st.integers(1, 40)), minor=frozenset(["same", "twice", "half", "next power of two"])
+    keyword(_lengths, st.integers(1, 12) | sizes.long_sides(130)),
+    minor=frozenset(["same", "twice", "half", "next power of two"]),
 )
-MANY_AXES = replace(keyword(_many_axes, _drawn_axes, "axes"), minor=frozenset(["list of all", "rotated"]))
+MANY_AXES = replace(
+    keyword(_many_axes, _drawn_axes, "axes"),
+    minor=frozenset(["list of all", "rotated"]),
+    every=lambda rank: every_tuple(rank, range(1, rank + 1)),
+)
 MANY_LENGTHS = replace(
     keyword(_many_lengths, _drawn_lengths), minor=frozenset(["same", "half", "whole last"])
 )
@@ -129,7 +136,7 @@ SHIFTED_AXES = replace(
 )
 WINDOWS = Factor(
     {"odd": 11, "even": 14, "one": 1, "two": 2, "power of two": 64, "long": 1031, "past 2**16": 65539},
-    st.integers(1, 99),
+    st.integers(1, 9) | sizes.long_sides(2**12),
     costly={"past 2**16": 2},
     minor=frozenset(["two", "power of two", "long"]),
 )

@@ -27,6 +27,7 @@ from ..expectations.faults import Fault
 from ..inputs import arrangements as arr
 from ..inputs.arrays import Data, Shape, dtype_name
 from ..inputs.data import cycled, edges, positions
+from ..inputs.layouts import AnyLayout
 from ..inputs.magnitudes import every_binade
 from ..inputs.operands import crossed
 from ..oracle import tables
@@ -34,6 +35,7 @@ from ..oracle.conditions import MIRRORS
 from ..oracle.limits import half_significand
 from ..spaces import operands as op
 from ..spaces.factors import Factor
+from ..spaces.layouts import layouts
 from ..spaces.values import Pattern
 from ..target.outcome import Outcome
 from .elementwise_cases import LONG, Within, arranged, case_of, cycling, forms, is_elementwise, spelling
@@ -70,7 +72,13 @@ class Measured(Within):
     x2_layout=op.layouts(1),
 )
 def test_values(
-    run: Run, dtype: str, shape: Shape, form: arr.Form, values: Pattern, layout: str, x2_layout: str
+    run: Run,
+    dtype: str,
+    shape: Shape,
+    form: arr.Form,
+    values: Pattern,
+    layout: AnyLayout,
+    x2_layout: AnyLayout,
 ) -> Case | None:
     function, how = spelling(run).function, arr.Arrangement(shape, form, (layout, x2_layout))
     tabled = arranged(function, (dtype,) * function.operands, dtype, values, how.within(run.layouts))
@@ -87,12 +95,22 @@ PAIRS: dict[str, Any] = {"dtype": op.some_dtypes(), "x2_dtype": op.promoting_dty
 
 
 @check(is_elementwise, clauses=["promotion"])
-@over(**PAIRS, shape=op.PROMOTION_SHAPES.without("0-d"), form=forms("distinct arrays"))
-def test_promotion(run: Run, dtype: str, x2_dtype: str, shape: Shape) -> Case | None:
+@over(
+    **PAIRS,
+    shape=op.PROMOTION_SHAPES.such_that(bool),
+    form=forms("distinct arrays"),
+    layout=layouts(writable=True),
+    x2_layout=layouts(writable=True),
+)
+def test_promotion(
+    run: Run, dtype: str, x2_dtype: str, shape: Shape, layout: AnyLayout, x2_layout: AnyLayout
+) -> Case | None:
     pair = dtype, x2_dtype
     table = tables.spanning(spelling(run).function, pair, run.spec.promote(*pair) or "")
     rows = table.unpromoted_shifts if run.api.facts.get("may_keep_left_dtype") else table.binding
-    return case_of(run, cycling(table, rows, arr.Arrangement(shape)), "promotion")
+    return case_of(
+        run, cycling(table, rows, arr.Arrangement(shape, layouts=(layout, x2_layout))), "promotion"
+    )
 
 
 @check(is_elementwise, clauses=["promotion-0d"])

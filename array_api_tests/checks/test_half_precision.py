@@ -28,9 +28,10 @@ from ..inputs import summands
 from ..inputs.arrays import Data, Shape
 from ..inputs.data import cycled
 from ..inputs.lanes import to_lanes
+from ..inputs.layouts import AnyLayout
 from ..oracle import products
 from ..oracle import reductions as oracle
-from ..spaces import operands
+from ..spaces.layouts import layouts
 from ..spaces.values import Pattern
 from . import half_precision_inputs as space
 from .half_precision_inputs import around_ties
@@ -63,10 +64,10 @@ def _reduced(name: str, lanes: Data, dtype: str) -> tuple[Data, ...]:
     dtype=REAL,
     lanes=lambda run: LANES.get(run.api.name, space.LANES),
     values=space.VALUES,
-    layout=operands.strides,
+    layout=layouts("strided", writable=True),
 )
 def test_accumulation_in_half_precision(
-    run: Run, dtype: str, lanes: space.Lanes, values: Pattern, layout: str
+    run: Run, dtype: str, lanes: space.Lanes, values: Pattern, layout: AnyLayout
 ) -> Case:
     name, is_matrix = run.api.name, run.api.name == "linalg.matrix_norm"
     options: dict[str, Any] = {} if lanes.axis is OMITTED else {"axis": lanes.axis}
@@ -78,9 +79,9 @@ def test_accumulation_in_half_precision(
 
 
 @check(["__matmul__", "matmul", "tensordot", "vecdot"], clauses=CLAUSES)
-@over(dtype=REAL, shapes=space.FACTORS, values=space.VALUES, layout=operands.strides)
+@over(dtype=REAL, shapes=space.FACTORS, values=space.VALUES, layout=layouts("strided", writable=True))
 def test_contraction_in_half_precision(
-    run: Run, dtype: str, shapes: tuple[Shape, Shape], values: Pattern, layout: str
+    run: Run, dtype: str, shapes: tuple[Shape, Shape], values: Pattern, layout: AnyLayout
 ) -> Case:
     """The second operand makes some single products too large as well."""
     first, second = shapes

@@ -28,6 +28,7 @@ from ..api import (
 )
 from ..expectations.basic import Expectation, HasType
 from ..inputs.arrays import Data, Shape, dtype_name
+from ..inputs.layouts import AnyLayout
 from ..oracle.indexing import clause_of, picked
 from ..spaces import keys, moving
 from ..spaces.values import MOVED_VALUES, Pattern
@@ -74,13 +75,15 @@ def _new_values(x: Array, key: Any, values: Pattern = moving.DISTINCT) -> Array:
 
 @check("__getitem__", clauses=[*BASIC, "newaxis", "no-numpy-scalars"])
 @over(x=READ, **KEY, newaxis=keys.new_axes)
-def test_getitem(run: Run, x: Array, axis: int | None, part: Any, others: str, newaxis: Shape) -> Case:
+def test_getitem(run: Run, x: Array, axis: int | None, part: Any, others: Any, newaxis: Shape) -> Case:
     return _read(x, keys.basic_key(x.shape, others, axis, part, newaxis))
 
 
 @check("__setitem__", clauses=BASIC)
 @over(x=WRITTEN, **KEY, new=MOVED_VALUES, view=keys.operand_layouts)
-def test_setitem(run: Run, x: Array, axis: int | None, part: Any, others: str, new: Any, view: str) -> Case:
+def test_setitem(
+    run: Run, x: Array, axis: int | None, part: Any, others: Any, new: Any, view: AnyLayout
+) -> Case:
     key = keys.basic_key(x.shape, others, axis, part)
     return _written(x, key, _new_values(x, key, new).viewed(view))
 
@@ -118,7 +121,7 @@ def test_values_are_written_by_mask(run: Run, x: Array, mask: Array, form: Any) 
 
 @check("__getitem__", clauses=["integer-arrays", "zero-dimensional-integers", "dtype", "no-numpy-scalars"])
 @over(x=INDEXED, form=moving.if_defined("integer-arrays", keys.INDEX_SHAPES), **INDICES)
-def test_integer_arrays(run: Run, x: Array, form: list[Shape | None], order: Any, view: str) -> Case:
+def test_integer_arrays(run: Run, x: Array, form: list[Shape | None], order: Any, view: AnyLayout) -> Case:
     made = [index_array(run, order, shape or (), x.shape[a], seed=a) for a, shape in enumerate(form)]
     key = [int(each.data) if form[a] is None else each.viewed(view) for a, each in enumerate(made)]
     bare = len(form) == 1 and form != [(2, 3)]  # a vector meets a tuple of one too
@@ -126,7 +129,7 @@ def test_integer_arrays(run: Run, x: Array, form: list[Shape | None], order: Any
 
 
 @check("__getitem__", clauses=["iteration"])
-@over(x=moving.few_arrays("vector", "empty vector", "one element", views=True))
+@over(x=moving.few_arrays("vector", "empty vector", "one element", views=True, most=17))
 def test_iteration(run: Run, x: Array) -> Case:
     count = len(x.data)
     # Without bounds checks, iteration might never end.
@@ -151,7 +154,7 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
     others=keys.OTHERS.without("reversed"),
     value=keys.STORED_SCALARS,
 )
-def test_assigned_value_is_converted(run: Run, x: Array, others: str, value: complex) -> Case:
+def test_assigned_value_is_converted(run: Run, x: Array, others: Any, value: complex) -> Case:
     return _written(x, keys.basic_key(x.shape, others), value, "scalars")
 
 
@@ -161,7 +164,7 @@ def test_assigned_value_is_converted(run: Run, x: Array, others: str, value: com
     others=keys.OTHERS.only("whole", "slices", "inner ellipsis", "reversed"),
     form=choice(["column", "0-d", "row", "one element"]),
 )
-def test_assigned_value_is_broadcast(run: Run, x: Array, others: str, form: str) -> Case:
+def test_assigned_value_is_broadcast(run: Run, x: Array, others: Any, form: str) -> Case:
     key = keys.basic_key(x.shape, others)
     shape = PARTNER_SHAPES.fitting({"shape": picked(x.shape, key).shape}).get(form, ())
     return _written(x, key, filled(x.dtype, shape, moving.DISTINCT, seed=4), "broadcasting")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from hypothesis import strategies as st
 
 from ..api import (
     OMITTED,
@@ -33,9 +34,11 @@ from ..expectations.basic import HasType
 from ..inputs.arrays import Data, Shape, dtype_name
 from ..inputs.data import cycled
 from ..inputs.lanes import Axis, lanes_shape, with_side
+from ..inputs.layouts import AnyLayout
 from ..oracle import movement
 from ..spaces import contractions, keys, moving
 from ..spaces.factors import Factor
+from ..spaces.layouts import layouts
 from ..spaces.values import Pattern
 from .reducing import USUAL
 
@@ -134,7 +137,7 @@ def test_repeat(run: Run, x: Array, repeats: int, **options: Any) -> Case:
     view=keys.operand_layouts,
 )
 def test_repeats_from_an_array(
-    run: Run, x: Array, counter: str, counts: Any, view: str, **options: Any
+    run: Run, x: Array, counter: str, counts: Any, view: AnyLayout, **options: Any
 ) -> Case:
     length = lanes_shape(x.shape, options.get("axis"))[1] if counts[1:] else 1
     repeats = Array(cycled(np.array(counts, counter), (length,))).viewed(view)
@@ -152,11 +155,14 @@ def _joined(run: Run, parts: list[Array], sequence: type = list, **options: Any)
     return Case(call, file_under(clause, expect))
 
 
-def _operands(x: Array, values: Pattern, shapes: list[Shape], places: Shape) -> list[Array]:
-    """x, and at the other places arrays of these shapes, of which the second is contiguous."""
-    layouts = [x.layout, "plain", x.layout]
+def _operands(x: Array, values: Pattern, shapes: list[Shape], places: Shape, other: AnyLayout) -> list[Array]:
+    """x, and at the other places arrays of these shapes, of which the second has the `other` layout."""
+    layouts = [x.layout, other, x.layout]
     made = {p: filled(x.dtype, shapes[p - 1], values, layouts[p - 1], seed=p) for p in set(places) - {0}}
     return [made.get(place, x) for place in places]
+
+
+_SIDES = st.tuples(*[st.integers(0, 5)] * 3)
 
 
 @check("concat", clauses=[*USUAL, "flattened"])
@@ -166,19 +172,35 @@ def _operands(x: Array, values: Pattern, shapes: list[Shape], places: Shape) -> 
     operands=moving.OPERANDS,
     kind=moving.SEQUENCES,
     axis=keyword(axes(none=True)),
-    sides=choice({"uneven": (2, 1, 3), "equal": (), "some empty": (0, 2, 0)}),
+    sides=choice({"uneven": (2, 1, 3), "equal": (), "some empty": (0, 2, 0)}, _SIDES),
+    x2_layout=layouts(),
 )
 def test_concat(
-    run: Run, x: Array, values: Pattern, operands: Shape, kind: type, sides: Shape, **options: Any
+    run: Run,
+    x: Array,
+    values: Pattern,
+    operands: Shape,
+    kind: type,
+    sides: Shape,
+    x2_layout: AnyLayout,
+    **options: Any,
 ) -> Case:
     shapes = [with_side(x.shape, options.get("axis") or 0, side) for side in sides if x.shape]
-    return _joined(run, _operands(x, values, shapes or [x.shape] * 3, operands), kind, **options)
+    return _joined(run, _operands(x, values, shapes or [x.shape] * 3, operands, x2_layout), kind, **options)
 
 
 @check("stack", clauses=[*USUAL, "outermost-axis"])
-@over(x=moving.MOVED, operands=moving.OPERANDS, kind=moving.SEQUENCES, axis=keyword(axes(added=1)))
-def test_stack(run: Run, x: Array, values: Pattern, operands: Shape, kind: type, **options: Any) -> Case:
-    return _joined(run, _operands(x, values, [x.shape] * 3, operands), kind, **options)
+@over(
+    x=moving.MOVED,
+    operands=moving.OPERANDS,
+    kind=moving.SEQUENCES,
+    axis=keyword(axes(added=1)),
+    x2_layout=layouts(),
+)
+def test_stack(
+    run: Run, x: Array, values: Pattern, operands: Shape, kind: type, x2_layout: AnyLayout, **options: Any
+) -> Case:
+    return _joined(run, _operands(x, values, [x.shape] * 3, operands, x2_layout), kind, **options)
 
 
 @check(["concat", "stack"], clauses=["promotion"])
@@ -245,9 +267,16 @@ def _others(shape: Shape, partner: Shape) -> list[Shape]:
 
 
 @check("broadcast_arrays", clauses=[*USUAL, "container"])
-@over(x=moving.VIEWED, partner=PARTNER_SHAPES, operands=replace(moving.OPERANDS, costly={"hundreds": 2}))
-def test_broadcast_arrays(run: Run, x: Array, values: Pattern, partner: Shape, operands: Shape) -> Case:
-    return _broadcast(run, _operands(x, values, _others(x.shape, partner), operands))
+@over(
+    x=moving.VIEWED,
+    partner=PARTNER_SHAPES,
+    operands=replace(moving.OPERANDS, costly={"hundreds": 2}),
+    x2_layout=layouts(),
+)
+def test_broadcast_arrays(
+    run: Run, x: Array, values: Pattern, partner: Shape, operands: Shape, x2_layout: AnyLayout
+) -> Case:
+    return _broadcast(run, _operands(x, values, _others(x.shape, partner), operands, x2_layout))
 
 
 @check("broadcast_arrays", clauses=["values", "dtype", "shape"])

@@ -23,9 +23,11 @@ from ..api import (
 from ..errors import Inapplicable
 from ..inputs import arrangements as arr
 from ..inputs.arrays import Shape
+from ..inputs.layouts import AnyLayout
 from ..oracle import tables
 from ..spaces import operands as op
 from ..spaces.factors import Factor
+from ..spaces.layouts import layouts
 from ..target.outcome import Unreadable
 from .elementwise_cases import case_of, cycling, forms, is_binary, spelling
 from .numerics import GRADED
@@ -62,10 +64,10 @@ def _beside_any(run: Run, dtype: str, how: arr.Arrangement, scalar: complex) -> 
     form=forms(*op.SCALAR_FORMS),
     scalar=op.SCALAR_OPERANDS,
     shape=op.SCALAR_SHAPES,
-    layout=op.strides,
+    layout=layouts("strided", writable=True),
 )
 def test_scalars(
-    run: Run, dtype: str, shape: Shape, form: arr.Form, scalar: complex, layout: str
+    run: Run, dtype: str, shape: Shape, form: arr.Form, scalar: complex, layout: AnyLayout
 ) -> Case | None:
     return _beside_any(run, dtype, arr.Arrangement(shape, form, (layout,)), scalar)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..api import OMITTED, Array, Call, Case, Obeys, Raises, Run, check, choice, dt, dtypes, filled, over
 from ..inputs import summands
+from ..inputs.layouts import AnyLayout, repeats
 from ..oracle import products
 from ..spaces import contractions as space
 from ..spaces import magnitudes, matrices
@@ -64,7 +65,7 @@ def _product(
     a, b = summands.factors(x1.data, x2.data, dtype, terms)
     if is_cross and dtype.startswith("uint") and x1 is not x2:
         a, b = products.right_handed(a, b, letters, terms + x1.data.size + x1.data.itemsize)
-        x1, x2 = (Array(x.data) if "broadcast" in x.layout else x for x in (x1, x2))  # it would undo that
+        x1, x2 = (Array(x.data) if repeats(x.layout) else x for x in (x1, x2))  # it would undo that
     x1, x2 = (x1.holding(a),) * 2 if x1 is x2 else (x1.holding(a), x2.holding(b))
     a, b = (summands.widened(x.data.astype(dtype)) for x in (x1, x2))
     found = (products.crossed if is_cross else products.contracted)(
@@ -85,7 +86,7 @@ def _product(
 )
 def test_product(
     run: Run, dtype: str, form: space.Subscripts, sizes: space.Sizes, same: bool, values: Pattern, kind: str,
-    layout: str, x2_values: Pattern, x2_kind: str, x2_layout: str, **options: Any,
+    layout: AnyLayout, x2_values: Pattern, x2_kind: str, x2_layout: AnyLayout, **options: Any,
 ) -> Case:  # fmt: skip
     first, second = space.shapes(form, next(iter(options.values()), OMITTED), sizes)
     if dt.is_integer(dtype):  # beside a single 1, the whole range of an operand is within that of the result

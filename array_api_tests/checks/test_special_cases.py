@@ -12,6 +12,7 @@ from ..expectations.faults import Fault
 from ..inputs import arrangements as arr
 from ..inputs.arrays import Shape, dtype_name
 from ..inputs.data import cycled
+from ..inputs.layouts import AnyLayout
 from ..oracle import tables
 from ..oracle.conditions import SpecialCase
 from ..oracle.elementwise import ElementwiseFunction, function_of
@@ -77,7 +78,7 @@ def _dtypes(run: Run) -> Factor:
     layout=op.layouts(few=True),
 )
 def test_special_cases(
-    run: Run, dtype: str, shape: Shape, form: arr.Form, value: str, layout: str
+    run: Run, dtype: str, shape: Shape, form: arr.Form, value: str, layout: AnyLayout
 ) -> Case | None:
     table = special_table(spelling(run).function, dtype)
     operands = _operands(table, arr.Arrangement(shape, form, (layout,)).within(run.layouts), value)
@@ -92,7 +93,7 @@ def _rules(function: ElementwiseFunction) -> Factor:
 
 
 @check(lambda api: "has_cases" in api.facts, clauses=lambda clause: "rule" in clause.facts, implicit=False)
-@over(dtype=_dtypes, rule=lambda run: _rules(spelling(run).function), shape=op.PROMOTION_SHAPES.only("0-d"))
+@over(dtype=_dtypes, rule=lambda run: _rules(spelling(run).function), shape=op.ALONE)
 def test_special_cases_alone(run: Run, dtype: str, rule: SpecialCase, shape: Shape) -> Case | None:
     """As 0-d arrays: the plainest member in single precision, and the most remote in double."""
     table = special_table(spelling(run).function, dtype)

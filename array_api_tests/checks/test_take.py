@@ -23,6 +23,7 @@ from ..api import (
 )
 from ..inputs.arrays import Shape
 from ..inputs.lanes import with_side
+from ..inputs.layouts import AnyLayout
 from ..oracle.indexing import along_axis
 from ..spaces import keys, moving
 from ..spaces.values import MOVED_VALUES
@@ -50,14 +51,14 @@ def _selection(run: Run, x: Array, indices: Array, clause: str | None = None, **
 
 @check("take", clauses=["values", "dtype", "shape", "negative-indices", "explicit-none"])
 @over(needs_no_axis, x=INDEXED, axis=keyword(axes(none=True)), count=keys.INDEX_COUNTS, **INDICES)
-def test_take(run: Run, x: Array, count: int, order: keys.Order, view: str, **options: Any) -> Case:
+def test_take(run: Run, x: Array, count: int, order: keys.Order, view: AnyLayout, **options: Any) -> Case:
     indices = index_array(run, order, (count,), x.shape[options.get("axis") or 0])
     return _selection(run, x, indices.viewed(view), **options)
 
 
 @check("take_along_axis", clauses=["values", "dtype", "shape", "negative-indices"])
 @over(x=INDEXED, axis=keyword(axes()), count=keys.INDEX_COUNTS, **INDICES)
-def test_take_along_axis(run: Run, x: Array, count: int, order: Any, view: str, **options: Any) -> Case:
+def test_take_along_axis(run: Run, x: Array, count: int, order: Any, view: AnyLayout, **options: Any) -> Case:
     axis = options.get("axis", -1)
     indices = index_array(run, order, with_side(x.shape, axis, count), x.shape[axis], axis)
     return _selection(run, x, indices.viewed(view), **options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from random import Random
 from typing import Any, TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
@@ -11,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 T = TypeVar("T")
 SHRINK_STEPS = 40
+_BYTES, _TRIES = 512, 3  # for one example; the rules of a space reject some
 
 
 class _Fails(Exception):
@@ -62,6 +64,26 @@ def run_machine(
         limits = settings(_settings(examples), stateful_step_count=steps)
         seeded: Any = seed(seed_value)(lambda: make())
         run_state_machine_as_test(seeded, settings=limits)
+
+
+def sample(strategy: st.SearchStrategy[T], count: int, seed_value: int) -> list[T]:
+    """Independent examples. The first of a longer sample are those of a shorter one.
+
+    Hypothesis's own search spends most examples on small changes to earlier ones, which suits a test that
+    runs for long. Its entry for fuzzers spreads a few examples evenly, in half the time.
+    """
+    found: list[T] = []
+
+    @_settings(1)
+    @given(strategy)
+    def collect(value: T) -> None:
+        found.append(value)
+
+    random, draw = Random(seed_value), collect.hypothesis.fuzz_one_input  # type: ignore[attr-defined]
+    for _ in range(_TRIES * count):
+        if len(found) < count:
+            draw(random.randbytes(_BYTES))
+    return found
 
 
 def smallest_failing(

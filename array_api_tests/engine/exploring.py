@@ -8,7 +8,7 @@ from functools import lru_cache
 from ..errors import Blocked
 from ..expectations.culprits import condition_on_values
 from ..results.kinds import When
-from ..spaces import planner
+from ..spaces import planner, sampling
 from ..spaces.factors import Point, Space
 from ..spaces.planner import Budget
 from ..spaces.values import Pattern
@@ -16,8 +16,8 @@ from ..target.library import Device
 from .blaming import Blame
 from .compiling import Unaffordable
 from .crashes import ANOTHER_DEVICE, as_condition
-from .drawing import smallest_failing
-from .explaining import Explainer, Explanation, Symptom, symptom_of
+from .drawing import sample
+from .explaining import Explainer, Explanation
 from .judge import RAISES
 from .records import Finding
 from .shrinking import smaller_cases
@@ -30,9 +30,11 @@ _DETOURS = 3
 @lru_cache(maxsize=256)
 def _drawn_points(space: Space, budget: Budget, seed: int) -> list[Point]:
     """Drawing costs more than most calls, so APIs that share a space share its draws too."""
-    points: list[Point] = []
-    smallest_failing(planner.strategy(space, budget), points.append, budget.examples, seed)
-    return points
+    lesser = budget.includes and replace(
+        budget.includes, examples=min(budget.includes.examples, budget.examples)
+    )
+    own = sample(sampling.points(space, budget), sampling.draws_for(space, budget), seed)
+    return [*(_drawn_points(space, lesser, seed) if lesser else ()), *own]
 
 
 class Exploration:
@@ -84,26 +86,10 @@ class Exploration:
             self._trials.verdict(point)
 
     def draw(self, seed: int) -> None:
-        if not planner.is_worth_drawing(self._space, self._budget):
-            return
-        for point in _drawn_points(self._space, self._budget, seed):
-            if new := self._unexplained(point):
-                self._shrink(new, seed)
-            self._explainer.explain()
-
-    def _unexplained(self, point: Point) -> set[Symptom]:
-        verdict = self._trials.verdict(point)
-        findings = verdict.findings.values() if verdict else ()
-        return {symptom_of(each) for each in findings if not self._explainer.cause_of(point, each)}
-
-    def _shrink(self, symptoms: set[Symptom], seed: int) -> None:
-        """The same seed leads Hypothesis to the same point, with no call on the way repeated."""
-        strategy = planner.strategy(self._space, self._budget)
-        found = smallest_failing(
-            strategy, lambda p: bool(symptoms & self._unexplained(p)), self._budget.examples, seed
-        )
-        if found:
-            self._explainer.explain(first=found)
+        every = sampling.enumerated(self._space) if self._budget.enumerates else []
+        for point in (*every, *_drawn_points(self._space, self._budget, seed)):
+            self._trials.verdict(point)
+        self._explainer.explain()
 
     def record_findings(self, blame: Blame | None) -> None:
         for cause in self._explainer.causes:

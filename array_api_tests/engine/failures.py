@@ -49,7 +49,7 @@ def _described(outcome: Outcome, name: str) -> str:
     notes = [_dtype_of(x) if isinstance(x, Array) else f"{_dtype_of(x)} NumPy array", f"shape {x.data.shape}"]
     if isinstance(x, Array):
         if (layout := outcome.inputs[name].layout) != "plain":
-            notes.append(layout)
+            notes.append(str(layout))
         if outcome.device_of(x).source:
             notes.append(f"on {outcome.device_of(x).label}")
     return f"{name} = {preview(x.data)}  ({', '.join(notes)})"

@@ -11,7 +11,7 @@ from ..expectations.basic import Expectation, OnDevice
 from ..expectations.comparisons import Unaltered
 from ..expectations.faults import Fault, raised, raising, unreadable
 from ..inputs.arrays import Array
-from ..inputs.layouts import REPEATED
+from ..inputs.layouts import repeats
 from ..programs.calls import Call
 from ..programs.program import Program
 from ..programs.sequences import Trait, after_another
@@ -178,7 +178,7 @@ class Judge:
         for value in (*call.args, *call.kwargs.values()):
             if type(value) is float:
                 traits.append("a float" if value else "a zero")
-            elif type(value) is Array and value.layout in REPEATED:
+            elif type(value) is Array and repeats(value.layout):
                 traits.append("a broadcast")
         is_watched = APART in self._counts and self.context.target.is_mutable
         if is_watched and outcome.shares_a_start(self.job.api.mutates):

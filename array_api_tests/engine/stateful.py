@@ -44,7 +44,7 @@ def _traces(target: Target, device: Device, version: str) -> dict[Operations, Tr
 def judge_drawn_sequences(judge: Judge, dtypes: list[str]) -> None:
     context, api, counts = judge.context, judge.job.api.name, judge.record.counts
     target, device, is_sparing = context.target, context.device, judge.budget.avoids_new_calls
-    count = context.profile.central_examples // (10 if is_sparing else 1)
+    count = context.profile.examples // (20 if is_sparing else 2)
     if not (count and dtypes and device.holds_data):
         raise Inapplicable("no sequences are drawn in this run")
     # Where each dtype and shape costs time, a few of them serve every sequence.

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import Blocked, Inapplicable
 from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.capsules import consume
-from ..inputs.layouts import REPEATED
+from ..inputs.layouts import repeats
 from ..oracle import movement
 from ..programs.origins import bound
 from ..programs.program import Program
@@ -145,7 +145,9 @@ class ForEachArray(Expectation):
         """Also in the layout of each input, which a view inherits with whatever is wrong with it."""
         layouts = {"plain", *(made.layout for made in outcome.inputs.values())}
         with suppress(Blocked, Inapplicable, Unreadable, IndexError):
-            for x in (Array(data).viewed(layout) for layout in sorted(layouts) if layout not in REPEATED):
+            for x in (
+                Array(data).viewed(layout) for layout in sorted(layouts, key=repr) if not repeats(layout)
+            ):
                 new = Outcome(outcome.target, Program.of("", [bound("out", "x")], {"x": x}), outcome.device)
                 if list(self.expectations(new, "out", data))[number].judged(new):
                     return False

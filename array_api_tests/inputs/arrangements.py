@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import Array, Data, Shape
-from .layouts import LAYOUTS, REPEATED
+from .layouts import AnyLayout, has_room_for, repeats, view_of
 
 Scalars = tuple[complex | None, ...]  # None stands for an array
 ONE_VALUE = ("scalar", "0-d", "one element", "constant")
@@ -51,23 +51,24 @@ class Arrangement(NamedTuple):
 
     shape: Shape  # of the result
     form: Form = DISTINCT
-    layouts: tuple[str, ...] = ("plain",)
+    layouts: tuple[AnyLayout, ...] = ("plain",)
     scalars: Scalars = ()
 
-    def layout_of(self, operand: int) -> str:
+    def layout_of(self, operand: int) -> AnyLayout:
         return self.layouts[min(operand, len(self.layouts) - 1)]
 
     def varying(self, operand: int) -> Shape:
         """The part of an operand in which values are free to differ."""
-        shape, how = self.form.shape_of(operand, self.shape), LAYOUTS.get(self.layout_of(operand))
-        return (
-            how.repeated(np.empty(shape, bool)).shape if how and how.repeated and how.fits(shape) else shape
-        )
+        shape, how = self.form.shape_of(operand, self.shape), view_of(self.layout_of(operand))
+        return how.repeated(np.empty(shape, bool)).shape if how.repeated and how.fits(shape) else shape
 
     def within(self, fits: Any) -> "Arrangement":
         """With the plain layout wherever the library cannot give an operand its own."""
         names = [self.layout_of(i) for i in range(2)]
-        kept = [n if fits[n](self.form.shape_of(i, self.shape)) else "plain" for i, n in enumerate(names)]
+        kept = [
+            n if has_room_for(n, self.form.shape_of(i, self.shape), fits) else "plain"
+            for i, n in enumerate(names)
+        ]
         return Arrangement(self.shape, self.form, tuple(kept[: 1 + (self.form != SAME)]), self.scalars)
 
 
@@ -124,7 +125,7 @@ class Operands:
         shapes = [(n,) for n in (1, 37) if n < flat.size]
         settings = [*(how._replace(shape=shape, layouts=("plain",)) for shape in shapes), how]
         found = [Operands(self.columns, np.full(each.shape, flat[position]), each) for each in settings]
-        if not how.form.broadcasts and REPEATED.isdisjoint(how.layouts):
+        if not how.form.broadcasts and not any(map(repeats, how.layouts)):
             few = flat.take(range(position, position + 7), mode="wrap")
             rows = few[(np.arange(flat.size) - position) % 7].reshape(how.shape)
             found.append(Operands(self.columns, rows, how))

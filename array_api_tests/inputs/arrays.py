@@ -6,7 +6,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from .layouts import LAYOUTS
+from .layouts import AnyLayout, view_of
 
 Data = NDArray[Any]
 Shape = tuple[int, ...]
@@ -22,7 +22,7 @@ class Array:
     __slots__ = ("cast", "data", "device", "dtype", "layout", "shape")
 
     def __init__(
-        self, data: Data, layout: str = "plain", device: Any = None, cast: str | None = None
+        self, data: Data, layout: AnyLayout = "plain", device: Any = None, cast: str | None = None
     ) -> None:
         self.data: Final = data
         self.layout: Final = layout
@@ -36,18 +36,15 @@ class Array:
         """The same for arrays that a library cannot tell apart, if they are on one device."""
         return self.dtype, self.shape, self.layout, self.data.tobytes()
 
-    def viewed(self, layout: str) -> "Array":
-        """This array in a layout, if that fits. A broadcast layout changes the data: it repeats its start.
-
-        Any other name than those of `LAYOUTS` is one of an adapter's representations.
-        """
+    def viewed(self, layout: AnyLayout) -> "Array":
+        """This array in a layout, if that fits. A broadcast layout changes the data: it repeats its start."""
         if layout == self.layout:
             return self
-        how = LAYOUTS.get(layout)
-        if how and not (how.fits(self.shape) and kind_of(self.data) in how.kinds):
+        how = view_of(layout)
+        if not (how.fits(self.shape) and kind_of(self.data) in how.kinds):
             return self
         data = self.data
-        if how and how.repeated:
+        if how.repeated:
             data = np.empty(self.shape, data.dtype)
             data[...] = how.repeated(self.data)
         return Array(data, layout, self.device, self.cast)

@@ -1,10 +1,12 @@
 """The memory layouts that an input can be given. Reproducers carry the functions here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from .views import View, embedded
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def negated_imaginary(data: Any) -> Any:
     return base
 
 
-BASE_MAKERS: tuple[Callable[..., Any], ...] = (unaligned, padded, as_column, negated_imaginary)
+BASE_MAKERS: tuple[Callable[..., Any], ...] = (unaligned, padded, as_column, negated_imaginary, embedded)
 _BROADCAST = "xp.broadcast_to({base}, {shape})"
 LAYOUTS = {
     "plain": Layout(0, "{data}", "{base}"),
@@ -83,7 +85,22 @@ LAYOUTS = {
     "conjugated": Layout(1, "{data}.conj()", "{conjugate}", "c"),
     "negated": Layout(1, "negated_imaginary({data})", "xp.imag({conjugate})", "f"),
 }
+# One of those names, the name of an adapter's representation, or any other view.
+AnyLayout = str | View
 
 
-# Their elements share memory, so that such an array may refuse a write.
-REPEATED = frozenset(name for name, layout in LAYOUTS.items() if layout.repeated)
+def view_of(layout: AnyLayout) -> Layout | View:
+    """A representation has the values of a plain array, whatever its shape and dtype."""
+    return layout if isinstance(layout, View) else LAYOUTS.get(layout) or LAYOUTS["plain"]
+
+
+def has_room_for(
+    layout: AnyLayout, shape: tuple[int, ...], usable: Mapping[str, Callable[[Any], bool]]
+) -> bool:
+    """`usable` has a test for each name that the library has."""
+    return layout.fits(shape) if isinstance(layout, View) else usable[layout](shape)
+
+
+def repeats(layout: AnyLayout) -> bool:
+    """Whether elements share memory, so that such an array may refuse a write."""
+    return view_of(layout).repeated is not None

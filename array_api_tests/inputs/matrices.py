@@ -12,6 +12,7 @@ from .arrays import Array, Data, Shape
 from .data import scattered, uniform
 
 CONDITION = 4  # of the "spread" and "tied" spectra
+_DOMINANCE = 8
 _REFLECTIONS = 8
 _PERIOD = 5  # of a long stack, whose last matrix is like no other
 _SPARSE = ("diagonal", "nearly diagonal", "identity", "permutation")
@@ -21,7 +22,8 @@ _SPARSE = ("diagonal", "nearly diagonal", "identity", "permutation")
 class Kind:
     """A kind of matrix. In a stack it takes turns with `others`, and each matrix has values of its own.
 
-    The singular values are "spread" evenly, "tied" in pairs, "equal", "ill" conditioned, "zero", "deficient"
+    The singular values are "spread" evenly, "tied" in pairs, "clustered" in two close groups, small beside a
+    "dominant" one, "equal", "ill" conditioned, "zero", "deficient"
     (each matrix has another rank) or "marginal" (one lies above max(M, N) * eps and one below, by a factor
     of 4). Or they are "graded" over nearly all the precision. The last two only suit a sparse structure.
     """
@@ -43,10 +45,12 @@ class Kind:
     @property
     def is_scaled(self) -> bool:
         """Whether a product of many of its singular values may overflow or underflow."""
-        return any(each.size != 1 or each.spectrum in ("ill", "graded") for each in self.members)
+        return any(each.size != 1 or each.spectrum in ("ill", "graded", "dominant") for each in self.members)
 
     def condition(self, dtype: str) -> float:
-        return 2.0 ** (dt.precision(dtype) // 3) if self.spectrum == "ill" else CONDITION
+        if self.spectrum == "ill":
+            return 2.0 ** (dt.precision(dtype) // 3)
+        return CONDITION * (_DOMINANCE if self.spectrum == "dominant" else 1)
 
 
 def _times(a: Data, b: Data) -> Data:
@@ -96,6 +100,10 @@ def _singular_values(kind: Kind, shape: Shape, dtype: str, number: int) -> Data:
     if kind.spectrum in ("ill", "graded"):
         bits = dt.precision(dtype) // 3 if kind.spectrum == "ill" else dt.precision(dtype) - 6
         values = 1 / (1 << place * bits // last)
+    elif kind.spectrum == "clustered":
+        values = (1 - (2 * place >= k) / 2) * (1 - place / last * 2.0**-12)
+    elif kind.spectrum == "dominant":
+        values[1:] /= _DOMINANCE
     elif kind.spectrum == "marginal":
         values[-2:] = [factor * max(shape) * dt.eps(dtype) for factor in (4, 1 / 4)]
     elif kind.spectrum == "deficient":

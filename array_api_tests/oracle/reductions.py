@@ -16,7 +16,7 @@ from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Data, dtype_name, kind_of
 from ..inputs.data import complex_from
 from ..inputs.lanes import Axis, for_each_lane, from_lanes, lanes_shape, to_lanes
-from ..inputs.layouts import LAYOUTS
+from ..inputs.layouts import repeats
 from .limits import half_significand, lapack_tolerance
 
 
@@ -111,7 +111,7 @@ def within_range(name: str, x: Array, axis: Axis, result_dtypes: Sequence[str]) 
     count, length = lanes_shape(x.shape, axis)
     data, product = x.data, name.endswith("prod")
     kept: Any = True
-    if product and length > 32 and not (x.layout in LAYOUTS and LAYOUTS[x.layout].repeated):
+    if product and length > 32 and not repeats(x.layout):
         places = np.zeros((count, length), bool)
         places[:, :: -(length // 4 + 1)] = True  # the others only have a sign; the last always counts
         kept, length = from_lanes(places, x.shape, axis), 4

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..inputs.arrays import Array, Data
-from ..inputs.layouts import REPEATED
+from ..inputs.layouts import repeats
 from ..spec.model import AFTER, APART, LASTS, USABLE
 from .calls import Helper, Input
 from .origins import ORIGINS, Origin, assigned, bound, updated
@@ -145,7 +145,7 @@ def _input_written(write: Write, program: Program, other: Program | None = None)
     steps = [
         step
         for name, x in changed.items()
-        if x.layout not in REPEATED and (step := write(name, f"new_{name}", x))
+        if not repeats(x.layout) and (step := write(name, f"new_{name}", x))
     ]
     if not steps or len(steps) < len(changed):
         return None
@@ -176,7 +176,7 @@ def _dropped(program: Program) -> Surrounding | None:
 
 
 def _overwritten(program: Program, *, skip: int = 0, how: str = "") -> Surrounding | None:
-    names = [name for name, x in list(_arrays(program))[skip:] if x.layout not in REPEATED]
+    names = [name for name, x in list(_arrays(program))[skip:] if not repeats(x.layout)]
     equal = {f"equal_{name}": program.inputs[name] for name in names}
     write = Statement(f"overwrite({', '.join('{}' for _ in names)}{how})", tuple(names))
     steps = [write, *(bound(name, f"equal_{name}") for name in names)]
@@ -185,7 +185,7 @@ def _overwritten(program: Program, *, skip: int = 0, how: str = "") -> Surroundi
 
 def _input_kept(program: Program) -> Surrounding | None:
     """The first input is judged in place of the result, which is dropped."""
-    names = [name for name, x in _arrays(program) if x.layout not in REPEATED]
+    names = [name for name, x in _arrays(program) if not repeats(x.layout)]
     return Surrounding(after=[bound("out", names[0])]) if names else None
 
 

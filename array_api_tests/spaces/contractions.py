@@ -6,17 +6,19 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Shape
-from ..inputs.layouts import LAYOUTS, Layout
+from ..inputs.layouts import AnyLayout, has_room_for, repeats, view_of
 from ..inputs.matrices import structured
-from .declaring import Declared, Offered, arrays, filled
+from .declaring import Declared, Offered, filled
 from .factors import Factor, Rule, asking, choice
 from .keywords import OMITTED, keyword
+from .layouts import layout_factor
 from .magnitudes import swept
 from .matrices import STRUCTURES
+from .sizes import shapes as any_shapes
+from .sizes import shorter_sides
 from .values import SUMMAND_VALUES, Pattern, marked
 
 Sizes = tuple[int, int, int]  # of the axes m, k and n
@@ -37,12 +39,13 @@ SIZES = Factor(
         "columns past 2**12": (2, 3, 4099),
         "inner axis past 2**16": (1, 65539, 1),
     },
-    st.tuples(*[st.integers(1, 9)] * 3),
+    any_shapes(2**14, (3,)),
     "shape",
     costly={"past 64": 0, "rows past 2**12": 0, "columns past 2**12": 0, "inner axis past 2**16": 2},
     minor=frozenset(["2x2", "4x4", "inner size of one", "outer sizes of one", "past 16"]),
     degenerate=frozenset(["empty inner axis", "empty outer axis"]),
     vectorised="past 16",
+    smaller=shorter_sides,
 )
 
 
@@ -104,16 +107,13 @@ def _operand_rules(prefix: str, free: Callable[[Subscripts], str]) -> list[Rule]
     """Each asks for few factors, to keep planning quick, so now and then a layout still does not fit."""
     layout = f"{prefix}layout"
 
-    def view(name: str) -> Layout:
-        return LAYOUTS.get(name, LAYOUTS["plain"])
-
     return [
         asking(["dtype", f"{prefix}values"], lambda dtype, values: values.suits(dtype)),
-        asking(["dtype", layout], lambda dtype, name: dt.kind(dtype) in view(name).kinds),
-        asking(["sizes", layout], lambda sizes, name: 0 not in sizes or not view(name).rank),
+        asking(["dtype", layout], lambda dtype, name: dt.kind(dtype) in view_of(name).kinds),
+        asking(["sizes", layout], lambda sizes, name: 0 not in sizes or not view_of(name).rank),
         asking(
             ["form", layout],
-            lambda form, name: view(name).rank <= len(free(form)) + (form.product != "outer"),
+            lambda form, name: view_of(name).rank <= len(free(form)) + (form.product != "outer"),
         ),
     ]
 
@@ -124,13 +124,13 @@ RULES: list[Rule] = [
     _can_share,
     lambda form, axis: subscripts(form, axis) is not None,
     lambda form, sizes: not form.in_place or sizes[1] < 100,
-    lambda form, layout: not (form.in_place and "broadcast" in layout),
+    lambda form, layout: not (form.in_place and repeats(layout)),
     lambda dtype, sizes: dt.is_floating(dtype) or 6 * sizes[1] <= dt.bounds(dtype)[1],
     lambda x2_layout, same: x2_layout == "plain" or not same,
 ]
 VALUES = SUMMAND_VALUES.only("distinct", "extremes", "small", "constant", "mostly zero", "large")
 ONE_ONE = Pattern(lambda dtype, size, seed: marked(np.zeros(size, dtype), 1, -1))
-_OPERAND = {"values": VALUES, "kind": STRUCTURES, "layout": lambda run: arrays().factors("", run)["layout"]}
+_OPERAND = {"values": VALUES, "kind": STRUCTURES, "layout": layout_factor}
 OPERANDS: dict[str, Any] = {
     "sizes": SIZES,
     **{prefix + name: factor for prefix in ("", "x2_") for name, factor in _OPERAND.items()},
@@ -141,10 +141,10 @@ OPERANDS: dict[str, Any] = {
 
 
 def operand(
-    run: Offered, dtype: str, shape: Shape, values: Pattern, kind: str, layout: str, seed: int
+    run: Offered, dtype: str, shape: Shape, values: Pattern, kind: str, layout: AnyLayout, seed: int
 ) -> Array:
     data = structured(filled(dtype, shape, values, seed=seed).data, kind)
-    return Array(data).viewed(layout if run.layouts[layout](shape) else "plain")
+    return Array(data).viewed(layout if has_room_for(layout, shape, run.layouts) else "plain")
 
 
 def shapes(form: Subscripts, axis: Any, sizes: Sizes) -> list[Shape]:

@@ -17,6 +17,7 @@ from .keywords import HUGE_INTEGERS, OMITTED, keyword
 from .magnitudes import by_sign_and_decade, scalars_by_decade, swept
 from .scalars import SUITED_SCALARS, suited_scalars
 from .shapes import SHAPES
+from .sizes import long_sides, shapes
 
 _KINDS = {complex: "complex floating", float: "real floating", int: "integral", bool: "bool"}
 
@@ -84,9 +85,7 @@ STACK_SHAPES = replace(
     minor=SHAPES.minor - {"square past 2**16"} | {"one row", "1x1", "wide", "no columns", "0x0"},
     degenerate=SHAPES.degenerate | {"1x1", "no columns", "0x0"},
 )
-MATRIX_SHAPES = replace(
-    STACK_SHAPES.such_that(lambda shape: len(shape) == 2), draw=st.tuples(*[st.integers(0, 9)] * 2)
-)
+MATRIX_SHAPES = replace(STACK_SHAPES.such_that(lambda shape: len(shape) == 2), draw=shapes(2**14, (2,)))
 
 
 def _columns(shape: Shape) -> Classes:
@@ -102,7 +101,7 @@ def _diagonals(shape: Shape) -> Classes:
 
 COLUMNS = choice(_columns)  # what follows the number of rows in a call of `eye`
 DIAGONALS = replace(
-    keyword(_diagonals, st.integers(-20, 20)),
+    keyword(_diagonals, lambda shape: st.integers(-shape[-2] - 1, shape[-1] + 1)),
     minor=frozenset(["second below", "last", "first", "past 2**32", "near 2**63", "least"]),
 )
 
@@ -116,7 +115,7 @@ def _other_lengths(shape: Shape) -> Classes:
 
 
 VECTOR_SHAPES = replace(
-    SHAPES.such_that(lambda shape: len(shape) == 1).without("past 2**18"), draw=st.tuples(st.integers(0, 9))
+    SHAPES.such_that(lambda shape: len(shape) == 1).without("past 2**18"), draw=shapes(300, (1,))
 )
 OTHER_LENGTHS = choice(_other_lengths, st.lists(st.integers(0, 4), max_size=3).map(tuple))
 
@@ -214,7 +213,9 @@ def range_arguments(
 
 def _lengths(classes: Any, draw: Any, *degenerate: str) -> Factor:
     """A factor that sets the length of a result, and so has the costly classes of a shape."""
-    return replace(SHAPES, classes=classes, draw=draw, role="argument", degenerate=frozenset(degenerate))
+    return replace(
+        SHAPES, classes=classes, draw=draw, role="argument", degenerate=frozenset(degenerate), smaller=None
+    )
 
 
 STEPPED = {
@@ -290,7 +291,10 @@ SPACED = {
         "stop_magnitude",
     ),
     "num": _lengths(
-        {"ordinary": 50, "two": 2, "one": 1, "zero": 0, **_LENGTHS}, st.integers(0, 99), "one", "zero"
+        {"ordinary": 50, "two": 2, "one": 1, "zero": 0, **_LENGTHS},
+        st.integers(0, 9) | long_sides(2**11),
+        "one",
+        "zero",
     ),
 }
 

@@ -11,11 +11,12 @@ from typing import Any, Protocol
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Shape
 from ..inputs.lanes import Axis, Fill, from_lanes, lanes_shape
-from ..inputs.layouts import LAYOUTS
+from ..inputs.layouts import AnyLayout, has_room_for, view_of
 from ..programs.calls import DType
 from ..spec import Spec
 from .factors import Factor, Rule, Space, asking
 from .keywords import OMITTED
+from .layouts import layout_factor, only_layouts
 from .shapes import SHAPES
 from .values import ANY_VALUES, Pattern
 
@@ -102,12 +103,6 @@ def devices(*, with_data: bool = True) -> Callable[[Any], Factor]:
     return lambda run: _device_factor(*(p for p in run.target.devices if p.holds_data or not with_data))
 
 
-@cache
-def _layout_factor(*names: str) -> Factor:
-    minor = frozenset(name for name in names if name in LAYOUTS) - {"plain", "strided", "transposed"}
-    return Factor({name: name for name in names}, role="layout", minor=minor)
-
-
 @dataclass(frozen=True, eq=False)
 class arrays:
     """An input array, which varies in dtype, shape, layout and values.
@@ -124,15 +119,13 @@ class arrays:
     along: Axis | bool = False  # if given, lanes follow the factor `axis`, or this where it is omitted
 
     def factors(self, prefix: str, run: Offered) -> dict[str, Factor]:
-        usable = [
-            name
-            for name in run.layouts
-            if (self.layouts is None or name in self.layouts)
-            and not (self.writable and name in LAYOUTS and LAYOUTS[name].repeated)
-        ]
+        if self.layouts is None:
+            layout = layout_factor(run, writable=self.writable)
+        else:
+            layout = only_layouts(run, self.layouts, writable=self.writable)
         own = {prefix + role: getattr(self, role) for role in ("dtype", "shape", "values")}
         factors = {name: _resolved(each, run) for name, each in own.items() if not isinstance(each, str)}
-        return factors | {f"{prefix}layout": _layout_factor(*usable)}
+        return factors | {f"{prefix}layout": layout}
 
     def names(self, prefix: str) -> list[str]:
         """The factors that give its dtype, shape, values and layout."""
@@ -143,11 +136,8 @@ class arrays:
         dtype, shape, values, layout = self.names(prefix)
         return [
             asking([dtype, values], lambda dtype, values: values.suits(dtype)),
-            asking([shape, layout], lambda shape, layout: fits[layout](shape)),
-            asking(
-                [dtype, layout],
-                lambda dtype, name: name not in LAYOUTS or dt.kind(dtype) in LAYOUTS[name].kinds,
-            ),
+            asking([shape, layout], lambda shape, layout: has_room_for(layout, shape, fits)),
+            asking([dtype, layout], lambda dtype, layout: dt.kind(dtype) in view_of(layout).kinds),
         ]
 
 
@@ -161,7 +151,7 @@ _MATRIX = replace(SHAPES.only("matrix"), draw=None)
 
 
 def filled(
-    dtype: str, shape: Shape, values: Pattern, layout: str = "plain", axis: Axis = None, seed: int = 0
+    dtype: str, shape: Shape, values: Pattern, layout: AnyLayout = "plain", axis: Axis = None, seed: int = 0
 ) -> Array:
     """An array of a pattern, for a check that works out a shape or a dtype itself."""
     build = _filled if math.prod(shape) <= 2048 else _filled.__wrapped__

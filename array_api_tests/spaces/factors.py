@@ -16,7 +16,7 @@ Swept = Mapping[str, Sequence[Any]]  # a class of a sweep may take several calls
 # A library that compiles does so anew for each dtype, shape, layout or argument, but not for new values.
 Role = Literal["dtype", "shape", "layout", "values", "argument"]
 Rule = Callable[..., bool]
-DRAWN = "drawn"  # the class of a value that Hypothesis made
+DRAWN = "drawn"  # the class of any value of a domain that has no class of its own
 
 
 @lru_cache(maxsize=1024)
@@ -67,6 +67,9 @@ class Factor:
     vectorised: str = ""  # a class, such as a shape with room for vector code, that shows what others do
     is_device: bool = False  # its classes are devices, or routes between them
     sweep: Sweep | None = None
+    # Given a value: smaller ones of the strategy's domain, the boldest first. Without it Hypothesis shrinks.
+    smaller: Callable[[Any], Iterable[Any]] | None = None
+    every: Callable[[int], Iterable[Any]] | None = None  # a small domain in full, given the rank of `shape`
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -75,6 +78,9 @@ class Factor:
     def fitting(self, values: Mapping[str, Any]) -> Classes:
         classes = self.classes
         return classes(*[values[name] for name in self.needs]) if callable(classes) else classes
+
+    def strategy(self, values: Mapping[str, Any]) -> st.SearchStrategy[Any] | None:
+        return apply(self.draw, values) if callable(self.draw) else self.draw
 
     def changed(self, change: Callable[[Classes], Classes]) -> "Factor":
         classes = self.classes
@@ -93,11 +99,20 @@ class Factor:
         return self.changed(lambda classes: {name: classes[name] for name in names if name in classes})
 
     def such_that(self, test: Callable[[Any], bool]) -> "Factor":
-        """Only the classes, and the draws, whose value passes."""
-        kept, draw = self.changed(lambda classes: {k: v for k, v in classes.items() if test(v)}), self.draw
-        if callable(draw):
-            return replace(kept, draw=asking(parameters(draw), lambda *values: draw(*values).filter(test)))
-        return kept if draw is None else replace(kept, draw=draw.filter(test))
+        """Only the classes, and the part of the domain, whose values pass."""
+        kept = self.changed(lambda classes: {k: v for k, v in classes.items() if test(v)})
+        draw, smaller, every = self.draw, self.smaller, self.every
+        filtered = lru_cache(maxsize=16)(lambda strategy: strategy.filter(test))
+        return replace(
+            kept,
+            draw=asking(parameters(draw), lambda *values: filtered(draw(*values)))
+            if callable(draw)
+            else None
+            if draw is None
+            else filtered(draw),
+            smaller=smaller and (lambda value: filter(test, smaller(value))),
+            every=every and (lambda rank: filter(test, every(rank))),
+        )
 
 
 def choice(
@@ -218,13 +233,17 @@ class Space:
     def row(self, point: Point) -> Row:
         return tuple(self.classes[name].index(each) for name, each in point.classes.items())
 
-    def varied(self, point: Point, changes: Mapping[str, str]) -> Point | None:
-        """The point with some factors in other classes. None if the rest of it does not fit them."""
-        classes, values = {**point.classes, **changes}, dict[str, Any]()
+    def varied(
+        self, point: Point, changes: Mapping[str, str], given: Mapping[str, Any] | None = None
+    ) -> Point | None:
+        """The point with some factors in other classes, or `given` values. None if the rest does not fit."""
+        given = given or {}
+        classes, values = {**point.classes, **changes, **dict.fromkeys(given, DRAWN)}, dict[str, Any]()
         for name, factor in self.factors.items():
-            if classes[name] == DRAWN:
-                needs = parameters(factor.draw) if callable(factor.draw) else ()
-                if any(values[each] != point.values[each] for each in needs):
+            if name in given:
+                values[name] = given[name]
+            elif classes[name] == DRAWN:
+                if not _has_same_domain(factor, values, point.values):
                     return None
                 values[name] = point.values[name]
             elif classes[name] in (fitting := factor.fitting(values)):
@@ -234,3 +253,10 @@ class Space:
             if not self.permits(name, values):
                 return None
         return Point(classes, values)
+
+
+def _has_same_domain(factor: Factor, one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    needs = parameters(factor.draw) if callable(factor.draw) else factor.needs if factor.draw is None else ()
+    if all(one[name] == other[name] for name in needs):
+        return True
+    return factor.draw is not None and factor.strategy(one) is factor.strategy(other)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ from ..programs.calls import Code
 from .declaring import Offered
 from .factors import Classes, Factor, choice
 from .keywords import HUGE_INTEGERS, OMITTED, SCALARS, axes, scalar_classes
+from .layouts import layout_factor
+from .sizes import long_sides
 from .values import ANY_VALUES, Pattern, Size, choices
 
 K = np.s_
@@ -34,21 +36,22 @@ def spelled(key: Any) -> Any:
     return tuple(map(spelled, key)) if isinstance(key, tuple) else key
 
 
-def _starts(side: int, step: int | None) -> list[int | None]:
+def _starts(side: int, step: int | None) -> range:
     """Going backward, `side` is not a valid start."""
-    return [None, *range(-side, side + ((step or 1) > 0))]
+    return range(-side, side + ((step or 1) > 0))
 
 
-def _stops(side: int, step: int | None) -> list[int | None]:
-    return [None, *(range(-side, side + 1) if (step or 1) > 0 else range(-side - 1, max(side, 1)))]
+def _stops(side: int, step: int | None) -> range:
+    return range(-side, side + 1) if (step or 1) > 0 else range(-side - 1, max(side, 1))
 
 
 def _every_start(shape: Shape, step: Any) -> Classes:
-    return {str(n): n for n in (range(-shape[0], shape[0]) if step == "integer" else _starts(shape[0], step))}
+    side = shape[0]
+    return {str(n): n for n in (range(-side, side) if step == "integer" else [None, *_starts(side, step)])}
 
 
 def _every_stop(shape: Shape, step: Any) -> Classes:
-    return {str(n): n for n in ([None] if step == "integer" else _stops(shape[0], step))}
+    return {str(n): n for n in ([None] if step == "integer" else [None, *_stops(shape[0], step)])}
 
 
 # The integers and slices of a short vector, to the ends of their bounds. An integer is its `start`.
@@ -76,17 +79,28 @@ def _parts(shape: Shape, axis: int | None) -> Classes:
     return {**parts, "negative bounds": K[-n:-1], "backward": K[n - 1 : 0 : -3], **integers, **objects}
 
 
+_STEPS = st.sampled_from([None, 1, 2, -1, -1, -2, 3, -3]) | st.integers(-9, 9).filter(bool)
+# Whether it is an integer, a step, and two places, as fractions of the valid range. None leaves one out.
+_PLACES = st.none() | st.sampled_from([0.0, 1.0]) | st.integers(0, 1000).map(lambda n: n / 1000)
+_PARTS = st.tuples(st.sampled_from([False, False, False, True]), _STEPS, _PLACES, _PLACES)
+
+
+def _part(side: int, drawn: tuple[bool, int | None, float | None, float | None]) -> int | slice:
+    def within(valid: range, place: float | None) -> int | None:
+        return valid[round(place * (len(valid) - 1))] if valid and place is not None else None
+
+    is_integer, step, start, stop = drawn
+    if is_integer and side:
+        return within(range(-side, side), start) or 0
+    return slice(within(_starts(side, step), start), within(_stops(side, step), stop), step)
+
+
 def _drawn_parts(shape: Shape, axis: int | None) -> st.SearchStrategy[Any]:
-    if axis is None:
-        return st.none()
-    side = shape[axis]
+    return st.none() if axis is None else _PARTS.map(partial(_part, shape[axis]))
 
-    def slices(step: int | None) -> st.SearchStrategy[slice]:
-        ends = (st.sampled_from(each(side, step)) for each in (_starts, _stops))
-        return st.builds(slice, *ends, st.just(step))
 
-    steps = st.none() | st.integers(-side - 1, side + 1).filter(bool)
-    return steps.flatmap(slices) | (st.integers(-side, side - 1) if side else st.nothing())
+def _drawn_others(shape: Shape) -> st.SearchStrategy[Any]:
+    return st.tuples(*[_PARTS] * len(shape)).map(lambda drawn: tuple(map(_part, shape, drawn)))
 
 
 # A key of integers and slices has a `part` for one `axis`, or for none, and treats the `others` alike.
@@ -97,7 +111,7 @@ PARTS = Factor(
     minor=frozenset(["first", "negative index object", "step below -2**31", "step near 2**63"]),
 )
 OTHERS = replace(
-    choice(["slices", "whole", "integers", "ellipsis", "inner ellipsis", "reversed"]),
+    choice(["slices", "whole", "integers", "ellipsis", "inner ellipsis", "reversed"], _drawn_others),
     degenerate=frozenset(["reversed"]),
 )
 _NEW_AXES = Factor(
@@ -113,9 +127,10 @@ def new_axes(run: Any) -> Factor:
     return _NEW_AXES if run.has("newaxis") else _NO_NEW_AXES
 
 
-def basic_key(shape: Shape, others: str, axis: int | None = None, part: Any = None, new: Shape = ()) -> Any:
+def basic_key(shape: Shape, others: Any, axis: int | None = None, part: Any = None, new: Shape = ()) -> Any:
+    """`others` is a class, or a part for each axis."""
     usual = {"slices": (K[1:], K[::2]), "whole": (K[:],), "ellipsis": (K[:],), "reversed": (K[::-1],)}
-    turns = usual.get(others, (-1, 0))
+    turns = usual.get(others, (-1, 0)) if isinstance(others, str) else others
     key: list[Any] = [turns[a % len(turns)] if side else K[:] for a, side in enumerate(shape)]
     at = 0 if axis is None else axis % len(shape)
     if axis is not None:
@@ -173,12 +188,12 @@ def _nearly_consecutive(size: Size, side: int, seed: int) -> Data:
 
 @dataclass(frozen=True)
 class _Fractions:
-    """Drawn indices, as sixty-fourths of the axis."""
+    """Drawn indices, as fractions of the axis."""
 
     parts: tuple[int, ...]
 
     def __call__(self, size: Size, side: int, seed: int) -> Data:
-        return cycled(np.array(self.parts[seed % len(self.parts) :] + self.parts) * side // 64, size)
+        return cycled(np.array(self.parts[seed % len(self.parts) :] + self.parts) * side // 2**12, size)
 
 
 _NEGATIVE: dict[str, Order] = {
@@ -196,7 +211,9 @@ INDEX_ORDERS = Factor(
         "constant": lambda size, side, seed: np.full(size, side // 2),
         **_NEGATIVE,
     },
-    st.lists(st.integers(-64, 63), min_size=1, max_size=6).map(lambda parts: _Fractions(tuple(parts))),
+    st.lists(st.integers(-(2**12), 2**12 - 1), min_size=1, max_size=9).map(
+        lambda parts: _Fractions(tuple(parts))
+    ),
     "values",
     degenerate=frozenset(["constant", *_NEGATIVE]),
 )
@@ -222,8 +239,15 @@ def _counts(shape: Shape, axis: Any) -> Classes:
     return {**counts, **({"long": 4099} if lanes <= 8 else {}), "none": 0} if side else {"none": 0}
 
 
+def _drawn_counts(shape: Shape, axis: Any) -> st.SearchStrategy[int]:
+    lanes, side = lanes_shape(shape, -1 if axis in (OMITTED, None) else axis)
+    return (
+        (st.integers(1, 9) | long_sides(300) if lanes <= 300 else st.integers(1, 2)) if side else st.just(0)
+    )
+
+
 # How many indices there are along `axis`.
-INDEX_COUNTS = Factor(_counts, role="shape", degenerate=frozenset(["one", "none"]))
+INDEX_COUNTS = Factor(_counts, _drawn_counts, role="shape", degenerate=frozenset(["one", "none"]))
 
 
 def _index_shapes(shape: Shape) -> Classes:
@@ -252,16 +276,14 @@ INDEX_SHAPES = Factor(
 )
 
 
-@cache
-def _layouts(*names: str) -> Factor:
-    return replace(choice(names, role="layout"), minor=frozenset(names[2:]))
-
-
 def operand_layouts(run: Offered) -> Factor:
     """For an array of indices, counts or new values, whose shape the check works out."""
-    return _layouts(
-        *(n for n in ("plain", "strided", "transposed", "reversed", "broadcast") if n in run.layouts)
-    )
+    return _mostly_minor(layout_factor(run, ("plain", "strided", "transposed", "reversed", "broadcast")))
+
+
+@cache
+def _mostly_minor(layouts: Factor) -> Factor:
+    return replace(layouts, minor=frozenset(list(layouts.fitting({}))[2:]))
 
 
 def _invalid_keys(shape: Shape) -> Classes:

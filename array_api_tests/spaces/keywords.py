@@ -1,11 +1,12 @@
 """Factors for the arguments beside an array: keywords, axes and scalars."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
-from functools import cache
-from typing import Any, Literal
+from functools import cache, partial
+from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Shape
 from ..inputs.data import rounded
+from .elements import ELEMENTS, fitted
 from .factors import Classes, Factor, choice
 
 
@@ -52,10 +54,29 @@ def _axes(rank: int, tuples: bool) -> dict[str, Any]:
     return axes
 
 
+def in_every_sign(order: Sequence[int], rank: int) -> Iterator[Shape]:
+    return product(*((axis, axis - rank) for axis in order))
+
+
+def every_tuple(rank: int, counts: Iterable[int] | None = None) -> Iterator[Shape]:
+    """Of distinct axes, in every order and sign."""
+    for count in range(rank + 1) if counts is None else counts:
+        for order in permutations(range(rank), count):
+            yield from in_every_sign(order, rank)
+
+
+@cache
+def some_axes(rank: int, count: int) -> st.SearchStrategy[Shape]:
+    def signed(drawn: tuple[list[int], int]) -> Shape:
+        return tuple(axis - rank * (drawn[1] >> axis & 1) for axis in drawn[0][:count])
+
+    return st.tuples(st.permutations(range(rank)), st.integers(0, 2**rank - 1)).map(signed)
+
+
 @cache
 def _drawn_axes(rank: int, tuples: bool) -> st.SearchStrategy[Any]:
     single = st.integers(-rank, rank - 1)
-    return single | st.lists(single, unique_by=lambda a: a % rank).map(tuple) if tuples else single
+    return single | st.integers(1, rank).flatmap(partial(some_axes, rank)) if tuples else single
 
 
 @cache
@@ -70,10 +91,14 @@ def axes(*, tuples: bool = False, none: bool = False, added: int = 0) -> Factor:
             return _drawn_axes(rank, tuples)
         return st.sampled_from([*classes(shape).values()]) if tuples or none else st.nothing()
 
+    def every(rank: int) -> Iterator[Any]:
+        yield from range(-rank - added, rank + added)
+        yield from every_tuple(rank + added) if tuples else ()
+
     minor = frozenset(
         ["last", "negative first", "tuple of one", "tuple of all", "adjacent tuple", "split tuple of three"]
     )
-    return Factor(classes, draw, minor=minor, degenerate=frozenset(["empty tuple"]))
+    return Factor(classes, draw, minor=minor, degenerate=frozenset(["empty tuple"]), every=every)
 
 
 # For a shift, an offset or a bound, which may have any size: where a C int, and then a long, runs out.
@@ -129,20 +154,13 @@ def scalar_classes(dtype: str) -> Classes:
     return {**real, "ordinary": complex(0.1, -1.3), "real": 0.7} if dt.is_complex(dtype) else real
 
 
-_WIDTHS: dict[str, Literal[16, 32, 64]] = {"float16": 16, "float64": 64}
-
-
 @cache
 def _drawn_scalars(dtype: str) -> st.SearchStrategy[Any]:
+    real = dt.real_of(dtype)
     if dt.is_integer(dtype):
-        return st.integers(*dt.bounds(dtype))
-    floats = st.floats(width=_WIDTHS.get(dt.real_of(dtype), 32), allow_subnormal=False)
-    # A NaN's payload cannot be written in a reproducer.
-    return (
-        st.booleans()
-        if dtype == "bool"
-        else floats.map(lambda x: as_scalar(x, dtype) if x == x else math.nan)
-    )
+        return ELEMENTS["any"].map(lambda value: fitted(value, dtype))
+    floats = ELEMENTS["any"].map(lambda value: float(np.array(fitted(value, real), real)))
+    return st.booleans() if dtype == "bool" else floats
 
 
 SCALARS = Factor(scalar_classes, _drawn_scalars, "values")

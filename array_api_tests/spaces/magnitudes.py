@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from hypothesis import strategies as st
 
 from ..inputs import dtypes as dt
 from ..inputs import magnitudes
@@ -13,7 +14,7 @@ from ..inputs.arrays import Data
 from ..inputs.magnitudes import decade_name, decades, signs, sizes
 from ..inputs.matrices import Kind
 from .factors import Factor, Sweep, Swept
-from .values import Pattern, Size
+from .values import Pattern, Size, distinct
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Decade:
     sign: int = 0
 
     def __call__(self, dtype: str, size: Size, seed: int) -> Data:
-        return magnitudes.in_decade(dtype, self.decade, self.sign, size, seed)
+        if not (held := decades(dtype)):
+            return distinct(dtype, size, seed)
+        decade = held[(self.decade - held[0]) % len(held)]  # a drawn one is for no dtype
+        return magnitudes.in_decade(dtype, decade, self.sign if self.sign in signs(dtype) else 0, size, seed)
 
 
 MIXED = Pattern(magnitudes.in_every_decade)
@@ -75,8 +79,13 @@ AT_ONCE = Sweep(_mixed)
 MATRICES = Sweep(_matrices)
 SCALARS = Sweep(scalars_by_decade)
 FLOATS = Sweep(lambda: scalars_by_decade("float32"))  # for a space with no dtype
+_DRAWN_SIGNS = {BY_DECADE: [0], BY_SIGN_AND_DECADE: [1, -1]}
 
 
 def swept(factor: Factor, sweep: Sweep = BY_DECADE, name: str = "magnitude") -> Factor:
-    """The factor with a sweep. Factors whose sweeps have one name are swept together."""
-    return replace(factor, sweep=replace(sweep, name=name))
+    """The factor with a sweep, and draws from each decade. Sweeps of one name move together."""
+    draw = factor.draw
+    if isinstance(draw, st.SearchStrategy) and sweep in _DRAWN_SIGNS:
+        decade = st.integers(magnitudes.DECADES[0], magnitudes.DECADES[-1])
+        draw |= st.builds(Decade, decade, st.sampled_from(_DRAWN_SIGNS[sweep])).map(Pattern)
+    return replace(factor, draw=draw, sweep=replace(sweep, name=name))

@@ -1,7 +1,7 @@
 """The shapes and kinds of matrix that factorisations, inverses and norms meet."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -9,12 +9,14 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ..inputs.arrays import Shape
+from ..inputs.layouts import AnyLayout, repeats
 from ..inputs.matrices import Kind
+from . import sizes
 from .declaring import Declared, arrays
 from .factors import Classes, Factor, Sweep, choice
 from .keywords import keyword
 from .magnitudes import MATRICES
-from .shapes import SHAPES
+from .shapes import PARTNER_SHAPES, SHAPES
 from .values import Pattern, distinct, patterns
 
 _SQUARE: dict[str, Shape] = {
@@ -47,20 +49,33 @@ _RECTANGULAR: dict[str, Shape] = {
 }
 
 
+def _smaller(shape: Shape) -> Iterator[Shape]:
+    stack, (rows, columns) = shape[:-2], shape[-2:]
+    stacks = [(), *sizes.smaller_shapes(stack)] if stack else []
+    yield from ((*each, rows, columns) for each in stacks)
+    yield from ((*stack, side, side) for side in sizes.below(min(rows, columns) + (rows != columns)))
+    yield from ((*stack, *sides) for sides in sizes.shorter_sides((rows, columns)))
+
+
 def _shapes(classes: Mapping[str, Shape], sides: st.SearchStrategy[Shape]) -> Factor:
-    stacks = st.sampled_from([(), (1,), (2,), (3, 2)])
+    def stacked(drawn: tuple[Shape, Shape]) -> Shape:
+        return (*drawn[0], *drawn[1]) if math.prod(drawn[0]) * math.prod(drawn[1]) <= 2**13 else drawn[1]
+
     return Factor(
         classes,
-        st.tuples(stacks, sides).map(lambda drawn: (*drawn[0], *drawn[1])),
+        st.tuples(sizes.shapes(600, (0, 0, 0, 1, 1, 1, 2, 3), empty=False), sides).map(stacked),
         "shape",
         costly={"past 64": 0, "long stack": 0, "very tall": 0, "very wide": 0, "stack past 2**12": 2},
         minor=frozenset(classes) - {*list(_SQUARE)[:6], "rank 5", "wide"},
         degenerate=frozenset(name for name, shape in classes.items() if 0 in shape or shape[-2:] == (1, 1)),
+        smaller=_smaller,
     )
 
 
-_SIDE = st.integers(1, 7)
-SQUARES = _shapes(_SQUARE, _SIDE.map(lambda side: (side, side)))
+_SIDE = st.sampled_from([*range(1, 10), *range(2, 7), *range(2, 7), 12, 16, 17, 24, 32, 41])
+SQUARES = _shapes(_SQUARE, _SIDE.map(lambda side: (side, side))).such_that(
+    lambda shape: shape[-1] == shape[-2]
+)
 RECTANGLES = _shapes(_RECTANGULAR, st.tuples(_SIDE, _SIDE))
 RECTANGLES_WITH_SIDES = RECTANGLES.without("empty matrices", "no rows")
 
@@ -99,6 +114,16 @@ STRUCTURES = Factor(
 )
 
 
+_SPECTRA = ("spread", "tied", "clustered", "dominant")
+
+
+def _varied(kind: Kind, spectrum: str, exponent: int) -> Kind:
+    """Any structure has any spectrum and size, but close eigenvalues leave eigenvectors ill-conditioned."""
+    if kind.others or kind.size != 1 or kind.spectrum != "spread" or kind.structure == "normal":
+        return kind
+    return replace(kind, spectrum=spectrum, size=2.0**exponent)
+
+
 def kinds(classes: Mapping[str, Kind], sweep: Sweep | None) -> Declared:
     """These kinds, less those whose clause the API lacks."""
 
@@ -110,14 +135,16 @@ def kinds(classes: Mapping[str, Kind], sweep: Sweep | None) -> Declared:
             if (singular or not kind.is_singular) and (ill or kind.spectrum != "ill")
         }
         draw = st.builds(replace, st.sampled_from(list(kept.values())), seed=st.integers(0, 999))
+        if sweep:  # without one, the check relies on these very spectra
+            draw = st.builds(_varied, draw, st.sampled_from(_SPECTRA), st.just(0) | st.integers(-16, 16))
         return Factor(kept, draw, "values", sweep=sweep)
 
     return lambda run: factor(run.has("rank-deficient"), run.has("accuracy"))
 
 
-def can_be(shape: Shape, kind: Kind, layout: str) -> bool:
+def can_be(shape: Shape, kind: Kind, layout: AnyLayout) -> bool:
     """A rule: matrices of this shape and layout have room for what makes the kind."""
-    if layout == "all broadcast" or (layout == "broadcast" and len(shape) == 2):
+    if repeats(layout) and (layout != "broadcast" or len(shape) == 2):
         return False
     if kind.others and kind.size == 1 and (math.prod(shape[:-2]) < 2 or layout == "broadcast"):
         return False
@@ -152,8 +179,16 @@ def _ordinates(shape: Shape) -> Classes:
     return shapes
 
 
+def _drawn_ordinates(shape: Shape) -> st.SearchStrategy[Shape]:
+    stacks = PARTNER_SHAPES.strategy({"shape": shape[:-2]})
+    assert stacks is not None
+    return st.builds(lambda stack, columns: (*stack, shape[-1], columns), stacks, st.integers(1, 9))
+
+
 # The right-hand sides of a system of equations.
-ORDINATE_SHAPES = Factor(_ordinates, role="shape", minor=frozenset(["one column", "many columns"]))
+ORDINATE_SHAPES = Factor(
+    _ordinates, _drawn_ordinates, role="shape", minor=frozenset(["one column", "many columns"])
+)
 
 # Only where one side is much the longer does it show which the default tolerance is from.
 _FOUR = {"tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
@@ -197,7 +232,7 @@ def _offsets(shape: Shape) -> Classes:
 
 
 OFFSETS = replace(
-    keyword(_offsets, st.integers(-6, 6)),
+    keyword(_offsets, lambda shape: st.integers(-shape[-2] - 1, shape[-1] + 1)),
     minor=frozenset(["zero", "top corner", "bottom corner", "just below", "far above", "far below"]),
     degenerate=frozenset(["just above", "just below", "far above", "far below"]),
 )

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 from ..inputs.arrays import Array, Shape
+from ..inputs.layouts import AnyLayout
+from ..inputs.views import View
 from ..programs.calls import DType
 from .declaring import arrays, filled, partner_dtypes
 from .factors import Factor, Rule
@@ -22,9 +24,9 @@ _LAZY = ("conjugated", "negated")
 _USUAL_VIEWS = ("strided", "reversed", "transposed", "broadcast", *_LAZY)
 
 
-def _is_telling(dtype: str, shape: Shape, layout: str) -> bool:
+def _is_telling(dtype: str, shape: Shape, layout: AnyLayout) -> bool:
     usual = layout == "plain" or (shape == _MATRIX and layout in _USUAL_VIEWS)
-    return usual or dtype in ("uint8", "float32", "complex128")
+    return usual or isinstance(layout, View) or dtype in ("uint8", "float32", "complex128")
 
 
 class _views(arrays):
@@ -86,9 +88,9 @@ def is_open(dtype: str, route: Route) -> bool:
     return dtype in route.start.dtypes and dtype in route.end.dtypes
 
 
-def is_worth_moving(shape: Shape, layout: str, route: Route) -> bool:
+def is_worth_moving(shape: Shape, layout: AnyLayout, route: Route) -> bool:
     """Every kind of array takes the main routes, and a plain matrix takes them all."""
-    return route.is_main or (shape, layout) == (_MATRIX, "plain")
+    return route.is_main or isinstance(layout, View) or (shape, layout) == (_MATRIX, "plain")
 
 
 def matrix(dtype: str = "float32") -> Array:
@@ -96,7 +98,7 @@ def matrix(dtype: str = "float32") -> Array:
     return filled(dtype, _MATRIX, Pattern(distinct))
 
 
-def is_importable(layout: str, foreign: bool) -> bool:
+def is_importable(layout: AnyLayout, foreign: bool) -> bool:
     """Foreign memory meets its layouts in `exchange`, so that a crash on one costs a single check.
 
     An export that forgets a lazy conjugate or sign is the producer's fault, and is found there.

@@ -1,9 +1,10 @@
 """Factors for the arguments of the functions that move, join and repeat elements."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import cycle, product
 from typing import Any
 
 from hypothesis import strategies as st
@@ -11,9 +12,10 @@ from hypothesis import strategies as st
 from ..errors import Inapplicable
 from ..inputs.arrays import Shape
 from ..inputs.lanes import with_side
+from . import sizes
 from .declaring import Declared, Offered, arrays, dtype_factor, one_array, partner_dtypes
 from .factors import Classes, Factor, choice
-from .keywords import HUGE_INTEGERS, OMITTED, axes
+from .keywords import HUGE_INTEGERS, OMITTED, axes, every_tuple, some_axes
 from .shapes import SHAPES
 from .values import MOVED_VALUES
 
@@ -46,10 +48,15 @@ def few_dtypes(run: Offered) -> Factor:
     return _mostly_minor(dtype_factor(*run.dtypes()))
 
 
-def few_arrays(*shapes: str, dtype: Declared = few_dtypes, views: bool = False) -> arrays:
-    """Distinct values in only these shapes, for a secondary clause."""
-    layouts = ["plain", *(["strided", "transposed"] if views else [])]
-    return replace(one_array(dtype), shape=replace(SHAPES.only(*shapes), draw=None), layouts=layouts)
+def few_arrays(*shapes: str, dtype: Declared = few_dtypes, views: bool = False, most: int = 1031) -> arrays:
+    """Distinct values in these shapes, for a secondary clause. With `views`, any of their ranks is drawn."""
+    listed = SHAPES.only(*shapes)
+    ranks = tuple(map(len, listed.fitting({}).values()))
+    shape = replace(listed.such_that(lambda each: len(each) in ranks), draw=None)
+    if not views:
+        return replace(one_array(dtype), shape=shape)
+    shape = replace(shape, draw=sizes.shapes(most, ranks, empty=False))
+    return replace(one_array(dtype), shape=shape, layouts=["plain", "strided", "transposed"])
 
 
 def _only_if(test: Callable[[Any], bool], otherwise: str, declared: Declared) -> Declared:
@@ -86,12 +93,7 @@ def _affordable(shape: Shape, growth: int) -> bool:
     return growth <= 2 or math.prod(shape) * growth < 2**17
 
 
-def _signed(order: Sequence[int], rank: int) -> st.SearchStrategy[Shape]:
-    return st.tuples(*(st.sampled_from([axis, axis - rank]) for axis in order))
-
-
-def _some_axes(rank: int, count: int) -> st.SearchStrategy[Shape]:
-    return st.permutations(range(rank)).flatmap(lambda order: _signed(order[:count], rank))
+_COUNTS = st.sampled_from([1, 2, 3, 1, 2, 3, 4, 5, 17, 0])
 
 
 def _targets(shape: Shape) -> Classes:
@@ -104,8 +106,9 @@ def _targets(shape: Shape) -> Classes:
 
 
 def _drawn_targets(shape: Shape) -> st.SearchStrategy[Shape]:
-    sides = st.tuples(*(st.integers(0, 3) if side == 1 else st.just(side) for side in shape))
-    return st.builds(lambda new, old: (*new, *old), st.lists(st.integers(0, 3), max_size=2), sides)
+    sides = st.tuples(*(_COUNTS if side == 1 else st.just(side) for side in shape))
+    targets = st.builds(lambda new, old: (*new, *old), st.lists(_COUNTS, max_size=2), sides)
+    return targets.filter(lambda target: math.prod(target) <= sizes.LARGEST)
 
 
 BROADCAST_TARGETS = Factor(_targets, _drawn_targets, degenerate=frozenset(["empty", "emptied"]))
@@ -131,12 +134,20 @@ def _new_axes(shape: Shape) -> Classes:
 
 
 def _drawn_new_axes(shape: Shape) -> st.SearchStrategy[Any]:
-    tuples = st.integers(0, 3).flatmap(lambda count: _some_axes(len(shape) + count, count))
+    tuples = st.integers(0, 3).flatmap(lambda count: some_axes(len(shape) + count, count))
     return st.integers(-len(shape) - 1, len(shape)) | tuples
 
 
+def _every_new_axes(rank: int) -> Iterator[Any]:
+    yield from range(-rank - 1, rank + 1)
+    for count in range(1, 5 - rank):
+        yield from every_tuple(rank + count, [count])
+
+
 # Where an array of `shape` gains axes, counted in the result.
-NEW_AXES = Factor(_new_axes, _drawn_new_axes, minor=axes().minor, degenerate=axes().degenerate)
+NEW_AXES = Factor(
+    _new_axes, _drawn_new_axes, minor=axes().minor, degenerate=axes().degenerate, every=_every_new_axes
+)
 
 
 def _moves(shape: Shape) -> Classes:
@@ -150,11 +161,19 @@ def _moves(shape: Shape) -> Classes:
 
 
 def _drawn_moves(shape: Shape) -> st.SearchStrategy[Any]:
-    return st.integers(0, len(shape)).flatmap(lambda count: st.tuples(*[_some_axes(len(shape), count)] * 2))
+    return st.integers(0, len(shape)).flatmap(lambda count: st.tuples(*[some_axes(len(shape), count)] * 2))
+
+
+def _every_move(rank: int) -> Iterator[Any]:
+    """Each tuple is a source once, and a destination once."""
+    yield from product(range(-rank, rank), repeat=2)
+    for count in range(2, rank + 1):
+        tuples = list(every_tuple(rank, [count]))
+        yield from ((each, tuples[(7 * n + 3) % len(tuples)]) for n, each in enumerate(tuples))
 
 
 # A source and a destination.
-MOVES = Factor(_moves, _drawn_moves, degenerate=frozenset(["empty tuples"]))
+MOVES = Factor(_moves, _drawn_moves, degenerate=frozenset(["empty tuples"]), every=_every_move)
 
 
 def _orders(shape: Shape) -> Classes:
@@ -169,8 +188,9 @@ def _orders(shape: Shape) -> Classes:
 
 PERMUTATIONS = Factor(
     _orders,
-    lambda shape: st.permutations(range(len(shape))).map(tuple) | _some_axes(len(shape), len(shape)),
+    lambda shape: st.permutations(range(len(shape))).map(tuple) | some_axes(len(shape), len(shape)),
     degenerate=frozenset(["negative", "mixed signs"]),
+    every=lambda rank: every_tuple(rank, [rank]),
 )
 
 
@@ -187,7 +207,25 @@ def _reshapes(shape: Shape) -> Classes:
     return shapes
 
 
-RESHAPES = Factor(_reshapes, lambda shape: st.permutations((*shape, 1)).map(tuple))
+def _factorised(shape: Shape, drawn: tuple[int, list[int], int]) -> Shape:
+    """The prime factors of the sides, dealt out among new axes, of which one may be left to be inferred."""
+    rank, places, unknown = drawn
+    sides, factors = [1] * rank, []
+    for side in shape:
+        for prime in (2, 3, 5, 7):
+            while side and side % prime == 0:
+                factors.append(prime)
+                side //= prime
+        factors.append(side)
+    for factor, place in zip(factors, cycle(places)):
+        sides[place % rank] *= factor
+    return with_side(tuple(sides), unknown, -1) if unknown > 0 and 0 not in shape else tuple(sides)
+
+
+_DEALS = st.tuples(
+    st.integers(1, 5), st.lists(st.integers(0, 59), min_size=3, max_size=7), st.integers(-4, 5)
+)
+RESHAPES = Factor(_reshapes, lambda shape: _DEALS.map(partial(_factorised, shape)))
 
 
 def _shifts(shape: Shape, axis: Any) -> Classes:
@@ -210,10 +248,15 @@ def _repeats(shape: Shape) -> Classes:
     return {name: count for name, count in counts.items() if _affordable(shape, count)}
 
 
-REPEATS = Factor(_repeats, st.integers(0, 9), degenerate=frozenset(["zero"]))
+REPEATS = Factor(
+    _repeats,
+    lambda shape: _COUNTS if _affordable(shape, 17) else st.integers(1, 2),
+    degenerate=frozenset(["zero"]),
+)
 # The counts that an array cycles through. A single one is not cycled, but left to be broadcast.
 REPEAT_COUNTS = choice(
-    {"uneven": [2, 3, 0, 1], "constant": [2, 2], "ones": [1, 1], "zeros": [0, 0], "single": [2]}
+    {"uneven": [2, 3, 0, 1], "constant": [2, 2], "ones": [1, 1], "zeros": [0, 0], "single": [2]},
+    st.lists(st.integers(0, 5), min_size=1, max_size=7),
 )
 
 
@@ -239,9 +282,10 @@ def _tilings(shape: Shape) -> Classes:
     return {name: each for name, each in tilings.items() if _affordable(shape, math.prod(each))}
 
 
+_TILES = st.lists(_COUNTS, max_size=5).map(tuple)
 TILINGS = Factor(
     _tilings,
-    st.lists(st.integers(0, 3), max_size=4).map(tuple),
+    lambda shape: _TILES.filter(lambda counts: _affordable(shape, math.prod(counts))),
     degenerate=frozenset(["zero", "zero in a new axis"]),
 )
 
@@ -252,5 +296,10 @@ def _operands(shape: Shape) -> Classes:
 
 
 # A sequence of arrays, as places among four different ones. Hundreds repeat, so reproducers stay short.
-OPERANDS = Factor(_operands, st.lists(st.integers(0, 3), min_size=1, max_size=20).map(tuple))
+OPERANDS = Factor(
+    _operands,
+    lambda shape: st.lists(st.integers(0, 3), min_size=1, max_size=70 if _affordable(shape, 70) else 2).map(
+        tuple
+    ),
+)
 SEQUENCES = choice({"list": list, "tuple": tuple})

@@ -13,11 +13,13 @@ from ..inputs import operands
 from ..inputs.arrangements import DISTINCT, ONE_VALUE, SAME, Form
 from ..inputs.arrays import Data, Shape
 from ..inputs.data import landmarks
-from ..inputs.layouts import LAYOUTS, REPEATED
-from .declaring import Declared, _layout_factor, dtype_factor, partner_dtypes
+from ..inputs.layouts import LAYOUTS, AnyLayout, repeats, view_of
+from ..inputs.views import View
+from .declaring import Declared, dtype_factor, partner_dtypes
 from .factors import Classes, Factor, Sweep, choice
 from .keywords import SCALARS, as_scalar, scalar_classes
-from .shapes import ELEMENT_SHAPES, SHAPES
+from .layouts import layout_factor, only_layouts
+from .shapes import ELEMENT_SHAPES, SHAPES, SMALL_SHAPES
 from .values import Pattern, palettes
 
 _FORMS = {
@@ -74,31 +76,30 @@ def forms_of(run: Any, names: Sequence[str]) -> list[str]:
 
 
 def layouts(operand: int = 0, *, few: bool = False) -> Declared:
-    """An operand's layouts, fewer for an operator. The few are all writable."""
+    """An operand's layouts. The plan has fewer for an operator. With `few`, all are writable."""
 
     def factor(run: Any) -> Factor:
         if operand >= run.api.facts["operands"]:
-            return _layout_factor("plain")
+            return only_layouts(run, ["plain"])
         if run.api.facts.get("form") == "reflected":  # its own array is the second operand
-            return _layout_factor("plain", *(["strided"] if operand and "strided" in run.layouts else []))
-        rare = (
-            set(LAYOUTS) - {"plain", "strided", "transposed", "conjugated"} if few or run.api.on_array else ()
-        )
-        return _layout_factor(*(name for name in run.layouts if name not in rare))
+            return only_layouts(run, ["plain", "strided"] if operand else ["plain"])
+        rare = set(LAYOUTS) - {"plain", "strided", "transposed", "conjugated"}
+        planned = set(run.layouts) - rare if few or run.api.on_array else None
+        return layout_factor(run, planned, writable=few or (run.api.mutates and not operand))
 
     return factor
 
 
-def strides(run: Any) -> Factor:
-    return _layout_factor(*(name for name in ("plain", "strided") if name in run.layouts))
+def _fits(layout: AnyLayout, shape: Shape) -> bool:
+    return view_of(layout).fits(shape)
 
 
-def _fits(layout: str, shape: Shape) -> bool:
-    return layout not in LAYOUTS or LAYOUTS[layout].fits(shape)
+def _suits(layout: AnyLayout, dtype: str) -> bool:
+    return dt.kind(dtype) in view_of(layout).kinds
 
 
-def _suits(layout: str, dtype: str) -> bool:
-    return layout not in LAYOUTS or dt.kind(dtype) in LAYOUTS[layout].kinds
+def _suits_one_value(layout: AnyLayout) -> bool:
+    return layout == "plain" or isinstance(layout, View)
 
 
 def has_room(shape: Shape, form: Form) -> bool:
@@ -140,11 +141,12 @@ OPERAND_RULES = (
     *LAYOUT_RULES,
     lambda dtype, x2_layout: _suits(x2_layout, dtype),
     lambda shape, x2_layout: _fits(x2_layout, shape),
-    lambda form, layout: form.single != 0 or layout == "plain",
-    lambda form, x2_layout: (form.single != 1 and form != SAME) or x2_layout == "plain",
+    lambda form, layout: form.single != 0 or _suits_one_value(layout),
+    lambda form, x2_layout: form.single != 1 or _suits_one_value(x2_layout),
+    lambda form, x2_layout: form != SAME or x2_layout == "plain",
     lambda form, values: values is not WHOLE_RANGE or not form.broadcasts,
-    lambda layout, values: values is not WHOLE_RANGE or layout not in REPEATED,
-    lambda x2_layout, values: values is not WHOLE_RANGE or x2_layout not in REPEATED,
+    lambda layout, values: values is not WHOLE_RANGE or not repeats(layout),
+    lambda x2_layout, values: values is not WHOLE_RANGE or not repeats(x2_layout),
 )
 
 
@@ -172,8 +174,12 @@ _SHAPES = replace(
 )
 # Each has room for every special case.
 ROOMY_SHAPES = _SHAPES.only("long", "square", "past 2**16")
-PROMOTION_SHAPES = _SHAPES.only("long", "0-d", "past 2**16")
-SCALAR_SHAPES = _SHAPES.only("short", "0-d", "empty inner axis", "rank 5", "long rank 3", "past 2**12")
+ALONE = _SHAPES.only("0-d")
+PROMOTION_SHAPES = replace(_SHAPES.only("long", "0-d", "past 2**16"), draw=SMALL_SHAPES.draw)
+SCALAR_SHAPES = replace(
+    _SHAPES.only("short", "0-d", "empty inner axis", "rank 5", "long rank 3", "past 2**12"),
+    draw=SMALL_SHAPES.draw,
+)
 INCOMPATIBLE_SHAPES = Factor(
     {
         "leading axes agree": ((3, 4), (3,)),

@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Data, Shape
@@ -16,6 +15,7 @@ from .declaring import PROMOTING, Declared, Offered, arrays, dtypes
 from .factors import Classes, Factor, choice
 from .keywords import SCALARS, scalar_classes
 from .shapes import SHAPES
+from .sizes import shapes
 from .values import (
     NON_FINITE_VALUES,
     ORDERED_VALUES,
@@ -226,7 +226,7 @@ TRUTH_VALUES = patterns(
 SORTED_SHAPES = starting_with(SHAPES.such_that(bool).plus({"rows of 40": (5, 40)}), "rows of 40")
 TABLE_LENGTHS = replace(
     starting_with(SHAPES.such_that(lambda shape: len(shape) == 1).plus({"forty": (40,)}), "forty"),
-    draw=st.tuples(st.integers(0, 300)),
+    draw=shapes(2**12, (1,)),
 )
 _TABLES = SHAPES.only(
     "matrix", "vector", "0-d", "rank 5", "empty inner axis", "long", "past 2**12", "past 2**16", "past 2**18"
@@ -234,6 +234,7 @@ _TABLES = SHAPES.only(
 # Two large arrays meet only as "same". Some libraries compare every pair, so that stops short of the largest.
 TABLE_SHAPES = replace(
     _TABLES,
+    draw=shapes(2**10),
     classes=lambda shape: {**_TABLES.fitting({}), **({"same": shape} if math.prod(shape) <= 2**13 else {})},
 )
 # For `arrays`: an operand that is always boolean has no place among the dtypes of a failure.

@@ -2,18 +2,15 @@
 
 import math
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import combinations, product
-from typing import Any, Literal
-
-from hypothesis import reject
-from hypothesis import strategies as st
+from typing import Literal
 
 from ..spec import Api
 from .covering import Constraint, Forbidden, Group, Partial, Row, Search
-from .factors import DRAWN, Point, Space, apply
+from .factors import Point, Space
 
 # "slow": every call takes milliseconds. "compiles": a new dtype, shape or argument does, but not new values.
 # "kernels": a new dtype, rank or contiguity does, which only the quick profile cannot afford.
@@ -35,12 +32,15 @@ class Budget:
     # Draws and explanations stay with the calls of the plan, as far as they can.
     avoids_new_calls: bool = False
     covers_other_devices: bool = False  # every class is met on each other device too
-    examples: int = 0
+    examples: int = 0  # draws for a space with a large plan
+    draws_calls: bool = True  # if false, only values are drawn
+    enumerates: bool = False  # the small domains are met in full
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
     # Each dtype is met, but not each pair of them; one sequence of calls for each clause.
     single_dtypes: bool = False
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
+    includes: "Budget | None" = None  # a lesser one, whose plan comes first
 
     @property
     def drawn_calls(self) -> int:
@@ -64,14 +64,14 @@ class CompileBudget:
 @dataclass(frozen=True)
 class Profile:
     name: str
-    budgets: Mapping[Cost, Budget]
-    examples: int  # for each property
-    central_examples: int  # for each property of copies or derivatives
+    budgets: Mapping[Cost, Budget] = field(compare=False)
+    examples: int  # the most draws for one property
     compiled_calls: int  # for the main check of an API
     families_kept: int = 9  # bounds the memory of a library that keeps what it compiles
+    includes: str = ""  # a lesser profile, all of whose calls it makes too
 
     def with_examples(self, count: int) -> "Profile":
-        return replace(self, examples=count, central_examples=count)
+        return replace(self, examples=count)
 
     def budget(self, cost: Cost, subject: Subject) -> Budget:
         budget = self.budgets["slow" if (cost, subject) == ("very slow", "copies") else cost]
@@ -82,8 +82,8 @@ class Profile:
         budget = replace(budget, crosses_devices=subject == "copies" and cost not in ("cheap", "kernels"))
         budget = replace(budget, single_dtypes=budget.single_dtypes and subject not in ("copies", "dtypes"))
         budget = replace(budget, small=100 if subject == "copies" else 0)
-        central = subject in ("copies", "derivatives")
-        return replace(budget, examples=self.central_examples if central else self.examples)
+        lesser = PROFILES[self.includes].budget(cost, subject) if self.includes else None
+        return replace(budget, examples=self.examples, includes=lesser)
 
     def in_graphs(self, subject: Subject, api: Api, budget_share: CompileBudget) -> Budget:
         """The budget in compiled mode."""
@@ -101,9 +101,9 @@ class Profile:
         return replace(budget, calls=max(int(self.compiled_calls * share), 1))
 
 
-_LEAST = Budget(1, (0, 0, 0), minor=False, avoids_new_calls=True)
-_PAIRS = Budget(2, (2, 2, 1))
-_TRIPLES = Budget(3, (12, 8, 4), covers_other_devices=True)
+_LEAST = Budget(1, (0, 0, 0), minor=False, avoids_new_calls=True, draws_calls=False)
+_PAIRS = Budget(2, (2, 2, 1), enumerates=True)
+_TRIPLES = Budget(3, (12, 8, 4), covers_other_devices=True, enumerates=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": _PAIRS,
     "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, avoids_new_calls=True),
@@ -125,9 +125,9 @@ _THOROUGH: dict[Cost, Budget] = {
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("quick", _QUICK, 0, 0, 4),
-        Profile("default", _DEFAULT, 10, 100, 12),
-        Profile("thorough", _THOROUGH, 50, 500, 160, families_kept=1),
+        Profile("quick", _QUICK, 0, 4),
+        Profile("default", _DEFAULT, 200, 12),
+        Profile("thorough", _THOROUGH, 1000, 160, families_kept=1, includes="default"),
     )
 }
 
@@ -294,7 +294,8 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     rows += _covering(space, budget, space.constraints, rows)
     rows += _routed(space, budget, rows)
     rows += [*_mixed_layouts(space, budget), *_large(space, budget)]
-    return _points(space, budget, rows)
+    points = [*(plan(space, budget.includes) if budget.includes else ()), *_points(space, budget, rows)]
+    return list({point.key: point for point in points}.values())
 
 
 def plan_around(
@@ -335,51 +336,6 @@ def for_another_device(space: Space, budget: Budget, holds_data: bool) -> tuple[
         return points, len(points)
     points = base_cases(space)
     return points[::2] + points[1::2], 1 + holds_data
-
-
-def is_worth_drawing(space: Space, budget: Budget) -> bool:
-    """Whether a draw can be anything that the plan lacks."""
-    free = space.having("values") if budget.avoids_new_calls else space.names
-    has_more = sum(len(space.classes[name]) > 1 for name in free) > budget.strength
-    return bool(budget.examples) and (has_more or any(space.factors[n].draw is not None for n in free))
-
-
-def strategy(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
-    """Any point of the space. If the budget avoids new calls, a planned call with other values."""
-    planned = (
-        [point for point in plan(space, budget) if not is_costly(space, point)]
-        if budget.avoids_new_calls
-        else []
-    )
-    return _drawn_point(space, partial(_one_of, planned))
-
-
-def _one_of(points: Sequence[Point], draw: st.DrawFn) -> Point | None:
-    return points[draw(st.integers(0, len(points) - 1))] if points else None
-
-
-@st.composite
-def _drawn_point(draw: st.DrawFn, space: Space, planned: Callable[[st.DrawFn], Point | None]) -> Point:
-    fixed, classes, values = planned(draw), dict[str, str](), dict[str, Any]()
-    # A byte for each factor, in one draw, because every draw is dear. Zero is the plainest class.
-    picks = draw(st.binary(min_size=len(space.names), max_size=len(space.names)))
-    for (name, factor), pick in zip(space.factors.items(), picks, strict=True):
-        fitting = factor.fitting(values)
-        names, own = [each for each in fitting if each not in factor.costly], factor.draw
-        if fixed and factor.role != "values":
-            names, own = [each for each in fitting if each == fixed.classes[name]], None
-        if space.rules[name]:
-            names = [each for each in names if space.permits(name, {**values, name: fitting[each]})]
-        if not names:
-            reject()
-        # Twice as often as a class is taken, the factor's own strategy is asked.
-        if own is not None and pick % (3 * len(names)) >= len(names):
-            classes[name], values[name] = DRAWN, draw(apply(own, values) if callable(own) else own)
-            if space.permits(name, values):
-                continue
-        classes[name] = names[pick % len(names)]
-        values[name] = fitting[classes[name]]
-    return Point(classes, values)
 
 
 def is_costly(space: Space, point: Point) -> bool:

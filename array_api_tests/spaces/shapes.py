@@ -1,10 +1,12 @@
 """Shapes and sizes, and the shapes that an operand may have beside another."""
 
 import math
+from dataclasses import replace
 
 from hypothesis import strategies as st
 
 from ..inputs.arrays import Shape
+from . import sizes
 from .factors import Classes, Factor
 
 # Few shapes, and the same for every check, because some libraries compile for each one.
@@ -38,25 +40,25 @@ _LARGE: dict[str, Shape] = {
     "past 2**18": (262147,),
     "columns past 2**18": (262147, 2),
 }
-_SIDES = st.sampled_from([1, 2, 3, 4, 0, 5, 17])
 
 SHAPES = Factor(
     {**_SMALL, **_LARGE},
-    st.lists(_SIDES, max_size=5).map(tuple).filter(lambda shape: math.prod(shape) < 1000),
+    sizes.shapes(),
     "shape",
     costly={name: (max(shape) > 2**18) + (math.prod(shape) > 2**16) for name, shape in _LARGE.items()},
     minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
     degenerate=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
     vectorised="past 32",
+    smaller=sizes.smaller_shapes,
 )
 # For a function that treats every element alike. Its plainest shape has room for many values.
 ELEMENT_SHAPES = SHAPES.only(
     "long", "vector", "matrix", "0-d", "rank 5", "empty inner axis", "one element", "axis of one",
     "long rank 3", "past 32", "past 2**12", "past 2**16", "square past 2**16", "past 2**18",
 )  # fmt: skip
-SMALL_SHAPES = SHAPES.without(*_LARGE)
+SMALL_SHAPES = replace(SHAPES.without(*_LARGE), draw=sizes.shapes(1031))
 # For a clause that has little to do with the shape.
-FEW_SHAPES = SHAPES.only("matrix", "0-d", "empty inner axis", "long", "rank 7", "long rank 3")
+FEW_SHAPES = SMALL_SHAPES.only("matrix", "0-d", "empty inner axis", "long", "rank 7", "long rank 3")
 
 
 def _partners(shape: Shape) -> Classes:
@@ -70,9 +72,19 @@ def _partners(shape: Shape) -> Classes:
     return partners
 
 
+_PICKS = st.tuples(st.integers(0, 4**8 - 1), st.integers(-3, 4))
+
+
 def _drawn_partners(shape: Shape) -> st.SearchStrategy[Shape]:
-    sides = st.tuples(*(st.sampled_from([side, 1] if side != 1 else [1, 2, 0]) for side in shape))
-    return st.tuples(sides, st.integers(0, len(shape))).map(lambda drawn: drawn[0][drawn[1] :])
+    """One number picks for all the axes, so that no strategy has to be built for each."""
+
+    def partner(drawn: tuple[int, int]) -> Shape:
+        wider = (1, 2, 3, 0) if math.prod(shape) <= 2**10 else (1,) * 4
+        picks = [drawn[0] >> 2 * axis & 3 for axis in range(len(shape))]
+        sides = [wider[n] if side == 1 else side if n else 1 for n, side in zip(picks, shape, strict=True)]
+        return tuple(sides[max(drawn[1], 0) :])
+
+    return _PICKS.map(partner)
 
 
 # The shapes that broadcast with `shape`.

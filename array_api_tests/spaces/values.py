@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Literal
 
 import numpy as np
 from hypothesis import strategies as st
@@ -18,11 +17,10 @@ from ..inputs import dtypes as dt
 from ..inputs.arrays import Data
 from ..inputs.data import PERIOD, complex_from, cycled, landmarks, noise, thresholds, uniform
 from ..inputs.lanes import Fill
+from .elements import ELEMENTS, Domain, fitted
 from .factors import Factor
 
 Size = tuple[int, int]  # how many lanes, and how long each is
-# "ordered" has no NaN and one zero. "moderate" is also far from overflow, underflow and the ends of a dtype.
-Domain = Literal["any", "ordered", "moderate"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,10 @@ class Pattern:
 
     def suits(self, dtype: str) -> bool:
         return dt.kind(dtype) in self.kinds
+
+    def __repr__(self) -> str:
+        """The same in every process, because it is part of the key that tells which call crashed."""
+        return str(getattr(self.fill, "__name__", self.fill))
 
 
 def choices(count: int, length: int, seed: int) -> Data:
@@ -180,45 +182,42 @@ def _late(length: int) -> int:
     return length * 7 // 8 - 1
 
 
+_BACKGROUNDS: Mapping[str, Fill] = {
+    "distinct": distinct,
+    "ascending": ascending,
+    "descending": descending,
+    "constant": constant,
+    "zeros": lambda dtype, size, seed: np.zeros(size, dtype),
+}
+
+
 @dataclass(frozen=True)
 class Palette:
-    """Drawn elements. They are fitted to the dtype later, so that a failure can be tried in every dtype."""
+    """Drawn elements: all over an array or, if it has a `background`, each at one place of that."""
 
     elements: tuple[float, ...]
-    domain: Domain
     shuffle: int
+    background: str
+    domain: Domain
 
     def __call__(self, dtype: str, size: Size, seed: int) -> Data:
         if dt.is_complex(dtype):
             real, imag = (self(dt.real_of(dtype), size, seed + part) for part in (0, 1))
             return complex_from(real, imag, dtype)
-        pool = np.array([self._fitted(value, dtype) for value in self.elements], dtype)
-        return spread(pool, size, seed + self.shuffle)
-
-    def _fitted(self, value: float, dtype: str) -> float:
-        if dtype == "bool":
-            return value > 0
-        if dt.is_integer(dtype):
-            least, greatest = dt.bounds(dtype)
-            return int(min(max(value if least else abs(value), least), greatest)) if value == value else 0
-        if value != value:
-            return math.nan  # a payload cannot be written in a reproducer
-        if abs(value) < (2.0**-10 if self.domain == "moderate" else dt.smallest_normal(dtype)):
-            return math.copysign(0, value) if self.domain == "any" else 0
-        value = float(value) if dtype in dt.HALF_PRECISION else value  # ml_dtypes may refuse a long integer
-        return value if abs(value) <= dt.largest(dtype) else math.copysign(math.inf, value)
+        pool = np.array([fitted(value, dtype, self.domain) for value in self.elements], dtype)
+        if not self.background:
+            return spread(pool, size, seed + self.shuffle)
+        lanes = _BACKGROUNDS[self.background](dtype, size, seed)
+        if lanes.size:
+            lanes.flat[choices(lanes.size, len(pool), seed + self.shuffle)] = pool
+        return lanes
 
 
-_ELEMENTS: Mapping[Domain, st.SearchStrategy[float]] = {
-    "any": st.integers(-(2**63), 2**64) | st.floats(),
-    "ordered": st.integers(-(2**63), 2**64) | st.floats(allow_nan=False),
-    "moderate": st.integers(-100, 100) | st.floats(-100, 100),
-}
-
-
+@cache
 def palettes(domain: Domain) -> st.SearchStrategy[Pattern]:
-    drawn = st.tuples(st.lists(_ELEMENTS[domain], min_size=1, max_size=6), st.integers(0, 99))
-    return drawn.map(lambda each: Pattern(Palette(tuple(each[0]), domain, each[1])))
+    elements = st.lists(ELEMENTS[domain], min_size=1, max_size=5).map(tuple)
+    backgrounds = st.sampled_from(["", "", "", "distinct", *_BACKGROUNDS])
+    return st.builds(Palette, elements, st.integers(0, 255), backgrounds, st.just(domain)).map(Pattern)
 
 
 def patterns(classes: Mapping[str, Pattern | Fill], domain: Domain | None = None) -> Factor:

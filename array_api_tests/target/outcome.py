@@ -11,6 +11,7 @@ from ..inputs.arrays import Array, Data
 from ..inputs.data import positions
 from ..inputs.layouts import placed
 from ..programs.program import Program
+from .adapters.base import Representation
 from .input_cache import MOST_ELEMENTS, CachedInput
 from .library import Device, Target
 from .routes import through_buffer
@@ -105,7 +106,7 @@ class Outcome:
 
     @property
     def spans_devices(self) -> bool:
-        known = self.target.adapter.representations
+        known: Mapping[Any, Representation] = self.target.adapter.representations
         return any(made.layout in known and known[made.layout].spans_devices for made in self.inputs.values())
 
     def device_of(self, array: Array) -> Device:

@@ -13,7 +13,8 @@ from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.data import positions
-from ..inputs.layouts import BASE_MAKERS, LAYOUTS, REPEATED
+from ..inputs.layouts import BASE_MAKERS, LAYOUTS, AnyLayout, repeats
+from ..inputs.views import View
 from ..oracle.compare import differs
 from . import routes
 from .adapters import Adapter, choose_adapter
@@ -38,7 +39,7 @@ class MadeInput(NamedTuple):
 
     value: Any
     source: str  # has the blank {data}
-    layout: str
+    layout: AnyLayout
 
 
 def same_data(got: Data, want: Data) -> bool:
@@ -61,7 +62,7 @@ class Transfer:
         self.deadly_layouts: set[str] = set()  # making one has killed a process
         self._deadly_routes: set[str] = set()
         self.implied_device: str | None = None  # the only one there is, if no route in can name it
-        self._recipes: dict[tuple[Any, ...], list[tuple[str, str]]] = {}
+        self._recipes: dict[tuple[Any, ...], list[tuple[str, AnyLayout]]] = {}
         data, sample = self._first_array(name)
         self.adapter: Adapter = choose_adapter(scope["xp"], sample)
         self.array_type = type(sample)
@@ -176,6 +177,8 @@ class Transfer:
         return route.format(data="{data}", dtype=self.dtype_source(dtype), device=keyword, place=device)
 
     def has_layout(self, array: Array) -> bool:
+        if isinstance(array.layout, View):
+            return self.adapter.has_views
         if array.layout in self.deadly_layouts:
             return False
         if array.layout in LAYOUTS:
@@ -183,23 +186,22 @@ class Transfer:
         representation = self.adapter.representations.get(array.layout)
         return representation is not None and representation.fits(array.shape)
 
-    def recipes(self, array: Array, device: str | None) -> list[tuple[str, str]]:
+    def recipes(self, array: Array, device: str | None) -> list[tuple[str, AnyLayout]]:
         """Source that makes an array from {data}, with the layout that it gives, by each route in.
 
         Each route is also tried without the layout: the function that makes that has checks of its own.
         """
         layout = array.layout if array.layout != "plain" and self.has_layout(array) else "plain"
-        sides = 0 if layout == "plain" else array.shape if layout in REPEATED else array.data.ndim
-        key = (
-            array.dtype,
-            array.cast and array.data.dtype,
-            layout,
-            sides,
-            None if device == self.implied_device else device,
-        )
+        if isinstance(layout, View):  # it is seldom met twice, so nothing is kept
+            plain = self.recipes(Array(array.data, cast=array.cast), device)
+            views = [(layout.source(source, array.shape, ""), layout) for source, _ in plain]
+            return [each for pair in zip(views, plain, strict=True) for each in pair]
+        sides = 0 if layout == "plain" else array.shape if repeats(layout) else array.data.ndim
+        device = None if device == self.implied_device else device
+        key = array.dtype, array.cast and array.data.dtype, layout, sides, device
         if key not in self._recipes:
             names = dict.fromkeys([layout, "plain"])
-            routes_in = zip(*(self._sources(array, name, key[-1]) for name in names), strict=True)
+            routes_in = zip(*(self._sources(array, name, device) for name in names), strict=True)
             self._recipes[key] = [each for sources in routes_in for each in zip(sources, names, strict=True)]
         return self._recipes[key]
 
