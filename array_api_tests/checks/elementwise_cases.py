@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from ..api import Array, Call, Case, Equals, HasDtype, HasShape, Run, dt, file_under, kind_of
+from ..api import Array, Call, Case, HasDtype, HasShape, Run, dt, file_under, kind_of
 from ..errors import Inapplicable
 from ..expectations.basic import Expectation
 from ..expectations.culprits import Culprits
+from ..expectations.elements import element_assertion
 from ..expectations.faults import Fault, are_gross, wrong_values
 from ..expectations.script import Script
 from ..inputs import arrangements as arr
@@ -18,7 +19,7 @@ from ..inputs.arrays import Data, dtype_name
 from ..inputs.data import cycled
 from ..inputs.literals import preview
 from ..oracle import tables
-from ..oracle.answers import Answers, parts_of, rejected
+from ..oracle.answers import Answers, parts_of
 from ..oracle.elementwise import ElementwiseFunction, function_of
 from ..spaces import operands as op
 from ..spaces.factors import Factor
@@ -95,26 +96,30 @@ class Within(Expectation):
         index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
         given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
-        return wrong_values(text, got.flat[positions], answers.values, self.assertion, culprits)
+        shown = partial(_showing, first, got.flat[[first]], answers[np.arange(1)])
+        return wrong_values(text, got.flat[positions], answers.values, shown, culprits)
 
-    def first_wrong(self, outcome: Outcome) -> tuple[list[int], Answers] | None:
-        """The positions of a few wrong elements, and their answers."""
+    def first_wrong(self, outcome: Outcome) -> int:
+        """The position of a wrong element, or else 0."""
         with suppress(Unreadable, Inapplicable):
             if not (outcome.error or self._misfit(outcome.host())) and (wrong := self._wrong(outcome)):
-                return wrong[0][:4].tolist(), wrong[1][np.arange(len(wrong[0]))[:4]]
-        return None
+                return int(wrong[0][0])
+        return 0
 
     def assertion(self, script: Script) -> str:
-        lines = f"got = {script.host('out')}\nassert got.shape == {self.operands.rows.shape}, got.shape\n"
-        if not (wrong := self.first_wrong(script.outcome)):
-            return f"{lines}assert got.dtype.kind in {'c' if self.answers.want.shape[1] == 2 else 'biuf'!r}"
-        positions, answers = wrong
-        lines += f"got, want = got.flat[{positions}], {script.literal(answers.values)}\n"
-        if answers.are_exact:
-            return f"{lines}assert not {Equals(answers.values).wrong_source(script)}.any(), got"
-        named = {"other": answers.other, "tolerance": answers.tolerance, "signed": answers.signed}
-        limits = "".join(f"    {name}={script.literal(x)},\n" for name, x in named.items())
-        return f"{lines}assert not {script.use(rejected)}(\n    got,\n    want,\n{limits}).any(), got"
+        kinds = "c" if self.answers.want.shape[1] == 2 else "biuf"
+        fits = f"got.shape == {self.operands.rows.shape} and got.dtype.kind in {kinds!r}"
+        return f"got = {script.host('out')}\nassert {fits}, got"
+
+
+def _showing(position: int, got: Data, answers: Answers, script: Script) -> str:
+    """`got` and `answers` are those of the one element."""
+    at, part = f"item({position})", 0
+    if answers.want.shape[1] == 2:
+        part = int(not Answers(*(each[:, :1] for each in answers.columns)).rejects(got.real).any())
+        at += (".real", ".imag")[part]
+    want, other, tolerance, signed = (each.item(min(part, each.size - 1)) for each in answers.columns)
+    return element_assertion(script, "out", at, [want, other], tolerance, signed and isinstance(want, float))
 
 
 def reducer(
@@ -125,8 +130,7 @@ def reducer(
     def smaller(clause: str, outcome: Outcome) -> Iterator[Case]:
         within = compared.get(clause) or next(iter(compared.values()))
         if within.operands.rows.size > 1:
-            wrong = within.first_wrong(outcome)
-            yield from map(again, within.operands.reduced(wrong[0][0] if wrong else 0))
+            yield from map(again, within.operands.reduced(within.first_wrong(outcome)))
 
     return smaller
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..api import Array, Call, Case, Declaration, Holds, Raises, Run, check, dt, dtypes, swept
+from ..inputs.layouts import AnyLayout
 from ..spaces import magnitudes, scalars
+from ..spaces.layouts import layouts
 
 CONVERSIONS: dict[str, Any] = {f"__{f.__name__}__": f for f in (bool, complex, float, operator.index, int)}
 SCALARS = swept(scalars.EXACT_SCALARS, magnitudes.SCALARS)
@@ -29,7 +31,7 @@ def _is_lazy(run: Run) -> bool:
     return isinstance(error, ValueError) or all(_refusal(run, api) for api in CONVERSIONS)
 
 
-def _conversion(run: Run, dtype: str, value: Any) -> Case:
+def _conversion(run: Run, dtype: str, value: Any, layout: AnyLayout) -> Case:
     if run.api.name in ("__float__", "__complex__") and dt.is_integer(dtype):
         spare = max(abs(value).bit_length() - 53, 0)
         value = value >> spare << spare  # no rounding rule is given, so only the bits that a float holds
@@ -40,7 +42,7 @@ def _conversion(run: Run, dtype: str, value: Any) -> Case:
     ]
     fitting = [c for c in special if repr(value) in c.facts.get("inputs", [repr(value)])]
     clause = min(fitting, key=lambda c: "inputs" not in c.facts) if fitting else run.api.clauses["values"]
-    call = Call(run.api.name, Array(np.array(value, dtype)))
+    call = Call(run.api.name, Array(np.array(value, dtype)).viewed(layout))
     if "raises" in clause.facts:
         return Case(call, {clause.name: Raises(ERRORS[clause.facts["raises"]])})
     # The text of a scalar shows its type, the sign of a zero and a NaN.
@@ -58,7 +60,7 @@ def test_conversion_to_scalar(run: Run) -> None:
         return
     special = [clause.facts["dtypes"] for clause in run.api.clauses.values() if "dtypes" in clause.facts]
     run.cover(
-        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=SCALARS),
+        Declaration(dtype=dtypes(*run.api.facts["accepts"], *special), value=SCALARS, layout=layouts()),
         _conversion,
     )
     run.skip("the library computes its scalars", "lazy")

@@ -90,7 +90,7 @@ def _eigen(run: Run, x: Array, want: Data, kind: Kind, is_hermitian: bool) -> Ca
 
 
 @check(["linalg.eig", "linalg.eigvals"], clauses=[*MATRIX_CLAUSES, "orthogonal"])
-@over(space.can_be, **space.matrices(space.SQUARES, space.DIAGONALISABLE_KINDS))
+@over(space.can_be, **space.matrices(space.SQUARES, space.DIAGONALISABLE_KINDS), spectrum=space.SPECTRUM)
 def test_eigenvalues(run: Run, x: Array, kind: Kind) -> Case:
     return _eigen(run, *diagonalisable(kind, x), kind, is_hermitian=False)
 

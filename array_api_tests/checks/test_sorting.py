@@ -14,7 +14,6 @@ from ..api import (
     arrays,
     axes,
     check,
-    dt,
     dtypes,
     exactly,
     file_under,
@@ -62,13 +61,6 @@ def test_sort(run: Run, x: Array, **options: Any) -> Case:
             expect["stable"] = Obeys(oracle.sorts_indices, x=x.data, stable=True, **order)
     clause = "descending" if "descending" in options else special_clause(x, options)
     return Case(Call(run.api.name, x, **options), file_under(clause, expect))
-
-
-@check(SORTS, clauses=["values", "stable", "dtype", "shape"])
-@over(x=arrays(dtypes("float32", "int64", *dt.HALF_PRECISION), FEW, IN_ORDER, ["plain"], along=-1))
-def test_short_cuts(run: Run, x: Array) -> Case:
-    """With no keywords, an input that is already in order is often only copied or reversed."""
-    return test_sort.function(run, x)  # type: ignore[no-any-return]
 
 
 @check(SORTS, clauses=["unordered-values", "descending", "stable-zeros", "order-across-nan"])

@@ -29,6 +29,7 @@ def symptom_of(finding: Finding) -> Symptom:
 @dataclass
 class Explanation:
     symptom: Symptom
+    simplest: tuple[Point, Finding]
     # For each factor that matters: the classes that were seen to fail, and to pass.
     failing: dict[str, set[str]] = field(default_factory=dict)
     passing: dict[str, set[str]] = field(default_factory=dict)
@@ -49,22 +50,34 @@ class Explainer:
         self._seen = 0  # how many of the trials have been looked at
         self.causes: list[Explanation] = []
 
-    def explain(self, first: Point | None = None) -> bool:
-        """Give every finding so far a cause, starting with those of `first`. True if that took a new one."""
+    def explain(self) -> bool:
+        """Give every finding so far a cause. True if that took a new one."""
         before = len(self.causes)
         while pending := list(islice(self._trials.done.values(), self._seen, None)):
             self._seen += len(pending)
             failing = [(point, verdict) for point, verdict in pending if verdict and verdict.findings]
-            for point, verdict in sorted(failing, key=lambda trial: not first or trial[0].key != first.key):
+            for point, verdict in failing:
                 for finding in verdict.findings.values():
                     cause = self.cause_of(point, finding) or self._new_cause(point, finding)
                     cause.findings.append((point, finding))
+                    self._doubt(cause, point)
         return len(self.causes) > before
 
     def cause_of(self, point: Point, finding: Finding) -> Explanation | None:
         symptom, dtypes = symptom_of(finding), self._dtype_classes(point)
         alike = (cause for cause in self.causes if cause.symptom == symptom)
         return next((c for c in alike if c.matches(point) and dtypes not in c.passing_dtypes), None)
+
+    def _doubt(self, cause: Explanation, point: Point) -> None:
+        """A drawn layout or argument meets any condition. If one that should pass fails too, that is news."""
+        for name in self._space.having("layout", "argument"):
+            if point.classes[name] == DRAWN and name in cause.passing:
+                others = (
+                    each
+                    for each in self._variations(point, name)
+                    if each.classes[name] in cause.passing[name]
+                )
+                self._shows(next(others, None), cause.symptom)
 
     def when(self, cause: Explanation) -> When:
         """The classes that fail, for each factor but the dtypes that has some that do not."""
@@ -73,6 +86,25 @@ class Explainer:
         for name in sorted(cause.failing, key=self._space.names.index):
             failing = cause.failing[name] | {point.classes[name] for point in planned}
             when[name] = [each for each in self._space.classes[name] if each in failing] or [DRAWN]
+        return self._described(cause, when)
+
+    def _described(self, cause: Explanation, when: dict[str, list[str]]) -> When:
+        """A factor that describes others stands for them, if no point that passed has its failing classes."""
+        for name, factor in self._space.factors.items():
+            if not (factor.describes and when.keys() & {*factor.needs}):
+                continue
+            failing = {
+                point.classes[name] for point, _ in cause.findings if DRAWN not in point.classes.values()
+            }
+            dtypes = {self._dtype_classes(point) for point, _ in cause.findings}
+            if failing and not any(
+                point.classes[name] in failing and self._dtype_classes(point) in dtypes
+                for point, verdict in self._trials.done.values()
+                if verdict and cause.symptom[0] in verdict.clauses and _shown(verdict, cause.symptom) is False
+            ):
+                when = {key: each for key, each in when.items() if key not in factor.needs} | {
+                    name: sorted(failing)
+                }
         return when
 
     def condition(self, cause: Explanation) -> Condition:
@@ -90,8 +122,9 @@ class Explainer:
         return _shown(self._trials.verdict(point, symptom[0]), symptom) if point else None
 
     def _new_cause(self, first: Point, finding: Finding) -> Explanation:
-        cause = Explanation(symptom_of(finding))
         point, needed = self._simplified(first, finding)
+        shown = self._shows(point, symptom_of(finding))
+        cause = Explanation(symptom_of(finding), (point, shown if isinstance(shown, Finding) else finding))
         self._try(point, cause)
         if sum(other.symptom == cause.symptom for other in self.causes) >= _MOST_CAUSES:
             for name in needed:
@@ -111,10 +144,13 @@ class Explainer:
         """The point with each factor as plain as the failure allows, and the factors that are not plain."""
         needed = []
         for name in reversed(self._others):
-            plainer = next(self._variations(point, name), None)
-            if plainer and self._is_plainer(plainer, point, name):
-                self._trials.expect([plainer], finding)
-                point = plainer if self._shows(plainer, symptom_of(finding)) else point
+            # A drawn value gives way to any class, since the plan may know the fault by that.
+            for plainer in islice(self._variations(point, name), None if point.classes[name] == DRAWN else 1):
+                if self._is_plainer(plainer, point, name):
+                    self._trials.expect([plainer], finding)
+                    if self._shows(plainer, symptom_of(finding)):
+                        point = plainer
+                        break
             if point.classes[name] != self._space.classes[name][0]:
                 needed.append(name)
         return point, needed[::-1]
@@ -177,23 +213,11 @@ class Explainer:
         if self._budget.avoids_new_calls or is_costly(self._space, point):
             done = self._trials.done.values()
             known = {self._dtype_classes(p) for p, v in done if _shown(v, cause.symptom) and cause.matches(p)}
-        if not self._budget.avoids_new_calls:
-            self._try_smaller(point, cause.symptom)
         for base in base_cases(self._space):
             if (dtypes := self._dtype_classes(base)) not in known:
                 varied = self._space.varied(point, dict(zip(self._dtypes, dtypes, strict=True)))
                 if self._try(varied, cause) is False:
                     cause.passing_dtypes.add(dtypes)
-
-    def _try_smaller(self, point: Point, symptom: Symptom) -> None:
-        """The plainest shape is not the smallest, and the next one makes a shorter reproducer."""
-        for name in self._space.having("shape")[:1]:
-            classes = self._space.classes[name]
-            if point.classes[name] == classes[0] and len(classes) > 1:
-                for base in base_cases(self._space):
-                    changes = {each: base.classes[each] for each in self._dtypes} | {name: classes[1]}
-                    if self._shows(self._space.varied(point, changes), symptom) is False:
-                        break
 
 
 def _shown(verdict: Verdict | None, symptom: Symptom) -> Finding | bool | None:

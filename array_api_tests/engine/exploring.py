@@ -3,24 +3,25 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..errors import Blocked
 from ..expectations.culprits import condition_on_values
-from ..results.kinds import When
+from ..results.kinds import When, at_least
 from ..spaces import planner, sampling
-from ..spaces.factors import Point, Space
+from ..spaces.factors import DRAWN, Point, Space
 from ..spaces.planner import Budget
 from ..spaces.values import Pattern
 from ..target.library import Device
 from .blaming import Blame
+from .causes import Cause, Found, joined, measures
 from .compiling import Unaffordable
 from .crashes import ANOTHER_DEVICE, as_condition
 from .drawing import sample
 from .explaining import Explainer, Explanation
 from .judge import RAISES
 from .records import Finding
-from .shrinking import smaller_cases
+from .shrinking import Shrinker, smaller_cases
 from .sweeping import Sweeper
 from .trials import Trials
 
@@ -46,6 +47,7 @@ class Exploration:
             Explainer(trials),
         )
         self._planned: set[tuple[str, ...]] = set()  # the points that were tried before any draw
+        self._swept: list[Cause] = []
 
     def follow_plan(self, clauses: Collection[str]) -> None:
         trials = self._trials
@@ -62,7 +64,7 @@ class Exploration:
             self._go_around()
         self.settle()
         for name in self._space.sweeps:
-            Sweeper(trials, self._explainer).sweep(name)
+            self._swept += Sweeper(trials, self._explainer).sweep(name)
 
     def settle(self) -> None:
         """Explain all that was tried so far, and count it as planned."""
@@ -92,23 +94,43 @@ class Exploration:
         self._explainer.explain()
 
     def record_findings(self, blame: Blame | None) -> None:
-        for cause in self._explainer.causes:
-            when, refused = self._when(cause), self._refused_keyword(cause)
-            met = {finding.clause for _, finding in cause.findings}
-            for point, finding in cause.findings:
-                reason, is_refusal = None, finding.fault.is_refusal
-                if is_refusal and blame:
-                    reason = (
-                        blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
-                    )
-                if is_refusal and not (reason or refused) and finding.clause not in cause.owners:
-                    reason = Blocked(self._record.counts[next(iter(cause.owners))].clause.id, RAISES)
-                if reason:
-                    self._record.block(finding.clause, reason)
-                else:
-                    complexity, drawn = self._complexity(point), point.key not in self._planned
-                    finding = replace(finding, complexity=complexity, drawn=drawn, keyword=refused or "")
-                    self._record.add(finding, when, point.classes)
+        causes = [
+            *filter(None, (self._unblamed(each, blame) for each in self._explainer.causes)),
+            *self._swept,
+        ]
+        shrinker = Shrinker(self._trials)
+        for cause, when, example in joined(causes, self._space, shrinker):
+            for point, finding in (*cause.planned, *cause.drawn):
+                smallest = partial(shrinker.like, example, point, finding)
+                self._record.add(replace(finding, smallest=smallest), when, self._where(point, finding))
+
+    def _where(self, point: Point, finding: Finding) -> dict[str, str]:
+        """What a known failure has to include. A draw's shape and values are a matter of chance."""
+        where = dict(point.classes)
+        if self._judge.context.known.covers:
+            where |= {name: at_least(each) for name, each in measures(self._space, point, finding).items()}
+        return where | dict.fromkeys(self._space.having("shape", "values") if finding.drawn else (), DRAWN)
+
+    def _unblamed(self, cause: Explanation, blame: Blame | None) -> Cause | None:
+        """The findings that no other clause answers for. The others block their own."""
+        refused, met = self._refused_keyword(cause), {finding.clause for _, finding in cause.findings}
+        planned, drawn = Found(), Found()
+        for point, finding in cause.findings:
+            reason, is_refusal = None, finding.fault.is_refusal
+            if is_refusal and blame:
+                reason = blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
+            if is_refusal and not (reason or refused) and finding.clause not in cause.owners:
+                reason = Blocked(self._record.counts[next(iter(cause.owners))].clause.id, RAISES)
+            if reason:
+                self._record.block(finding.clause, reason)
+            else:
+                is_drawn, complexity = point.key not in self._planned, self._complexity(point)
+                finding = replace(finding, complexity=complexity, drawn=is_drawn, keyword=refused or "")
+                (drawn if is_drawn else planned).append((point, finding))
+        if not (kept := planned or drawn):
+            return None
+        simplest = next((each for each in kept if each[0].key == cause.simplest[0].key), kept[0])
+        return Cause(self._when(cause), simplest, planned, drawn, cause.passing)
 
     def _when(self, cause: Explanation) -> When:
         """Where the plainest call fails, its wrong elements tell the values better than a pattern's name."""

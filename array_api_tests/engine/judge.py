@@ -301,13 +301,17 @@ class Judge:
                 break
         self.record.add(Finding(case, outcome, name, dtypes, trial.expect[name], erratic, name), {}, {})
 
-    def again(self, finding: Finding, case: Case, label: str) -> Finding | None:
+    def again(
+        self, finding: Finding, case: Case, label: str, classes: Mapping[str, str] = AS_SHOWN
+    ) -> Finding | None:
         """The finding, if a like case fails that clause too. Nothing is counted."""
         program, device, expect = self.program_of(case.call), finding.outcome.device, self._declared(case)
         self._add_implicit(case, program, expect, device)
+        if finding.judged not in expect:
+            return None
         try:
             with self.context.target.on_device(device):
-                purpose = Purpose([finding.clause], finding.dtypes, key=("smaller", label))
+                purpose = Purpose([finding.clause], finding.dtypes, classes, ("smaller", label))
                 outcome, faults = self.tried(Trial(case, program, expect, device, purpose))
         except (Blocked, Inapplicable):
             return None

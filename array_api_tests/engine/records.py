@@ -38,6 +38,7 @@ class Finding:
     drawn: bool = False  # only this seed's draws led to it
     expected: bool = False
     keyword: str = ""  # the one that is refused outright, if that is why it fails
+    smallest: Callable[[], "Finding"] | None = None  # gives a smaller case with the same fault
 
     @property
     def rank(self) -> tuple[int, ...]:
@@ -54,6 +55,17 @@ class _Alike:
     best: Finding
     when: When
     kind: str  # with the size of the largest error
+    is_partly_known: bool = False
+
+    def example(self) -> Finding:
+        """What is new in a known failure is shown as it was found, or it would shrink to what is known."""
+        best = self.best
+        if best.smallest is None or (self.is_partly_known and not best.expected):
+            return best
+        small = best.smallest()
+        return replace(
+            best, case=small.case, outcome=small.outcome, expectation=small.expectation, fault=small.fault
+        )
 
 
 @dataclass
@@ -111,6 +123,7 @@ class JobRecord:
         # The plan comes before the draws, and alone sets the size, so that no seed changes it.
         if alike.best.drawn or not finding.drawn:
             alike.kind = max(alike.kind, fault.sized_kind, key=size_of)
+        alike.is_partly_known |= finding.expected
         alike.best = min(alike.best, finding, key=lambda each: each.rank)
 
     def result(self, name: str, shrunk: Callable[[Finding], Finding]) -> Result | None:
@@ -125,7 +138,7 @@ class JobRecord:
         else:
             return None
         for _, alike in sorted(counts.findings.items()):
-            result.failures.append(_failure(counts.clause, shrunk(alike.best), alike.when, alike.kind))
+            result.failures.append(_failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind))
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = counts.details
         return result

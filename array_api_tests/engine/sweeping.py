@@ -7,13 +7,12 @@ from ..inputs.magnitudes import RANGES, names_of
 from ..results.kinds import When
 from ..spaces.factors import Point
 from ..spaces.planner import base_cases
+from .causes import Cause, Found
 from .compiling import Unaffordable
 from .crashes import Crashed
 from .explaining import Explainer, Symptom, symptom_of
 from .records import Finding
 from .trials import Trials
-
-Found = list[tuple[Point, Finding]]
 
 
 class Sweeper:
@@ -22,15 +21,14 @@ class Sweeper:
     def __init__(self, trials: Trials, explainer: Explainer) -> None:
         self._trials, self._space, self._explainer = trials, trials.space, explainer
 
-    def sweep(self, name: str) -> None:
+    def sweep(self, name: str) -> Iterator[Cause]:
         by_symptom: dict[Symptom, Found] = {}
         for base in base_cases(self._space):
             for point, finding in self._unexplained(base, name):
                 by_symptom.setdefault(symptom_of(finding), []).append((point, finding))
         for found in by_symptom.values():
             when = condition_on_values([each.fault.culprits for _, each in found]) or _condition(name, found)
-            for point, finding in found:
-                self._trials.judge.record.add(finding, when, point.classes)
+            yield Cause(when, found[0], found)
 
     def _unexplained(self, base: Point, name: str) -> Iterator[tuple[Point, Finding]]:
         """What fails in every decade has no need of one, and joins a cause that the plan has found."""

@@ -42,11 +42,12 @@ class Expectation:
         try:
             return self.fault(outcome)
         except Unreadable as problem:
-            return replace(unreadable(problem, kind), assertion=self.assertion)
+            fault = unreadable(problem, kind)
+            return replace(fault, assertion=fault.assertion or self.assertion)
 
     def body(self, script: Script, assertion: Assertion) -> str:
         """The lines of a reproducer that make the call and judge it."""
-        return f"{script.outcome.program.source}\n{assertion(script)}"
+        return f"{script.outcome.program.source}\n{assertion(script)}".rstrip()
 
     @property
     def rank(self) -> int:
@@ -278,7 +279,8 @@ class Raises(Expectation):
         if not self.unless:
             steps += [script.host(part) for part in script.outcome.arrays()]
         attempt, caught = "\n".join(steps), names[0] if len(names) == 1 else f"({', '.join(names)})"
-        return f"try:\n{indented(attempt)}\nexcept {caught}:\n    pass\nelse:\n{indented(assertion(script))}"
+        otherwise = indented(assertion(script) or "pass")
+        return f"try:\n{indented(attempt)}\nexcept {caught}:\n    pass\nelse:\n{otherwise}"
 
 
 class IfAccepted(Raises):

@@ -1,5 +1,6 @@
 """The expectations that compare a result with a host array, element by element."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,10 +15,9 @@ from ..programs.program import Inputs
 from ..results.kinds import WRONG_VALUE
 from ..target.outcome import Outcome
 from .basic import Expectation
+from .elements import element_assertion
 from .faults import Assertion, Fault, wrong_values
 from .script import Script
-
-_WRITTEN_WHOLE = 64  # of a larger result, a reproducer compares only some wrong elements
 
 
 def first_wrong(name: str, got: Data, want: Data, wrong: Data) -> str:
@@ -32,15 +32,11 @@ class _Compared(Expectation):
     where: Data | None
     kind = WRONG_VALUE
 
-    def at(self, positions: list[int]) -> "_Compared":
-        """The same comparison, for only these elements of the flattened result."""
-        raise NotImplementedError
-
     def wrong(self, got: Data) -> Data:
         raise NotImplementedError
 
-    def wrong_source(self, script: Script, dtype: str = "") -> str:
-        """`dtype` is that of the result, if it is known."""
+    def element_assertion(self, got: Data, position: int, script: Script) -> str:
+        """`got` holds only the wrong element, which is at this position of the flattened result."""
         raise NotImplementedError
 
     @property
@@ -61,26 +57,11 @@ class _Compared(Expectation):
         text = first_wrong(self.of, got, want, wrong)
         if want.size <= 6 and self.where is None:
             text = f"{self.of} is {preview(got)}, not {preview(want)}"
-        shown = partial(self._showing, wrong.reshape(-1).nonzero()[0][:4].tolist(), dtype_name(got))
+        shown = partial(self.element_assertion, got.flat[[first := int(wrong.argmax())]], first)
         return wrong_values(text, got[wrong], want[wrong], shown)
 
     def assertion(self, script: Script) -> str:
-        return self._showing([], "", script)
-
-    def _showing(self, positions: list[int], dtype: str, script: Script) -> str:
-        if self.want.size > _WRITTEN_WHOLE:
-            lines = f"got = {script.host(self.of)}\nassert got.shape == {self.want.shape}, got.shape"
-            if positions:
-                part = self.at(positions)
-                lines += f"\ngot, want = got.flat[{positions}], {script.literal(part.want)}"
-                lines += f"\nassert not {part.wrong_source(script, dtype)}.any(), got"
-            return lines
-        wrong = self.wrong_source(script, dtype)
-        wrong = wrong if self.where is None else f"({wrong} & {script.literal(self.where)})"
-        return (
-            f"got, want = {script.host(self.of)}, {script.literal(self.want)}\n"
-            f"assert got.shape == want.shape and not {wrong}.any(), got"
-        )
+        return f"got = {script.host(self.of)}\nassert got.shape == {self.want.shape}, got.shape"
 
 
 class Equals(_Compared):
@@ -91,18 +72,20 @@ class Equals(_Compared):
     ) -> None:
         self.want, self.of, self.where, self.signed_zeros = np.asarray(want), of, where, signed_zeros
 
-    def at(self, positions: list[int]) -> _Compared:
-        return Equals(self.want.flat[positions], signed_zeros=self.signed_zeros)
-
     def wrong(self, got: Data) -> Data:
         return np.asarray(differs(got, self.want, self.signed_zeros))
 
-    def wrong_source(self, script: Script, dtype: str = "") -> str:
-        parts = np.array([self.want.real, self.want.imag] if self.want.dtype.kind == "c" else [self.want])
-        least = 1e-4 if self.want.dtype == "float16" else 1e-37
-        if kind_of(self.want) not in "fc" or (abs(parts) > least).all():
-            return "(got != want)"
-        return f"{script.use(differs)}(got, want{'' if self.signed_zeros else ', signed_zeros=False'})"
+    def element_assertion(self, got: Data, position: int, script: Script) -> str:
+        want, at = self.want.flat[[position]], f"item({position})"
+        if kind_of(want) == "c":
+            part = "real" if differs(got.real, want.real, self.signed_zeros).any() else "imag"
+            want, at = getattr(want, part), f"{at}.{part}"
+        may_flush = kind_of(want) == "f" and 0 < abs(want.item()) < dt.smallest_normal(dtype_name(want))
+        allowed, is_zero = (
+            [want.item(), *([0] if may_flush else [])],
+            kind_of(want) == "f" and not want.item(),
+        )
+        return element_assertion(script, self.of, at, allowed, signed=self.signed_zeros and is_zero)
 
 
 def _range_of(dtype: str) -> tuple[float, ...]:
@@ -118,17 +101,21 @@ class Near(_Compared):
     ) -> None:
         self.want, self.tolerance, self.of, self.where = np.asarray(want), tolerance, of, where
 
-    def at(self, positions: list[int]) -> _Compared:
-        return Near(self.want.flat[positions], (np.zeros(self.want.shape) + self.tolerance).flat[positions])
-
     def wrong(self, got: Data) -> Data:
         if limits := _range_of(dtype_name(got)):
             return np.asarray(strays_in_range(got, self.want, self.tolerance, *limits))
         return np.asarray(strays(got, self.want, self.tolerance))
 
-    def wrong_source(self, script: Script, dtype: str = "") -> str:
-        limits = ", ".join(map(script.literal, (self.tolerance, *_range_of(dtype))))
-        return f"{script.use(strays_in_range if _range_of(dtype) else strays)}(got, want, {limits})"
+    def element_assertion(self, got: Data, position: int, script: Script) -> str:
+        want, tolerance = (
+            self.want.item(position),
+            (np.zeros(self.want.shape) + self.tolerance).item(position),
+        )
+        allowed = [want]
+        if limits := _range_of(dtype_name(got)):
+            tolerance += limits[0] if abs(want) < limits[0] + tolerance else 0
+            allowed += [math.copysign(math.inf, want)] if abs(want) + tolerance > limits[1] else []
+        return element_assertion(script, self.of, f"item({position})", allowed, tolerance)
 
 
 @dataclass
@@ -157,4 +144,4 @@ class Unaltered(Expectation):
     def _showing(self, name: str, values: Assertion | None, script: Script) -> str:
         want = self.inputs[name].data
         compared = (values or Equals(want, name).assertion)(script)
-        return f"{compared}\nassert got.dtype == {want.dtype.name!r}, got.dtype"
+        return compared if values else f"{compared}\nassert got.dtype == {want.dtype.name!r}, got.dtype"

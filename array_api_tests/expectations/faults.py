@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -52,7 +53,9 @@ class Fault:
 
 
 def raised(error: BaseException, remark: str = "", *, is_refusal: bool = False) -> Fault:
-    return Fault(f"raised {describe(error)}{remark}", raising(error), error=error, is_refusal=is_refusal)
+    """With no remark, the call should not have raised at all, and so needs no assertion after it."""
+    text, assertion = f"raised {describe(error)}{remark}", None if remark else lambda script: ""
+    return Fault(text, raising(error), assertion, error=error, is_refusal=is_refusal)
 
 
 def raising(error: BaseException) -> str:
@@ -62,7 +65,8 @@ def raising(error: BaseException) -> str:
 
 def unreadable(problem: Unreadable, kind: str = WRONG_RESULT) -> Fault:
     difference = OF_TYPE if problem.is_of_another_type else ""
-    return Fault(str(problem), kind, difference=difference, error=problem.__cause__)
+    reading = partial(Script.host, part=problem.part) if problem.part else None
+    return Fault(str(problem), kind, reading, difference=difference, error=problem.__cause__)
 
 
 def wrong_values(

@@ -8,7 +8,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -22,6 +22,9 @@ from ..spec import Clause
 from ..spec.extra import Refiled
 from ..target.library import DEVICES
 from ..target.outcome import Outcome
+
+_WIDTH = 120
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*""")
 
 
 class Script:
@@ -47,7 +50,8 @@ class Script:
 
     def host(self, part: str) -> str:
         """Source for the values of a part of the outcome, as a NumPy array."""
-        return f"{self.reader()}({part})"
+        readers = self.outcome.readers or self.outcome.target.transfer.readers[:1]
+        return (len(readers) == 1 and _inlined(readers[0], part)) or f"{self.reader()}({part})"
 
     def reader(self) -> str:
         known = self.outcome.target.transfer.readers
@@ -102,13 +106,13 @@ class Script:
         if tries > 1:
             steps = f"for attempt in range({tries}):\n{indented(steps)}"
         blocks = [*(_definition(function, name) for name, function in self._functions.items()), steps]
-        code = "\n\n".join(blocks)
+        code = "\n".join(map(_wrapped, "\n\n".join(blocks).split("\n")))
         modules = [f"import {name}" for name in ("math", "operator") if re.search(rf"\b{name}\.", code)]
         if isinstance(clause, Refiled) and "bfloat16" in code:
             modules.append("import ml_dtypes  # gives NumPy bfloat16")
         modules += ["import numpy as np"] if "np." in code else []
         heading = textwrap.wrap(
-            f"{clause.id}: {clause.says}", 100, initial_indent="# ", subsequent_indent="# "
+            f"{clause.id}: {clause.says}", _WIDTH, initial_indent="# ", subsequent_indent="# "
         )
         return "\n".join([*heading, *modules, *target.adapter.setup, target.namespace.source, "", code, ""])
 
@@ -125,6 +129,34 @@ def first_that_works(*readers: Any) -> Any:
     return read
 
 
+def _wrapped(line: str) -> str:
+    """A long line, broken at spaces outside its strings."""
+    if len(line) <= _WIDTH:
+        return line
+    indent = " " * (len(line) - len(line.lstrip()) + 4)
+    kept_whole = _STRING.sub(lambda found: found[0].replace(" ", "\0"), line)
+    parts = textwrap.wrap(
+        kept_whole, _WIDTH - 2, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    depth = 0
+    for number, part in enumerate(parts[:-1]):
+        bare = _STRING.sub("", part)
+        depth += sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
+        parts[number] += "" if depth > 0 else " \\"
+    return "\n".join(parts).replace("\0", " ")
+
+
+@lru_cache(maxsize=256)
+def _inlined(function: Callable[..., Any], argument: str) -> str:
+    """The body of a function in place of its call, if that is one expression that needs only NumPy."""
+    node: Any = ast.parse(_definition(function, "f")).body[0]
+    names = [each for each in ast.walk(node.body[0]) if isinstance(each, ast.Name) and each.id != "np"]
+    if not isinstance(node.body[0], ast.Return) or [each.id for each in names] != [node.args.args[0].arg]:
+        return ""
+    names[0].id = argument if re.fullmatch(r"[\w.]+(\[.*\]|\(.*\))?", argument) else f"({argument})"
+    return ast.unparse(node.body[0]).removeprefix("return ")
+
+
 def _global_names(code: CodeType) -> list[str]:
     inner = [name for const in code.co_consts if isinstance(const, CodeType) for name in _global_names(const)]
     return [*code.co_names, *inner]
@@ -133,6 +165,7 @@ def _global_names(code: CodeType) -> list[str]:
 class _WithoutAnnotations(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns, node.decorator_list = None, []
+        node.body = node.body[1:] if ast.get_docstring(node) and node.body[1:] else node.body
         return self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:

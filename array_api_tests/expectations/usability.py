@@ -12,6 +12,7 @@ from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.capsules import consume
 from ..inputs.layouts import repeats
 from ..oracle import movement
+from ..oracle.compare import differs
 from ..programs.origins import bound
 from ..programs.program import Program
 from ..target.outcome import Outcome, Unreadable
@@ -62,7 +63,7 @@ class _Exported(Expectation):
         return fault and replace(fault, assertion=self.assertion)
 
     def assertion(self, script: Script) -> str:
-        wrong, want = Equals(self.data).wrong_source(script), script.literal(self.data)
+        wrong, want = f"{script.use(differs)}(got, want)", script.literal(self.data)
         got = f"{script.use(exported)}({self.of}, want)"
         return f"want = {want}\ngot = {got}\nassert got.shape == want.shape and not {wrong}.any(), got"
 

@@ -25,6 +25,8 @@ def array_literal(data: Data) -> str:
     dtype = f'"{data.dtype.name}"'
     if data.size == 0:
         return f"np.zeros({data.shape}, {dtype})"
+    if data.size > 3 and (_words(data.reshape(-1)) == _words(data.flat[:1])).all():
+        return f"np.full({data.shape}, {_nested(data.flat[0])}, {dtype})"
     if data.size <= _LONG:
         return f"np.array({_nested(data)}, {dtype})"
     if expression := _expression(data):

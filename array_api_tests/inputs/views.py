@@ -43,6 +43,7 @@ class View:
     slicings: tuple[Slicing, ...] = ()
     order: int = 0  # the number of a permutation of the axes in memory: 0 is row-major, and -1 column-major
     is_column: bool = False  # the base has one more axis, so that even a 0-d array is a view
+    unit_step: int = 1  # on each axis of one, whose stride may be anything. 0 makes it a new axis
     kinds = "biufc"
     rank = 0
 
@@ -77,8 +78,8 @@ class View:
 
     def plainer(self) -> Iterator["View"]:
         yield from (replace(self, order=order) for order in (0, -1) if self.order not in (0, order))
-        if self.is_column:
-            yield replace(self, is_column=False)
+        yield from [replace(self, is_column=False)] if self.is_column else ()
+        yield from [replace(self, unit_step=1)] if self.unit_step != 1 else ()
         for place, own in enumerate(self.slicings):
             others = self.slicings[:place] + self.slicings[place + 1 :]
             yield replace(self, slicings=others)
@@ -96,7 +97,13 @@ class View:
 def _templates(view: View, shape: Shape) -> tuple[str, str] | None:
     """The base on the host, from {data}, and the view of the library's base {}. None if it is too large."""
     slicings, order = view._of_axes(len(shape)), view._memory_order(len(shape))
-    taken = [slicings[axis].taken(shape[axis]) for axis in order]
+    units = [axis for axis, side in enumerate(shape) if side == 1 and view.unit_step != 1]
+    taken = [
+        (1, f"::{view.unit_step}" if view.unit_step else "0, None")
+        if axis in units
+        else slicings[axis].taken(shape[axis])
+        for axis in order
+    ]
     taken += [(3, "1" if shape else "1, ...")] if view.is_column else []
     sides, key = tuple(side for side, _ in taken), ", ".join(part for _, part in taken)
     if math.prod(sides) > _LARGEST_BASE:

@@ -1,4 +1,4 @@
-"""The acceptable results for a column of operands. Reproducers carry the functions here."""
+"""The acceptable results for a column of operands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,13 +65,6 @@ class Answers:
     def values(self) -> Data:
         """`want`, with its parts joined."""
         return (self.want.view(f"c{2 * self.want.itemsize}") if self.want.shape[1] == 2 else self.want)[:, 0]
-
-    @property
-    def are_exact(self) -> bool:
-        """Whether they ask just what `Equals` does: one value, signed zeros, and any NaN."""
-        if self.want.tobytes() != self.other.tobytes() or self.tolerance.any():
-            return False
-        return bool(self.signed[self.want == 0].all() and not self.signed[self.want != self.want].any())
 
     def in_words(self, row: int) -> str:
         want, other, tolerance = self.want[row], self.other[row], self.tolerance[row].max()

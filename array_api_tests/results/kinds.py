@@ -1,7 +1,9 @@
 """The kinds of failure that have a meaning beyond their name, and the conditions that failures have."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
+from decimal import ROUND_DOWN, Context
 
 from ..inputs.magnitudes import RANGES
 
@@ -15,6 +17,8 @@ INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
 ONLY_COMPILED = {"mode": "compiled"}  # in the condition of a failure that the eager call does not have
 # What is all that differs: the signs of zeros or NaNs; two values that are not finite; the kind of object.
 OF_SIGN, NOT_FINITE, OF_TYPE = "sign", "not finite", "type"
+_OR_MORE = " or more"
+_THRESHOLD = re.compile(rf"([0-9]+(?:\.[0-9]+)?(?:e\+?[0-9]+)?|inf){_OR_MORE}")
 _SIZE = re.compile(rf"{NEAR_MISS}(-[0-9]{{1,3}})")
 
 
@@ -32,21 +36,39 @@ def is_within(kind: str, known: str) -> bool:
     return unsized(kind) == unsized(known) and size_of(kind) <= size_of(known) + 1
 
 
+def at_least(number: float) -> str:
+    """The class of all that is past a threshold, which is rounded down to be short."""
+    if number < 10**7 or number == math.inf:
+        return f"{number if number == math.inf else math.floor(number)}{_OR_MORE}"
+    return f"{Context(3, ROUND_DOWN).create_decimal(number):g}{_OR_MORE}"
+
+
+def _threshold(classes: Sequence[str]) -> float | None:
+    found = [float(match[1]) for each in classes if (match := _THRESHOLD.fullmatch(each))]
+    return min(found, default=None)
+
+
 def _members(classes: Sequence[str]) -> set[str | int]:
     """A range of values stands for the bands in it."""
     return {member for each in classes for member in RANGES.get(each, [each])}
 
 
+def _is_among(classes: Sequence[str], known: Sequence[str]) -> bool:
+    if (own := _threshold(classes)) is not None and (bound := _threshold(known)) is not None:
+        return own >= bound
+    return _members(classes) - {"drawn"} <= _members(known)
+
+
 def meets(when: When, known: When) -> bool:
     """Whether a condition is no wider than a known one. A drawn value may be like any class."""
-    return all(
-        factor in when and _members(when[factor]) - {"drawn"} <= _members(classes)
-        for factor, classes in known.items()
-    )
+    return all(factor in when and _is_among(when[factor], classes) for factor, classes in known.items())
 
 
 def overlaps(one: When, other: When) -> bool:
-    return all(_members(one[factor]) & _members(other[factor]) for factor in one.keys() & other.keys())
+    return all(
+        _members(one[name]) & _members(other[name]) or None not in map(_threshold, (one[name], other[name]))
+        for name in one.keys() & other.keys()
+    )
 
 
 def condition_text(when: When) -> str:

@@ -65,6 +65,9 @@ class Factor:
     minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
     degenerate: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
     vectorised: str = ""  # a class, such as a shape with room for vector code, that shows what others do
+    describes: bool = (
+        False  # it has one class at each point, which names what the factors that it needs come to
+    )
     is_device: bool = False  # its classes are devices, or routes between them
     sweep: Sweep | None = None
     # Given a value: smaller ones of the strategy's domain, the boldest first. Without it Hypothesis shrinks.
@@ -190,8 +193,9 @@ class Space:
         ]
 
     def call_of(self, point: Point) -> tuple[str, ...]:
-        """A point's classes, but for those of values."""
-        return tuple(point.classes[name] for name, factor in self.factors.items() if factor.role != "values")
+        """A point's key, but for its values."""
+        keys = zip(point.key, self.factors.values(), strict=False)  # a sweep adds a last class
+        return tuple(key for key, factor in keys if factor.role != "values")
 
     def having(self, *roles: Role) -> list[str]:
         return [name for name, factor in self.factors.items() if factor.role in roles]
@@ -248,6 +252,10 @@ class Space:
                 values[name] = point.values[name]
             elif classes[name] in (fitting := factor.fitting(values)):
                 values[name] = fitting[classes[name]]
+            elif (
+                len(fitting) == 1 and name not in changes and factor.role != "dtype"
+            ):  # it follows the others
+                ((classes[name], values[name]),) = fitting.items()
             else:
                 return None
             if not self.permits(name, values):

@@ -12,9 +12,9 @@ from ..inputs.views import Slicing, View
 from .factors import Factor
 
 # The steps that a library can take if it has this layout. Repeats are weights.
-_STEPS = {"strided": (1, 1, 2, 2, 3), "reversed": (-1, -1, -2, -3), "broadcast": (0,)}
+_STEPS = {"strided": (1, 1, 1, 2, 2, 3), "reversed": (-1, -1, -2), "broadcast": (0, 0)}
 _MARGINS = ((0, 0), (0, 0), (1, 0), (0, 1), (2, 1))
-_ORDERS = st.sampled_from([0, 0, -1]) | st.integers(0, 5039)
+_ORDERS = st.integers(-1, 5038)
 
 
 @cache
@@ -26,11 +26,19 @@ def views(names: frozenset[str]) -> st.SearchStrategy[View] | None:
     can_slice = "strided" in names
     choices = product((-1, 0, -2, 1), steps or [1], _MARGINS if can_slice else _MARGINS[:1])
     slicings = st.sampled_from([Slicing(axis, step, *margins) for axis, step, margins in choices])
-    return st.builds(
-        View,
-        st.lists(slicings, max_size=3).map(tuple),
-        _ORDERS if "transposed" in names else st.just(0),
-        st.sampled_from([False] * 5 + [can_slice]),
+    orders = _ORDERS if "transposed" in names else st.just(0)
+    units = st.sampled_from([1, 1, 0, 7] if can_slice else [1])
+    # Fast paths ask for almost plain layouts, so most views differ from the plain one in a single way.
+    return st.one_of(
+        st.builds(View, order=orders, unit_step=units),
+        st.builds(View, st.tuples(slicings)),
+        st.builds(
+            View,
+            st.lists(slicings, max_size=3).map(tuple),
+            st.just(0) | orders,
+            st.sampled_from([False, False, can_slice]),
+            units,
+        ),
     )
 
 

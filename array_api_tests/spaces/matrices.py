@@ -153,6 +153,17 @@ def can_be(shape: Shape, kind: Kind, layout: AnyLayout) -> bool:
     return shape[-1] == shape[-2] or kind.structure not in ("hermitian", "symmetric")
 
 
+def _spectrum(shape: Shape, kind: Kind) -> Classes:
+    """That of real matrices. A library may take another path for each."""
+    members = kind.members[: math.prod(shape[:-2])]
+    least_side = {"dense": 2, "normal": 2, "permutation": 3}
+    has_pairs = any(
+        shape[-1] >= least_side.get(each.structure, math.inf) and each.spectrum != "zero" for each in members
+    )
+    return {"complex" if has_pairs else "real": None}
+
+
+SPECTRUM = Factor(_spectrum, role="values", describes=True)
 PLAINEST = Pattern(distinct)
 DISTINCT = patterns({"distinct": PLAINEST})
 

@@ -49,8 +49,18 @@ class Budget:
 
     @property
     def reductions(self) -> int:
-        """How many smaller forms of a failing case are tried for its reproducer."""
+        """How many of the smaller forms that a failing case offers are tried."""
         return 4 if self.avoids_new_calls else 200
+
+    @property
+    def shrinks(self) -> int:
+        """How many smaller points are tried for one failure."""
+        return 150 if self.avoids_new_calls else 400
+
+    @property
+    def shrunk_calls(self) -> int:
+        """How many of those may differ in more than their values. It leaves room to bisect one size."""
+        return 32 if self.avoids_new_calls else self.shrinks
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,12 @@ from hypothesis import strategies as st
 from .factors import DRAWN, Factor, Point, Role, Space
 from .planner import Budget, base_cases, is_costly, plan
 
-# How often in eight a factor's strategy is asked, and not its classes, which the plan has met already.
-_EIGHTHS: dict[Role, int] = {"dtype": 6, "shape": 7, "layout": 5, "values": 4, "argument": 6}
-_FULL_SHARE, _LEAST_SHARE = 600, 20
+# How often in eight a factor is plain, as fast paths need most to be, and how often its strategy is asked.
+# Otherwise it is in any class.
+_EIGHTHS: dict[Role, tuple[int, int]] = {
+    "dtype": (0, 0), "shape": (0, 7), "layout": (2, 5), "values": (2, 3), "argument": (2, 4),
+}  # fmt: skip
+_FULL_SHARE, _LEAST_SHARE = 300, 40
 # By rank. No two sides are equal, so that an axis in the wrong place shows.
 _SHAPES = ((5,), (4, 6), (2, 3, 4), (2, 3, 4, 5))
 
@@ -41,7 +44,9 @@ def _point(draw: st.DrawFn, space: Space, calls: Sequence[Point]) -> Point:
     picks = draw(st.binary(min_size=2 * len(space.names), max_size=2 * len(space.names)))
     for (name, factor), way, pick in zip(space.factors.items(), picks[::2], picks[1::2], strict=True):
         is_free = not fixed or factor.role == "values"
-        if is_free and factor.draw is not None and 7 - way % 8 < _EIGHTHS[factor.role]:
+        plain, drawn = _EIGHTHS[factor.role]
+        pick = 0 if way % 8 < plain else pick
+        if is_free and factor.draw is not None and plain <= way % 8 < plain + drawn:
             classes[name], values[name] = DRAWN, draw(factor.strategy(values))  # type: ignore[arg-type]
             if space.permits(name, values):
                 continue

@@ -15,6 +15,7 @@ _LONG_AXES = st.sampled_from([0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3])
 _BITS = (*[3, 4, 5, 6] * 6, *[7, 8] * 4, *[9, 10] * 2, 11, 12, 13, 14, 15, 16, 17)
 _EMPTY = st.sampled_from([False] * 15 + [True])
 _ROOM = 2**12  # any axes may be long together up to this size
+_DIGITS = 20  # binary ones, to which a threshold is found
 LARGEST = 2**18
 
 
@@ -56,12 +57,9 @@ def shapes(
 def below(number: int, least: int = 1) -> Iterator[int]:
     """Smaller numbers. Taking the first that will do, over and over, bisects."""
     yield from range(least, min(number, least + 2))
-    yield from (2**bits for bits in range(2, number.bit_length()) if least + 2 <= 2**bits < number)
-    gap = number // 4
-    while gap:
-        if number - gap >= least + 2:
-            yield number - gap
-        gap //= 2
+    powers = [2**bits for bits in below((number - 1).bit_length())] if number > 4 else []
+    gaps = [number >> shift for shift in range(2, min(number.bit_length(), _DIGITS))]
+    yield from (each for each in (*powers, *(number - gap for gap in gaps), number - 1) if each >= least + 2)
 
 
 def shorter_sides(shape: Shape) -> Iterator[Shape]:

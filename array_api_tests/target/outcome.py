@@ -25,15 +25,15 @@ InputSource = Literal["cached", "fresh", "verified"]
 class Unreadable(Exception):
     """Part of a result is missing, is no array, or raises when it is computed. That is the call's fault."""
 
-    def __init__(self, text: str, *, is_of_another_type: bool = False) -> None:
+    def __init__(self, text: str, *, is_of_another_type: bool = False, part: str = "") -> None:
+        """`part` is the one whose values cannot be read, if that is what is wrong."""
         super().__init__(text)
-        self.is_of_another_type = is_of_another_type
+        self.is_of_another_type, self.part = is_of_another_type, part
 
 
-def _raising(doing: str, error: BaseException) -> Unreadable:
-    return Unreadable(
-        f"{doing} raised {describe(error)}", is_of_another_type=isinstance(error, AttributeError)
-    )
+def _raising(doing: str, error: BaseException, part: str = "") -> Unreadable:
+    text = f"{doing} raised {describe(error)}"
+    return Unreadable(text, is_of_another_type=isinstance(error, AttributeError), part=part)
 
 
 def is_array(value: Any) -> bool:
@@ -160,7 +160,7 @@ class Outcome:
             try:
                 data = self._host[part] = self.read(value)
             except LIBRARY_ERRORS as error:
-                raise _raising(f"reading {part}", error) from error
+                raise _raising(f"reading {part}", error, part) from error
         return data
 
     def read(self, value: Any) -> Data:
