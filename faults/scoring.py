@@ -8,6 +8,8 @@ from functools import cache
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
 from array_api_tests.engine.check import Job, built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge, Verdict
@@ -21,10 +23,15 @@ from array_api_tests.target.loading import load_namespace
 from .catalogue import Plant
 from .mutants.bands import Band
 from .mutants.triggered import Mutant, mutants_of
-from .reference import planted
+from .reference import Array, planted
 
 REFERENCE = "faults.reference"
 SPEC = load_spec(releases()[-1])
+
+
+def on_zeros(f: Callable[..., Any], *inputs: Array) -> Any:
+    """Stands in for a library that tells dtypes and shapes without computing, from no values or strides."""
+    return f(*(Array(np.zeros(x._data.shape, x._data.dtype), x._device) for x in inputs))
 
 
 def context_of(
@@ -32,7 +39,10 @@ def context_of(
 ) -> Context:
     with warnings.catch_warnings(action="ignore"):
         target = Target(load_namespace(module))
-    target.adapter = replace(target.adapter, cost=cost or target.adapter.cost)
+    if cost:
+        target.adapter = replace(
+            target.adapter, cost=cost, abstractly=on_zeros if module == REFERENCE else None
+        )
     return Context(load_spec(version or SPEC.version), target, target.default_device, **options)
 
 

@@ -12,6 +12,7 @@ from ..api import (
     Holds,
     HostArray,
     IfAccepted,
+    MayDecline,
     OnDevice,
     Run,
     arrays,
@@ -115,6 +116,7 @@ def test_array_changes_device(run: Run, x: Array, route: memory.Route, **options
 
 
 @check("asarray", clauses=["device-inferred"], implicit=False)
-@over(x=one_array(), start=DEVICES, device=keyword([None]), given=memory.SAME_DTYPE)
+@over(x=one_array(), start=DEVICES, device=keyword([None]), given=memory.SAME_DTYPE, copy=memory.COPY)
 def test_array_keeps_its_device(run: Run, x: Array, start: Device, **options: Any) -> Case:
-    return Case(Call("asarray", x.on(start), **options), {"device-inferred": OnDevice("x")})
+    stays = MayDecline(Exception, OnDevice("x")) if "copy" in options else OnDevice("x")
+    return Case(Call("asarray", x.on(start), **options), {"device-inferred": stays})

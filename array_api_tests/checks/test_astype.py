@@ -48,7 +48,7 @@ CAST_VALUES = ANY_VALUES.plus({"thresholds": THRESHOLDS}).only("thresholds", "di
 METHOD = "{0}.astype({rest})"
 
 
-def _cast_of(x: Array, target: str) -> Expectation:
+def cast_of(x: Array, target: str) -> Expectation:
     if x.dtype == target:
         return Equals(x.data)
     below, above, _ = cast_bounds(x.data, target)
@@ -59,7 +59,7 @@ def _cast_of(x: Array, target: str) -> Expectation:
     )
 
 
-def _defined_only(x: Array, target: str) -> Array:
+def defined_only(x: Array, target: str) -> Array:
     """Replace what the standard leaves open, since a library may raise for it."""
     if x.dtype == target or (defined := cast_bounds(x.data, target)[2]).all():
         return x
@@ -85,7 +85,7 @@ def _cast(x: Array, target: str, options: dict[str, Any]) -> Case:
         return (_cast(Array(x.data.flat[i : i + 1]), target, options) for i in range(x.data.size))
 
     values = "complex-to-bool" if dt.is_complex(x.dtype) and target == "bool" else "values"
-    expect = {values: _cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
+    expect = {values: cast_of(x, target), "dtype": HasDtype(target), "shape": HasShape(x.shape)}
     return Case(Call("astype", x, DType(target), **options), expect, smaller=elements)
 
 
@@ -94,7 +94,7 @@ def _cast(x: Array, target: str, options: dict[str, Any]) -> Case:
     x=arrays(shape=ELEMENT_SHAPES, values=swept(CAST_VALUES, magnitudes.AT_ONCE)), target=TARGETS, copy=flag()
 )
 def test_cast(run: Run, x: Array, target: str, **options: Any) -> Case | None:
-    return _cast(_defined_only(x, target), target, options) if _is_promised(run, options) else None
+    return _cast(defined_only(x, target), target, options) if _is_promised(run, options) else None
 
 
 @check("astype", clauses=["no-op-identity", "forced-copy", "default-copy"])
@@ -146,7 +146,7 @@ def test_device(run: Run, x: Array, target: str, start: Device, end: Device, **o
     if not {x.dtype, target} <= set(end.dtypes) or not (stays or _is_promised(run, options)):
         return None
     clause = "device" if options.get("copy", True) or x.dtype != target else "device-without-copy"
-    expect: dict[str, Expectation] = {clause: AllOf(HasDtype(target), arrives_on(end, _cast_of(x, target)))}
+    expect: dict[str, Expectation] = {clause: AllOf(HasDtype(target), arrives_on(end, cast_of(x, target)))}
     if x.dtype == target and options and (stays or options["copy"]) and end.holds_data:
         expect |= _allocation(target, target, options)
     return Case(Call("astype", x.on(start), DType(target), device=end.argument, **options), expect)
@@ -171,8 +171,8 @@ def _next_real(run: Run, a: str, b: str) -> bool:
 
 def _method_agrees(run: Run, x: Array, target: str, **options: Any) -> Case | None:
     """The method is held to the function's rules, except where the function breaks them too."""
-    x = _defined_only(x, target)
-    call, expected = Call("astype", x, DType(target), **options), [HasDtype(target), _cast_of(x, target)]
+    x = defined_only(x, target)
+    call, expected = Call("astype", x, DType(target), **options), [HasDtype(target), cast_of(x, target)]
     if x.dtype != target or relation(run.peek(call)) != relation(run.peek(call.written(METHOD))):
         expected += _allocation(x.dtype, target, options).values()
     return Case(call.written(METHOD), {"method": AllOf(*expected)}) if _is_promised(run, options) else None

@@ -132,12 +132,15 @@ def test_export_to_another_device(run: Run, x: Array, start: Device, versioned: 
     dtype=dtypes("float32"),
     start=devices(),
     end=choice({"CPU": capsules.CPU, "CUDA": (2, 0), "Vulkan": (7, 0)}),
+    copy=memory.COPY,
 )
-def test_requested_device(run: Run, dtype: str, start: Device, end: tuple[int, int]) -> Case:
-    call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **_versioned(run))
+def test_requested_device(
+    run: Run, dtype: str, start: Device, end: tuple[int, int], **copy: Any
+) -> Case | None:
+    call = Call("__dlpack__", memory.matrix(dtype).on(start), dl_device=end, **_versioned(run), **copy)
     served = Obeys(is_capsule, raw=True, device_type=end[0])
     if end == capsules.CPU:
-        return Case(call, {"host-export-offered": served})
+        return None if copy else Case(call, {"host-export-offered": served})
     return Case(call, {"unknown-device": Raises(BufferError, unless=served)})
 
 

@@ -1,7 +1,7 @@
 """A stateful test: the state machine's drawn sequences of copies, views, writes and transfers."""
 
 from ..api import Run, check
-from ..spaces import machine
+from ..spaces import steps
 
 CLAUSES = [
     "after-other-calls", "result-lasts", "result-independent", "inputs-unaltered", "forced-copy",
@@ -9,7 +9,7 @@ CLAUSES = [
 ]  # fmt: skip
 
 
-@check(machine.APIS, clauses=CLAUSES, implicit=False)
+@check(steps.APIS, clauses=CLAUSES, implicit=False)
 def test_drawn_sequences(run: Run) -> None:
     run.run_state_machine()
     run.skip("no drawn sequence breaks it, and none can show that it holds")

@@ -14,6 +14,7 @@ from ..api import (
     Declaration,
     DType,
     Equals,
+    HasDtype,
     Holds,
     IfAccepted,
     Independent,
@@ -35,6 +36,7 @@ from ..spaces import memory
 from ..spec import Api
 from ..target.library import Device
 from ..target.transfer import same_data
+from .test_astype import cast_of, defined_only
 
 CPU_ROUTES = {'x.to_device("cpu")': "{call}"}
 if find_spec("array_api_compat"):
@@ -73,24 +75,40 @@ def _is_off_the_host(run: Run, device: Device) -> bool:
 
 
 @check(_moves, clauses=["device", "forced-copy"], implicit=False)
-@over(memory.is_open, x=memory.MOVED, route=memory.homeward_routes, copy=memory.COPY)
-def test_move_to_the_host(run: Run, x: Array, route: memory.Route, **copy: Any) -> Case | None:
-    name, given, x = run.api.name, copy.get("copy", run.api.parameters["copy"].default), x.on(route.start)
-    if name == "astype" and not given:
-        return None  # None is not defined for it, and False has a clause of its own
+@over(
+    memory.is_open,
+    lambda cast, route: memory.is_open(cast, route),
+    x=memory.MOVED,
+    route=memory.main_routes,
+    copy=memory.COPY,
+    cast=memory.casts,
+)
+def test_move_to_the_host(run: Run, x: Array, route: memory.Route, cast: str, **copy: Any) -> Case | None:
+    return moved(run, x.on(route.start), route, cast, copy)
+
+
+def moved(run: Run, x: Array, route: memory.Route, target: str, copy: dict[str, Any]) -> Case | None:
+    name, given, x = (
+        run.api.name,
+        copy.get("copy", run.api.parameters["copy"].default),
+        defined_only(x, target),
+    )
+    if name == "astype" and (given is None or not (given or (target != x.dtype and run.has("cast-copy")))):
+        return None  # None is not defined for it, and False with no cast has a clause of its own
     if name == "from_dlpack" and run.peek(Call(name, x, **copy)).error is not None:
         raise Inapplicable("the library declines the exchange on one device too")
-    arrives: Expectation = arrives_on(route.end, *exactly(x.data).values())
+    arrives: Expectation = arrives_on(route.end, cast_of(x, target), HasDtype(target), Equals(x.data, "x"))
     if route.start.reported:  # the input is not taken along
         arrives = AllOf(arrives, Holds(f"x.device == {route.start.reported}", "x.device"))
-    if given is False or name == "from_dlpack":
+    if (given is False and name != "astype") or name == "from_dlpack":
         # The first device need not be the CPU, and the text names an error for no other.
         is_named = given is not False and not _is_off_the_host(run, route.end)
         arrives = IfAccepted(arrives, BufferError if is_named else Exception)
-    args = (x, DType(x.dtype)) if name == "astype" else (x,)
-    call = Call(name, *args, device=route.end.argument, **copy)
+    args = (x, DType(target)) if name == "astype" else (x,)
+    cast = {"dtype": DType(target)} if name == "asarray" and target != x.dtype else {}
+    call = Call(name, *args, **cast, device=route.end.argument, **copy)
     copied = {"forced-copy": MayDecline(Exception, Independent())} if copy.get("copy") else {}
-    return Case(call, {"device": arrives, **copied})
+    return Case(call, {"device": arrives, **copied}, [x.dtype])
 
 
 @check("to_device", clauses=["values"], implicit=False, skips={"values": "no stream is known or taken"})

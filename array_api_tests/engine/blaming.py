@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 
 from ..errors import Blocked
+from ..results.kinds import unsized
 from ..results.model import Result
 from ..spaces.planner import base_cases
 from ..spec import Clause, Spec
@@ -28,6 +29,7 @@ class Blame:
     ) -> None:
         self._job, self._spec, self._results_of, self._trials_of = job, spec, results_of, trials_of
         self._failing: dict[str, bool] = {}
+        self._results: dict[str, list[Result]] = {}  # by job
 
     def for_keyword(self, finding: Finding, keyword: str, met: Collection[str]) -> Blocked | None:
         """A keyword is refused outright, in cases of the clauses `met`. Its own clause answers for that."""
@@ -55,6 +57,22 @@ class Blame:
                 ):
                     return Blocked(self._job.api.clauses[other.clause].id, RAISES)
         return None
+
+    def is_planned(self, finding: Finding) -> bool:
+        """Whether another check has such a failure in that dtype, or has traced why the call raises."""
+        own, is_refusal = self._job.api.clauses[finding.clause], finding.fault.is_refusal
+        for job in jobs(self._spec, built_in_checks(), [self._job.api.name]):
+            if job.module == self._job.module or not (is_refusal or own in job.clauses):
+                continue
+            if job.name not in self._results:
+                self._results[job.name] = self._results_of(job)
+            for result in (each for each in self._results[job.name] if is_refusal or each.id == own.id):
+                if is_refusal and result.id == own.id and result.outcome == "blocked":
+                    return True
+                alike = (each for each in result.failures if unsized(each.kind) == finding.fault.kind)
+                if any(finding.dtypes[0] in each.dtypes or not each.dtypes for each in alike):
+                    return True
+        return False
 
     def _other_job_for(self, clause: str) -> Job | None:
         siblings = jobs(self._spec, built_in_checks(), [self._job.api.name])

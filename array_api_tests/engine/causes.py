@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ..inputs.arrays import Data, kind_of
 from ..inputs.layouts import repeats
 from ..results.kinds import When, at_least
-from ..spaces.factors import Point, Space
+from ..spaces.factors import DRAWN, Point, Space
 from ..spaces.listed import largest_of
 from ..spaces.values import Pattern
 from .records import Finding
@@ -134,4 +134,6 @@ class _Wording:
         others = (each for each in shapes if each not in too_small | too_flat)
         if not listed or (bounds and all(self.example.listed and self._fails(name, each) for each in others)):
             return bounds
+        if listed == {name: [DRAWN]} and 0 in self.example.point.values[name]:
+            return listed | {size: ["0"]}
         return listed | ({size: bounds[size]} if size in bounds and self.least[size] > _FEW else {})

@@ -1,26 +1,69 @@
 """Hypothesis, set up so that a seed alone decides what is drawn and shrinking is bounded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.database import DirectoryBasedExampleDatabase, ExampleDatabase
+from hypothesis.errors import HypothesisException
 from hypothesis.internal.conjecture import providers
-from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
 T = TypeVar("T")
-SHRINK_STEPS = 40
+_SHRINKS = 40
 _BYTES, _TRIES = 512, 3  # for one example; the rules of a space reject some
-
-
-class _Fails(Exception):
-    pass
 
 
 class _Stop(BaseException):
     """Leaves Hypothesis at once: it does not catch what is not an `Exception`."""
+
+
+class Search(Generic[T]):
+    """One run of a Hypothesis test, which tells this of each example and of what fails."""
+
+    def __init__(self, shrinks: int) -> None:
+        self.smallest: T | None = None
+        self.examples = 0  # before the first failure
+        self._shrinks, self._error = shrinks, list[Exception]()
+
+    def begin_example(self) -> None:
+        self.examples += self.smallest is None
+        self._shrinks -= self.smallest is not None
+        if self._shrinks < 0:
+            raise _Stop
+
+    def fail(self, example: T) -> NoReturn:
+        self.smallest = example
+        raise _Fails
+
+    @contextmanager
+    def trusted(self) -> Iterator[None]:
+        """Any other exception in here is a fault of the suite, which is not worth shrinking."""
+        try:
+            yield
+        except (_Fails, HypothesisException):
+            raise
+        except Exception as error:
+            self._error.append(error)
+            raise _Stop from None
+
+    def run(self, test: Callable[[], None]) -> T | None:
+        with _without_local_constants(), suppress(_Stop):
+            try:
+                test()
+            except Exception:
+                if self.smallest is None:  # else it is our own signal, or a fault that comes and goes
+                    raise
+        if self._error:
+            raise self._error[0]
+        return self.smallest
+
+
+class _Fails(AssertionError):
+    pass
 
 
 @contextmanager
@@ -43,27 +86,44 @@ def _without_local_constants() -> Iterator[None]:
         module._get_local_constants = collect
 
 
-def _settings(examples: int) -> settings:
+class Examples(ExampleDatabase):
+    """Keeps failing examples in a folder, if there is one, to be tried first the next time.
+
+    A test is run again past each failure. Each turn has its own examples, or a later one would delete them.
+    """
+
+    def __init__(self, folder: Path | None, test: str) -> None:
+        super().__init__()
+        self._kept = DirectoryBasedExampleDatabase(folder) if folder else None
+        self._test, self.turn = test, 0
+
+    def _own(self, key: bytes) -> bytes:
+        return f"{self._test} {self.turn} ".encode() + key
+
+    def fetch(self, key: bytes) -> Iterable[bytes]:
+        return self._kept.fetch(self._own(key)) if self._kept else ()
+
+    def save(self, key: bytes, value: bytes) -> None:
+        if self._kept:
+            self._kept.save(self._own(key), value)
+
+    def delete(self, key: bytes, value: bytes) -> None:
+        if self._kept:
+            self._kept.delete(self._own(key), value)
+
+
+def limits(examples: int, database: Examples | None = None) -> settings:
     return settings(
         settings.get_profile("default"),
         max_examples=examples,
-        database=None,
+        database=database,
         deadline=None,
         derandomize=False,
-        phases=[Phase.generate, Phase.shrink],
+        phases=[Phase.reuse, Phase.generate, Phase.shrink],
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-
-
-def run_machine(
-    make: Callable[[], RuleBasedStateMachine], examples: int, steps: int, seed_value: int
-) -> None:
-    with _without_local_constants():
-        limits = settings(_settings(examples), stateful_step_count=steps)
-        seeded: Any = seed(seed_value)(lambda: make())
-        run_state_machine_as_test(seeded, settings=limits)
 
 
 def sample(strategy: st.SearchStrategy[T], count: int, seed_value: int) -> list[T]:
@@ -74,7 +134,7 @@ def sample(strategy: st.SearchStrategy[T], count: int, seed_value: int) -> list[
     """
     found: list[T] = []
 
-    @_settings(1)
+    @limits(1)
     @given(strategy)
     def collect(value: T) -> None:
         found.append(value)
@@ -86,37 +146,17 @@ def sample(strategy: st.SearchStrategy[T], count: int, seed_value: int) -> list[
     return found
 
 
-def smallest_failing(
-    strategy: st.SearchStrategy[T], fails: Callable[[T], bool | None], examples: int, seed_value: int
-) -> T | None:
+def smallest_failing(strategy: st.SearchStrategy[T], fails: Callable[[T], bool], examples: int) -> T | None:
     """Draw up to `examples` values. If one fails, return the simplest failing one that shrinking reaches."""
-    failing: list[T] = []
-    errors: list[Exception] = []
-    steps = 0
+    search = Search[T](_SHRINKS)
 
-    @seed(seed_value)
-    @_settings(examples)
+    @limits(examples)
+    @seed(0)
     @given(strategy)
     def holds(value: T) -> None:
-        nonlocal steps
-        steps += bool(failing)
-        if steps > SHRINK_STEPS:
-            raise _Stop
-        try:
-            failed = fails(value)
-        except Exception as error:  # a fault of the suite is not worth shrinking
-            errors.append(error)
-            raise _Stop from None
-        if failed:
-            failing.append(value)
-            raise _Fails
+        search.begin_example()
+        with search.trusted():
+            if fails(value):
+                search.fail(value)
 
-    with _without_local_constants(), suppress(_Stop):
-        try:
-            holds()
-        except Exception:
-            if not failing:  # else it is our own signal, or a fault that comes and goes
-                raise
-    if errors:
-        raise errors[0]
-    return failing[-1] if failing else None
+    return search.run(holds)

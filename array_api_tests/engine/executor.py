@@ -1,14 +1,16 @@
 """Runs the programs of a job, eagerly. Another mode is another executor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
-from ..errors import Inapplicable
-from ..programs.program import Program
+from ..errors import Blocked, Inapplicable
+from ..programs.calls import Call
+from ..programs.program import Invocation, Program, Statement
 from ..target.library import Device
-from ..target.outcome import InputSource, Outcome
+from ..target.outcome import InputSource, Outcome, read_together
 from .check import Job
 from .context import Context
-from .crashes import PendingCall, Purpose
+from .crashes import Crashed, PendingCall, Purpose
 from .guarding import Guard
 
 
@@ -18,6 +20,7 @@ class Executor:
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context, self.guard = job, context, Guard(job, context)
         self.budget = job.check.fitted(context.profile.budget(context.target.adapter.cost, job.subject))
+        self._ahead: dict[Call, Outcome] = {}
 
     def require_job(self) -> None:
         """Raises `Inapplicable` if the job is not for this mode."""
@@ -35,7 +38,24 @@ class Executor:
         self, program: Program, device: Device, purpose: Purpose, inputs: InputSource = "fresh"
     ) -> Outcome:
         self.guard.before(PendingCall(self.job.name, program, device, purpose))
+        step = program.steps[0] if self._ahead and len(program.steps) == 1 else None
+        if isinstance(step, Invocation) and step.call in self._ahead:
+            return self._ahead.pop(step.call)
         return Outcome(self.context.target, program, device, inputs)
+
+    def run_ahead(self, calls: Mapping[Call, tuple[Program, Purpose]]) -> None:
+        """Make these calls now, and let a lazy library compute all their results in one graph."""
+        device, made = self.context.device, {}
+        self._ahead = {}
+        for call, (program, purpose) in calls.items():
+            with suppress(Blocked, Crashed, Inapplicable):  # its own turn will meet that again
+                made[call] = self.run(program, device, purpose)
+        whole = Program.of(self.job.api.name, [Statement(f"# the results of {len(made)} calls")], {})
+        keys = tuple(repr(purpose.key) for _, purpose in calls.values())
+        with suppress(Blocked, Crashed, Inapplicable):
+            self.context.before_call(PendingCall(self.job.name, whole, device, Purpose(key=keys)))
+            read_together(made.values())
+            self._ahead = made
 
 
 def executor_for(job: Job, context: Context) -> Executor:

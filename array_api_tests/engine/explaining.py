@@ -68,6 +68,14 @@ class Explainer:
         alike = (cause for cause in self.causes if cause.symptom == symptom)
         return next((c for c in alike if c.matches(point) and dtypes not in c.passing_dtypes), None)
 
+    def foresees(self, point: Point, kind: str) -> bool:
+        """Whether a cause already says that the point fails in this way."""
+        dtypes = self._dtype_classes(point)
+        return any(
+            cause.symptom[1] == kind and cause.matches(point) and dtypes not in cause.passing_dtypes
+            for cause in self.causes
+        )
+
     def _doubt(self, cause: Explanation, point: Point) -> None:
         """A drawn layout or argument meets any condition. If one that should pass fails too, that is news."""
         for name in self._space.having("layout", "argument"):

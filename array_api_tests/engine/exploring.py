@@ -21,6 +21,7 @@ from .drawing import sample
 from .explaining import Explainer, Explanation
 from .judge import RAISES
 from .records import Finding
+from .screening import Screen
 from .shrinking import Shrinker, smaller_cases
 from .sweeping import Sweeper
 from .trials import Trials
@@ -51,7 +52,7 @@ class Exploration:
 
     def follow_plan(self, clauses: Collection[str]) -> None:
         trials = self._trials
-        for point in planner.plan(self._space, self._budget):
+        for point in trials.together(planner.plan(self._space, self._budget)):
             trials.verdict(point)
         for clause in clauses:
             for point in planner.fallback_plan(self._space, self._budget) if self._is_missed(clause) else ():
@@ -62,6 +63,9 @@ class Exploration:
             if not self._explainer.explain():
                 break
             self._go_around()
+        abstractly = self._judge.context.target.adapter.abstractly
+        if abstractly and self._budget.screens and self._judge.executor.is_eager:
+            Screen(trials, self._explainer, abstractly).run()
         self.settle()
         for name in self._space.sweeps:
             self._swept += Sweeper(trials, self._explainer).sweep(name)
@@ -89,7 +93,7 @@ class Exploration:
 
     def draw(self, seed: int) -> None:
         every = sampling.enumerated(self._space) if self._budget.enumerates else []
-        for point in (*every, *_drawn_points(self._space, self._budget, seed)):
+        for point in self._trials.together([*every, *_drawn_points(self._space, self._budget, seed)]):
             self._trials.verdict(point)
         self._explainer.explain()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,10 +9,10 @@ from ..errors import Blocked, Inapplicable
 from ..expectations.aliasing import Shares
 from ..expectations.basic import AllOf, Expectation, HasDtype, Holds, Obeys
 from ..expectations.comparisons import Equals
-from ..inputs.arrays import Array, dtype_name
+from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.data import positions
 from ..oracle.sharing import Model
-from ..programs.operations import Operation, Operations
+from ..programs.operations import Operation
 from ..programs.origins import bound
 from ..programs.program import Program, Statement, Step
 from ..spec import Spec
@@ -39,21 +38,14 @@ class StepFailure(NamedTuple):
     expectation: Expectation
 
 
-@dataclass
-class Trace:
-    """What came of a sequence. Steps that the library cannot take even on new arrays are left out."""
-
-    taken: list[Operation] = field(default_factory=list)
-    model: Model = field(default_factory=Model)
-    failure: StepFailure | None = None  # of the last step
-
-
 @lru_cache(maxsize=1)
 def _survivors(target: Target) -> set[str]:
     return set()
 
 
 class Interpreter:
+    """For one sequence. A step that the library cannot take even on new arrays is left out."""
+
     def __init__(
         self,
         target: Target,
@@ -70,6 +62,11 @@ class Interpreter:
         self._target, self._device, self._spec, self._before_step = target, device, spec, before_step
         others = [other for other in target.others(device) if other.holds_data]
         self._elsewhere = others[0].argument.source if others else None
+        self.taken: list[Operation] = []
+        self.model, self.is_over = Model(), False
+        self.failure: StepFailure | None = None  # of the last step
+        self._outcome = Outcome(target, Program.of("", [], {}), device)
+        self._reached: dict[str, Data] | None = None  # by the last step, until the arrays are compared
 
     def program(self, steps: list[Operation], reads: bool = False) -> Program:
         """With `reads`, every live array is read after each step but the last, as the interpreter does."""
@@ -89,23 +86,38 @@ class Interpreter:
     def _statement(self, step: Operation) -> Statement:
         return step.statement(self._elsewhere or "")
 
-    def run(self, operations: Operations) -> Trace:
-        trace = Trace(model=(model := Model()))
-        outcome = Outcome(self._target, Program.of("", [], {}), self._device)
-        for step in operations:
-            if not self._applies(step, model):
-                continue
-            try:
-                self._announce([*trace.taken, step])
-                trace.failure = self._take(step, model, outcome)
-            except (Blocked, Inapplicable, _Diverged):
+    def take(self, step: Operation) -> bool:
+        """Whether it was taken, and held."""
+        self.compare()
+        if self.is_over or not self._applies(step, self.model):
+            return False
+        try:
+            self._announce([*self.taken, step])
+            self.failure = self._take(step, self.model, self._outcome)
+        except (Blocked, Inapplicable, _Diverged):
+            self.is_over = True
+            return False
+        except _Refused:
+            return False
+        self.taken.append(step)
+        self.is_over = self.failure is not None
+        self._reached = None if self.is_over else self.model.take(step)
+        return not self.is_over
+
+    def compare(self) -> StepFailure | None:
+        """Read every live array. Gives the failure that the sequence has ended in, if it has."""
+        reached, self._reached = self._reached, None
+        for name, each in self.model.live.items() if reached is not None else ():
+            assert reached is not None
+            if name in reached and _holds(Equals(reached[name], name), self._outcome):
+                each.data = reached[name]
+            elif not _holds(Equals(each.data, name), self._outcome):
+                right = Obeys(is_either, name, old=each.data, new=reached[name]) if name in reached else None
+                blamed = _blamed(self.taken[-1], name, self.model)
+                self.failure = StepFailure(*blamed, dtype_name(each.data), right or Equals(each.data, name))
+                self.is_over = True
                 break
-            except _Refused:
-                continue
-            trace.taken.append(step)
-            if trace.failure:
-                break
-        return trace
+        return self.failure
 
     def _announce(self, steps: list[Operation]) -> None:
         try:
@@ -160,15 +172,6 @@ class Interpreter:
             return StepFailure(step.api, failed[0], dtype_name(model.values(step)), failed[1])
         if step.makes and not self._target.is_on(outcome.value(step.makes), self._device):
             raise _Refused  # that fails other clauses, and would mislead here
-        reached = model.take(step)
-        for name, each in model.live.items():
-            if name in reached and _holds(Equals(reached[name], name), outcome):
-                each.data = reached[name]
-            elif not _holds(Equals(each.data, name), outcome):
-                right = Obeys(is_either, name, old=each.data, new=reached[name]) if name in reached else None
-                return StepFailure(
-                    *_blamed(step, name, model), dtype_name(each.data), right or Equals(each.data, name)
-                )
         return None
 
     def _failure(self, step: Operation, model: Model, outcome: Outcome) -> tuple[str, Expectation] | None:

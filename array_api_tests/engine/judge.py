@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from ..errors import Blocked, Inapplicable
-from ..expectations.basic import Expectation, OnDevice
+from ..expectations.basic import Expectation, IsOwn, OnDevice
 from ..expectations.comparisons import Unaltered
 from ..expectations.faults import Fault, raised, raising, unreadable
 from ..inputs.arrays import Array
@@ -17,7 +17,7 @@ from ..programs.program import Program
 from ..programs.sequences import Trait, after_another
 from ..results.kinds import HISTORY, INTERMITTENT
 from ..spaces.factors import Point
-from ..spec.model import APART, ELSEWHERE, STAYS, UNALTERED
+from ..spec.model import APART, ELSEWHERE, OWN, STAYS, UNALTERED
 from ..target.library import Device
 from ..target.outcome import Outcome, Unreadable
 from .case import Case
@@ -31,6 +31,7 @@ from .skipping import Expect, SkipConditions
 _CONFIRMATIONS = 3  # a fault that came again this often is taken to be steady, and is not tried twice
 _DEVICE_CHECKS = 3  # results that stray do so to the default device, so there a few cases are enough
 _WRITES = attrgetter("writes")
+_IS_OWN = IsOwn()
 RAISES = "fails because the call raises"
 # For each clause that does not hold: what is wrong, or why it could not be judged.
 Faults = dict[str, Fault | Blocked | Inapplicable]
@@ -80,38 +81,43 @@ class Judge:
         """Make a call eagerly, and judge nothing."""
         return self.executor.run(self.program_of(call), device, Purpose())
 
-    def verdict(
-        self, case: Case, dtypes: Dtypes, device: Device, point: Point | None = None
-    ) -> Verdict | None:
-        """Run and judge a case, and count the clauses that hold. None if it does not apply."""
+    def trial(self, case: Case, dtypes: Dtypes, device: Device, point: Point | None) -> Trial | None:
+        """None if the case is for no clause or is not run. May raise `Blocked` or `Inapplicable`."""
         expect, is_own_device = self._declared(case), device is self.context.device
         if not expect:
             return None
         classes, key = (point.classes, point.key) if point else (AS_SHOWN, ())
         classes = classes if is_own_device else {**classes, **ANOTHER_DEVICE}
-        dtypes = dtypes if case.dtypes is None else tuple(case.dtypes)
+        dtypes, program = dtypes if case.dtypes is None else tuple(case.dtypes), self.program_of(case.call)
+        if not (is_own_device and self._has_plain_dtypes(program, expect)):
+            self.conditions.require_case(program, expect, device)
+        prepared: Program | None = program
+        if not self.executor.is_eager:
+            prepared = self.executor.prepared(program, Purpose([*expect], dtypes, classes))
+        self._add_implicit(case, program, expect, device)
+        if not (prepared and expect):
+            return None
+        return Trial(case, prepared, expect, device, Purpose(tuple(expect), dtypes, classes, key))
+
+    def verdict(
+        self, case: Case, dtypes: Dtypes, device: Device, point: Point | None = None
+    ) -> Verdict | None:
+        """Run and judge a case, and count the clauses that hold. None if it does not apply."""
+        is_own_device, trial = device is self.context.device, None
         try:
-            program = self.program_of(case.call)
-            if not (is_own_device and self._has_plain_dtypes(program, expect)):
-                self.conditions.require_case(program, expect, device)
-            prepared: Program | None = program
-            if not self.executor.is_eager:
-                prepared = self.executor.prepared(program, Purpose([*expect], dtypes, classes))
-            self._add_implicit(case, program, expect, device)
-            if not (prepared and expect):
+            if not (trial := self.trial(case, dtypes, device, point)):
                 return None
-            trial = Trial(case, prepared, expect, device, Purpose(tuple(expect), dtypes, classes, key))
             outcome, faults = self.tried(trial)
             for control in self.controls if faults else ():
                 faults = control.reviewed(trial, faults, point)
         except (Blocked, Inapplicable) as reason:
-            if is_own_device and expect:
+            if is_own_device and (expect := trial.expect if trial else self._declared(case)):
                 self.record.skip(reason, expect)
             return None
         traits = self._traits(case.call, outcome) if self.notes_traits else ()
         if faults or not (is_own_device and self.executor.is_eager):
             return self._counted(trial, outcome, faults)._replace(traits=traits)
-        for name in expect:
+        for name in trial.expect:
             self._counts[name].held += 1
         return Verdict(trial.purpose.clauses, traits)
 
@@ -148,6 +154,8 @@ class Judge:
         self, case: Case, program: Program, expect: dict[str, Expectation], device: Device
     ) -> None:
         """Add the clauses that every single call is judged for. A device with no data has only its own."""
+        if isinstance(case.call, Call) and OWN in self._counts and not case.call.form:
+            expect[OWN] = _IS_OWN
         if isinstance(case.call, Call) and program.inputs:
             if unaltered := self.unaltered(program):
                 expect[UNALTERED] = unaltered

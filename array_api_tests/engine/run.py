@@ -24,6 +24,7 @@ from .crashes import AS_SHOWN, as_condition
 from .exploring import Exploration
 from .extra import prepare_host
 from .judge import Judge
+from .properties import Property
 from .sequencing import in_sequences
 from .stateful import judge_drawn_sequences
 from .trials import Body, Trials, builder
@@ -148,6 +149,18 @@ class Run:
                 with self.target.on_device(other):
                     exploration.try_device(other)
             self.device = self._context.device
+
+    def explore(self, test: Callable[[], None]) -> None:
+        """Run a test that has Hypothesis's `@given`, and that calls `assert_holds`."""
+        if not (self._blame and self._judge.executor.is_eager and self._context.profile.examples):
+            raise Inapplicable("no examples are drawn in this run")
+        self._property = Property(self._judge, self._blame)
+        self._property.explore(test)
+        self.skip("no drawn example could be judged")
+
+    def assert_holds(self, case: Case | None) -> None:
+        if case:
+            self._property.assert_holds(case)
 
     def run_state_machine(self) -> None:
         """Judge the API in those drawn sequences that use it."""

@@ -193,7 +193,7 @@ class Shrinker:
             return shown is not None
 
         if strategy is not None and not self._judge.budget.avoids_new_calls:
-            smallest_failing(strategy, fails, _DRAWS, 0)
+            smallest_failing(strategy, fails, _DRAWS)
         return found[-1]
 
     def _with_ordinary_elements(self, example: Example, fails: Callable[[Point | None], Any]) -> Example:

@@ -1,110 +1,131 @@
-"""Draws the state machine's sequences, shrinks those that fail, and records each under the clause it breaks.
+"""Runs the state machine, and records each sequence that Hypothesis shrinks under the clause that it breaks.
 
-The jobs of all APIs share the sequences, so whichever job a failure belongs to also comes upon it.
+The jobs of all APIs share one run, so whichever job a failure belongs to also comes upon it.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
-from ..errors import Inapplicable
+from hypothesis import seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import run_state_machine_as_test
+
+from ..errors import Blocked, Inapplicable
 from ..expectations.faults import Fault
-from ..programs.operations import Operation, Operations
 from ..programs.program import Program
 from ..results.kinds import INTERMITTENT
+from ..spaces import sizes
 from ..spaces.declaring import dtype_factor
-from ..spaces.machine import STEPS, ArrayMachine, Pool
+from ..spaces.layouts import views
 from ..spec.model import AFTER
 from ..target.library import Device, Target
 from ..target.outcome import Outcome
 from .case import Case
 from .crashes import IN_A_DRAWN_SEQUENCE, Crashed, PendingCall, Purpose, as_condition
-from .drawing import run_machine
-from .interpreter import Interpreter, Trace
+from .drawing import Examples, Search, limits
+from .interpreter import Interpreter
 from .judge import Judge
+from .machine import STEPS, ArrayMachine, Pool
 from .records import Finding
 from .sequencing import InSequence
-from .shrinking import shrink
 
-_SHRUNK_FOR_EACH_CLAUSE = 3
+_PURPOSE = Purpose([AFTER], (), IN_A_DRAWN_SEQUENCE)
+_MOST_FAILURES = 16
 
 
-@lru_cache(maxsize=4)
-def _drawn(pool: Pool, count: int, seed: int) -> list[Operations]:
-    drawn: list[Operations] = []
-    run_machine(lambda: ArrayMachine(pool, drawn.append), count, STEPS, seed)
-    return drawn
+@dataclass
+class _Found:
+    """What came of all the sequences."""
+
+    held: Counter[str] = field(default_factory=Counter)  # steps, by API
+    failing: list[Interpreter] = field(default_factory=list)
+    crashes: dict[str, Crashed] = field(default_factory=dict)  # by API, which then takes no more steps
 
 
 @lru_cache(maxsize=1)
-def _traces(target: Target, device: Device, version: str) -> dict[Operations, Trace]:
+def _runs(target: Target, device: Device) -> dict[tuple[Any, ...], _Found]:
     return {}
 
 
 def judge_drawn_sequences(judge: Judge, dtypes: list[str]) -> None:
     context, api, counts = judge.context, judge.job.api.name, judge.record.counts
-    target, device, is_sparing = context.target, context.device, judge.budget.avoids_new_calls
-    count = context.profile.examples // (20 if is_sparing else 2)
-    if not (count and dtypes and device.holds_data):
+    count = context.profile.examples // (20 if judge.budget.avoids_new_calls else 2)
+    if not (count and dtypes and context.device.holds_data):
         raise Inapplicable("no sequences are drawn in this run")
-    # Where each dtype and shape costs time, a few of them serve every sequence.
-    dtypes = list(dtype_factor(*dtypes).fitting({}))[: 3 if is_sparing else None]
-    pool = Pool(tuple(dtypes), 2 if is_sparing else None, target.is_mutable)
+    # Whatever keeps only this job from a sequence shows here, so that the run is the same for all.
+    judge.guard.before(PendingCall(judge.job.name, Program.of(api, [], {}), context.device, _PURPOSE, False))
+    runs, key = _runs(context.target, context.device), (context.spec.version, context.seed, count, *dtypes)
+    found = runs[key] = runs.get(key) or _explored(judge, list(dtype_factor(*dtypes).fitting({})), count)
+    counts[AFTER].held += found.held[api]
+    if api in found.crashes:
+        judge.guard.record(found.crashes[api], as_condition(IN_A_DRAWN_SEQUENCE))
+    for each in found.failing:
+        if each.failure and each.failure.api == api and each.failure.clause in counts:
+            _record(each, judge)
+
+
+def _pool(judge: Judge, dtypes: list[str]) -> Pool:
+    target, device = judge.context.target, judge.context.device
+    drawn = views(frozenset(target.usable_layouts(device)) - {"broadcast"})
+    layouts: Any = st.just("plain") if drawn is None else st.just("plain") | drawn
+    if judge.budget.avoids_new_calls:  # each dtype and shape costs time, so a few serve every sequence
+        return Pool(st.sampled_from(dtypes[:3]), st.sampled_from([(4,), (2, 3)]), layouts, target.is_mutable)
+    shapes = sizes.shapes(64, (1, 1, 2, 2, 2, 3, 0), empty=False)
+    return Pool(st.sampled_from(dtypes), shapes, layouts, target.is_mutable)
+
+
+def _explored(judge: Judge, dtypes: list[str], count: int) -> _Found:
+    """Hypothesis stops at a failure, so it is started again for the examples that are left."""
+    context, pool, found = judge.context, _pool(judge, dtypes), _Found()
+    examples, settled = Examples(context.examples_folder, "state machine"), set[tuple[str, str]]()
+    trial_dtype, interpreters = "" if judge.budget.avoids_new_calls else dtypes[0], list[Interpreter]()
 
     def before_step(program: Program, is_made: bool) -> None:
-        purpose = Purpose([AFTER], (), IN_A_DRAWN_SEQUENCE)
-        judge.guard.before(PendingCall(judge.job.name, program, device, purpose, is_made))
-
-    # Whatever keeps only this job from a sequence shows here, so that the traces are the same for all.
-    before_step(Program.of(api, [], {}), is_made=False)
-    interpreter = Interpreter(target, device, context.spec, before_step, "" if is_sparing else dtypes[0])
-    traces = _traces(target, device, context.spec.version)
-    failing: dict[str, list[Trace]] = {}
-    for operations in _drawn(pool, count, context.seed):
-        if not any((step.api or "asarray") == api and not step.drops for step in operations):
-            continue
+        api = program.api or "asarray"
         try:
-            trace = traces[operations] = traces.get(operations) or interpreter.run(operations)
-            if trace.failure and trace.failure.api == api and trace.failure.clause in counts:
-                alike = failing.setdefault(trace.failure.clause, [])
-                if len(alike) < _SHRUNK_FOR_EACH_CLAUSE:
-                    alike.append(_shrunk(trace, interpreter))
-            counts[AFTER].held += any(
-                step.api == api for step in trace.taken[: -1 if trace.failure else None]
-            )
+            if api not in found.crashes:
+                return judge.guard.before(
+                    PendingCall(judge.job.name, program, context.device, _PURPOSE, is_made)
+                )
         except Crashed as crash:
-            if (crash.call.program.api or "asarray") == api:
-                judge.guard.record(crash, as_condition(IN_A_DRAWN_SEQUENCE))
+            found.crashes[api] = crash
+        raise Blocked(api, "crashed")
+
+    def count_last() -> None:
+        for last in interpreters:
+            found.held.update(step.api for step in last.taken[: -1 if last.failure else None])
+        interpreters.clear()
+
+    def machine() -> ArrayMachine:
+        count_last()
+        interpreters.append(
+            Interpreter(context.target, context.device, context.spec, before_step, trial_dtype)
+        )
+        return ArrayMachine(pool, interpreters[0], search, settled)
+
+    while count > 0 and len(settled) < _MOST_FAILURES:
+        search, examples.turn = Search[Interpreter](judge.budget.shrinks), len(settled)
+        chosen = settings(limits(count, examples), stateful_step_count=STEPS)
+        seeded: Any = seed(f"{context.seed} {len(settled)}")(lambda: machine())
+        failing = search.run(lambda: run_state_machine_as_test(seeded, settings=chosen))  # noqa: B023
+        if not (failing and failing.failure):
             break
-    for found in failing.values():
-        _record(min(found, key=lambda trace: len(trace.taken)), interpreter, judge)
+        found.failing.append(failing)
+        settled.add((failing.failure.api, failing.failure.clause))
+        count -= search.examples
+    count_last()
+    return found
 
 
-def _shorter(trace: Trace) -> Iterator[list[Operation]]:
-    """Without one step and all that needs it, or with its operand in the place of its result."""
-    for number, step in reversed(list(enumerate(trace.taken[:-1]))):
-        rest = trace.taken[:number] + trace.taken[number + 1 :]
-        yield rest
-        if step.makes and step.operands and trace.model.is_alike(step.makes, step.operands[0]):
-            yield [each.renamed({step.makes: step.operands[0]}) for each in rest]
-
-
-def _shrunk(trace: Trace, interpreter: Interpreter) -> Trace:
-    def fails_alike(steps: list[Operation]) -> Trace | None:
-        other = interpreter.run(tuple(steps))
-        one, two = trace.failure, other.failure
-        return other if one and two and (one.api, one.clause) == (two.api, two.clause) else None
-
-    return shrink(trace, _shorter, fails_alike)
-
-
-def _record(trace: Trace, interpreter: Interpreter, judge: Judge) -> None:
+def _record(interpreter: Interpreter, judge: Judge) -> None:
     """The reproducer reads the arrays on the way only if the fault needs that."""
-    assert trace.failure
-    (_, clause, dtype, expectation), device = trace.failure, judge.context.device
+    assert interpreter.failure
+    (_, clause, dtype, expectation), device = interpreter.failure, judge.context.device
     right = InSequence(expectation)
     for reads in (False, True):
-        case = Case(interpreter.program(trace.taken, reads), {clause: right}, [dtype])
+        case = Case(interpreter.program(interpreter.taken, reads), {clause: right}, [dtype])
         verdict = judge.verdict(case, (), device)
         if finding := verdict.findings.get(clause) if verdict else None:
             break

@@ -36,7 +36,11 @@ class Sweeper:
         if not plain or any(finding.fault.is_refusal for finding in plain.findings.values()):
             return
         points = self._space.swept(base, name)
-        found = [(point, finding) for point in points for finding in self._findings(point, name)]
+        found = [
+            (point, finding)
+            for point in self._trials.together(points)
+            for finding in self._findings(point, name)
+        ]
         decades = {point for point in points if point.classes[name] in RANGES} or set(points)
         for symptom in dict.fromkeys(symptom_of(finding) for _, finding in found):
             alike = [(point, finding) for point, finding in found if symptom_of(finding) == symptom]

@@ -1,11 +1,14 @@
 """The cases of one property, each built and run at most once."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from ..errors import Blocked, Inapplicable
+from ..programs.calls import Call
 from ..programs.program import Program
 from ..results.kinds import When
 from ..spaces.declaring import Declaration
@@ -20,6 +23,7 @@ from .judge import Judge, Verdict
 from .records import Dtypes, Finding
 
 Body = Callable[..., Case | None]
+_BATCH = 12
 Builder = Callable[[Point], Case | None]
 
 
@@ -51,11 +55,31 @@ class Trials:
         self.judge, self.space, self._build = judge, space, build
         self._dtypes = space.having("dtype")
         self.done: dict[tuple[str, ...], tuple[Point, Verdict | None]] = {}
+        self._built: dict[tuple[str, ...], Case | None] = {}  # those whose call was made ahead
         self.reached: set[str] = set()  # the clauses that some case was for
         # With extra dtypes: whether a point crashes in the standard's too.
         self.crashes_anyway: Callable[[Point], bool] = lambda point: False
 
+    def together(self, points: Iterable[Point]) -> Iterator[Point]:
+        """The same points. If the library reads many results at once, their calls are made a batch ahead."""
+        judge, points = self.judge, iter(points)
+        if not (judge.context.target.adapter.to_host_together and judge.executor.is_eager):
+            yield from points
+            return
+        while batch := list(islice(points, _BATCH)):
+            calls = {}
+            for point in (point for point in batch if point.key not in self.done):
+                case = self._built[point.key] = self.case(point)
+                with suppress(Blocked, Inapplicable):
+                    trial = case and judge.trial(case, self.dtypes(point), judge.context.device, point)
+                    if trial and isinstance(trial.case.call, Call):
+                        calls[trial.case.call] = trial.program, trial.purpose
+            judge.executor.run_ahead(calls)
+            yield from batch
+
     def case(self, point: Point) -> Case | None:
+        if self._built and point.key in self._built:
+            return self._built.pop(point.key)
         try:
             return self._build(point)
         except (Blocked, Inapplicable) as reason:

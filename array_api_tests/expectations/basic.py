@@ -5,6 +5,7 @@ An expectation is pure: whatever a reproducer has to know of a fault is in the `
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
@@ -220,6 +221,36 @@ class OnDevice(Expectation):
     def assertion(self, script: Script) -> str:
         parts = list(script.outcome.arrays()) or ["out"]
         return "\n".join(f"assert {part}.device == {self._wanted}, {part}.device" for part in parts)
+
+
+def _package(kind: type) -> str:
+    return str(kind.__module__).partition(".")[0]
+
+
+def _packages(outcome: Outcome) -> tuple[str, str]:
+    namespace = str(getattr(outcome.target.xp, "__name__", ""))
+    return _package(outcome.target.transfer.array_type), namespace.partition(".")[0]
+
+
+class IsOwn(Expectation):
+    """Each array of the result is of the library's type, or of another type from the package of that."""
+
+    kind = "foreign array"
+
+    def fault(self, outcome: Outcome) -> Fault | None:
+        own = outcome.target.transfer.array_type
+        for part in outcome.arrays() if type(outcome.scope.get("out")) is not own else ():
+            kind = type(outcome.value(part))
+            if not issubclass(kind, own) and _package(kind) not in _packages(outcome):
+                shown = partial(self._showing, part, _package(kind))
+                return Fault(f"{part} is a {show(kind)}", self.kind, shown, difference=OF_TYPE)
+        return None
+
+    def _showing(self, part: str, package: str, script: Script) -> str:
+        return f"assert type({part}).__module__.partition('.')[0] != {package!r}, type({part})"
+
+    def assertion(self, script: Script) -> str:
+        return ""
 
 
 def arrives_on(device: Device, *values: Expectation) -> AllOf:

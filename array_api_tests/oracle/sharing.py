@@ -21,7 +21,6 @@ class Model:
         self.makers: dict[str, Operation] = {}
         # For each name: the names that data passed to or from, and in which step.
         self._links: dict[str, list[tuple[str, Operation]]] = {}
-        self._forms: dict[str, object] = {}
         self._cells = 0
 
     def values(self, step: Operation) -> Data:
@@ -38,10 +37,6 @@ class Model:
 
     def may_share(self, one: str, other: str) -> bool:
         return not set(self.live[one].cells.flat).isdisjoint(self.live[other].cells.flat)
-
-    def is_alike(self, one: str, other: str) -> bool:
-        """In dtype and shape, whether they still live or not."""
-        return self._forms[one] == self._forms[other]
 
     def repeats(self, name: str) -> bool:
         return len(set(self.live[name].cells.flat)) < self.live[name].cells.size
@@ -63,7 +58,6 @@ class Model:
             self._cells += data.size
             cells = np.arange(self._cells - data.size, self._cells).reshape(data.shape)
         self.live[name], self.makers[name] = Modelled(data, cells), step
-        self._forms[name] = data.dtype, data.shape
         return {}
 
     def _write(self, name: str, key: Any, data: Data) -> dict[str, Data]:

@@ -78,7 +78,14 @@ class JobRunner:
         spec, self._checks, _ = terms.standard
         limits = terms.skipped_dtypes, terms.disabled, terms.max_size, terms.known, terms.timeout
         self._context = Context(
-            spec, self._target, self._device, terms.profile, terms.seed, *limits, terms.extra_dtypes
+            spec,
+            self._target,
+            self._device,
+            terms.profile,
+            terms.seed,
+            *limits,
+            terms.extra_dtypes,
+            terms.examples_folder,
         )
         if self._compiler:
             self._context = in_compiled_mode(self._context, self._checks, self._compiler)

@@ -8,6 +8,7 @@ import shlex
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -95,10 +96,18 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     expected = sources.resolve(spec, blank)
     if shard:
         blank.options["shard"] = vars(replace(shard, known=sources.digest))
-    terms = replace(terms, known=expected.known)
+    terms = replace(terms, known=expected.known, examples_folder=_examples_folder(config, module))
     host.prepare(terms)
     command = _command(config, library.identity["module"], seed, sources)
     return Settings(library, terms, selection, expected, blank, notes + sources.notes, command)
+
+
+def _examples_folder(config: pytest.Config, module: str) -> Path | None:
+    """What earlier runs found must decide no verdict in CI, nor reach it through a report."""
+    cache = getattr(config, "cache", None)
+    if cache is None or os.environ.get("CI") or run_options(config).array_api_report:
+        return None
+    return Path(cache.mkdir("array-api-examples"), f"{zlib.crc32(module.encode()):08x}")
 
 
 def _unchosen_version(

@@ -38,6 +38,7 @@ class Terms:
     timeout: float  # 0 is none
     mode: str = "eager"
     extra_dtypes: tuple[str, ...] = ()  # those that were asked for, and that the library has
+    examples_folder: Path | None = None
     known: Known = field(default_factory=Known)
 
     @property

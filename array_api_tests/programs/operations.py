@@ -1,7 +1,7 @@
 """A step of the state machine: what it does in a library, and to the model."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from ..inputs.arrays import Array, Data
@@ -35,10 +35,3 @@ class Operation:
     def statement(self, elsewhere: str) -> Statement:
         """`elsewhere` is the source of another device."""
         return Statement(self.source.replace("elsewhere", elsewhere), self.operands, self.makes)
-
-    def renamed(self, names: Mapping[str, str]) -> "Operation":
-        operands = tuple(names.get(name, name) for name in self.operands)
-        return replace(self, operands=operands, makes=names.get(self.makes, self.makes))
-
-
-Operations = tuple[Operation, ...]

@@ -37,7 +37,9 @@ def is_within(kind: str, known: str) -> bool:
 
 
 def at_least(number: float) -> str:
-    """The class of all that is past a threshold, which is rounded down to be short."""
+    """The class of all that is past a threshold, which is rounded down to be short. 0 is only itself."""
+    if number < 1:
+        return "0"
     if number < 10**7 or number == math.inf:
         return f"{number if number == math.inf else math.floor(number)}{_OR_MORE}"
     return f"{Context(3, ROUND_DOWN).create_decimal(number):g}{_OR_MORE}"

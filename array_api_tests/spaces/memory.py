@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+import numpy as np
+
+from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Shape
 from ..inputs.layouts import AnyLayout
 from ..inputs.views import View
 from ..programs.calls import DType
 from .declaring import arrays, filled, partner_dtypes
-from .factors import Factor, Rule
+from .factors import Classes, Factor, Rule
 from .keywords import keyword
 from .shapes import SHAPES
 from .values import ANY_VALUES, Pattern, distinct, patterns
@@ -74,14 +77,34 @@ def routes(run: Any) -> Factor:
 
 
 @cache
-def _homeward(*listed: Any) -> Factor:
-    host = next((device for device in listed if device.holds_data), None)
-    return _routes(*listed).such_that(lambda route: route.start is not route.end is host)
+def _main_routes(*listed: Any) -> Factor:
+    moves = _routes(*listed).such_that(lambda route: route.is_main and route.start is not route.end)
+    return moves.changed(
+        lambda classes: dict(sorted(classes.items(), key=lambda each: each[1].end is not listed[0]))
+    )
 
 
-def homeward_routes(run: Any) -> Factor:
-    """To the first device that holds data, which is the host where that is listed, from each other one."""
-    return _homeward(*run.target.devices)
+def main_routes(run: Any) -> Factor:
+    """To the first device that holds data, which is the host where that is listed, and one way from it."""
+    return _main_routes(*run.target.devices)
+
+
+@cache
+def _casts(dtypes: tuple[str, ...], ways: int) -> Factor:
+    def classes(dtype: str) -> Classes:
+        alike = sorted(
+            (d for d in dtypes if dt.kind(d) == dt.kind(dtype)), key=lambda d: np.dtype(d).itemsize
+        )
+        at = alike.index(dtype)
+        found = {"none": [dtype], "to a wider dtype": alike[at + 1 :], "to a narrower dtype": alike[:at]}
+        return {name: each[-1] for name, each in list(found.items())[:ways] if each}
+
+    return Factor(classes)
+
+
+def casts(run: Any) -> Factor:
+    """The dtype in which an array arrives, as far as the API can cast."""
+    return _casts(tuple(run.dtypes()), {"astype": 3, "asarray": 2}.get(run.api.name, 1))
 
 
 def is_open(dtype: str, route: Route) -> bool:

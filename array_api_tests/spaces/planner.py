@@ -34,6 +34,8 @@ class Budget:
     covers_other_devices: bool = False  # every class is met on each other device too
     examples: int = 0  # draws for a space with a large plan
     draws_calls: bool = True  # if false, only values are drawn
+    screens: bool = False  # what the plan leaves out is asked abstractly, if the library can answer so
+    sees_values: bool = True  # if false, each factor of values is met in just some class
     enumerates: bool = False  # the small domains are met in full
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
     crosses_devices: bool = False  # each device or route meets every dtype, layout and value of `copy`
@@ -89,9 +91,13 @@ class Profile:
             budget = replace(budget, strength=3)
         elif subject == "copies" and budget.strength == 1:
             budget = replace(budget, crosses_values=True)  # `copy` counts among the values
-        budget = replace(budget, crosses_devices=subject == "copies" and cost not in ("cheap", "kernels"))
+        budget = replace(
+            budget, crosses_devices=subject == "copies" and not (cost == "cheap" and budget.strength == 1)
+        )
         budget = replace(budget, single_dtypes=budget.single_dtypes and subject not in ("copies", "dtypes"))
         budget = replace(budget, small=100 if subject == "copies" else 0)
+        is_screened = self.name != "quick" and budget.avoids_new_calls and subject != "derivatives"
+        budget = replace(budget, screens=is_screened)
         lesser = PROFILES[self.includes].budget(cost, subject) if self.includes else None
         return replace(budget, examples=self.examples, includes=lesser)
 
@@ -113,6 +119,7 @@ class Profile:
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, avoids_new_calls=True, draws_calls=False)
 _PAIRS = Budget(2, (2, 2, 1), enumerates=True)
+WITHOUT_VALUES = Budget(2, (1, 0, 0), sees_values=False)
 _TRIPLES = Budget(3, (12, 8, 4), covers_other_devices=True, enumerates=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": _PAIRS,
@@ -162,7 +169,7 @@ def _numbers(space: Space, names: Iterable[str]) -> Group:
 
 
 def _groups(space: Space, budget: Budget) -> list[Group]:
-    apart = space.having("values") if budget.crosses_values else []
+    apart = space.having("values") if budget.crosses_values or not budget.sees_values else []
     apart += [] if budget.crosses_dtypes else space.having("dtype")
     crossed = _numbers(space, (name for name in space.names if name not in apart))
     singles = [(number,) for number in _numbers(space, space.having("dtype")) if number not in crossed]
@@ -231,14 +238,19 @@ def _at_extremes(space: Space, budget: Budget) -> list[Row]:
     return list(Search(domains, space.constraints, singles, rotate=False).rows())
 
 
-def _routed(space: Space, budget: Budget, done: list[Row]) -> list[Row]:
-    """A transfer has code of its own for each device, so a small budget still crosses them with the array."""
+def _transfers(space: Space, budget: Budget, done: list[Row]) -> list[Row]:
+    """A transfer has code of its own for each device, so the whole product of what chooses that code is met.
+
+    Where new calls are dear, each device still meets each dtype, layout, cast and value of `copy`.
+    """
     devices = _numbers(space, (name for name, factor in space.factors.items() if factor.is_device))
     if not (budget.crosses_devices and devices):
         return []
-    partners = _numbers(space, [*space.having("dtype", "layout"), *{"copy"} & {*space.names}])
+    partners = _numbers(space, [*space.having("layout"), *(n for n in ("copy", "cast") if n in space.names)])
+    groups: list[Group] = [*product((*_numbers(space, space.having("dtype")), *partners), devices)]
+    groups += [] if budget.avoids_new_calls else [(*partners, *devices)]
     domains = _domains(space, "costly", "degenerate")
-    search = Search(domains, space.constraints, list(product(partners, devices)), rotate=False)
+    search = Search(domains, space.constraints, groups, rotate=False)
     for row in done:
         if all(domain >> choice & 1 for domain, choice in zip(domains, row, strict=True)):
             search.mark(row)
@@ -302,7 +314,7 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     rows = _base_rows(space, of_arrays, *(["minor"] if budget.strength == 1 and not budget.minor else []))
     rows += [*_at_vectorised_size(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
-    rows += _routed(space, budget, rows)
+    rows += _transfers(space, budget, rows)
     rows += [*_mixed_layouts(space, budget), *_large(space, budget)]
     points = [*(plan(space, budget.includes) if budget.includes else ()), *_points(space, budget, rows)]
     return list({point.key: point for point in points}.values())

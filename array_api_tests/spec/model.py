@@ -32,7 +32,7 @@ TOPICS = (
     "programs",
 )
 # Judged on every case that passes arrays, without being declared.
-UNALTERED, STAYS, ELSEWHERE = "inputs-unaltered", "stays-on-device", "other-devices"
+UNALTERED, STAYS, ELSEWHERE, OWN = "inputs-unaltered", "stays-on-device", "other-devices", "own-array"
 # Judged on some of the cases that held, by making them again in a sequence of calls.
 SEQUENCED = AFTER, LASTS, USABLE, APART = (
     "after-other-calls",
@@ -40,7 +40,7 @@ SEQUENCED = AFTER, LASTS, USABLE, APART = (
     "result-usable",
     "result-independent",
 )
-IMPLICIT = UNALTERED, STAYS, ELSEWHERE, *SEQUENCED
+IMPLICIT = UNALTERED, STAYS, ELSEWHERE, OWN, *SEQUENCED
 # The clauses that do not depend on what an API computes.
 BARE = "present", "signature", *IMPLICIT
 

@@ -1,6 +1,6 @@
 """Runs a program in the library and holds what came of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -214,3 +214,21 @@ class Outcome:
         # One with a large input is not remembered, which would keep that alive.
         user = self.program if len(self.cached) == len(self.program.inputs) else None
         self.target.input_cache.keep(self.cached, user)
+
+
+def read_together(outcomes: Collection[Outcome]) -> None:
+    """The results, and afterwards the inputs, which computing those may have altered.
+
+    If any of them raises, all are left to be read one by one.
+    """
+    made = [each for each in outcomes if each.error is None]
+    results = [(each, part) for each in made for part in each.arrays()]
+    for parts in (results, [(each, name) for each in made for name in each.inputs]) if made else ():
+        read = made[0].target.adapter.to_host_together
+        assert read
+        with suppress(*LIBRARY_ERRORS), IN_LIBRARY:
+            own = [(each, part) for each, part in parts if not isinstance(each.value(part), np.ndarray)]
+            for (each, part), data in zip(own, read([each.value(part) for each, part in own]), strict=True):
+                each._host[part] = data
+            continue
+        return

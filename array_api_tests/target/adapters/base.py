@@ -73,6 +73,9 @@ class Adapter:
     gpus: Sequence[str] = ()  # model names, for the report
     representations: Mapping[str, Representation] = field(default_factory=dict)
     cost: Cost = "cheap"
+    # `abstractly(f, *inputs)` gives the results of `f` with a dtype and a shape, and computes nothing.
+    abstractly: Callable[..., Any] | None = None
+    to_host_together: Callable[[list[Any]], list[Any]] | None = None  # `to_host` of each, if that is quicker
     compiler: Callable[[], Compiler] | None = None  # only called in compiled mode
     cpu: str = ""  # the instruction set that it computes with, if it chooses one itself
     cuda_streams: CudaStreams | None = None

@@ -12,6 +12,16 @@ def to_host(x: Any) -> Any:
     return np.asarray(x.compute(scheduler="synchronous"))
 
 
+def to_host_together(arrays: list[Any]) -> list[Any]:
+    import dask
+
+    return [np.asarray(each) for each in dask.compute(*arrays, scheduler="synchronous")]
+
+
+def abstractly(f: Any, *inputs: Any) -> Any:
+    return f(*inputs)  # which only builds a graph
+
+
 def put(data: Any, device: Any) -> Any:
     import dask.array
 
@@ -67,4 +77,6 @@ def adapt(xp: Any) -> Adapter:
         has_views=False,
         representations=_REPRESENTATIONS,
         cost="slow",
+        abstractly=abstractly,
+        to_host_together=to_host_together,
     )

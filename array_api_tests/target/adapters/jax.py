@@ -117,6 +117,7 @@ def adapt(xp: Any) -> Adapter:
         has_views=False,
         representations={"sharded": _SHARDED} if jax.device_count() > 1 else {},
         cost="compiles",
+        abstractly=abstractly,
         setup=["import jax", *setup] if setup else [],
         notes=notes,
         compiler=compilers.jax_compiler,
