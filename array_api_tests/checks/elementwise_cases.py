@@ -191,6 +191,13 @@ def arranged(
         table = tables.every_binade(function, promoted)
         if not len(table.binding):
             return None
+    elif isinstance(values.fill, op.FarBinades):
+        # Out there no `must` binds an approximation, and its answers are dear.
+        is_bound = function.accuracy_in(promoted) != "approximate"
+        if not (
+            is_bound and len((table := tables.far_binades(function, promoted, values.fill.number)).binding)
+        ):
+            return None
     elif block := tables.block(function, dtypes, promoted, values.fill):
         table, offsets = block.table, block.offsets
     else:

@@ -4,7 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from ..api import Call, Case
 from ..inputs.arrays import Shape
+from ..programs.calls import Applied
 from ..spaces.factors import Classes, Factor, choice
 from ..spaces.shapes import SHAPES, SMALL_SHAPES
 
@@ -68,3 +70,27 @@ FEW_SHAPES = replace(CAPSULE_SHAPES.only("matrix", "0-d", "empty inner axis", "p
 def is_valid(layout: Shape | None, protocol: dict[str, Any]) -> bool:
     """Null strides are only known to be allowed up to DLPack 1.1."""
     return layout is not None or (protocol.get("version") or (1, 0)) < (1, 2)
+
+
+# The same layouts in an array of NumPy's own, which needs no producer of ours in a reproducer.
+NUMPY_VIEWS = choice(
+    {
+        "plain": "{0}",
+        "strided": "{0}[:, ::2]",
+        "reversed": "{0}[::-1]",
+        "transposed": "{0}.T",
+        "all reversed": "{0}[::-1, ::-1]",
+        "block": "{0}[:, :2]",
+    },
+    role="values",
+)
+
+
+def or_from_numpy(case: Case) -> Case:
+    """Its reproducer has NumPy's array in place of our producer, if that says nothing more and fails too."""
+    call = case.call
+    assert isinstance(call, Call)
+    if not isinstance(source := call.args[0], Applied) or source.kwargs:
+        return case
+    plain = call.with_args(*source.args)
+    return replace(case, smaller=lambda clause, outcome: [replace(case, call=plain)])

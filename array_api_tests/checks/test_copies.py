@@ -32,6 +32,7 @@ from ..inputs import producers
 from ..inputs.arrays import Data, Shape
 from ..programs.calls import Applied
 from ..spaces import memory
+from .exchange_inputs import or_from_numpy
 
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory"]
 
@@ -121,7 +122,9 @@ def test_copy_with_no_move(run: Run, dtype: str, foreign: bool) -> Case:
     name, x = run.api.name, memory.matrix(dtype)
     host = HostArray(x.data) if name == "asarray" else Applied(producers.producer, HostArray(x.data))
     call = Call(name, host if foreign else x, copy=True, device=run.device.argument)
-    return Case(call, {"forced-copy": MayDecline(Exception, AllOf(Equals(x.data), Independent()))})
+    return or_from_numpy(
+        Case(call, {"forced-copy": MayDecline(Exception, AllOf(Equals(x.data), Independent()))})
+    )
 
 
 PRODUCERS = memory.OFFSETS.changed(lambda offsets: {"own": None, **offsets})
@@ -146,5 +149,7 @@ def test_from_dlpack(run: Run, x: Array, offset: int | None, **copy: Any) -> Cas
         if all(isinstance(run.peek(each).error, BufferError) for each in calls):
             raise Blocked("__dlpack__", "refuses copy=True")
     elif copy.get("copy"):
-        return Case(call, {"forced-copy": MayDecline(BufferError, AllOf(Equals(x.data), Independent()))})
-    return _three_valued(run, call, x.data, BufferError, ValueError)
+        copied = MayDecline(BufferError, AllOf(Equals(x.data), Independent()))
+        return or_from_numpy(Case(call, {"forced-copy": copied}))
+    case = _three_valued(run, call, x.data, BufferError, ValueError)
+    return case and or_from_numpy(case)

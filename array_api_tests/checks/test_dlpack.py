@@ -34,6 +34,7 @@ from ..inputs.capsules import is_host_memory, read_capsule
 from ..programs.calls import Applied
 from ..spaces import memory
 from ..target.library import Device
+from .exchange_inputs import or_from_numpy
 
 VERSIONED = {"max_version": (1, 0)}
 VERSIONS = {True: keyword([(1, 0)]), False: keyword([])}
@@ -258,7 +259,7 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
     # Until the text named errors, it did not say how another library's array is declined.
     excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
     right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
-    return Case(_import(x, foreign), {"values": right})
+    return or_from_numpy(Case(_import(x, foreign), {"values": right}))
 
 
 @check("from_dlpack", clauses=["device"], implicit=False)
@@ -269,7 +270,7 @@ def test_import_device(run: Run, dtype: str, route: memory.Route, foreign: bool)
         return None
     call = _import(x.on(route.start), foreign, device=end.argument)
     excuse = BufferError if _is_host(run, x, end) else Exception  # the text covers no other device
-    return Case(call, {"device": MayDecline(excuse, AllOf(Equals(x.data), OnDevice(end)))})
+    return or_from_numpy(Case(call, {"device": MayDecline(excuse, AllOf(Equals(x.data), OnDevice(end)))}))
 
 
 @check("from_dlpack", clauses=["device-inferred"], implicit=False)

@@ -114,10 +114,19 @@ def test_promotion(
 
 
 @check(is_elementwise, clauses=["promotion-0d"])
-@over(op.widens, **PAIRS, shape=op.PROMOTION_SHAPES, form=forms("0-d second", "0-d first"))
-def test_promotion_of_0d(run: Run, dtype: str, x2_dtype: str, shape: Shape, form: arr.Form) -> Case | None:
+@over(
+    op.widens,
+    **PAIRS,
+    shape=op.PROMOTION_SHAPES,
+    form=forms("0-d second", "0-d first"),
+    value=op.VALUES_OF_0D,
+)
+def test_promotion_of_0d(
+    run: Run, dtype: str, x2_dtype: str, shape: Shape, form: arr.Form, value: float | None
+) -> Case | None:
     pair, how = (dtype, x2_dtype), arr.Arrangement(shape, form)
-    tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", op.EVERYDAY, how)
+    values = op.EVERYDAY if value is None else Pattern(op.OneValue(value, form.single))
+    tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", values, how)
     return case_of(run, tabled, "promotion-0d")
 
 

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..api import (
     AllOf,
     Array,
@@ -33,6 +35,7 @@ from ..expectations.faults import Fault
 from ..inputs import capsules, producers
 from ..inputs.arrays import Data, Shape
 from ..inputs.capsules import read_capsule
+from ..inputs.literals import array_literal
 from ..programs.calls import Applied
 from ..spaces import memory
 from ..target.outcome import Outcome
@@ -86,13 +89,19 @@ def _capsule_case(
         expect["forced-copy"] = MayDecline(Exception, Independent())
     elif copy.get("copy") is False:
         expect["no-copy"] = MayDecline(Exception, Shares())
-    return Case(call, expect)
+    return exchange.or_from_numpy(Case(call, expect))
 
 
 def _some_dtype(run: Run) -> str:
     if not (dtypes := run.dtypes("float32") or run.dtypes("all")):
         raise Inapplicable("no dtype is tested")
     return dtypes[0]
+
+
+def _numpy_case(run: Run, layout: str) -> Case:
+    x = np.arange(6).reshape(2, 3).astype(_some_dtype(run))
+    call = Call("from_dlpack", Code(layout.format(array_literal(x))))
+    return Case(call, {"any-capsule": MayDecline(Exception, Equals(eval(layout.format("x"), {"x": x})))})
 
 
 def _layout_case(run: Run, layout: Shape | None) -> Case:
@@ -136,6 +145,7 @@ CAPSULES = Declaration(
 @check("from_dlpack", clauses=ANY_CAPSULE, implicit=False)
 def test_any_capsule(run: Run) -> None:
     """The small spaces come first, because each factor of a crashing call costs a process or two."""
+    run.cover(Declaration(layout=exchange.NUMPY_VIEWS), _numpy_case)
     run.cover(LAYOUTS, _layout_case)
     run.cover(PROTOCOLS, _protocol_case)
     run.cover(BESIDE, _beside_case)

@@ -1,7 +1,7 @@
 """`vector_norm` and `matrix_norm`, of every order."""
 
 from dataclasses import replace
-from math import inf
+from math import frexp, inf
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,15 @@ def _vector_norm(run: Run, x: Array, options: dict[str, Any], clause: str | None
     return Case(Call(run.api.name, x, **options), under(run, clause, expect))
 
 
+def _powers_stay_in_range(x: Array, order: float) -> bool:
+    """The text does not ask for the scaling that would keep the powers from overflowing."""
+    sizes = abs(summands.widened(x.data[x.data != 0]))
+    bits = max(abs(frexp(size)[1]) + 1 for size in (sizes.max(initial=1), sizes.min(initial=1)))
+    return abs(order) == inf or bits * abs(order) + x.data.size.bit_length() < dt.max_exponent(
+        dt.worked_in(x.dtype)
+    )
+
+
 @check("linalg.vector_norm", clauses=[*GRADED, "empty", "no-axes"])
 @over(
     lambda shape, ord: 0 not in shape or ord in (OMITTED, 1, 2),  # nothing has no greatest or least element
@@ -56,7 +65,9 @@ def _vector_norm(run: Run, x: Array, options: dict[str, Any], clause: str | None
     ord=replace(ORDERS, minor=frozenset(["2", "-2", "2.5", "-1.5", "1.0"])),
     **REDUCTION,
 )
-def test_vector_norm(run: Run, x: Array, **options: Any) -> Case:
+def test_vector_norm(run: Run, x: Array, **options: Any) -> Case | None:
+    if not _powers_stay_in_range(x, options.get("ord", 2)):
+        return None
     return _vector_norm(run, x, options, special_clause(x, options))
 
 

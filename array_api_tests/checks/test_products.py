@@ -6,7 +6,9 @@ from functools import cache
 from typing import Any
 
 from ..api import OMITTED, Array, Call, Case, Obeys, Raises, Run, check, choice, dt, dtypes, filled, over
+from ..errors import Inapplicable
 from ..inputs import summands
+from ..inputs.arrays import Shape
 from ..inputs.layouts import AnyLayout, repeats
 from ..oracle import products
 from ..spaces import contractions as space
@@ -28,7 +30,7 @@ OWN_CLAUSES = ["negative-axes", "nonnegative-axis", "broadcasting"]
 REFLECTED = "tried = {api}({rest})\n{1} @ {0} if tried is NotImplemented else tried"
 
 
-def _call(run: Run, x1: Array, x2: Array, options: dict[str, Any]) -> Call:
+def _call(run: Run, x1: Array | Call, x2: Array | Call, options: dict[str, Any]) -> Call:
     if run.api.name == "__rmatmul__":
         return Call(run.api.name, x2, x1).written(REFLECTED)
     return Call(run.api.name, x1, x2, **options)
@@ -101,6 +103,36 @@ def test_product(
         else space.operand(run, dtype, second, x2_values, x2_kind, x2_layout, 1)
     )
     return _product(run, x1, x2, form, options)
+
+
+# For each operand: its rows of one array, and whether they are transposed. BLAS has a routine for some.
+_VIEWS = {
+    "with its transpose": ((slice(None), False), (slice(None), True)),
+    "its transpose with it": ((slice(None), True), (slice(None), False)),
+    "with the transpose of other rows": ((slice(1, None), False), (slice(-1), True)),
+    "with the transpose of its first rows": ((slice(None), False), (slice(-1), True)),
+}
+
+
+@check(
+    [name for name, product in PRODUCTS.items() if product == "matmul" and name != "__rmatmul__"],
+    clauses=GRADED,
+    implicit=False,
+)
+@over(dtype=dtypes(), shape=space.MATRIX_SHAPES, operands=choice(_VIEWS))
+def test_product_of_views_of_one_array(run: Run, dtype: str, shape: Shape, operands: Any) -> Case:
+    if not {"offset", "transposed"} <= run.layouts.keys():
+        raise Inapplicable("the library has no views")
+    x = filled(dtype, shape, matrices.PLAINEST)
+    x = Array(summands.factors(x.data, x.data, dtype, max(shape))[0])
+    a, b = (summands.widened(x.data[rows].T if turned else x.data[rows]) for rows, turned in operands)
+    expect = sums(*products.contracted(a, b, ("mk", "kn", "mn")), a.shape[1], dtype)
+    parts = [x if rows == slice(None) else Call("__getitem__", x, (rows, ...)) for rows, _ in operands]
+    x1, x2 = (
+        Call("permute_dims", each, (1, 0)) if view[1] else each
+        for each, view in zip(parts, operands, strict=True)
+    )
+    return Case(_call(run, x1, x2, {}), expect, (dtype, dtype))
 
 
 def _plainest(run: Run, pair: tuple[str, str]) -> tuple[Array, Array, space.Subscripts]:

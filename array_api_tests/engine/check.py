@@ -130,7 +130,9 @@ class Job:
         if self.api.chapter == "data-types" or self.api.kind == "attribute":
             return "dtypes"
         is_main = "special-cases" in topics or any(clause.name == "values" for clause in self.declared)
-        return "other" if is_main or "values" not in self.api.clauses else "side"
+        if not is_main and "values" in self.api.clauses:
+            return "side"
+        return "other" if self.api.family == self.api.name else "operators"
 
     @cached_property
     def is_sequenced(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from random import Random
 from typing import Any, Generic, NoReturn, TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
@@ -14,7 +13,6 @@ from hypothesis.internal.conjecture import providers
 
 T = TypeVar("T")
 _SHRINKS = 40
-_BYTES, _TRIES = 512, 3  # for one example; the rules of a space reject some
 
 
 class _Stop(BaseException):
@@ -124,26 +122,6 @@ def limits(examples: int, database: Examples | None = None) -> settings:
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-
-
-def sample(strategy: st.SearchStrategy[T], count: int, seed_value: int) -> list[T]:
-    """Independent examples. The first of a longer sample are those of a shorter one.
-
-    Hypothesis's own search spends most examples on small changes to earlier ones, which suits a test that
-    runs for long. Its entry for fuzzers spreads a few examples evenly, in half the time.
-    """
-    found: list[T] = []
-
-    @limits(1)
-    @given(strategy)
-    def collect(value: T) -> None:
-        found.append(value)
-
-    random, draw = Random(seed_value), collect.hypothesis.fuzz_one_input  # type: ignore[attr-defined]
-    for _ in range(_TRIES * count):
-        if len(found) < count:
-            draw(random.randbytes(_BYTES))
-    return found
 
 
 def smallest_failing(strategy: st.SearchStrategy[T], fails: Callable[[T], bool], examples: int) -> T | None:

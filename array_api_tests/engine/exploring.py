@@ -3,21 +3,19 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from ..errors import Blocked
 from ..expectations.culprits import condition_on_values
 from ..results.kinds import When, at_least
 from ..spaces import planner, sampling
-from ..spaces.factors import DRAWN, Point, Space
-from ..spaces.planner import Budget
+from ..spaces.factors import DRAWN, Point
 from ..spaces.values import Pattern
 from ..target.library import Device
 from .blaming import Blame
 from .causes import Cause, Found, joined, measures
 from .compiling import Unaffordable
 from .crashes import ANOTHER_DEVICE, as_condition
-from .drawing import sample
 from .explaining import Explainer, Explanation
 from .judge import RAISES
 from .records import Finding
@@ -27,16 +25,6 @@ from .sweeping import Sweeper
 from .trials import Trials
 
 _DETOURS = 3
-
-
-@lru_cache(maxsize=256)
-def _drawn_points(space: Space, budget: Budget, seed: int) -> list[Point]:
-    """Drawing costs more than most calls, so APIs that share a space share its draws too."""
-    lesser = budget.includes and replace(
-        budget.includes, examples=min(budget.includes.examples, budget.examples)
-    )
-    own = sample(sampling.points(space, budget), sampling.draws_for(space, budget), seed)
-    return [*(_drawn_points(space, lesser, seed) if lesser else ()), *own]
 
 
 class Exploration:
@@ -91,9 +79,10 @@ class Exploration:
         for point in planner.plan_around(self._space, self._budget, avoided, done) if avoided else ():
             self._trials.verdict(point)
 
-    def draw(self, seed: int) -> None:
+    def draw(self, label: str) -> None:
         every = sampling.enumerated(self._space) if self._budget.enumerates else []
-        for point in self._trials.together([*every, *_drawn_points(self._space, self._budget, seed)]):
+        drawn = sampling.drawn(self._space, self._budget, self._judge.context.seed, label)
+        for point in self._trials.together([*every, *drawn]):
             self._trials.verdict(point)
         self._explainer.explain()
 

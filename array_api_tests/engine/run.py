@@ -1,6 +1,5 @@
 """What a check is handed: the questions it can ask, and the ways to run cases."""
 
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import partial
@@ -140,8 +139,7 @@ class Run:
             sequenced.settle()
             sequenced.record_findings(None)
             exploration.settle()  # the calls that the sequences needed beside the plan
-        label = f"{self._context.seed} {job.module} {job.check.name} {self._properties}"
-        exploration.draw(zlib.crc32(label.encode()))
+        exploration.draw(f"{job.module} {job.check.name} {self._properties}")
         exploration.record_findings(self._blame)
         if is_first and job.check.implicit and not self.extra_dtypes:
             for other in self.target.others(self.device):

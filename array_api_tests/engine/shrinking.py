@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple, TypeVar
 
 from ..expectations.faults import Fault
@@ -96,8 +96,9 @@ class Shrinker:
         if (alone := shrunk(self._judge, finding, 1)) is not finding:
             return example._replace(finding=alone)
         self._tried, self._calls, fails = {example.point.key}, set(), partial(self._fails, finding)
+        others = partial(self._plainer_classes, most=1 if self._judge.budget.avoids_new_calls else None)
         for _ in range(2):  # plainer elements may make way for a smaller shape
-            for smaller in (self._plainer_classes, self._smaller_values, self._plainer_classes):
+            for smaller in (partial(self._plainer_classes, most=1), self._smaller_values, others):
                 example = shrink(example, smaller, fails)
             if not (finding.case.smaller or example.has_least_elements):
                 example = self._with_ordinary_elements(example, fails)
@@ -142,17 +143,17 @@ class Shrinker:
             {n: point.classes[n] if point.classes[n] in known[n] else DRAWN for n in known}, point.values
         )
 
-    def _plainer_classes(self, example: Example) -> Iterator[Point | None]:
+    def _plainer_classes(self, example: Example, most: int | None = None) -> Iterator[Point | None]:
+        """Each factor in the first of its classes that come before its own."""
         point = example.point
         for name, factor in [*self._space.factors.items()][::-1]:
-            if factor.role == "dtype" or (
-                factor.smaller and factor.role == "shape" and factor.draw is not None
-            ):
-                continue
-            own, classes = point.classes[name], list(factor.fitting(point.values))
-            if not isinstance(point.values[name], Pattern):
-                plainer = classes[: len(classes) if own == DRAWN else own != classes[0]]
-                yield from (self._space.varied(point, {name: c}) for c in plainer if c not in factor.costly)
+            has_sizes = factor.role == "shape" and factor.smaller and factor.draw is not None
+            if not (factor.role == "dtype" or has_sizes or name in example.listed):
+                classes = [each for each in factor.fitting(point.values) if each not in factor.costly]
+                plainer = islice(
+                    takewhile(point.classes[name].__ne__, classes), 1 if factor.role == "values" else most
+                )
+                yield from (self._space.varied(point, {name: each}) for each in plainer)
 
     def _smaller_values(self, example: Example) -> Iterator[Point | None]:
         """A smaller shape is filled anew, or else with a part of the elements that failed."""

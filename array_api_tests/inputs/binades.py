@@ -4,6 +4,7 @@ There are few enough for one long array. The partners are such that any function
 well-conditioned for some of them.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -12,10 +13,13 @@ import numpy as np
 
 from . import dtypes as dt
 from .arrays import Data
+from .data import uniform
 from .magnitudes import every_binade
 
 # Their counts have no factor in common with the four values of a decade, or with each other.
 _ORDINARY, _LIKE = (0.7, -1.3, 0.45, 1.6, -0.6), (0.8, -1.15, 1.3)
+_FAR_LIKE = (0.8, -0.9, 1.0, 0.6, -1.0)
+_FAR_ROWS = 960  # a long array has room for these and a tail
 
 
 def _turn(choices: Sequence[Any], number: int) -> Any:
@@ -64,3 +68,31 @@ def rows(dtype: str, operands: int) -> tuple[Data, ...]:
     else:
         found = list((_pairs if operands == 2 else _triples)(dtype))
     return tuple(np.array(column, dtype) for column in zip(*found, strict=True))
+
+
+@cache
+def _far(dtype: str) -> list[float]:
+    """One value of each sign in each binade that is not ordinary."""
+    if dt.kind(dtype) != "f":
+        return []
+    low, high = (math.frexp(end)[1] for end in (dt.smallest_normal(dtype), dt.largest(dtype)))
+    exponents = [exponent for exponent in range(low + 1, high + 1) if not 1e-7 < 2.0 ** (exponent - 1) < 1e8]
+    sizes = [
+        math.ldexp(0.5 + 0.49 * part, e)
+        for part, e in zip(uniform(len(exponents), 3).tolist(), exponents, strict=True)
+    ]
+    return [sign * size for size in sizes for sign in (1, -1)]
+
+
+def far_arrays(dtype: str) -> int:
+    """How many long arrays it takes to hold those."""
+    return -(-len(_far(dtype)) // _FAR_ROWS)
+
+
+@cache
+def far_rows(dtype: str, operands: int, number: int) -> tuple[Data, ...]:
+    """The columns of one of those arrays. Any other operand is of like size."""
+    own = _far(dtype)[number :: far_arrays(dtype)]
+    like = [[x * _turn(_FAR_LIKE, row + k) for row, x in enumerate(own)] for k in range(1, operands)]
+    columns = [own, *like] if operands < 3 else [own, list(map(min, *like)), list(map(max, *like))]
+    return tuple(np.array(column, dtype) for column in columns)

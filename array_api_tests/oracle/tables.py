@@ -102,6 +102,11 @@ def every_binade(function: ElementwiseFunction, dtype: str) -> AnswerTable:
     return tabulate(function, binades.rows(dtype, function.operands), dtype)
 
 
+@lru_cache(maxsize=16)
+def far_binades(function: ElementwiseFunction, dtype: str, number: int) -> AnswerTable:
+    return tabulate(function, binades.far_rows(dtype, function.operands, number), dtype)
+
+
 def with_scalars(function: ElementwiseFunction, dtype: str, *scalars: complex | None) -> AnswerTable:
     """None stands for an array of `dtype`."""
     return _with_scalars(function, dtype, scalars, repr(scalars))

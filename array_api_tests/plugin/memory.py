@@ -28,7 +28,7 @@ def kept_for_good() -> Iterator[None]:
     finally:
         gc.freeze()
         # Cases make many small objects and few cycles. The oldest objects are plans and tables, which stay.
-        gc.set_threshold(100_000, 4, 40)
+        gc.set_threshold(400_000, 4, 40)
 
 
 class Collector:

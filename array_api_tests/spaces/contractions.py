@@ -17,6 +17,7 @@ from .keywords import OMITTED, keyword
 from .layouts import layout_factor
 from .magnitudes import swept
 from .matrices import STRUCTURES
+from .shapes import SHAPES
 from .sizes import shapes as any_shapes
 from .sizes import shorter_sides
 from .values import SUMMAND_VALUES, Pattern, marked
@@ -44,7 +45,7 @@ SIZES = Factor(
     costly={"past 64": 0, "rows past 2**12": 0, "columns past 2**12": 0, "inner axis past 2**16": 2},
     minor=frozenset(["2x2", "4x4", "inner size of one", "outer sizes of one", "past 16"]),
     degenerate=frozenset(["empty inner axis", "empty outer axis"]),
-    vectorised="past 16",
+    roomy=("past 16",),
     smaller=shorter_sides,
 )
 
@@ -138,6 +139,12 @@ OPERANDS: dict[str, Any] = {
     "x2_values": swept(VALUES, name="x2_magnitude"),
     "same": choice({"two arrays": False, "the same object": True}),
 }
+
+
+MATRIX_SHAPES = replace(
+    SHAPES.only("matrix", "past 32").such_that(lambda shape: len(shape) == 2),
+    draw=any_shapes(2**7, (2,), empty=False),
+)
 
 
 def operand(

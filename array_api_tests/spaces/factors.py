@@ -64,7 +64,7 @@ class Factor:
     costly: Mapping[str, int] = field(default_factory=dict)  # by class: 0, 1, 2 for past 2**12, 2**16, 2**18
     minor: frozenset[str] = frozenset()  # classes that the smallest budgets go without
     degenerate: frozenset[str] = frozenset()  # classes, such as an empty shape, that hide what others do
-    vectorised: str = ""  # a class, such as a shape with room for vector code, that shows what others do
+    roomy: tuple[str, ...] = ()  # classes, such as shapes with room for vector code, that show what others do
     describes: bool = (
         False  # it has one class at each point, which names what the factors that it needs come to
     )

@@ -82,10 +82,15 @@ FLOATS = Sweep(lambda: scalars_by_decade("float32"))  # for a space with no dtyp
 _DRAWN_SIGNS = {BY_DECADE: [0], BY_SIGN_AND_DECADE: [1, -1]}
 
 
+@cache
+def _or_a_decade(values: st.SearchStrategy[Any], sweep: Sweep) -> st.SearchStrategy[Any]:
+    decade = st.integers(magnitudes.DECADES[0], magnitudes.DECADES[-1])
+    return values | st.builds(Decade, decade, st.sampled_from(_DRAWN_SIGNS[sweep])).map(Pattern)
+
+
 def swept(factor: Factor, sweep: Sweep = BY_DECADE, name: str = "magnitude") -> Factor:
     """The factor with a sweep, and draws from each decade. Sweeps of one name move together."""
     draw = factor.draw
     if isinstance(draw, st.SearchStrategy) and sweep in _DRAWN_SIGNS:
-        decade = st.integers(magnitudes.DECADES[0], magnitudes.DECADES[-1])
-        draw |= st.builds(Decade, decade, st.sampled_from(_DRAWN_SIGNS[sweep])).map(Pattern)
+        draw = _or_a_decade(draw, sweep)
     return replace(factor, draw=draw, sweep=replace(sweep, name=name))

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from ..inputs import binades, operands
 from ..inputs import dtypes as dt
-from ..inputs import operands
 from ..inputs.arrangements import DISTINCT, ONE_VALUE, SAME, Form
 from ..inputs.arrays import Data, Shape
 from ..inputs.data import landmarks
 from ..inputs.layouts import LAYOUTS, AnyLayout, repeats, view_of
 from ..inputs.views import View
 from .declaring import Declared, dtype_factor, partner_dtypes
-from .factors import Classes, Factor, Sweep, choice
+from .elements import ELEMENTS, fitted
+from .factors import Classes, Factor, Sweep, Swept, choice
 from .keywords import SCALARS, as_scalar, scalar_classes
 from .layouts import layout_factor, only_layouts
 from .shapes import ELEMENT_SHAPES, SHAPES, SMALL_SHAPES
@@ -127,8 +128,50 @@ OPERAND_VALUES = Factor(
     palettes("moderate") | palettes("any"),
     "values",
 )
-SWEPT_OPERAND_VALUES = replace(
-    OPERAND_VALUES, sweep=Sweep(lambda dtype: {} if dtype == "bool" else {"mixed": [EVERY_BINADE]})
+
+
+@dataclass(frozen=True)
+class FarBinades:
+    """Stands for one of the arrays that it takes to hold every binade that is not ordinary."""
+
+    number: int
+
+    def __call__(self, dtype: str, size: tuple[int, int], operand: int) -> Data:
+        return binades.far_rows(dtype, operand + 1, self.number)[operand]
+
+
+def _every_binade(dtype: str) -> Swept:
+    far = [Pattern(FarBinades(number)) for number in range(binades.far_arrays(dtype))]
+    return {} if dtype == "bool" else {"mixed": [EVERY_BINADE, *far]}
+
+
+SWEPT_OPERAND_VALUES = replace(OPERAND_VALUES, sweep=Sweep(_every_binade))
+
+
+@dataclass(frozen=True)
+class OneValue:
+    """Everyday values, but for one operand. An infinity stands for what is nearly the end of a dtype."""
+
+    value: float
+    operand: int | None
+
+    def __call__(self, dtype: str, size: tuple[int, int], operand: int) -> Data:
+        if operand != self.operand:
+            return operands.everyday(dtype, operand)
+        real = dt.real_of(dtype)
+        if math.isfinite(self.value) or dtype == "bool":
+            return np.array([fitted(self.value, real)], dtype)
+        far = (
+            -dt.largest(real) / 16
+            if dt.is_floating(dtype)
+            else (dt.bounds(dtype)[0] or dt.bounds(dtype)[1]) * 3 // 4
+        )
+        return np.array([far], dtype)
+
+
+# A 0-d operand may have any value of its own dtype, which the other operand's need not hold.
+VALUES_OF_0D = Factor(
+    {"everyday": None}, ELEMENTS["ordered"], "values", sweep=Sweep(lambda: {"far from zero": [math.inf]})
 )
 # For a space with one layout for all the operands.
 LAYOUT_RULES = (

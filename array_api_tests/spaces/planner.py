@@ -16,7 +16,8 @@ from .factors import Point, Space
 # "kernels": a new dtype, rank or contiguity does, which only the quick profile cannot afford.
 Cost = Literal["cheap", "slow", "compiles", "kernels", "very slow"]
 # The properties at the heart of the suite get more than the others. "side": the values have another check.
-Subject = Literal["copies", "derivatives", "dtypes", "programs", "side", "other"]
+# "operators" mostly share the loops of their functions.
+Subject = Literal["copies", "derivatives", "dtypes", "programs", "side", "operators", "other"]
 Condition = Mapping[
     str, Collection[str]
 ]  # a point meets it if each of these factors has one of these classes
@@ -33,6 +34,7 @@ class Budget:
     avoids_new_calls: bool = False
     covers_other_devices: bool = False  # every class is met on each other device too
     examples: int = 0  # draws for a space with a large plan
+    drawn_share: float = 1  # of those, as far as their cost or the subject allows
     draws_calls: bool = True  # if false, only values are drawn
     screens: bool = False  # what the plan leaves out is asked abstractly, if the library can answer so
     sees_values: bool = True  # if false, each factor of values is met in just some class
@@ -98,6 +100,9 @@ class Profile:
         budget = replace(budget, small=100 if subject == "copies" else 0)
         is_screened = self.name != "quick" and budget.avoids_new_calls and subject != "derivatives"
         budget = replace(budget, screens=is_screened)
+        budget = replace(
+            budget, drawn_share=budget.drawn_share / (2 if subject in ("side", "operators") else 1)
+        )
         lesser = PROFILES[self.includes].budget(cost, subject) if self.includes else None
         return replace(budget, examples=self.examples, includes=lesser)
 
@@ -123,7 +128,7 @@ WITHOUT_VALUES = Budget(2, (1, 0, 0), sees_values=False)
 _TRIPLES = Budget(3, (12, 8, 4), covers_other_devices=True, enumerates=True)
 _DEFAULT: dict[Cost, Budget] = {
     "cheap": _PAIRS,
-    "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, avoids_new_calls=True),
+    "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, avoids_new_calls=True, drawn_share=0.5),
     "compiles": replace(_LEAST, repeats=(0, 1, 0), crosses_values=True),
     "kernels": _PAIRS,
     "very slow": _LEAST,
@@ -205,26 +210,19 @@ def _covering(space: Space, budget: Budget, constraints: Sequence[Constraint], d
     return rows
 
 
-def _at_vectorised_size(space: Space, budget: Budget) -> Iterator[Row]:
-    """Beside each vectorised size: every class on its own, and the values with every dtype and argument."""
+def _at_roomy_sizes(space: Space, budget: Budget) -> Iterator[Row]:
+    """Each class of values in the plain call there, and at the first size with each dtype and argument."""
+    values = _numbers(space, space.having("values"))
     partners = _numbers(space, space.having("dtype", "argument"))
-    pairs = [(values, other) for values in _numbers(space, space.having("values")) for other in partners]
-    singles = [(number,) for number in range(len(space.names)) if number not in partners]
-    for number, (name, factor) in enumerate(space.factors.items()):
-        domains = _domains(space, "costly", "degenerate")
-        domains[number] = _mask(space, name, [factor.vectorised])
-        if domains[number] and budget.minor and budget.strength == 2:
-            yield from Search(domains, space.constraints, singles, rotate=False).rows()
+    for number, (name, factor) in enumerate(
+        space.factors.items() if budget.minor and budget.strength == 2 else ()
+    ):
+        for each in (each for each in factor.roomy if each in space.classes[name]):
+            domains = _domains(space, "costly", "degenerate")
+            domains[number] = _mask(space, name, [each])
+            yield from Search(domains, space.constraints, list(product(values)), rotate=False).rows()
+            pairs = list(product(values, partners)) if each == factor.roomy[0] else []
             yield from Search(domains, space.constraints, pairs, rotate=True).rows()
-
-
-def _mixed_layouts(space: Space, budget: Budget) -> Iterator[Row]:
-    """Each layout of one operand in the plainest call. Pairs may meet it only beside a 0-d operand."""
-    layouts, domains = _numbers(space, space.having("layout")), _domains(space, "costly", "degenerate")
-    for number, (name, factor) in enumerate(space.factors.items()):
-        domains[number] = _mask(space, name, [factor.vectorised]) or domains[number]
-    for layout in layouts if len(layouts) > 1 and budget.minor and budget.strength == 2 else ():
-        yield from Search(domains, space.constraints, [(layout,)], rotate=False).rows()
 
 
 def _at_extremes(space: Space, budget: Budget) -> list[Row]:
@@ -312,10 +310,10 @@ def _plan(space: Space, budget: Budget) -> list[Point]:
     of_arrays = [name for name in space.having("dtype") if not space.factors[name].keyword]
     of_arrays = of_arrays[: 1 if budget.single_dtypes else None]
     rows = _base_rows(space, of_arrays, *(["minor"] if budget.strength == 1 and not budget.minor else []))
-    rows += [*_at_vectorised_size(space, budget), *_at_extremes(space, budget)]
+    rows += [*_at_roomy_sizes(space, budget), *_at_extremes(space, budget)]
     rows += _covering(space, budget, space.constraints, rows)
     rows += _transfers(space, budget, rows)
-    rows += [*_mixed_layouts(space, budget), *_large(space, budget)]
+    rows += _large(space, budget)
     points = [*(plan(space, budget.includes) if budget.includes else ()), *_points(space, budget, rows)]
     return list({point.key: point for point in points}.values())
 

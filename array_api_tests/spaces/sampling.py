@@ -1,21 +1,24 @@
-"""The points of a space beyond its plan: a strategy for any of them, and the small domains in full."""
+"""The points of a space beyond its plan: draws from each whole domain, and the small domains in full."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, islice
+from random import Random
 from typing import Any
 
-from hypothesis import reject
-from hypothesis import strategies as st
-
+from .examples import example
 from .factors import DRAWN, Factor, Point, Role, Space
 from .planner import Budget, base_cases, is_costly, plan
 
-# How often in eight a factor is plain, as fast paths need most to be, and how often its strategy is asked.
-# Otherwise it is in any class.
-_EIGHTHS: dict[Role, tuple[int, int]] = {
-    "dtype": (0, 0), "shape": (0, 7), "layout": (2, 5), "values": (2, 3), "argument": (2, 4),
-}  # fmt: skip
-_FULL_SHARE, _LEAST_SHARE = 300, 40
+# How often a factor that is not plain has its strategy asked. Otherwise it is in any class.
+_DRAWN: dict[Role, float] = {"dtype": 0, "shape": 0.875, "layout": 0.875, "values": 0.5, "argument": 0.75}
+# Fast paths need most factors plain, and other faults need several that are not. So points differ in how
+# often a layout or an argument is plain.
+_PLAINNESS = (0.125, 0.25, 0.375, 0.75)
+_TRIES = 3  # for each point, since the rules of a space reject some
+_FULL_SHARE, _LEAST_SHARE = 250, 20
 # By rank. No two sides are equal, so that an axis in the wrong place shows.
 _SHAPES = ((5,), (4, 6), (2, 3, 4), (2, 3, 4, 5))
 
@@ -27,46 +30,65 @@ def draws_for(space: Space, budget: Budget) -> int:
     if not (has_more or any(space.factors[name].draw is not None for name in free)):
         return 0
     share = min(max(len(plan(space, budget)) / _FULL_SHARE, 1 / _LEAST_SHARE), 1)
-    return -int(-budget.examples * share // 1)
+    return math.ceil(budget.examples * budget.drawn_share * share)
 
 
-def points(space: Space, budget: Budget) -> st.SearchStrategy[Point]:
-    """Any point of the space or, if the budget affords no new calls, a planned call with any values."""
-    calls = [] if budget.draws_calls else [p for p in plan(space, budget) if not is_costly(space, p)]
-    return _point(space, calls)
+@lru_cache(maxsize=256)
+def drawn(space: Space, budget: Budget, seed: int, label: str) -> list[Point]:
+    """Any points of the space or, if the budget affords no new calls, planned calls with any values."""
+    count, drawer = draws_for(space, budget), _Drawer(space, budget, seed, label)
+    own = list(islice(filter(None, (drawer.point() for _ in range(_TRIES * count))), count))
+    if budget.includes is None:
+        return own
+    lesser = replace(budget.includes, examples=min(budget.includes.examples, budget.examples))
+    return [*drawn(space, lesser, seed, label), *own]
 
 
-@st.composite
-def _point(draw: st.DrawFn, space: Space, calls: Sequence[Point]) -> Point:
-    fixed = calls[draw(st.integers(0, len(calls) - 1))] if calls else None
-    classes, values = dict[str, str](), dict[str, Any]()
-    # Two bytes for each factor, in one draw, because every draw is dear. Zero is the plainest class.
-    picks = draw(st.binary(min_size=2 * len(space.names), max_size=2 * len(space.names)))
-    for (name, factor), way, pick in zip(space.factors.items(), picks[::2], picks[1::2], strict=True):
-        is_free = not fixed or factor.role == "values"
-        plain, drawn = _EIGHTHS[factor.role]
-        pick = 0 if way % 8 < plain else pick
-        if is_free and factor.draw is not None and plain <= way % 8 < plain + drawn:
-            classes[name], values[name] = DRAWN, draw(factor.strategy(values))  # type: ignore[arg-type]
-            if space.permits(name, values):
-                continue
-        fitting = factor.fitting(values)
-        names = _worth_picking(factor, [*fitting], way) if is_free else [fixed.classes[name]]  # type: ignore[union-attr]
-        for turn in range(len(names)):
-            classes[name] = each = names[(pick + turn) % len(names)]
-            if each in fitting:
-                values[name] = fitting[each]
-                if space.permits(name, values):
+class _Drawer:
+    def __init__(self, space: Space, budget: Budget, seed: int, label: str) -> None:
+        self._space, self._seed, self._random = space, seed, Random(f"{seed} {label}")
+        self._examples = 2 * budget.examples  # of each strategy
+        self._calls = (
+            [] if budget.draws_calls else [p for p in plan(space, budget) if not is_costly(space, p)]
+        )
+
+    def point(self) -> Point | None:
+        random, classes, values = self._random, dict[str, str](), dict[str, Any]()
+        call = random.choice(self._calls) if self._calls else None
+        plainness = {
+            "layout": random.choice(_PLAINNESS),
+            "argument": random.choice(_PLAINNESS),
+            "values": 0.25,
+        }
+        for name, factor in self._space.factors.items():
+            if call and factor.role != "values":
+                options = self._of_classes(factor, values, call.classes[name])
+            elif random.random() < plainness.get(factor.role, 0):
+                options = iter(factor.fitting(values).items())
+            else:
+                options = chain(self._of_strategy(factor, values), self._of_classes(factor, values))
+            for each, value in options:
+                classes[name], values[name] = each, value
+                if each not in factor.costly and self._space.permits(name, values):
                     break
-        else:
-            reject()
-    return Point(classes, values)
+            else:
+                return None
+        return Point(classes, values)
 
+    def _of_strategy(self, factor: Factor, values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+        if factor.draw is not None and self._random.random() < _DRAWN[factor.role]:
+            for value in example(factor.strategy(values), self._seed, self._random.randrange(self._examples)):
+                yield DRAWN, value
 
-def _worth_picking(factor: Factor, names: list[str], way: int) -> list[str]:
-    """Half of the draws keep out of the classes that would hide what was drawn for the other factors."""
-    affordable = [each for each in names if each not in factor.costly]
-    return [each for each in affordable if way < 128 or each not in factor.degenerate] or affordable
+    def _of_classes(
+        self, factor: Factor, values: Mapping[str, Any], only: str = ""
+    ) -> Iterator[tuple[str, Any]]:
+        """In any order. Half of the time, those that would hide what the other factors do come last."""
+        classes = [each for each in factor.fitting(values).items() if only in ("", each[0])]
+        self._random.shuffle(classes)
+        if self._random.random() < 0.5:
+            classes.sort(key=lambda each: each[0] in factor.degenerate)
+        yield from classes
 
 
 @lru_cache(maxsize=16)

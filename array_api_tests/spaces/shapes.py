@@ -48,7 +48,7 @@ SHAPES = Factor(
     costly={name: (max(shape) > 2**18) + (math.prod(shape) > 2**16) for name, shape in _LARGE.items()},
     minor=frozenset([*list(_SMALL)[8:], *_LARGE]) - {"past 2**12", "past 2**16"},
     degenerate=frozenset(name for name, shape in _SMALL.items() if math.prod(shape) < 2),
-    vectorised="past 32",
+    roomy=("past 32", "long"),
     smaller=sizes.smaller_shapes,
 )
 # For a function that treats every element alike. Its plainest shape has room for many values.
