@@ -1,17 +1,17 @@
 """Calls that differentiate another, and their factors. Those are few: answers are dear, and are shared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, Final, Literal
 
 from hypothesis import strategies as st
 
 from ..api import Run
 from ..errors import Inapplicable
 from ..inputs.arrays import Array, Shape
-from ..inputs.dtypes import is_complex
-from ..inputs.gradients import ARGUMENTS, Arguments
+from ..inputs.dtypes import HALF_PRECISION, is_complex
+from ..inputs.gradients import ARGUMENTS, DEGENERATE, Arguments
 from ..programs.calls import Call
 from ..programs.differentiable import SCALAR, VECTOR, SampleCall, forms
 from ..spaces.declaring import dtype_factor
@@ -21,8 +21,10 @@ from ..target.adapters.base import Autodiff
 OperandDtypes = tuple[str, ...]
 SampleName = tuple[str, int]  # the name of a form, and how many arrays it takes
 Way = tuple[str, str]  # the name of one of the adapter's engines, and a mode of it
+Values = Arguments | Literal["every binade"]  # which has shapes of its own
 ChainLink = tuple[str, str]  # an operation, and the dtype of its target or other operand
 
+EVERY_BINADE: Final = "every binade"
 SHAPES = Factor({"0-d": SCALAR, "vector": VECTOR}, role="shape")
 # The dtypes most often widened or narrowed by mistake.
 _MIXED = [
@@ -30,6 +32,7 @@ _MIXED = [
     ("float32", "complex64"), ("complex64", "float64"),
 ]  # fmt: skip
 _LIKELIEST = [("float32",), ("bfloat16",), ("complex64",), ("float32", "float32"), *_MIXED[1::2], _MIXED[4]]
+_ONLY_VJP = "in compiled mode, only the cotangents of single calls are judged"
 
 
 @cache
@@ -38,13 +41,22 @@ def _ways(*found: Way) -> Factor:
     return Factor({" ".join(way): way for way in found}, role="values")
 
 
+def _engines(run: Any) -> Sequence[Autodiff]:
+    engines: Sequence[Autodiff] = run.target.adapter.autodiff
+    if not engines:
+        raise Inapplicable("the library has no automatic differentiation that this suite knows")
+    return engines
+
+
 def ways(*modes: str) -> Callable[[Any], Factor]:
     """These modes, by default all, in each of the library's engines."""
 
     def factor(run: Any) -> Factor:
-        if not (engines := run.target.adapter.autodiff):
-            raise Inapplicable("the library has no automatic differentiation that this suite knows")
-        return _ways(*((e.name, mode) for e in engines for mode in e.modes if mode in (modes or e.modes)))
+        if not run.is_eager:
+            raise Inapplicable(_ONLY_VJP)
+        return _ways(
+            *((e.name, mode) for e in _engines(run) for mode in e.modes if mode in (modes or e.modes))
+        )
 
     return factor
 
@@ -57,9 +69,12 @@ def seeded_ways(*modes: str) -> Callable[[Any], Factor]:
     """The first of these modes, in each engine that takes our seeds in all of them."""
 
     def factor(run: Any) -> Factor:
-        ways()(run)
-        if not (engines := [e for e in run.target.adapter.autodiff if e.conjugates is not None]):
+        if not (run.is_eager or modes == ("vjp",)):
+            raise Inapplicable(_ONLY_VJP)
+        if not (engines := [e for e in _engines(run) if e.conjugates is not None]):
             raise Inapplicable("the adapter takes no seeds: it does not set Autodiff.conjugates")
+        if not (engines := [e for e in engines if run.is_eager or e.compiled_vjp]):
+            raise Inapplicable("the adapter does not set Autodiff.compiled_vjp")
         return _ways(*((e.name, modes[0]) for e in engines if set(modes) <= set(e.modes)))
 
     return factor
@@ -110,6 +125,16 @@ def operands(run: Any) -> Factor:
     return _operands(*((name, len(form.shapes)) for name, form in forms_of(run).items()))
 
 
+def is_binary(run: Any) -> bool:
+    return any(len(form.shapes) > 1 for form in forms_of(run).values())
+
+
+def has_agreed_dtype(operands: SampleName, dtype: OperandDtypes) -> bool:
+    """Libraries do not agree on half precision with a complex dtype, or with the other half precision."""
+    halves = {*dtype, operands[0].removeprefix("dtype=")}.intersection(HALF_PRECISION)
+    return not halves or (len(halves) == 1 and "complex" not in operands[0])
+
+
 def is_castable(operands: SampleName, dtype: OperandDtypes) -> bool:
     return not (operands[0].startswith("dtype=float") and is_complex(dtype[0]))
 
@@ -129,6 +154,8 @@ def operand_dtypes(run: Any) -> Factor:
 _FOR_DTYPES = ("0-d and array", "0-d and float", "0-d and int", "float and 0-d")
 _PLAIN = ("arrays", "result 0", "result 1", "result 2")
 _AT_EVERY_SIZE = (*_PLAIN, "array and float", "float and array", "axis=0")
+# Those for which a library may have another rule at a zero or a singular matrix.
+_AT_ZEROS = ("array and int", "0-d", "include_initial", "ord=3", "2x2", "4x4", "stack", "n=3", "ord=2")
 _IN_TWO_DTYPES = (*_PLAIN, "broadcast")
 _MAIN = (*_PLAIN, "axis=0", "n=5")
 
@@ -136,35 +163,45 @@ _MAIN = (*_PLAIN, "axis=0", "n=5")
 def judged_operands(run: Any) -> Factor:
     """The forms whose derivatives' values are judged."""
     found = [each for each in operands(run).fitting({}).values() if each[0] not in _FOR_DTYPES]
-    return _operands(*found, minor=frozenset(name for name, _ in found[1:] if name not in _MAIN))
+    main = _MAIN if run.is_eager or run.api.name != "astype" else ("dtype=float64",)
+    return _operands(*found, minor=frozenset(name for name, _ in found[1:] if name not in main))
 
 
 @cache
-def _judged_dtypes(*floating: str) -> Factor:
+def _judged_dtypes(floating: OperandDtypes, is_eager: bool) -> Factor:
     """One dtype for all arrays, or one for each of two."""
-    pairs = [pair for pair in (_MIXED[0], *_MIXED[4:]) if set(pair) <= set(floating)]
+    pairs = [pair for pair in (_MIXED[0], *_MIXED[2:]) if set(pair) <= set(floating)]
     alone, both = (_listed(*product(floating), *more).fitting({}) for more in ((), pairs))
-    minor = frozenset(both) - {*floating[:1], "complex64"}
+    main = {*floating[:1], "complex64", *HALF_PRECISION}
+    # In compiled mode these cases alone judge dtypes, which is where mixed ones go wrong.
+    minor = frozenset(both) - (main if is_eager else {*main, "float32 & float64"})
     return Factor(lambda operands: both if operands[1] > 1 else alone, role="dtype", minor=minor)
 
 
 def judged_dtypes(run: Any) -> Factor:
-    return _judged_dtypes(*_accepted(run))
+    return _judged_dtypes(_accepted(run), run.is_eager)
 
 
 @cache
-def arguments(kind: str) -> Factor:
-    return Factor(ARGUMENTS[kind], role="values")
+def arguments(kind: str, in_half_precision: bool) -> Factor:
+    """In half precision the oracle can afford every binade, in place of a few large and tiny numbers."""
+    classes: Mapping[str, Values] = ARGUMENTS[kind]
+    if in_half_precision and kind == "element-wise":
+        classes = {name: classes[name] for name in ("moderate", "small", "zeros")} | {
+            EVERY_BINADE: EVERY_BINADE
+        }
+    return Factor(classes, role="values")
 
 
 _MODERATE = [classes["moderate"] for classes in ARGUMENTS.values()]
 
 
-def is_worth_judging(operands: SampleName, dtype: OperandDtypes, values: Arguments) -> bool:
+def is_worth_judging(operands: SampleName, dtype: OperandDtypes, values: Values) -> bool:
     """Each way to depart from the plainest call is met alone, which keeps the oracle's work small."""
     if len(dtype) > 1:
         return operands[0] in _IN_TWO_DTYPES and values in _MODERATE
-    return operands[0] in _AT_EVERY_SIZE or values in _MODERATE
+    is_special = operands[0] in _AT_ZEROS and values in DEGENERATE
+    return operands[0] in _AT_EVERY_SIZE or values in _MODERATE or is_special
 
 
 @cache
@@ -226,3 +263,11 @@ def seeded(
     taken = [f"{way.__name__}(f, *inputs, {seed}={seed})" for way, seed in ways.items()]
     lines += ["y = f(*inputs)", " + ".join(taken)]
     return Call(call.api, call, cotangent, list(tangents), *inputs).written("\n".join(lines), *ways)
+
+
+def for_compiler(engine: Autodiff, call: Call, inputs: Sequence[Array], cotangent: Array) -> Call:
+    """The cotangents of the inputs as one expression, so that they are taken inside the compiled function."""
+    assert engine.compiled_vjp
+    names = ", ".join(f"{{{2 + i}}}" for i in range(len(inputs)))
+    form = f"{engine.compiled_vjp.__name__}(lambda {names}: {{0}}, {names}, cotangent={{1}})"
+    return Call(call.api, call, cotangent, *inputs).written(form, engine.compiled_vjp)

@@ -26,6 +26,7 @@ class Case:
     smaller: Callable[[str, Outcome], Iterable["Case"]] | None = None
     parts: Callable[[], Iterable["Case"]] = tuple  # of several calls: each one alone
     control: Callable[[], Program] | None = None  # of a sequence: the other steps, which may crash alone
+    is_controlled: bool = False  # in half precision: it leaves out by itself what is wrong in float32 too
 
 
 def exactly(want: Data) -> dict[str, Expectation]:

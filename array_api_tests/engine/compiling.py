@@ -23,7 +23,6 @@ FROM_OUTSIDE = "a compiled function exchanges no data with other devices or libr
 _CONVERSIONS = ("__bool__", "__complex__", "__float__", "__index__", "__int__")
 _NO_ARRAYS = ("__array_namespace__", "broadcast_shapes", "device", "dtype", "ndim", "shape", "size")
 _TOPICS = {
-    "autodiff": "derivatives are judged in eager mode",
     "device": FROM_OUTSIDE,
     "host-transfer": FROM_OUTSIDE,
 }

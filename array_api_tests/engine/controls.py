@@ -134,6 +134,8 @@ class WithoutExtraDtypes:
         return faults | dict.fromkeys(known, FailsInFloat32(self._standard.judge.job.api.name))
 
     def _fails_alike(self, trial: Trial, point: Point, clause: str, fault: Fault) -> bool:
+        if trial.case.is_controlled:
+            return False
         return self._fails_promoted(trial.case, clause, fault) or any(
             (name == clause or other.fault.is_refusal) and fault.is_like(other.fault, _HALF_PRECISION)
             for control in self._controls(point)

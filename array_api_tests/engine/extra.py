@@ -40,8 +40,10 @@ class ExtraCheck(Check):
         return not callable(self.clauses) and self.clauses <= conventions().keys()
 
     def fitted(self, budget: Budget) -> Budget:
-        # A sum goes wrong only for some values, in one dtype and direction. Such a space is small.
-        return replace(budget, crosses_values=True) if self.is_own else budget
+        # A sum or a derivative goes wrong only for some values, in one dtype and call. Such a space is small.
+        taken = (table.get("convention") for table in conventions().values())
+        is_small = self.is_own or not (callable(self.clauses) or self.clauses.isdisjoint(taken))
+        return replace(budget, crosses_values=True) if is_small else budget
 
     def declared(self, api: Api) -> list[Clause]:
         if api.name not in self.taking:

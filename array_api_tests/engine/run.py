@@ -75,6 +75,10 @@ class Run:
         # That one is the part of a complex array, and no complex dtype has parts in half precision.
         return {name: fits for name, fits in usable.items() if name != "negated"}
 
+    @property
+    def is_eager(self) -> bool:
+        return self._judge.executor.is_eager
+
     def is_skipped(self, dtype: str) -> bool:
         return dtype in self._context.skipped_dtypes
 

@@ -1,14 +1,15 @@
 """What is expected of derivatives."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..errors import Blocked, Inapplicable, describe
-from ..inputs.arrays import Data
+from ..inputs.arrays import Data, dtype_name, kind_of
+from ..inputs.dtypes import worked_in
 from ..oracle.compare import strays
 from ..target.adapters.base import Autodiff
 from ..target.outcome import Outcome, Unreadable
@@ -33,15 +34,20 @@ def derivatives_fit(derivatives: Any, y: Any, inputs: Any, mode: str) -> str | N
 
 
 def _require_offered(outcome: Outcome, engine: Autodiff) -> None:
-    """Raises `Inapplicable` if the library says that it has no such derivative, or the call itself fails."""
+    """Raises `Inapplicable` if the library says that it has no such derivative."""
     if (error := outcome.error) is None:
         if any(derivative is None for derivative in outcome.value()):
             raise Inapplicable("the library offers no such derivative")
+    elif engine.absent is None or re.search(engine.absent, f"{type(error).__name__}: {error}"):
+        raise Inapplicable(f"the library offers no such derivative ({describe(error)})")
+
+
+def _require_primal(outcome: Outcome) -> None:
+    """Raises `Inapplicable` if the call itself fails."""
+    if outcome.error is None:
         if isinstance(outcome.value("y"), tuple | list):
             raise Inapplicable("the result is no array even when it is not differentiated")
         return
-    if engine.absent is None or re.search(engine.absent, f"{type(error).__name__}: {error}"):
-        raise Inapplicable(f"the library offers no such derivative ({describe(error)})")
     try:
         outcome.host("f(*inputs)")
     except Unreadable:
@@ -49,16 +55,23 @@ def _require_offered(outcome: Outcome, engine: Autodiff) -> None:
 
 
 class DerivativesFit(Obeys):
-    """A derivative that the library offers can be taken, and has the right dtype and shape."""
+    """A derivative that the library offers can be taken, and has the right dtype and shape.
+
+    A compiled function leaves no `f`, `y` or `inputs` behind. For that, `names` are those of the cotangent
+    and the inputs, and the call must be known to work when it is not differentiated.
+    """
 
     judges_errors = True
 
-    def __init__(self, engine: Autodiff, mode: str) -> None:
-        super().__init__(derivatives_fit, ["out", "y", "inputs"], raw=True, mode=mode)
-        self.engine = engine
+    def __init__(self, engine: Autodiff, mode: str, names: Sequence[str] = ()) -> None:
+        parts = [names[0], f"[{', '.join(names[1:])}]"] if names else ["y", "inputs"]
+        super().__init__(derivatives_fit, ["out", *parts], raw=True, mode=mode)
+        self.engine, self._has_primal = engine, not names
 
     def fault(self, outcome: Outcome) -> Fault | None:
         _require_offered(outcome, self.engine)
+        if self._has_primal:
+            _require_primal(outcome)
         if outcome.error is not None:
             return raised(outcome.error)
         return super().fault(outcome)
@@ -83,16 +96,25 @@ class DerivativesAre(Expectation):
     ) -> None:
         self.engine, self.wants, self.blocker, self.hermitian = engine, wants, blocker, hermitian
 
-    def fault(self, outcome: Outcome) -> Fault | None:
+    def wanting(self, wants: Sequence[tuple[Data, Data]]) -> "DerivativesAre":
+        return DerivativesAre(self.engine, wants, self.blocker, self.hermitian)
+
+    def compared(self, outcome: Outcome) -> Iterator[tuple[Data, Data]]:
+        """Each derivative, and where it is wrong."""
         _require_offered(outcome, self.engine)
         if outcome.error is not None:
             raise Blocked(self.blocker, "fails because the derivative raises")
         for index, (want, tolerance) in enumerate(self.wants):
             got = _derivative(outcome, index)
-            if got.shape != want.shape or got.dtype.kind not in ("f", want.dtype.kind):
+            if got.shape != want.shape or kind_of(got) not in ("f", want.dtype.kind):
                 raise Blocked(self.blocker, "fails")
+            got = got.astype(worked_in(dtype_name(got)), copy=False)
             got = (got + got.conj().swapaxes(-1, -2)) / 2 if self.hermitian else got
-            wrong = np.asarray(strays(got, want, tolerance) & (want == want))
+            yield got, np.asarray(strays(got, want, tolerance) & (want == want))
+
+    def fault(self, outcome: Outcome) -> Fault | None:
+        for index, (got, wrong) in enumerate(self.compared(outcome)):
+            want = self.wants[index][0]
             if wrong.any():
                 shown = partial(self._showing, index, wrong.reshape(-1).nonzero()[0][:3].tolist())
                 return wrong_values(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from .jacobians import Jacobian
 
 _STEP = 2.0**-64  # relative to the argument; a difference is then right to about as many bits
 _BITS = 192
+_NIL = 2.0**-40  # a slope that is this much less than those nearby is only the error of a difference
 # MPC takes very long over these when a part is large, and the result is out of range or constant by then.
 _EXPONENTIAL, _REACH = ("cos", "cosh", "exp", "expm1", "pow", "sin", "sinh", "tan", "tanh"), 1000
 
@@ -55,7 +57,7 @@ _UNROUNDED: dict[str, Function] = {
 
 def _slope(along: Function, y: Any, size: float, dtype: str) -> complex:
     """Of a function of one real number at 0, for an operand of this size. NaN unless it is smooth there."""
-    wide = gmpy2.mpfr(max(size * limits.DERIVATIVE_MARGIN * dt.eps(dtype), dt.smallest_normal(dtype) / 16))
+    wide = gmpy2.mpfr(max(size * limits.derivative_margin(dtype), dt.smallest_normal(dtype) / 16))
     # Far below 1 in the operand and in the result, since that is how far apart the steps of `floor` are.
     step = gmpy2.mpfr(min(size or wide, 1)) * _STEP / max(abs(y), 1)
     slope, rounding = (along(step) - y) / step, abs(y) * gmpy2.exp2(-gmpy2.get_context().precision) / step
@@ -64,6 +66,19 @@ def _slope(along: Function, y: Any, size: float, dtype: str) -> complex:
     ahead, behind = ((along(h) - y) / h for h in (wide, -wide))
     allowed = limits.derivative_tolerance(dtype, abs(slope)) / 4
     return complex(slope) if abs(ahead - slope) <= allowed and abs(behind - slope) <= allowed else math.nan
+
+
+def _partial(function: Function, x: list[Any], y: Any, which: int, unit: complex, dtype: str) -> complex:
+    """The slope along one operand. In half precision, NaN if rounding another could move it much."""
+    size = float(abs(x[which]))
+    slope = _slope(_moved(function, x, which, unit), y, size, dtype)
+    for other, each in enumerate(x if dtype in dt.HALF_PRECISION and slope == slope else ()):
+        if each and other != which:
+            near = [*x[:other], each * (1 + limits.derivative_margin(dtype)), *x[other + 1 :]]
+            there = _slope(_moved(function, near, which, unit), function(*near), size, dtype)
+            if not abs(there - slope) <= limits.derivative_tolerance(dtype, abs(slope)) / 2:
+                return math.nan
+    return slope
 
 
 @lru_cache(maxsize=8192)
@@ -82,10 +97,7 @@ def _at_element(
             if not abs(y) <= dt.largest(dtype):
                 break
             try:
-                return [
-                    complex(y),
-                    *(_slope(_moved(function, x, *way), y, abs(operands[way[0]]), dtype) for way in ways),
-                ]
+                return [complex(y), *(_partial(function, x, y, *way, dtype) for way in ways)]
             except FloatingPointError:
                 bits *= 2
     return [math.nan] * (1 + len(ways))
@@ -100,8 +112,8 @@ def _elementwise(api: Api, call: Call, inputs: Sequence[Data], dtype: str) -> Ja
     shape = movement.broadcast_shapes(*(x.shape for x in inputs))
     positions = [next(i for i, each in enumerate(operands) if each is x) for x in inputs]
     starts = np.cumsum([0, *(x.size for x in inputs)])
-    # For each input, the row of the Jacobian that each element of the result takes from it.
-    rows = [
+    # For each input, the element of all the inputs that each element of the result takes from it.
+    sources = [
         movement.broadcast_to(start + np.arange(x.size).reshape(x.shape), shape).reshape(-1)
         for start, x in zip(starts, inputs, strict=False)
     ]
@@ -115,10 +127,10 @@ def _elementwise(api: Api, call: Call, inputs: Sequence[Data], dtype: str) -> Ja
         for x in operands
     ]
     found = np.array([_at_element(name, each, moves, dtype) for each in zip(*columns, strict=True)], complex)
-    slopes, reaches = np.zeros((2, starts[-1], count), complex), np.zeros((starts[-1], count), bool)
+    slopes = np.zeros((2, len(inputs), count), complex)
     for (k, part), column in zip(ways, found.T[1:], strict=True):
-        slopes[part, rows[k], np.arange(count)], reaches[rows[k], np.arange(count)] = column, True
-    return Jacobian(found[:, 0].reshape(shape), slopes, [x.shape for x in inputs], reaches)
+        slopes[part, k] = column
+    return Jacobian(found[:, 0].reshape(shape), slopes, [x.shape for x in inputs], np.array(sources))
 
 
 def _evaluated(call: Call) -> list[Data]:
@@ -131,7 +143,7 @@ def _evaluated(call: Call) -> list[Data]:
     return [abs(each) if i in phased else each for i, each in enumerate(parts)]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _whole(
     spell: Callable[..., Call],
     shapes: tuple[Shape, ...],
@@ -151,7 +163,7 @@ def _whole(
 
     with gmpy2.context(precision=_BITS):
         x = np.array([(gmpy2.mpc if type(each) is complex else gmpy2.mpfr)(each) for each in values], object)
-        y, size = at(x), gmpy2.mpfr(max(map(abs, values)))
+        y, size = at(x), gmpy2.mpfr(max(map(abs, values)) or 1)
         slopes = [np.zeros((2, len(x), each.size), complex) for each in y]
         for i in range(len(x)):
             for part, unit in enumerate((1, 1j)[: 1 + are_complex[i]]):
@@ -168,16 +180,31 @@ def _whole(
             ],
             object,
         )
-        wide = size * limits.DERIVATIVE_MARGIN * dt.eps("float32")
-        sides = [rise(x + direction * h, h) for h in (wide, -wide)]
+        wide = size * limits.derivative_margin("float32")
+        rises = [rise(x + direction * h, h) for h in (wide, -wide, size / 2, -size / 2)]
     jacobians = [Jacobian(a.astype(complex), b, list(shapes)) for a, b in zip(y, slopes, strict=True)]
-    for jacobian, *seen in zip(jacobians, *sides, strict=True):
-        slope, scale = jacobian.tangent([direction.astype(complex)])
-        if not (
-            abs(np.array(seen) - slope.reshape(-1)) <= limits.half_significand("float32") * scale.max()
-        ).all():
-            jacobian.slopes[...] = math.nan
-    return jacobians
+    return [
+        _if_smooth(_with_floors(jacobian, float(size), abs(np.array(seen[2:])).max()), direction, seen[:2])
+        for jacobian, *seen in zip(jacobians, *rises, strict=True)
+    ]
+
+
+def _with_floors(jacobian: Jacobian, size: float, nearby: float) -> Jacobian:
+    """Where a result or all its slopes vanish, the slope `nearby` says how large their errors may be."""
+    steepest = abs(jacobian.slopes).max()
+    if steepest < nearby * _NIL:
+        jacobian = replace(jacobian, slopes=np.zeros_like(jacobian.slopes), least_slope=nearby)
+    if abs(jacobian.value).max() < size * nearby * _NIL:
+        jacobian = replace(jacobian, least_value=size * max(steepest, nearby))
+    return jacobian
+
+
+def _if_smooth(jacobian: Jacobian, direction: Data, seen: Sequence[Data]) -> Jacobian:
+    """Its slopes are NaN unless they give those that were seen along the direction, to either side."""
+    slope, scale = jacobian.tangent([direction.astype(complex)])
+    if (abs(np.array(seen) - slope.reshape(-1)) <= limits.half_significand("float32") * scale.max()).all():
+        return jacobian
+    return replace(jacobian, slopes=np.full_like(jacobian.slopes, math.nan))
 
 
 def is_elementwise(api: Api) -> bool:

@@ -20,29 +20,45 @@ class Jacobian:
     """A complex input counts as two real ones, so a function need not be holomorphic."""
 
     value: Data  # the result
-    slopes: Data  # by real or imaginary step, by element of all the inputs, and by element of the result
+    slopes: Data  # by real or imaginary step, by term, and by element of the result
     shapes: list[Shape]  # of the inputs
-    reaches: Data | None = None  # for an element-wise function: which inputs each result is made of
+    # For an element-wise function: the element of all the inputs that each term is for. Any other function
+    # has a term for every element, in order.
+    sources: Data | None = None
+    # What is zero is still computed with rounding, so errors are measured against at least these sizes.
+    least_slope: float = 0
+    least_value: float = 0
 
-    def _scale(self, sizes: Data) -> Data:
+    def _scale(self, sizes: Data, least: float) -> Data:
         """Rounding in one element of a reduction, a factorisation or a transform may reach any other."""
-        return sizes if self.reaches is not None else np.full(sizes.shape, sizes.max())
+        return sizes if self.sources is not None else np.full(sizes.shape, max(sizes.max(), least))
+
+    def _by_input(self, terms: Data) -> Data:
+        """The sum of the terms of each element of the inputs."""
+        if self.sources is None:
+            return np.asarray(terms.sum(-1))
+        totals = [0.0] * sum(map(math.prod, self.shapes))
+        for source, term in zip(self.sources.reshape(-1).tolist(), terms.reshape(-1).tolist(), strict=True):
+            totals[source] += term
+        return np.array(totals)
 
     def tangent(self, seeds: Sequence[Data]) -> Derivative:
-        flat = np.array([each for seed in seeds for each in seed.reshape(-1).tolist()], complex)[:, None]
-        want = (flat.real * self.slopes[0] + flat.imag * self.slopes[1]).sum(0)
-        scale = self._scale((abs(flat) * abs(self.slopes).max(0)).sum(0))
+        flat = np.array([each for seed in seeds for each in seed.reshape(-1).tolist()], complex)
+        steps = flat[:, None] if self.sources is None else flat[self.sources]
+        want = (steps.real * self.slopes[0] + steps.imag * self.slopes[1]).sum(0)
+        scale = self._scale((abs(steps) * abs(self.slopes).max(0)).sum(0), self.least_slope)
         return want.reshape(self.value.shape), scale.reshape(self.value.shape)
 
     def cotangents(self, seed: Data, conjugates: bool) -> list[Derivative]:
         """The adjoint applied to the seed or, unless it `conjugates`, the transpose."""
-        flat = seed.reshape(-1).conj() if conjugates else seed.reshape(-1)
-        real, imag = (self.slopes * flat).real.sum(-1)
-        want, sizes = real + imag * (1j if conjugates else -1j), (abs(self.slopes).max(0) * abs(flat)).sum(-1)
+        flat = seed.reshape(-1).astype(complex)
+        real, imag = map(self._by_input, (self.slopes * (flat.conj() if conjugates else flat)).real)
+        want = real + imag * (1j if conjugates else -1j)
+        sizes = self._by_input(abs(self.slopes).max(0) * abs(flat))
         found, start = [], 0
         for shape in self.shapes:
             own = slice(start, start := start + math.prod(shape))
-            found.append((want[own].reshape(shape), self._scale(sizes[own]).reshape(shape)))
+            found.append((want[own].reshape(shape), self._scale(sizes[own], self.least_slope).reshape(shape)))
         return found
 
     def ordered_as(self, result: Data) -> "Jacobian":
@@ -54,10 +70,11 @@ class Jacobian:
 
     def where_judged(self, result: Data, dtype: str) -> "Jacobian":
         """NaN for what depends on a wrong element of a library's result, or is out of the dtype's range."""
-        error = abs(result - self.value).reshape(-1)
-        sound: Any = error <= limits.derivative_tolerance(dtype, self._scale(abs(self.value).reshape(-1)))
-        sound &= abs(self.slopes).max((0, 1)) <= dt.largest(dtype) / limits.DERIVATIVE_HEADROOM
+        error = abs(result.astype(complex) - self.value).reshape(-1)
+        scale = self._scale(abs(self.value).reshape(-1), self.least_value)
+        sound: Any = error <= limits.derivative_tolerance(dtype, scale)
+        sound &= abs(self.slopes).max((0, 1)) <= dt.largest(dtype) / limits.derivative_headroom(dtype)
         if sound.all():
             return self
-        spoilt = True if self.reaches is None else self.reaches & ~sound
+        spoilt = True if self.sources is None else ~sound
         return replace(self, slopes=np.where(spoilt, math.nan, self.slopes))

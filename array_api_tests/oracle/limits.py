@@ -60,10 +60,17 @@ def lapack_tolerance(dtype: str, n: int) -> float:
     return LAPACK_RATIO * max(n, 1) * dt.eps(dtype)
 
 
-# A derivative is judged only where it is much the same this many eps away, on either side of each operand.
-DERIVATIVE_MARGIN = 16
-# It is only known to be representable this far inside the normal range, since a seed multiplies it.
-DERIVATIVE_HEADROOM = 16
+def derivative_margin(dtype: str) -> float:
+    """A derivative is judged only where it is much the same this far to either side, relative to an operand.
+
+    In half precision the tolerance itself is only 8 or 32 eps, so a wider margin would leave nothing.
+    """
+    return dt.eps(dtype) * (1 if dtype in dt.HALF_PRECISION else 16)
+
+
+def derivative_headroom(dtype: str) -> int:
+    """A derivative is only known to be representable this far inside the normal range: seeds multiply it."""
+    return 4 if dtype in dt.HALF_PRECISION else 16
 
 
 def derivative_tolerance(dtype: str, scale: Any) -> Any:
@@ -71,4 +78,4 @@ def derivative_tolerance(dtype: str, scale: Any) -> Any:
 
     docs/derivatives.md gives the reason.
     """
-    return half_significand(dtype) * scale + DERIVATIVE_HEADROOM * dt.smallest_normal(dtype)
+    return half_significand(dtype) * scale + derivative_headroom(dtype) * dt.smallest_normal(dtype)

@@ -91,7 +91,7 @@ def eig(a: Data) -> tuple[Data, Data]:
 
 def svdvals(a: Data) -> Data:
     gram = product(a, adjoint(a)) if a.shape[0] < a.shape[1] else product(adjoint(a), a)
-    return np.array([gmpy2.sqrt(z.real) for z in eigvals(gram)[::-1]], object)
+    return np.array([gmpy2.sqrt(abs(z)) for z in eigvals(gram)[::-1]], object)
 
 
 def svd(a: Data) -> tuple[Data, Data, Data]:

@@ -42,7 +42,8 @@ def extra_clauses(api: Api) -> dict[str, Clause]:
 def refiled(clause: Clause) -> Refiled | None:
     """None for a clause that is not judged in extra dtypes."""
     for name, table in conventions().items():
-        if clause.name == name or (clause.topic in table["topics"] and clause.level in ("must", "should")):
+        is_required = clause.topic in table["topics"] and clause.level in ("must", "should")
+        if is_required or clause.name in (name, table.get("convention")):
             words = {key: table[key] for key in ("topic", "level", "says", "link")}
             return Refiled(**vars(clause) | words, under=name)
     return None

@@ -29,6 +29,7 @@ class Autodiff:
     conjugates: bool | None = (
         None  # whether `vjp` of `z * w` by z is `cotangent * conj(w)`, not `cotangent * w`
     )
+    compiled_vjp: Callable[..., Any] | None = None  # as `vjp`, for use inside a function that is compiled
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def adapt(xp: Any) -> Adapter:
         through_buffer,
         put,
         address,
-        autodiff=[Autodiff("jax", modes, jacobian, abstractly, _ABSENT, conjugates=False)],
+        autodiff=[Autodiff("jax", modes, jacobian, abstractly, _ABSENT, conjugates=False, compiled_vjp=vjp)],
         release=jax.clear_caches,
         gpus=gpus,
         has_views=False,

@@ -25,6 +25,13 @@ def vjp(f: Any, *inputs: Any, cotangent: Any = None) -> Any:
     return tuple(found)
 
 
+def lazy_vjp(f: Any, *inputs: Any, cotangent: Any) -> Any:
+    """Nothing may be computed while a function is compiled."""
+    import mlx.core as mx
+
+    return tuple(mx.vjp(f, inputs, [cotangent])[1])
+
+
 def grad(f: Any, *inputs: Any) -> Any:
     import mlx.core as mx
 
@@ -40,7 +47,9 @@ def jvp(f: Any, *inputs: Any, tangents: Any = None) -> Any:
 
 
 _ABSENT = "[Nn]ot implemented"
-_AUTODIFF = Autodiff("mlx", {"vjp": vjp, "grad": grad, "jvp": jvp}, absent=_ABSENT, conjugates=True)
+_AUTODIFF = Autodiff(
+    "mlx", {"vjp": vjp, "grad": grad, "jvp": jvp}, absent=_ABSENT, conjugates=True, compiled_vjp=lazy_vjp
+)
 
 
 def adapt(xp: Any) -> Adapter:

@@ -98,6 +98,7 @@ _AUTODIFF = (
         {"vjp": func_vjp, "grad": func_grad, "jacrev": func_jacrev, "jvp": func_jvp, "jacfwd": func_jacfwd},
         absent=_ABSENT,
         conjugates=True,
+        compiled_vjp=func_vjp,
     ),
     Autodiff(
         "torch.autograd",
