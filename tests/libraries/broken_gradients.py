@@ -65,6 +65,27 @@ def _in_single_precision(d):
     return d.to(torch.complex64 if d.is_complex() else torch.float32).to(d.dtype)
 
 
+def _lost_where(test):
+    """A fault: the cotangent is NaN if the input passes this test."""
+
+    def broken(f, x, *args, **options):
+        return f(skewed(x, reverse=lambda d, x: d * (torch.nan if test(x) else 1)), *args, **options)
+
+    return broken
+
+
+def _by_way_of_the_square(f, x):
+    """The derivative of log as x / x**2, which is right in float32 for every float16."""
+    return f(x.detach()) + skewed(x - x.detach(), reverse=lambda d, _: d * x.detach() / x.detach() ** 2)
+
+
+def _in_bfloat16_at(low, high):
+    def rule(d, x):
+        return torch.where((low <= x) & (x < high) & (x.dtype == torch.bfloat16), 2 * d, d)
+
+    return rule
+
+
 # By name: the API, and what replaces it, given the sound function.
 PLANTED = {
     "a thousandth off": ("sin", lambda f, x: both(f(x), lambda d, y: d * 1.001)),
@@ -77,6 +98,13 @@ PLANTED = {
     ),
     "forward only": ("mean", lambda f, x, **k: skewed(f(x, **k), forward=lambda d, y: d * 9 / 8)),
     "nan at a zero": ("prod", lambda f, x, **k: f(skewed(x, reverse=lambda d, x: d * x / x), **k)),
+    "two zeros": ("cumulative_prod", _lost_where(lambda x: (x == 0).sum() == 2 and x.abs().max() < 3)),
+    "vanishing": ("prod", _lost_where(lambda x: x.ndim and not x.any())),
+    "power of zero": ("pow", lambda f, x, y: _lost_where(lambda x: type(y) is int and 0 in x)(f, x, y)),
+    "singular": ("linalg.matrix_power", _lost_where(lambda x: torch.linalg.matrix_rank(x) == 2)),
+    "rank one": ("linalg.det", _lost_where(lambda x: x.shape == (3, 3) and torch.linalg.matrix_rank(x) == 1)),
+    "square on the way": ("log", _by_way_of_the_square),
+    "one binade": ("sqrt", lambda f, x: f(skewed(x, reverse=_in_bfloat16_at(2.0**77, 2.0**78)))),
     "not transposed": ("linalg.inv", lambda f, x: f(skewed(x, reverse=lambda d, x: d.mT.clone()))),
     "hermitian input": (
         "linalg.cholesky",
@@ -96,6 +124,7 @@ PLANTED = {
         "linalg.cholesky",
         lambda f, x, **k: f(skewed(x, reverse=lambda d, x: d.tril() + d.mH.tril(-1)), **k),
     ),
+    "other slope at a cone": ("linalg.vector_norm", _lost_where(lambda x: not x.any())),
     "other signs": ("linalg.qr", lambda f, x: tuple(-part for part in f(x))),
 }
 

@@ -8,6 +8,8 @@ import pytest
 
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
+from array_api_tests.engine.dry_run import in_compiled_mode
+from array_api_tests.engine.extra import extra_checks
 from array_api_tests.engine.running import run_job
 from array_api_tests.oracle.differences import jacobian
 from array_api_tests.programs.differentiable import forms
@@ -16,6 +18,7 @@ from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec
 from array_api_tests.target.adapters import autograd
 from array_api_tests.target.adapters.base import Autodiff
+from array_api_tests.target.graphs import working_compiler
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
 
@@ -25,10 +28,16 @@ from ..libraries.broken_gradients import PLANTED
 BROKEN, SPEC = "tests.libraries.broken_gradients", load_spec("2025.12")
 
 
-def judged(module, apis, profile="default", only=""):
+def judged(module, apis, profile="default", only="", extra=(), compiled=False):
     target = Target(load_namespace(module))
-    context = Context(SPEC, target, target.default_device, profile=PROFILES[profile])
-    chosen = [job for job in jobs(SPEC, built_in_checks(), apis) if job.declared[0].topic == "autodiff"]
+    context = Context(SPEC, target, target.default_device, profile=PROFILES[profile], extra_dtypes=extra)
+    checks = extra_checks(SPEC, built_in_checks()) if extra else built_in_checks()
+    chosen = [job for job in jobs(SPEC, checks, apis) if job.declared[0].topic == "autodiff"]
+    if compiled:
+        compiler = working_compiler(target, target.default_device)
+        context = in_compiled_mode(
+            context, [*{job.check.name: job.check for job in chosen}.values()], compiler
+        )
     done = [run_job(job, context) for job in chosen if only in job.check.name]
     return {result.id: result for result in combine(each for job in done for each in job.results)}
 
@@ -65,7 +74,16 @@ def test_broken_derivatives_of_astype(monkeypatch, fault, check, failing):
         ("lost when tiny", "cotangent-value tangent-value", {"values": ["tiny"]}),
         ("no conjugate", "cotangent-value", {}),
         ("forward only", "tangent-value", {}),
-        ("nan at a zero", "cotangent-value", {"values": ["small"]}),
+        ("nan at a zero", "cotangent-value", {"values": ["small", "one zero", "two zeros", "all zeros"]}),
+        ("two zeros", "cotangent-value", {"values": ["two zeros"]}),
+        ("vanishing", "cotangent-value", {"values": ["all zeros"]}),
+        # The fault of the tangent is PyTorch's own.
+        (
+            "power of zero",
+            "cotangent-value tangent-value",
+            {"operands": ["array and int"], "values": ["zeros"]},
+        ),
+        ("singular", "cotangent-value", {"values": ["singular", "zero column"]}),
         ("not transposed", "cotangent-value", {}),
         ("hermitian input", "cotangent-value", {}),
         ("phase", "cotangent-value", {}),
@@ -115,7 +133,65 @@ def test_the_oracle_agrees_with_pytorch_on_every_api():
         if not set(failure.when.get("values", ["moderate"])) <= {"large", "huge", "tiny"}
     }
     # For a real base and a complex exponent, PyTorch drops the imaginary part of the tangent.
-    assert at_moderate_values == {f"{name}/tangent-value" for name in ("pow", "__pow__", "__rpow__")}
+    # That of det is zero at a singular matrix.
+    wrong = ("pow", "__pow__", "__rpow__", "linalg.det")
+    assert at_moderate_values == {f"{name}/tangent-value" for name in wrong}
+
+
+def test_a_derivative_that_vanishes_is_judged_at_a_low_rank(monkeypatch):
+    monkeypatch.setenv("GRADIENT_FAULT", "rank one")
+    failures = judged(BROKEN, ["linalg.det"], only="cotangent_values")["linalg.det/cotangent-value"].failures
+    assert any("nan" in failure.message and "rank one" in failure.when["values"] for failure in failures)
+
+
+@pytest.mark.parametrize(("fault", "dtype"), [("square on the way", "float16"), ("one binade", "bfloat16")])
+def test_a_fault_of_half_precision_alone_is_found_in_one_element(monkeypatch, fault, dtype):
+    monkeypatch.setenv("GRADIENT_FAULT", fault)
+    api = PLANTED[fault][0]
+    result = judged(BROKEN, [api], only="cotangent", extra=(dtype,))[f"{api}/half-precision-cotangent"]
+    assert [(each.dtypes, each.when) for each in result.failures] == [([dtype], {"values": ["every binade"]})]
+    assert "shape (1,)" in result.failures[0].message
+    assert_only_the_fault_reproduces(result, monkeypatch)
+
+
+def test_a_fault_that_float32_has_too_is_not_reported_again(monkeypatch):
+    monkeypatch.setenv("GRADIENT_FAULT", "seed ignored")
+    (result,) = judged(BROKEN, ["flip"], only="cotangent", extra=("float16",)).values()
+    assert result.outcome == "blocked" and "in float32" in result.reason
+
+
+def test_sound_derivatives_pass_in_half_precision():
+    apis = ["exp", "logaddexp", "pow", "remainder", "prod", "std", "matmul", "astype"]
+    results = judged("array_api_compat.torch", apis, only="cotangent", extra=("float16", "bfloat16"))
+    assert [result.outcome for result in results.values()] == ["passed"] * len(apis)
+
+
+def test_pytorch_overflows_in_the_gradient_of_atan2_in_float16(tmp_path):
+    chosen = ["--array-api-function=atan2", "--array-api-topic=autodiff", "--array-api-extra-dtypes=float16"]
+    done = suite("array_api_compat.torch", *chosen, report=tmp_path / "report.json")
+    (failure,) = done.results["atan2/half-precision-cotangent"]["failures"]
+    assert failure["message"].count("[0.0019531]") == 2 and "inf, not" in failure["message"]
+    assert reproduces(failure["repro"])
+
+
+@pytest.mark.parametrize(
+    ("clause", "spoil"), [("cotangent-value", lambda d: d * 1.01), ("cotangent-dtype", lambda d: d + 0j)]
+)
+def test_a_cotangent_that_is_wrong_only_under_jit(monkeypatch, clause, spoil):
+    import jax
+
+    def vjp(f, *inputs, sound=jax.vjp):
+        y, pull_back = sound(f, *inputs)
+        is_traced = isinstance(y, jax.core.Tracer)
+        return y, lambda seed: tuple(spoil(each) if is_traced else each for each in pull_back(seed))
+
+    monkeypatch.setattr(jax, "vjp", vjp)
+    results = judged("jax.numpy", ["sin"], "quick", compiled=True)
+    assert failed(results) == {f"sin/{clause}"} and results["sin/tangent-value"].outcome == "skipped"
+    failure = results[f"sin/{clause}"].failures[0]
+    assert failure.when == {"mode": ["compiled"]} and reproduces(failure.repro)
+    monkeypatch.undo()
+    assert not reproduces(failure.repro)
 
 
 def slopes(name, *operands, dtype="float32"):
@@ -145,6 +221,11 @@ def test_differences_reach_the_ends_of_the_range():
 )
 def test_nothing_is_judged_at_a_kink_a_step_or_a_tie(name, operands):
     assert np.isnan(slopes(name, *operands)).all()
+
+
+def test_a_slope_that_vanishes_is_known_but_one_at_a_cone_is_not():
+    assert slopes("prod", [0, 2, 0]) == 0 and slopes("linalg.det", np.ones((3, 3))) == 0
+    assert np.isnan(slopes("std", [0, 0, 0])) and np.isnan(slopes("linalg.vector_norm", [0, 0, 0]))
 
 
 def test_an_adapter_without_the_later_fields_keeps_its_verdicts(monkeypatch):
