@@ -57,7 +57,7 @@ def in_every_binade(dtype: str, operands: int) -> tuple[Data, ...]:
 
     Of two operands, each meets every normal binade beside an ordinary number, and both meet it together.
     """
-    top, rows = dt.max_exponent(dtype), []
+    top, rows = dt.max_exponent(dtype), list[tuple[float, ...]]()
     powers = [sign * 2.0**each for each in sorted(range(1 - top, top + 1), key=abs) for sign in (1, -1)]
     for number, power in enumerate(powers):
         x, like = (power * (1 + 0.9 * each) for each in uniform(2, number).tolist())

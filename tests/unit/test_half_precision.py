@@ -45,7 +45,8 @@ def half_results(api, only="", **options):
     )
     chosen = [job for job in jobs(SPEC, extra_checks(SPEC, built_in_checks()), [api]) if only in job.name]
     found = combine(result for job in chosen for result in run_job(job, context).results)
-    return {result.id.partition("/")[2]: result for result in found}
+    # The reference library has no derivatives.
+    return {result.id.partition("/")[2]: result for result in found if result.topic != "autodiff"}
 
 
 def only_in_half(fault):
@@ -253,6 +254,8 @@ def test_numpy_stalls_and_no_other_result_changes(tmp_path):
     added = {name: result for name, result in extra.results.items() if name not in plain.results}
     assert {name: extra.results[name] for name in plain.results} == plain.results
     assert {name: (result["outcome"], result["level"]) for name, result in added.items()} == {
+        "flip/half-precision-cotangent": ("skipped", "convention"),
+        "flip/half-precision-tangent": ("skipped", "convention"),
         f"flip/{RIGHT}": ("passed", "convention"),
         f"sum/{RIGHT}": ("failed", "convention"),
         f"sum/{ACCURATE}": ("failed", "convention"),
