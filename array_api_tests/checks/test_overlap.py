@@ -54,7 +54,7 @@ _SHAPES = replace(
 _GREATEST = 5
 
 
-def _views(shape: Shape) -> dict[str, tuple[str, str]]:
+def overlapping_views(shape: Shape) -> dict[str, tuple[str, str]]:
     blanks = {"zeros": ", ".join("0" * len(shape)), "half": shape[0] // 2, "even": shape[0] // 2 * 2}
     blanks["lasts"] = ", ".join(["-1"] * len(shape))
     return {
@@ -64,7 +64,7 @@ def _views(shape: Shape) -> dict[str, tuple[str, str]]:
     }
 
 
-def _viewed(view: str, data: Data) -> Data:
+def viewed_as(view: str, data: Data) -> Data:
     viewed: Data = eval(view.format("x").replace(".mT", ".swapaxes(-1, -2)"), {"x": data})
     return viewed
 
@@ -95,11 +95,11 @@ def _dtypes(run: Run) -> Any:
 
 
 @check(clauses=["overlap"], implicit=False)
-@over(dtype=_dtypes, shape=_SHAPES, operands=choice(_views))
+@over(dtype=_dtypes, shape=_SHAPES, operands=choice(overlapping_views))
 def test_overlap(run: Run, dtype: str, shape: Shape, operands: tuple[str, str]) -> Case | None:
     name = run.api.name
     numbers = scattered("int64", shape, 1, *((0, 1) if dtype == "bool" else (1, _GREATEST)))
-    old = [_viewed(view, numbers) for view in operands]
+    old = [viewed_as(view, numbers) for view in operands]
     if (values := _result(name, dtype, *old)) is None:
         return None
     right = AllOf(HasShape(old[0].shape), HasDtype(dtype), values)
@@ -115,7 +115,7 @@ def test_overlap(run: Run, dtype: str, shape: Shape, operands: tuple[str, str]) 
         raise Inapplicable("the same call fails on separate arrays") from None
     # Be the target a view or a copy, the rest of the array keeps its values.
     outside = np.ones(shape, bool)
-    _viewed(operands[0], outside)[...] = False
+    viewed_as(operands[0], outside)[...] = False
     right = AllOf(right, *([Equals(x.data, "x", where=outside)] if outside.any() else []))
     call = Call(name, x, x).written(f"{views}\n{statement}\ntarget")
     return Case(call, {"overlap": right if operands == ("{0}", "{0}") else MayDecline(Exception, right)})

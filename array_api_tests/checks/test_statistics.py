@@ -33,6 +33,7 @@ from ..api import (
 from ..expectations.basic import Expectation
 from ..inputs.arrays import Shape
 from ..inputs.lanes import lanes_shape, to_lanes
+from ..inputs.layouts import repeats
 from ..oracle import reductions as oracle
 from ..spaces import magnitudes
 from ..spaces.values import NON_FINITE_VALUES, SUMMAND_VALUES, Pattern
@@ -68,7 +69,7 @@ def _combination(
     name, axis, initial = run.api.name, options.get("axis"), options.get("include_initial", False)
     default = default_result(run, x.dtype)
     result = options["dtype"].name if options.get("dtype") else default
-    if is_swept and name.endswith("prod"):
+    if is_swept and name.endswith("prod") and not repeats(x.layout):  # which would repeat the few factors
         x = x.holding(oracle.few_factors(x, axis, result))
     else:
         x = x.holding(oracle.within_range(name, x, axis, [default, result]))

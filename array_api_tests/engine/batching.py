@@ -12,6 +12,12 @@ from .context import Context
 from .crashes import Crashed, PendingCall, Purpose
 
 
+def in_parts(calls: Sequence[CompiledCall], most: int) -> list[Sequence[CompiledCall]]:
+    """As few parts as hold them, of much the same length."""
+    count = -(-len(calls) // most)
+    return [calls[n * len(calls) // count : (n + 1) * len(calls) // count] for n in range(count)]
+
+
 class Batch:
     """Calls that are to share a graph. It is compiled when the first of them is made."""
 
@@ -51,12 +57,17 @@ class Batch:
             return {}
         whole = Program.of(job.api.name, [Statement(f"# a graph of {len(calls)} calls")], {})
         pending = PendingCall(job.name, whole, self._device, Purpose(key=(name,)))
-        with suppress(Crashed, *LIBRARY_ERRORS):
+        try:
             context.before_call(pending)
             while (culprit := (graph := self._graph(calls)).untraceable()) is not None:
                 calls = [*calls[culprit + 1 :], *calls[:culprit]]  # those that were traced go last
                 context.before_call(pending)  # which is progress, and no hang
             return {call.signature: graph for call in calls}
-        half = len(calls) // 2
-        first = self._compiled(calls[:half], f"{name} 1", job, context)
-        return first | self._compiled(calls[half:], f"{name} 2", job, context)
+        except Crashed:  # each crash costs a new process, so there are fewer rounds than by halving
+            most = -(-len(calls) // 8)
+        except LIBRARY_ERRORS:
+            most = -(-len(calls) // 2)
+        graphs: dict[Hashable, Graph] = {}
+        for number, part in enumerate(in_parts(calls, max(most, 1)), 1):
+            graphs |= self._compiled(part, f"{name} {number}", job, context)
+        return graphs

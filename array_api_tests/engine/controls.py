@@ -28,6 +28,8 @@ from .trials import Trials
 
 # By how many decades an error may be larger than its control's.
 _ROUNDING, _HALF_PRECISION = 1, 6
+# How many smaller programs are compiled. Once a job has had its share, a failure gets only the boldest.
+_TRIES, _TRIES_IN_A_JOB = 12, 20
 _SINGLE = dict.fromkeys(HALF_PRECISION, "float32")
 
 
@@ -41,6 +43,7 @@ class WithoutCompiler:
 
     def __init__(self, judge: Judge, executor: CompilingExecutor) -> None:
         self._judge, self._executor = judge, executor
+        self._tries_left = _TRIES_IN_A_JOB
 
     def reviewed(self, trial: Trial, faults: Faults, point: Point | None) -> Faults:
         call, found = trial.program.compiled, {name: f for name, f in faults.items() if isinstance(f, Fault)}
@@ -82,16 +85,38 @@ class WithoutCompiler:
         found = expectation and self._alone(call, finding.judged, expectation, finding.fault)
         if not (expectation and found):
             return None
-        return replace(finding, outcome=found[0], expectation=expectation, fault=found[1])
+        return replace(
+            finding, case=case or finding.case, outcome=found[0], expectation=expectation, fault=found[1]
+        )
+
+    def _smallest(self, finding: Finding) -> Finding:
+        most = min(_TRIES, self._tries_left) if self._judge.job.subject == "programs" else 0
+        tries = iter(range(max(most, 1)))
+
+        def smaller(failing: Finding) -> Iterator[Case]:
+            return (case for case, _ in zip(smaller_cases(failing), tries, strict=False))
+
+        def fails(case: Case) -> Finding | None:
+            self._tries_left -= 1
+            found = self._again(finding, self._call_of(case), case)
+            # A smaller program must not slip to a fault that needs no compiler.
+            return None if found and most and self._fails_eagerly(found) else found
+
+        return shrink(finding, smaller, fails)
+
+    def _fails_eagerly(self, finding: Finding) -> bool:
+        with suppress(Blocked, Crashed, Inapplicable):
+            outcome = self._judge.peek(finding.case.call, finding.outcome.device)
+            return bool(self._judge.faults(outcome, {finding.judged: finding.expectation}))
+        return True
 
     def shrunk(self, finding: Finding) -> Finding:
         """Confirm the failure alone, in its smallest form if that fails too, unless the eager call has."""
         call = finding.outcome.program.compiled
         if not (finding.fault.only_compiled and call and (graph := self._executor.graph_of(call))):
             return finding
-        for case in smaller_cases(finding, 1):
-            if found := self._again(finding, self._call_of(case), case):
-                return found
+        if (smallest := self._smallest(finding)) is not finding:
+            return smallest
         if alone := (finding if len(graph.calls) == 1 else self._again(finding, call)):
             return alone
 

@@ -13,7 +13,7 @@ from ..spaces.factors import DRAWN
 from ..spaces.planner import affordable
 from ..spec.model import Spec
 from ..target.adapters.compilers import Compiler
-from .batching import Batch
+from .batching import Batch, in_parts
 from .check import Check, Job, jobs
 from .compiling import CompilingExecutor
 from .context import Context
@@ -21,7 +21,7 @@ from .crashes import PendingCall, Purpose
 from .executor import Executor
 from .running import run_job
 
-_FAMILIES_TOGETHER, _MOST_CALLS = 6, 160
+_FAMILIES_TOGETHER, _MOST_CALLS, _MANY_DRAWN = 6, 160, 16
 
 
 def in_compiled_mode(context: Context, checks: Sequence[Check], compiler: Compiler) -> Context:
@@ -45,7 +45,7 @@ class _DryRun(CompilingExecutor):
     def __init__(self, job: Job, context: Context, compiler: Compiler) -> None:
         super().__init__(job, context, compiler, {})
         self._planned: dict[Hashable, tuple[CompiledCall, set[str]]] = {}  # each call with its clauses
-        self._drawn: list[CompiledCall] = []
+        self._drawn: dict[Hashable, CompiledCall] = {}
         self.withheld: set[Hashable] = set()  # the baseline says that some case of these calls crashes
         if job.subject != "programs":  # there a draw is a new call, and elsewhere only new values
             self.budget = replace(self.budget, examples=0)
@@ -55,14 +55,21 @@ class _DryRun(CompilingExecutor):
         if not self.guard.admits(PendingCall(self.job.name, call.program, self.context.device, purpose)):
             self.withheld.add(call.signature)
         if DRAWN in purpose.classes.values():
-            self._drawn.append(call)
+            if call.signature not in self._planned and len(self._drawn) < self.budget.drawn_calls:
+                self._drawn.setdefault(call.signature, call)
         else:
             self._planned.setdefault(call.signature, (call, set()))[1].update(purpose.clauses)
 
     def chosen(self) -> list[CompiledCall]:
         planned = list(self._planned.values())
         numbers = affordable([clauses for _, clauses in planned], self.budget, self.job.name)
-        return [*(planned[number][0] for number in numbers), *self._drawn[::-1][: self.budget.drawn_calls]]
+        return [*(planned[number][0] for number in numbers), *self._drawn.values()]
+
+    def kept_apart(self) -> list[CompiledCall]:
+        """Drawn programs are large and the likeliest to crash, so where they can they keep to themselves."""
+        if len(self._drawn) >= _MANY_DRAWN:
+            return self.chosen()
+        return [*self._drawn.values()] if self.compiler.budget_share.together == 1 else []
 
 
 class _Schedule:
@@ -92,9 +99,10 @@ class _Schedule:
         withheld = [calls.pop(s) for each in runs for s in each.withheld if s in calls]
         # Every case of a graph pays for running all its calls, so the large ones are kept apart.
         large = [call for call in calls.values() if call.is_large]
-        small = [call for call in calls.values() if not call.is_large]
-        count = -(-len(small) // _MOST_CALLS)
-        parts = [small[n * len(small) // count : (n + 1) * len(small) // count] for n in range(count)]
+        apart = {call.signature for each in runs for call in each.kept_apart()}
+        drawn = [call for call in calls.values() if call.signature in apart and not call.is_large]
+        small = [call for call in calls.values() if call.signature not in apart and not call.is_large]
+        parts = [*in_parts(small, _MOST_CALLS), *in_parts(drawn, self._compiler.budget_share.together)]
         batches: dict[Hashable, Batch] = {}
         for n, part in enumerate([*parts, large, *([call] for call in withheld)]):
             batch = Batch(f"graph {n}", part, context, self._compiler)

@@ -143,7 +143,10 @@ class Run:
             sequenced.settle()
             sequenced.record_findings(None)
             exploration.settle()  # the calls that the sequences needed beside the plan
-        exploration.draw(f"{job.module} {job.check.name} {self._properties}")
+        # Each API affords few drawn programs, so together they should meet many.
+        exploration.draw(
+            f"{job.module} {job.name if job.subject == 'programs' else job.check.name} {self._properties}"
+        )
         exploration.record_findings(self._blame)
         if is_first and job.check.implicit and not self.extra_dtypes:
             for other in self.target.others(self.device):

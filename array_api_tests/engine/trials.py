@@ -21,6 +21,7 @@ from .compiling import Unaffordable
 from .crashes import OPTIONAL_STEP, Crashed, Purpose
 from .judge import Judge, Verdict
 from .records import Dtypes, Finding
+from .smaller_crashes import smaller_crash
 
 Body = Callable[..., Case | None]
 _BATCH = 12
@@ -116,6 +117,8 @@ class Trials:
         survivors = [each for each, verdict in self.done.values() if verdict]
         when = self.judge.guard.condition(self.space, point, survives, survivors)
         smallest = min((crash for _, crash in crashes), key=lambda crash: crash.call.size)
+        if case := self.case(point):
+            smallest = smaller_crash(self.judge, case, smallest)
         self.record_crash(crashes[-1][0], smallest, when)
         return None
 

@@ -1,30 +1,27 @@
-"""What a few calls in a row give: the oracles of single calls, on numbers that carry a bound of their error.
+"""What a few calls in a row give: the oracles of single calls, on arrays of numbers with error bounds.
 
-The bound leaves room for any order of sums and products, for fused multiply-adds, and for steps that are
-kept in a wider dtype. An element is None where its value is open, or too near a jump or a pole to tell.
+Inputs repeat, so an array is a short table of numbers and, for each element, a place in that table.
 """
 
-import math
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, reduce
-from itertools import accumulate, product
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
-import gmpy2
 import numpy as np
 
 from ..inputs import dtypes as dt
-from ..inputs.arrays import Data, dtype_name
+from ..inputs.arrays import Data, Shape, dtype_name
+from ..inputs.lanes import Axis, from_lanes, reduced_shape, to_lanes
 from ..spec import Spec
-from . import functions, limits, movement
-from .elementwise import ElementwiseFunction, function_of
+from . import folds, indexing, movement
+from .balls import Ball, cast, step
+from .elementwise import function_of
 
-FOLDS = {
-    "sum": "add", "mean": "add", "cumulative_sum": "add", "prod": "multiply", "max": "maximum",
-    "min": "minimum", "all": "logical_and", "any": "logical_or",
-}  # fmt: skip
-_EXACT_IF_SHORT = ("add", "multiply", "square", "subtract")
+FOLDS = ("sum", "mean", "cumulative_sum", "prod", "max", "min", "all", "any")
+_MOST_DISTINCT = 160  # elements or lanes that one step works out; the rarest of any more are not judged
 # The second operands that a library may refuse, or crash on, among integers.
 _TRAPS: dict[str, Callable[[int], bool]] = {
     **dict.fromkeys(("floor_divide", "remainder"), lambda n: n == 0),
@@ -37,160 +34,149 @@ class Undefined(Exception):
 
 
 @dataclass(frozen=True)
-class Ball:
-    value: Any
-    error: float = 0.0
-
-
-@dataclass(frozen=True)
 class BallArray:
-    balls: Data  # of objects
+    table: Sequence[Ball | None]
+    places: Data
     dtype: str
     grids: tuple[str, ...] = ()  # the dtypes that it was cast through, whose numbers it must consist of
 
     @classmethod
     def of(cls, data: Data) -> "BallArray":
-        return cls(_each(Ball, data.astype(object)), dtype_name(data))
+        dtype, flat = dtype_name(data), data.reshape(-1)
+        values, places = np.unique(flat.astype("float64") if dt.is_floating(dtype) else flat, False, True)
+        return cls([*map(Ball, values.tolist())], places.reshape(data.shape), dtype)
+
+    @property
+    def shape(self) -> Shape:
+        return self.places.shape
 
     def columns(self) -> tuple[Data, Data, Data]:
         """The values, their errors, and where they are known."""
         wide = "float64" if dt.is_floating(self.dtype) else self.dtype
-        values = _each(lambda ball: ball.value if ball else 1, self.balls).astype(wide)
-        errors = _each(lambda ball: ball.error if ball else 0, self.balls).astype("float64")
-        return values, errors, _each(bool, self.balls).astype(bool)
+        values = np.array([ball.value if ball else 1 for ball in self.table], wide)
+        errors = np.array([ball.error if ball else 0 for ball in self.table], "float64")
+        known = np.array([ball is not None for ball in self.table], bool)
+        return (
+            np.asarray(values[self.places]),
+            np.asarray(errors[self.places]),
+            np.asarray(known[self.places]),
+        )
+
+    def at(self, places: Data) -> "BallArray":
+        return replace(self, places=np.asarray(places))
 
 
-def _each(function: Callable[..., Any], *arrays: Data) -> Data:
-    return np.asarray(np.frompyfunc(function, len(arrays), 1)(*arrays), object)
+def _joined(arrays: Sequence[BallArray]) -> tuple[list[Ball | None], list[Data]]:
+    """One table for all, and their places in it."""
+    table: list[Ball | None] = []
+    places = []
+    for x in arrays:
+        places.append(np.asarray(x.places + len(table)))
+        table += x.table
+    return table, places
 
 
-def _is_short(value: float) -> bool:
-    """Sums and products of such numbers are exact in any order."""
-    return abs(value) < 2**10 and value * 64 % 1 == 0
+def _each(function: Callable[..., Ball | None], dtype: str, *arrays: BallArray) -> BallArray:
+    """`function` once for each distinct row of the operands."""
+    sides = [len(x.table) for x in arrays]
+    codes = np.asarray(np.ravel_multi_index(tuple(x.places for x in arrays), sides))
+    distinct, places, counts = np.unique(codes.reshape(-1), return_inverse=True, return_counts=True)
+    chosen = (-counts).argsort(kind="stable")[:_MOST_DISTINCT]
+    rows = zip(*(each.tolist() for each in np.unravel_index(distinct[chosen], sides)), strict=True)
+    numbers: dict[Ball | None, int] = {None: 0}
+    found = np.zeros(len(distinct), "int64")
+    for index, row in zip(chosen.tolist(), rows, strict=True):
+        ball = function(*(x.table[place] for x, place in zip(arrays, row, strict=True)))
+        found[index] = numbers.setdefault(ball, len(numbers))
+    return BallArray([*numbers], found[places].reshape(codes.shape), dtype)
 
 
-def _probes(ball: Ball, others: Sequence[Ball]) -> list[Any]:
-    """The middle first, then the ends, and whatever lies between at which a function may jump."""
-    value, error = ball.value, ball.error
-    if not isinstance(value, float) or math.isinf(value):
-        return [value]
-    if value != value or not (value or error):
-        return [value, -value]  # the sign of a zero or a NaN is left to single calls
-    marks = [0.0, -0.0, float(round(value)), *(b.value + s * b.error for b in others for s in (-1, 0, 1))]
-    return (
-        [value, value - error, value + error, *(m for m in marks if abs(m - value) <= error)]
-        if error
-        else [value]
-    )
+def _reduced(name: str, x: BallArray, axis: Axis, keepdims: bool) -> BallArray:
+    lanes = [*map(tuple, to_lanes(x.places, axis).tolist())]
+    table: list[Ball | None] = [None]
+    numbers = {}
+    for lane, _ in Counter(lanes).most_common(_MOST_DISTINCT):
+        counted: Any = [(x.table[place], count) for place, count in Counter(lane).items()]
+        if all(folds.is_plain(ball, x.dtype) for ball, _ in counted):
+            numbers[lane] = len(table)
+            table.append(folds.REDUCTIONS[name](counted, x.dtype))
+    places = np.array([numbers.get(lane, 0) for lane in lanes])
+    return BallArray(table, places.reshape(reduced_shape(x.shape, axis, keepdims)), x.dtype)
 
 
-def _at(function: ElementwiseFunction, dtype: str, operands: Sequence[Any]) -> Any:
-    if function.accuracy_in(dtype) == "exact":
-        found = function.exact(dtype)(*operands)
-        found = (found[0] if found[0] == found[1] else None) if isinstance(found, tuple) else found
-        return float(found) if found is not None and dt.is_floating(function.result_dtype(dtype)) else found
-    with gmpy2.context(precision=functions.PRECISION):
-        exact = function.precise(dtype)(*map(gmpy2.mpfr, operands))
-    is_lost = gmpy2.is_finite(exact) and exact and not 2.0**-60 < abs(exact) < 2.0**60
-    return None if is_lost else float(exact)
+def _accumulated(x: BallArray, axis: int) -> BallArray:
+    lanes = to_lanes(x.places, axis)
+    table: list[Ball | None] = [None]
+    rows: dict[bytes, Data] = {}
+    places = np.zeros(lanes.shape, "int64")
+    for lane, row in zip(lanes, places, strict=True):
+        if (key := lane.tobytes()) not in rows and len(rows) < _MOST_DISTINCT:
+            balls: Any = takewhile(
+                partial(folds.is_plain, dtype=x.dtype), (x.table[n] for n in lane.tolist())
+            )
+            sums = [*folds.running_sums(((ball, 1) for ball in balls), x.dtype)]
+            row[: len(sums)] = range(len(table), len(table) + len(sums))
+            table += sums
+            rows[key] = row
+        row[...] = rows.get(key, 0)
+    return BallArray(table, from_lanes(places, x.shape, axis), x.dtype)
 
 
-@lru_cache(maxsize=2**14, typed=True)
-def _step(function: ElementwiseFunction, dtype: str, *balls: Ball | None) -> Ball | None:
-    given = [ball for ball in balls if ball and not (ball.error and not dt.is_floating(dtype))]
-    traps = _TRAPS.get(function.name) if dt.is_integer(dtype) else None
-    if traps and (not (last := balls[-1]) or last.error or traps(last.value)):
-        raise Undefined
-    if len(given) < len(balls):
-        return None
-    accuracy = function.accuracy_in(dtype)
-    sizes = [abs(ball.value) for ball in given if ball.value and math.isfinite(ball.value)]
-    if accuracy == "approximate" and function.name != "square":
-        if not all(limits.MODERATE_REAL[0] <= size <= limits.MODERATE_REAL[1] for size in sizes):
-            return None
-        if math.isfinite(first := given[0].value):  # where the function is ill-conditioned, this shows it
-            given[0] = Ball(first, given[0].error + 4 * dt.eps(dtype) * abs(first))
-    middle, *around = (_at(function, dtype, row) for row in product(*(_probes(b, given) for b in given)))
-    if middle is None or None in around:
-        return None
-    if not isinstance(middle, float) or not math.isfinite(middle):
-        return Ball(middle) if all(repr(each) == repr(middle) for each in around) else None
-    spread = [abs(each - middle) for each in around]
-    if not all(each <= limits.STEADY * max(abs(middle), 1) for each in spread):
-        return None
-    error = max(spread, default=0.0)
-    is_exact = function.name in _EXACT_IF_SHORT and not error and all(map(_is_short, [middle, *sizes]))
-    if accuracy == "approximate" and not is_exact:
-        error += limits.half_significand(dtype) * abs(middle)
-    elif accuracy == "rounded" and not is_exact:
-        scale = sum(sizes) if function.name in ("add", "subtract", "remainder") else abs(middle)
-        error += limits.reordered(dtype) * scale
-    return Ball(middle, error)
-
-
-def _cast(ball: Ball | None, target: str) -> Ball | None:
-    """Either neighbour will do, as in a single cast."""
-    if ball is None:
-        return None
-    value, error = ball.value, ball.error
-    if target == "bool":
-        return Ball(value != 0) if not error or abs(value) > error else None
-    if dt.is_floating(target):
-        is_exact = not math.isfinite(value) or _is_short(value)
-        return Ball(float(value), error + (0 if is_exact else dt.eps(target) * abs(value)))
-    least, greatest = dt.bounds(target)
-    if not least <= value - error <= value + error <= greatest:
-        return None
-    return Ball(int(value), math.ceil(error) + 1.0 if error or value % 1 else 0.0)
-
-
-def _folded(spec: Spec, name: str, x: BallArray, axis: int, keepdims: bool = False) -> BallArray:
-    function, lanes = function_of(spec.apis[FOLDS[name]]), movement.unstack(x.balls, axis)
-
-    def combine(a: Data, b: Data) -> Data:
-        return _each(lambda *pair: _step(function, x.dtype, *pair), a, b)
-
+def _folded(spec: Spec, name: str, x: BallArray, axis: Any, keepdims: bool = False) -> BallArray:
     if name == "cumulative_sum":
-        return BallArray(movement.stack(list(accumulate(lanes, combine)), axis), x.dtype)
-    balls = reduce(combine, lanes)
-    found = BallArray(movement.expand_dims(balls, axis) if keepdims else balls, x.dtype)
-    return result_of(spec, "divide", found, len(lanes)) if name == "mean" else found
+        return _accumulated(x, axis)
+    if name != "mean":
+        return _reduced(name, x, axis, keepdims)
+    total = _reduced("sum", x, axis, keepdims)
+    count = BallArray([Ball(x.places.size / total.places.size)], np.array(0), x.dtype)
+    return result_of(spec, "divide", total, count)
 
 
-def _product(spec: Spec, a: BallArray, b: BallArray) -> BallArray:
-    terms = result_of(spec, "multiply", BallArray(a.balls[..., None], a.dtype), b)
-    return _folded(spec, "sum", terms, -2)
+def _require_no_trap(name: str, first: BallArray, last: BallArray) -> None:
+    def has(x: BallArray, test: Callable[[int], bool]) -> bool:
+        balls = (x.table[place] for place in np.unique(x.places).tolist())
+        return any(ball is None or ball.error or test(ball.value) for ball in balls)
+
+    least = dt.bounds(first.dtype)[0]
+    is_division = name in ("floor_divide", "remainder")
+    if has(last, _TRAPS[name]) or (is_division and has(last, lambda n: n == -1) and has(first, least.__eq__)):
+        raise Undefined
+
+
+def assigned(x: BallArray, key: Any, value: BallArray) -> BallArray:
+    """x after `x[key] = value`."""
+    table, (old, new) = _joined([x, value])
+    places, picked = old.flatten(), indexing.picked(x.shape, key)
+    places[picked] = movement.broadcast_to(new, picked.shape)
+    return BallArray(table, places.reshape(x.shape), x.dtype)
 
 
 def result_of(spec: Spec, name: str, *args: Any, dtype: Any = None, **options: Any) -> BallArray:
-    """The arguments are those of the call, with `Known` for each array. Operands have one dtype."""
-    x = (
-        args[0][0]
-        if isinstance(args[0], list)
-        else next(each for each in args if isinstance(each, BallArray))
-    )
+    """The arguments are those of the call, with a `BallArray` for each array. Operands have one dtype."""
+    if isinstance(args[0], list):
+        table, places = _joined(args[0])
+        return BallArray(table, getattr(movement, name)(places, **options), args[0][0].dtype)
+    x: BallArray = args[0]
     if name in FOLDS:
         return _folded(spec, name, x, **options)
     if name == "matmul":
-        return _product(spec, *args)
+        return _reduced("sum", result_of(spec, "multiply", x.at(x.places[..., None]), args[1]), -2, False)
+    if name == "asarray":
+        return x
     if name == "astype":
         target = args[1].name
-        return BallArray(_each(lambda ball: _cast(ball, target), x.balls), target, (*x.grids, target))
+        return replace(_each(lambda ball: cast(ball, target), target, x), grids=(*x.grids, target))
     if name == "where":
-        condition, first, second = (each.balls for each in args)
-        return BallArray(
-            _each(lambda c, a, b: c and (a if c.value else b), condition, first, second), args[1].dtype
-        )
+        return _each(lambda test, a, b: test and (a if test.value else b), args[1].dtype, *args)
     if name == "__getitem__":
-        return BallArray(x.balls[args[1]], x.dtype, x.grids)
-    if isinstance(args[0], list):
-        return BallArray(getattr(movement, name)([each.balls for each in args[0]], **options), x.dtype)
+        return x.at(x.places.reshape(-1)[indexing.picked(x.shape, args[1])])
     if "operands" not in spec.apis[name].facts:
-        return BallArray(getattr(movement, name)(x.balls, *args[1:], **options), x.dtype, x.grids)
+        return x.at(getattr(movement, name)(x.places, *args[1:], **options))
     function = function_of(spec.apis[name])
     arrays = [each if isinstance(each, BallArray) else BallArray.of(np.array(each, x.dtype)) for each in args]
-    balls = _each(lambda *row: _step(function, x.dtype, *row), *(each.balls for each in arrays))
-    return BallArray(balls, function.result_dtype(x.dtype))
+    if name in _TRAPS and dt.is_integer(x.dtype):
+        _require_no_trap(name, *arrays)
+    return _each(partial(step, function, x.dtype), function.result_dtype(x.dtype), *arrays)
 
 
 def is_off_grid(got: Any, dtype: str, known: Any) -> str | None:

@@ -108,7 +108,7 @@ def _targets(shape: Shape) -> Classes:
 def _drawn_targets(shape: Shape) -> st.SearchStrategy[Shape]:
     sides = st.tuples(*(_COUNTS if side == 1 else st.just(side) for side in shape))
     targets = st.builds(lambda new, old: (*new, *old), st.lists(_COUNTS, max_size=2), sides)
-    return targets.filter(lambda target: math.prod(target) <= sizes.LARGEST)
+    return targets.filter(lambda target: math.prod(target) <= max(2**14, 2 * math.prod(shape)))
 
 
 BROADCAST_TARGETS = Factor(_targets, _drawn_targets, degenerate=frozenset(["empty", "emptied"]))

@@ -44,12 +44,8 @@ class Budget:
     # Each dtype is met, but not each pair of them; one sequence of calls for each clause.
     single_dtypes: bool = False
     calls: int = 0  # in compiled mode: how many of the planned calls are compiled
+    drawn_calls: int = 0  # and how many drawn programs
     includes: "Budget | None" = None  # a lesser one, whose plan comes first
-
-    @property
-    def drawn_calls(self) -> int:
-        """In compiled mode: how many drawn programs are compiled beside the planned ones."""
-        return -(-self.calls // 5)
 
     @property
     def reductions(self) -> int:
@@ -73,6 +69,8 @@ class CompileBudget:
 
     single: float = 1
     fused: float = 1  # programs, and element-wise calls whose second operand is cast or broadcast
+    loops: float = 1  # drawn programs around a reduction, a product or a write, besides `fused`
+    together: int = 64  # how many drawn programs may share a graph
 
 
 @dataclass(frozen=True)
@@ -117,9 +115,18 @@ class Profile:
             else budget_share.single
         )
         budget = self.budget("compiles", subject)
-        if subject == "programs":  # each class is a call of its own, and so is each draw
-            budget = Budget(2, (0, 0, 0), minor=budget.minor, examples=budget.examples)
-        return replace(budget, calls=max(int(self.compiled_calls * share), 1))
+        calls = max(int(self.compiled_calls * share), 1)
+        if subject != "programs":
+            return replace(budget, calls=calls)
+        # Element-wise steps are fused into the loops of a reduction, a product or a write, and each of those
+        # has kernels of its own for some shapes.
+        is_loop = api.mutates or api.chapter in ("statistics", "linear-algebra")
+        drawn = math.ceil(min(calls // 3 + 1, 24) * (22 * budget_share.loops if is_loop else 1))
+        if "copy" in api.parameters:  # a forced copy meets every pair of overlapping views
+            calls = math.ceil(calls * 2.5)
+        # Each class is a call of its own, and so is each draw.
+        plan = Budget(2, (0, 0, 0), minor=budget.minor, crosses_values=True, examples=budget.examples)
+        return replace(plan, calls=calls, drawn_calls=drawn)
 
 
 _LEAST = Budget(1, (0, 0, 0), minor=False, avoids_new_calls=True, draws_calls=False)

@@ -13,7 +13,7 @@ from .factors import DRAWN, Factor, Point, Role, Space
 from .planner import Budget, base_cases, is_costly, plan
 
 # How often a factor that is not plain has its strategy asked. Otherwise it is in any class.
-_DRAWN: dict[Role, float] = {"dtype": 0, "shape": 0.875, "layout": 0.875, "values": 0.5, "argument": 0.75}
+_DRAWN: dict[Role, float] = {"dtype": 0.75, "shape": 0.875, "layout": 0.875, "values": 0.5, "argument": 0.75}
 # Fast paths need most factors plain, and other faults need several that are not. So points differ in how
 # often a layout or an argument is plain.
 _PLAINNESS = (0.125, 0.25, 0.375, 0.75)
@@ -29,6 +29,8 @@ def draws_for(space: Space, budget: Budget) -> int:
     has_more = sum(len(space.classes[name]) > 1 for name in free) > budget.strength
     if not (has_more or any(space.factors[name].draw is not None for name in free)):
         return 0
+    if budget.drawn_calls:  # some draws give no program
+        return min(budget.drawn_calls * 3 // 2 + 1, budget.examples)
     share = min(max(len(plan(space, budget)) / _FULL_SHARE, 1 / _LEAST_SHARE), 1)
     return math.ceil(budget.examples * budget.drawn_share * share)
 

@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
+
 from array_api_tests.target.adapters import Compiler
 from faults.catalogue import Plant
 from faults.reference import planted
@@ -28,6 +30,23 @@ def is_compiling():
 
 
 COMPILER = Compiler("the stand-in", compiled, is_translating=is_compiling)
+
+
+class _Unwritten(np.ndarray):
+    """Forgets what is written to a slice with a step."""
+
+    def __setitem__(self, key, value):
+        if not any(getattr(part, "step", None) for part in (key if isinstance(key, tuple) else [key])):
+            super().__setitem__(key, value)
+
+
+def losing_writes(f):
+    from tests.libraries.compiling import _Unwritten, running
+
+    return lambda *arrays: running(f, [x.view(_Unwritten) for x in arrays])
+
+
+LOSING_WRITES = Compiler("the stand-in", losing_writes, is_translating=is_compiling)
 
 
 def when_compiled(api, function):

@@ -1,6 +1,7 @@
 """Compiled mode: planted faults through a stand-in compiler, and real ones through the command line."""
 
 import re
+import zlib
 from dataclasses import replace
 from itertools import product
 
@@ -13,17 +14,21 @@ from array_api_tests.checks.program_writer import given, term_of
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.crashes import Crashed
+from array_api_tests.engine.drawing import sample
 from array_api_tests.engine.dry_run import in_compiled_mode
+from array_api_tests.engine.extra import extra_checks
 from array_api_tests.engine.judge import Judge
 from array_api_tests.engine.run import Run
 from array_api_tests.engine.running import run_job
 from array_api_tests.errors import Death
+from array_api_tests.oracle.compare import strays
 from array_api_tests.results import tested
 from array_api_tests.results.baseline import read_baseline
 from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
 from array_api_tests.results.report import read_report
-from array_api_tests.spaces.planner import PROFILES
+from array_api_tests.spaces.planner import PROFILES, Budget, CompileBudget, plan
+from array_api_tests.spaces.sampling import points
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -33,10 +38,12 @@ from faults.scoring import REFERENCE, results_of
 
 from ..harness import command, python, reproduces, suite
 from ..libraries import compiling
-from ..libraries.compiling import COMPILER, rewriting, when_compiled
+from ..libraries.compiling import COMPILER, LOSING_WRITES, rewriting, when_compiled
+from ..libraries.halves import with_halves
 
 MODE, SPEC = "--array-api-mode=compiled", load_spec(releases()[-1])
-ONLY_COMPILED = ["compiled"]
+ONLY_COMPILED, MIXED = ["compiled"], programs.VALUES.fitting({})["mixed"]
+PAIRS = Budget(2, (0, 0, 0))
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 
@@ -163,7 +170,7 @@ def test_reassociation_and_fusion_are_no_faults(name):
     used, run = [], writer_run(outer)
     with rewriting(outer, inner, lambda *given: used.append(1) or rule(*given)):
         for dtype, (first, second) in product(["float32", "float64"], product([0, 1, 0.7], repeat=2)):
-            x, y = map(given, programs.inputs(dtype))
+            x, y = (given(programs.array(dtype, (6, 17), MIXED, seed)) for seed in (0, 1))
             term = term_of(
                 run, outer, term_of(run, inner, x, first or y), (0.1 if second == 0.7 else x) if second else y
             )
@@ -181,17 +188,115 @@ def writer_run(api):
 
 
 @pytest.mark.parametrize(
-    "api", ["atanh", "cumulative_sum", "floor_divide", "less", "matmul", "pow", "repeat"]
+    "api",
+    ["__setitem__", "atanh", "cumulative_sum", "floor_divide", "less", "matmul", "pow", "prod", "repeat"],
 )
 def test_composed_oracle_agrees_with_a_sound_library(api):
     run = writer_run(api)
-    points = product(programs.input_dtypes(run).fitting({}), programs.PROGRAMS.fitting({}).values())
-    cases = [case for point in points if (case := test_programs.test_program.function(run, *point))]
+    trials = run.trials(test_programs.test_program.space, test_programs.test_program.function)
+    drawn = sample(points(trials.space, PAIRS), 40, zlib.crc32(api.encode()))
+    cases = [*filter(None, map(trials.case, [*plan(trials.space, PAIRS)[::3], *drawn]))]
     with np.errstate(all="ignore"):
         assert [case.expect["in-programs"].fault(run.peek(case.call)) for case in cases] == [None] * len(
             cases
         )
     assert len(cases) >= 20
+
+
+def wrong_maximum(is_wrong):
+    def maximum(real, x, **options):
+        out = real(x, **options)
+        return np.asarray(out + 50) if is_wrong(x, options["axis"]) else out
+
+    return when_compiled("max", maximum)
+
+
+DOMAINS = {
+    "rank 7": lambda x, axis: x.ndim == 7,
+    "thousands of elements": lambda x, axis: x.size > 4000,
+    "an inner axis beside an axis of one": lambda x, axis: axis in (2, 3) and 1 in x.shape,
+    "a rarer dtype": lambda x, axis: x.dtype.name in ("int8", "int16", "int64", "uint16", "uint32"),
+    "drawn values": lambda x, axis: x.dtype == "float32" and ((x > 90) & (x < 100)).any(),
+}
+
+
+@pytest.mark.parametrize("name", DOMAINS)
+def test_programs_meet_the_domains_of_single_calls(name):
+    with wrong_maximum(lambda x, axis: x.dtype != bool and DOMAINS[name](x, axis)):
+        assert by_compiling(compiled_results("max", clause="in-programs"))
+
+
+def test_failing_program_is_shrunk_within_a_few_compilations():
+    calls = []
+    with wrong_maximum(lambda x, axis: x.dtype == "float32" and x.ndim > 5):
+        results = compiled_results("max", clause="in-programs", before_call=calls.append)
+    failure = results["max/in-programs"].failures[0]
+    graphs = [c for c in calls if c.purpose.key == ("alone",)]
+    assert len(re.findall(r"xp\.\w+\(", failure.message)) == 1 and len(graphs) < 120
+    assert "[1.0, 2.0, 3.0," in failure.message
+    assert max(map(int, re.findall(r"\d+", re.search(r"shape \(.*?\)", failure.message)[0]))) <= 3
+
+
+def test_program_that_crashes_is_shrunk():
+    def before_call(step):
+        shapes = [x.shape for x in step.program.inputs.values()]
+        if "xp.max(" in step.program.source and any(len(shape) == 7 for shape in shapes):
+            raise Crashed(step, Death("crash", "the process died"))
+
+    alone = replace(COMPILER, budget_share=CompileBudget(together=1))
+    found = compiled_results("max", clause="in-programs", compiler=alone, before_call=before_call)
+    failure = found["max/in-programs"].failures[0]
+    sides = [int(n) for n in re.findall(r"\d+", re.search(r"shape \(.*?\)", failure.message)[0])]
+    assert failure.kind == "crash" and len(sides) == 7 and max(sides) <= 3
+
+
+def test_overflow_that_saturates_is_caught():
+    def saturating(real, x1, x2):
+        out = real(x1, x2)
+        if out.dtype.kind != "f":
+            return out
+        overflows = np.isinf(out) & np.isfinite(x1) & np.isfinite(x2)
+        return np.where(overflows, np.sign(out) * np.finfo(out.dtype).max, out)
+
+    assert_caught(when_compiled("multiply", saturating), ["multiply"], "in-programs")
+
+
+@pytest.mark.parametrize("outer", ["add", "divide", "isinf", "less", "multiply", "subtract"])
+def test_overflow_may_be_kept_in_a_wider_dtype(outer):
+    run, values = writer_run(outer), programs.VALUES.fitting({})["overflowing"]
+    x, y = (programs.array("float32", (35,), values, seed) for seed in (0, 1))
+    others = [] if outer == "isinf" else [y]
+    inner = term_of(run, "multiply", given(x), given(y))
+    want, errors, judged = term_of(run, outer, inner, *map(given, others)).known.columns()
+    for dtype in ("float32", "float64"):
+        got = getattr(np, outer)(x.data.astype(dtype) * y.data, *(each.data for each in others))
+        assert not (strays(got.astype("float32"), want * 1.0, errors) & judged).any()
+    assert judged.sum() >= 5 and (np.isinf(want[judged]).any() or outer in ("divide", "isinf", "less"))
+
+
+def test_programs_are_judged_in_half_precision():
+    checks = extra_checks(SPEC, [replace(test_programs.test_program, apis=frozenset(["exp"]))])
+    (job,) = jobs(SPEC, checks)
+
+    def result():
+        target = Target(load_namespace(REFERENCE))
+        context = Context(SPEC, target, target.default_device, extra_dtypes=("float16",))
+        return run_job(job, in_compiled_mode(context, checks, COMPILER)).results[0]
+
+    with with_halves():
+        sound = result()
+        with rewriting("exp", "log", lambda x: x if x.dtype == "float16" else None):
+            assert {tuple(failure.dtypes) for failure in result().failures} == {("float16",)}
+    assert (sound.id, sound.outcome) == ("exp/half-precision", "passed")
+
+
+def test_write_that_is_lost_is_caught():
+    failures = compiled_results("__setitem__", clause="in-programs", compiler=LOSING_WRITES)
+    failure = by_compiling(failures)["__setitem__/in-programs"]
+    assert re.search(r"t\[.*\] .?= ", failure.repro) and reproduces(failure.repro)
+    assert (
+        compiled_results("__setitem__", clause="in-programs")["__setitem__/in-programs"].outcome == "passed"
+    )
 
 
 def test_program_is_not_blamed_for_a_call_that_fails_alone():
@@ -275,6 +380,13 @@ def test_run_that_cannot_compile_is_refused(module, env, words):
     pytest.importorskip(module)
     done = suite(module, MODE, env=env)
     assert done.code == 4 and words in done.output
+
+
+def test_inductors_lost_copy_is_found(tmp_path):
+    options = "--array-api-function=asarray", "-k", "test_copy_written_back"
+    done = suite("array_api_compat.torch", MODE, *options, report=tmp_path / "report.json")
+    (failure,) = done.results["asarray/forced-copy-in-programs"]["failures"]
+    assert "x[1:, ...] = xp.asarray(x[:-1, ...], copy=True)" in failure["repro"]
 
 
 def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):

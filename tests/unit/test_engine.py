@@ -22,7 +22,7 @@ from array_api_tests.api import (
 )
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
-from array_api_tests.engine.drawing import SHRINK_STEPS, smallest_failing
+from array_api_tests.engine.drawing import smallest_failing
 from array_api_tests.engine.running import run_job
 from array_api_tests.errors import plain
 from array_api_tests.inputs.layouts import LAYOUTS
@@ -80,14 +80,14 @@ def test_a_drawn_failure_is_shrunk_and_tried_in_every_dtype():
 def test_shrinking_is_bounded():
     tried = []
     long_lists = st.lists(st.integers(), min_size=30)
-    assert smallest_failing(long_lists, lambda value: tried.append(value) or len(set(value)) > 9, 20, 0)
-    assert len(tried) <= 20 + SHRINK_STEPS
+    assert smallest_failing(long_lists, lambda value: tried.append(value) or len(set(value)) > 9, 20)
+    assert len(tried) <= 20 + 40
 
 
 def test_draws_ignore_constants_in_imported_files(tmp_path, monkeypatch):
     def draws():
         seen = []
-        smallest_failing(st.integers(0, 10**9), lambda value: seen.append(value) or False, 300, 1)
+        smallest_failing(st.integers(0, 10**9), lambda value: seen.append(value) or False, 300)
         return seen
 
     before = draws()

@@ -33,7 +33,9 @@ def jax_compiler() -> Compiler:
 
         return jax.jit(f)
 
-    return Compiler("jax.jit", compiled, screen=jax.eval_shape, release=jax.clear_caches)
+    # A graph costs little beyond its calls, and a crash in one of its own needs no search.
+    alone = CompileBudget(together=1)
+    return Compiler("jax.jit", compiled, screen=jax.eval_shape, release=jax.clear_caches, budget_share=alone)
 
 
 def _in_stages(nodes: list[Any]) -> list[Any]:
@@ -81,7 +83,7 @@ def torch_compiler() -> Compiler:
         is_translating=torch.compiler.is_compiling,
         cpp=os.environ.get("CXX", usual),
         release=torch.compiler.reset,
-        budget_share=CompileBudget(0.7, 0.7),
+        budget_share=CompileBudget(0.7, 0.7, 0.3),
     )
 
 
@@ -97,5 +99,8 @@ def mlx_compiler() -> Compiler:
     needs_cpp = mlx.core.default_device() == mlx.core.cpu and sys.platform != "win32"
     # It builds each fused kernel on its own, and nothing for a single step.
     return Compiler(
-        "mlx.core.compile", compiled, cpp="g++" if needs_cpp else None, budget_share=CompileBudget(1, 0.17)
+        "mlx.core.compile",
+        compiled,
+        cpp="g++" if needs_cpp else None,
+        budget_share=CompileBudget(1, 0.17, 0.2),
     )
