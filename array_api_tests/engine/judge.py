@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple, Protocol
@@ -22,6 +23,7 @@ from ..target.library import Device
 from ..target.outcome import Outcome, Unreadable
 from .case import Case
 from .check import Job
+from .compiling import Unaffordable
 from .context import Context
 from .crashes import ANOTHER_DEVICE, AS_SHOWN, Purpose
 from .executor import executor_for
@@ -69,7 +71,7 @@ class Judge:
         self.record = JobRecord(job, context.known, self.executor.is_eager)
         self.controls: list[Control] = []
         self.notes_traits = job.is_sequenced and self.executor.is_eager  # until its sequences have been run
-        self._counts = self.record.counts
+        self._counts, self._may_peek = self.record.counts, True
         # A check calls the API by the name that it knows.
         self._apis = {**context.spec.apis, job.api.like: job.api} if job.api.like else context.spec.apis
         self._confirmed: Counter[tuple[str, str]] = Counter()  # by clause and kind
@@ -79,7 +81,17 @@ class Judge:
 
     def peek(self, call: Call | Program, device: Device) -> Outcome:
         """Make a call eagerly, and judge nothing."""
+        if not self._may_peek:
+            raise Unaffordable
         return self.executor.run(self.program_of(call), device, Purpose())
+
+    @contextmanager
+    def without_peeking(self) -> Iterator[None]:
+        self._may_peek = False
+        try:
+            yield
+        finally:
+            self._may_peek = True
 
     def trial(self, case: Case, dtypes: Dtypes, device: Device, point: Point | None) -> Trial | None:
         """None if the case is for no clause or is not run. May raise `Blocked` or `Inapplicable`."""

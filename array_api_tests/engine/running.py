@@ -36,6 +36,8 @@ def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResu
     if stand_in := job.check.stand_in():
         done: JobResult = stand_in(job, context)
         return done
+    if job.check.is_extra and job.subject == "programs" and context.executor_for is None:
+        return JobResult([])  # its skip would stand in the way of the reasons that the same ids have
     if entry := context.known.withholding([clause.id for clause in job.declared]):
         return JobResult(job_not_run(job, context, entry))
     # Warnings never decide a verdict, whatever filters the caller has set.

@@ -19,6 +19,7 @@ from ..spaces import planner, sampling
 from ..spaces.factors import Point
 from ..target.outcome import Outcome
 from .case import Case
+from .compiling import Unaffordable
 from .crashes import Crashed, PendingCall
 from .explaining import Explainer
 from .judge import Trial
@@ -63,7 +64,11 @@ class Screen:
         for point in (*planner.plan(space, planner.WITHOUT_VALUES), *sampling.enumerated(space)):
             if (call := space.call_of(point)) not in asked:
                 asked.add(call)
-                case = self._trials.case(point)
+                try:
+                    with self._judge.without_peeking():
+                        case = self._trials.case(point)
+                except Unaffordable:  # its check makes real calls to find out what to expect
+                    continue
                 with suppress(Blocked, Inapplicable):
                     if case and (kind := self._suspected(case, point)):
                         self._confirm(point, kind)

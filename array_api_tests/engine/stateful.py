@@ -4,6 +4,7 @@ The jobs of all APIs share one run, so whichever job a failure belongs to also c
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,7 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from ..errors import Blocked, Inapplicable
 from ..expectations.faults import Fault
+from ..programs.operations import Operation
 from ..programs.program import Program
 from ..results.kinds import INTERMITTENT
 from ..spaces import sizes
@@ -30,6 +32,7 @@ from .judge import Judge
 from .machine import STEPS, ArrayMachine, Pool
 from .records import Finding
 from .sequencing import InSequence
+from .shrinking import shrink
 
 _PURPOSE = Purpose([AFTER], (), IN_A_DRAWN_SEQUENCE)
 _MOST_FAILURES = 16
@@ -93,6 +96,9 @@ def _explored(judge: Judge, dtypes: list[str], count: int) -> _Found:
             found.crashes[api] = crash
         raise Blocked(api, "crashed")
 
+    def interpreter() -> Interpreter:
+        return Interpreter(context.target, context.device, context.spec, before_step, trial_dtype)
+
     def count_last() -> None:
         for last in interpreters:
             found.held.update(step.api for step in last.taken[: -1 if last.failure else None])
@@ -100,9 +106,7 @@ def _explored(judge: Judge, dtypes: list[str], count: int) -> _Found:
 
     def machine() -> ArrayMachine:
         count_last()
-        interpreters.append(
-            Interpreter(context.target, context.device, context.spec, before_step, trial_dtype)
-        )
+        interpreters.append(interpreter())
         return ArrayMachine(pool, interpreters[0], search, settled)
 
     while count > 0 and len(settled) < _MOST_FAILURES:
@@ -112,11 +116,27 @@ def _explored(judge: Judge, dtypes: list[str], count: int) -> _Found:
         failing = search.run(lambda: run_state_machine_as_test(seeded, settings=chosen))  # noqa: B023
         if not (failing and failing.failure):
             break
-        found.failing.append(failing)
+        found.failing.append(_without_idle_steps(failing, interpreter))
         settled.add((failing.failure.api, failing.failure.clause))
         count -= search.examples
     count_last()
     return found
+
+
+def _without_idle_steps(failing: Interpreter, new: Callable[[], Interpreter]) -> Interpreter:
+    """Hypothesis leaves a step that later ones are numbered by, though they do not need it."""
+
+    def shorter(each: Interpreter) -> Iterator[list[Operation]]:
+        return (each.taken[:n] + each.taken[n + 1 :] for n in reversed(range(len(each.taken) - 1)))
+
+    def fails_alike(steps: list[Operation]) -> Interpreter | None:
+        other = new()
+        for step in steps:
+            other.take(step)
+        failure = other.compare()
+        return other if failure and failing.failure and failure[:2] == failing.failure[:2] else None
+
+    return shrink(failing, shorter, fails_alike)
 
 
 def _record(interpreter: Interpreter, judge: Judge) -> None:

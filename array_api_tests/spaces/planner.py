@@ -79,7 +79,7 @@ class Profile:
     budgets: Mapping[Cost, Budget] = field(compare=False)
     examples: int  # the most draws for one property
     compiled_calls: int  # for the main check of an API
-    families_kept: int = 9  # bounds the memory of a library that keeps what it compiles
+    families_kept: int = 20  # bounds the memory of a library that keeps what it compiles
     includes: str = ""  # a lesser profile, all of whose calls it makes too
 
     def with_examples(self, count: int) -> "Profile":

@@ -11,6 +11,7 @@ from . import sizes
 from .declaring import dtype_factor, filled
 from .factors import Factor
 from .layouts import layout_factor
+from .shapes import FEW_SHAPES
 from .values import ANY_VALUES
 
 
@@ -38,6 +39,8 @@ def devices(run: Any) -> st.SearchStrategy[Any]:
 def arrays(run: Any) -> st.SearchStrategy[Array]:
     """Of any dtype, shape, values and layout, on any device."""
     shapes, values, layouts = sizes.shapes(2**13), any_of(ANY_VALUES), any_of(layout_factor(run))
+    if run.target.adapter.cost == "compiles":  # for each new shape, which would take most of the time
+        shapes = st.sampled_from([*FEW_SHAPES.fitting({}).values()])
     on_devices = devices(run).flatmap(lambda own: st.tuples(st.just(own), st.sampled_from(dtypes(run, own))))
 
     @st.composite

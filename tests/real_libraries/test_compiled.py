@@ -1,7 +1,6 @@
 """Compiled mode: planted faults through a stand-in compiler, and real ones through the command line."""
 
 import re
-import zlib
 from dataclasses import replace
 from itertools import product
 
@@ -14,7 +13,6 @@ from array_api_tests.checks.program_writer import given, term_of
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.crashes import Crashed
-from array_api_tests.engine.drawing import sample
 from array_api_tests.engine.dry_run import in_compiled_mode
 from array_api_tests.engine.extra import extra_checks
 from array_api_tests.engine.judge import Judge
@@ -28,7 +26,7 @@ from array_api_tests.results.known import Cover, Known
 from array_api_tests.results.model import combine
 from array_api_tests.results.report import read_report
 from array_api_tests.spaces.planner import PROFILES, Budget, CompileBudget, plan
-from array_api_tests.spaces.sampling import points
+from array_api_tests.spaces.sampling import drawn
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.target.library import Target
 from array_api_tests.target.loading import load_namespace
@@ -194,8 +192,8 @@ def writer_run(api):
 def test_composed_oracle_agrees_with_a_sound_library(api):
     run = writer_run(api)
     trials = run.trials(test_programs.test_program.space, test_programs.test_program.function)
-    drawn = sample(points(trials.space, PAIRS), 40, zlib.crc32(api.encode()))
-    cases = [*filter(None, map(trials.case, [*plan(trials.space, PAIRS)[::3], *drawn]))]
+    points = drawn(trials.space, replace(PAIRS, examples=40, drawn_calls=40), 0, api)
+    cases = [*filter(None, map(trials.case, [*plan(trials.space, PAIRS)[::3], *points]))]
     with np.errstate(all="ignore"):
         assert [case.expect["in-programs"].fault(run.peek(case.call)) for case in cases] == [None] * len(
             cases

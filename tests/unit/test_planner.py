@@ -11,7 +11,7 @@ from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
 from array_api_tests.engine.judge import Judge
 from array_api_tests.engine.run import Run
-from array_api_tests.spaces import planner
+from array_api_tests.spaces import planner, sampling
 from array_api_tests.spaces.factors import Factor, Space, asking, choice
 from array_api_tests.spaces.planner import PROFILES, Budget
 from array_api_tests.spec import load_spec, releases
@@ -84,7 +84,7 @@ def real_spaces():
     target = Target(load_namespace(REFERENCE))
     context, found = Context(load_spec(releases()[-1]), target, target.default_device), {}
     for job in jobs(context.spec, built_in_checks()):
-        if job.check.space and job.subject != "derivatives":  # the reference library has none
+        if job.check.space and job.declared[0].topic != "autodiff":  # the reference library has none
             found[job.check.space.space(Run(Judge(job, context)))] = job
     return found
 
@@ -110,9 +110,9 @@ def test_no_pair_of_classes_can_be_added_to_the_default_plan_of_a_real_check():
 
 
 @pytest.mark.parametrize(("cost", "subject", "strength"), [("cheap", "other", 2), ("cheap", "copies", 3)])
-def test_copies_get_triples_and_a_hundred_examples(cost, subject, strength):
+def test_copies_get_triples(cost, subject, strength):
     budget = PROFILES["default"].budget(cost, subject)
-    assert (budget.strength, budget.examples) == (strength, 100 if subject == "copies" else 10)
+    assert (budget.strength, budget.examples) == (strength, 200)
 
 
 @pytest.mark.parametrize("cost", ["cheap", "slow", "compiles", "very slow"])
@@ -147,14 +147,23 @@ def test_each_dtype_meets_each_class_of_values_where_there_is_room_for_vector_co
     assert roomy == {(point["dtype"], point["values"]) for point in points}
 
 
-def test_each_layout_of_one_operand_meets_a_plain_partner_of_its_own_shape():
-    budget = PROFILES["default"].budget("cheap", "other")
-    binary = [space for space in real_spaces() if {"form", "layout", "x2_layout"} <= set(space.names)]
-    space = max(binary, key=lambda space: len(space.classes["x2_layout"]))
-    points = [point.classes for point in planner.plan(space, budget)]
-    whole = [each for each in points if (each["form"], each["shape"]) == ("distinct arrays", "past 32")]
-    for own, other in [("layout", "x2_layout"), ("x2_layout", "layout")]:
-        assert {each[own] for each in whole if each[other] == "plain"} == set(space.classes[own])
+@pytest.mark.parametrize("cost", ["cheap", "slow", "compiles", "very slow"])
+@pytest.mark.parametrize("check", ["test_extreme", "test_scalars", "test_move_to_the_host"])
+def test_the_thorough_profile_makes_every_call_of_the_default(cost, check):
+    def keys(profile):
+        space, budget = space_of(check), PROFILES[profile].budget(cost, "other")
+        return {point.key for point in (*planner.plan(space, budget), *sampling.drawn(space, budget, 0, ""))}
+
+    assert keys("default") < keys("thorough")
+
+
+def test_a_transfer_meets_the_whole_product_of_routes_copy_casts_and_layouts():
+    spaces = [space for space, job in real_spaces().items() if job.name == "test_move_to_the_host[astype]"]
+    points = planner.plan(spaces[0], PROFILES["default"].budget("cheap", "copies"))
+    names = "route", "copy", "cast", "layout"
+    met = {tuple(point.classes[name] for name in names) for point in points}
+    assert met == set(product(*(spaces[0].classes[name] for name in names)))
+    assert len(spaces[0].classes["cast"]) == 3
 
 
 def test_the_rows_of_a_plan_for_pairs_meet_more_triples_of_what_chooses_a_kernel():
