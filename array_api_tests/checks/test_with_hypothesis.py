@@ -56,7 +56,7 @@ def test_no_op_identity(run: Run) -> None:
         call = Call("astype", x, DType(x.dtype), copy=False, **device)
         run.assert_holds(Case(call, {"no-op-identity": AllOf(Equals(x.data), Holds("out is x"))}))
 
-    run.explore(astype_returns_its_input)
+    run.falsify(astype_returns_its_input)
 
 
 @check(["asarray", "astype", "from_dlpack", "reshape"], clauses=["forced-copy"])
@@ -76,7 +76,7 @@ def test_forced_copy(run: Run) -> None:
         call = Call(name, x, *args.get(name, []), **options, copy=True)
         run.assert_holds(Case(call, {"forced-copy": MayDecline(Exception, copied) if may_refuse else copied}))
 
-    run.explore(a_copy_is_independent)
+    run.falsify(a_copy_is_independent)
 
 
 # By API, the clauses for an array that goes from one device to another.
@@ -105,7 +105,7 @@ def test_host_transfer(run: Run) -> None:
         else:
             run.assert_holds(moved(run, x, route, target, copy))
 
-    run.explore(values_arrive)
+    run.falsify(values_arrive)
 
 
 @check("astype", clauses=["cotangent-dtype"], implicit=False)
@@ -123,4 +123,4 @@ def test_cotangent_dtype(run: Run) -> None:
         fits = DerivativesFit(derivatives.engine_named(run, way[0]), way[1])
         run.assert_holds(Case(derivatives.differentiated(run, call, *way), {"cotangent-dtype": fits}))
 
-    run.explore(it_is_that_of_the_input)
+    run.falsify(it_is_that_of_the_input)

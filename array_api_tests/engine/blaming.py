@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..errors import Blocked
 from ..results.kinds import unsized
-from ..results.model import Result
+from ..results.model import Failure, Result
 from ..spaces.planner import base_cases
 from ..spec import Clause, Spec
 from .check import Job, built_in_checks, jobs
@@ -58,8 +58,11 @@ class Blame:
                     return Blocked(self._job.api.clauses[other.clause].id, RAISES)
         return None
 
-    def is_planned(self, finding: Finding) -> bool:
-        """Whether another check has such a failure in that dtype, or has traced why the call raises."""
+    def as_planned(self, finding: Finding) -> list[Failure] | None:
+        """Another check's planned failures of this clause, kind and dtype. None if no plan knows the fault.
+
+        There are none if a plan has traced why the call raises to another clause.
+        """
         own, is_refusal = self._job.api.clauses[finding.clause], finding.fault.is_refusal
         for job in jobs(self._spec, built_in_checks(), [self._job.api.name]):
             if job.module == self._job.module or not (is_refusal or own in job.clauses):
@@ -67,12 +70,15 @@ class Blame:
             if job.name not in self._results:
                 self._results[job.name] = self._results_of(job)
             for result in (each for each in self._results[job.name] if is_refusal or each.id == own.id):
-                if is_refusal and result.id == own.id and result.outcome == "blocked":
-                    return True
-                alike = (each for each in result.failures if unsized(each.kind) == finding.fault.kind)
-                if any(finding.dtypes[0] in each.dtypes or not each.dtypes for each in alike):
-                    return True
-        return False
+                alike = [
+                    each
+                    for each in result.failures
+                    if unsized(each.kind) == finding.fault.kind and not each.drawn
+                    if finding.dtypes[0] in each.dtypes or not each.dtypes
+                ]
+                if alike or (is_refusal and result.id == own.id and result.outcome == "blocked"):
+                    return alike if result.id == own.id else []
+        return None
 
     def _other_job_for(self, clause: str) -> Job | None:
         siblings = jobs(self._spec, built_in_checks(), [self._job.api.name])

@@ -33,7 +33,7 @@ class Property:
         self._settled: set[tuple[Any, ...]] = set()
         self._search = Search[Finding](0)
 
-    def explore(self, test: Any) -> None:
+    def falsify(self, test: Any) -> None:
         """Hypothesis stops at a failure, so the test runs until it passes."""
         job, context = self._judge.job, self._context
         examples = Examples(context.examples_folder, job.name)
@@ -77,8 +77,9 @@ class Property:
         for finding in verdict.findings.values() if verdict else ():
             if _key(finding) in self._settled:
                 continue
-            if not self._blame.is_planned(finding):
+            if (planned := self._blame.as_planned(finding)) is None:
                 self._search.fail(finding)
+            judge.record.counts[finding.clause].repeated += planned  # so that one fault is reported once
             self._settled.add(_key(finding))
 
     def _dtypes(self, case: Case) -> Dtypes:

@@ -76,6 +76,7 @@ class Counts:
     blocked: Blocked | None = None
     skipped: str = ""
     findings: dict[tuple[Dtypes, str, str], _Alike] = field(default_factory=dict)
+    repeated: list[Failure] = field(default_factory=list)  # of another job, which this one has met too
     details: dict[str, Any] = field(default_factory=dict)
 
     def skip(self, reason: Blocked | Inapplicable) -> None:
@@ -129,8 +130,9 @@ class JobRecord:
     def result(self, name: str, shrunk: Callable[[Finding], Finding]) -> Result | None:
         """None if the clause was never reached."""
         counts = self.counts[name]
-        if counts.held or counts.findings:
-            result = blank_result(self._api, counts.clause, "failed" if counts.findings else "passed")
+        if counts.held or counts.findings or counts.repeated:
+            outcome = "failed" if counts.findings or counts.repeated else "passed"
+            result = replace(blank_result(self._api, counts.clause, outcome), failures=[*counts.repeated])
         elif counts.blocked:
             result = blank_result(self._api, counts.clause, "blocked").blocked(self._blocker(counts))
         elif counts.skipped:

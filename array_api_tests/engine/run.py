@@ -155,12 +155,12 @@ class Run:
                     exploration.try_device(other)
             self.device = self._context.device
 
-    def explore(self, test: Callable[[], None]) -> None:
+    def falsify(self, test: Callable[[], None]) -> None:
         """Run a test that has Hypothesis's `@given`, and that calls `assert_holds`."""
         if not (self._blame and self._judge.executor.is_eager and self._context.profile.examples):
             raise Inapplicable("no examples are drawn in this run")
         self._property = Property(self._judge, self._blame)
-        self._property.explore(test)
+        self._property.falsify(test)
         self.skip("no drawn example could be judged")
 
     def assert_holds(self, case: Case | None) -> None:

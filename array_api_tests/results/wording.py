@@ -21,6 +21,7 @@ _KINDS = {
     "wrong shape": "gives the wrong shape",
     "wrong device": "puts the result on the wrong device",
     "unusable result": "gives a result that does not work as an array",
+    "foreign array": "gives an array of another library",
     "shared memory": "shares memory where it has to copy",
     "no error": "does not raise the error that is due",
     "": "fails",
@@ -35,10 +36,20 @@ _DTYPE_KINDS = {
     "unsigned integers": ("uint",),
 }
 WHOLE_KINDS = tuple(_DTYPE_KINDS)[:-2]
+_CALLS = {"drawn": "the call is as in the reproducer"}
+_HELD = {
+    "count_of_nans": "a NaN",
+    "count_of_infinities": "an infinity",
+    "count_of_purely_imaginary": "a purely imaginary number",
+}
 # What a factor is about. One that is not here reads well enough by its name.
 _SUBJECTS = {
     "shape": "the input is",
     "x2_shape": "the second input is",
+    "size": "the number of elements is",
+    "x2_size": "the second input's number of elements is",
+    "rank": "the number of axes is",
+    "x2_rank": "the second input's number of axes is",
     "layout": "the layout is",
     "x2_layout": "the second input's layout is",
     "values": "the values are",
@@ -131,7 +142,9 @@ def _part(factor: str, classes: Sequence[str], is_keyword: bool) -> str:
     if ONLY_COMPILED.get(factor) in classes:
         return "it is compiled"
     if factor == "call":
-        return "" if "as shown" in classes else "other calls come first"
+        return "" if "as shown" in classes else _CALLS.get(classes[0], "other calls come first")
+    if factor.startswith("count_of_"):
+        return f"an input holds {_HELD.get(factor, factor)}"
     if is_keyword and set(classes) == {"True", "False"}:
         return f"{factor}= is given"
     subject = f"{factor}= is" if is_keyword else _SUBJECTS.get(factor, f"the {factor.replace('_', ' ')} is")

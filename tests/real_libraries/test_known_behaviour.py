@@ -170,3 +170,28 @@ def test_torch_aborts_on_a_reversed_capsule(report):
     [failure] = done.results["from_dlpack/any-capsule"]["failures"]
     assert (failure["kind"], failure["when"]) == ("crash", {"layout": ["reversed", "all reversed"]})
     assert python("-c", failure["repro"]).code < 0
+
+
+@pytest.mark.parametrize(
+    ("module", "check", "result", "dtypes", "words"),
+    [
+        ("array_api_compat.torch", "of_0d", "less_equal/promotion-0d", ["uint8", "int8"], "x2 = -96"),
+        (
+            "array_api_compat.torch",
+            "requested",
+            "__dlpack__/unknown-device",
+            ["float32"],
+            "raised ValueError",
+        ),
+        ("blosc2", "test_combination", "sum/own-array", ["float64"], "numpy.ndarray"),
+        ("jax.numpy", "test_truth", "any/values", ["complex64"], "x = [complex(0.0, 1.0)]"),
+        ("jax.numpy", "propagates", "max/nan", ["float32"], "size is 4096 or more"),
+        ("numpy", "test_eigenvalues", "linalg.eigvals/dtype", ["float64"], "when:     spectrum is real"),
+        ("numpy", "test_sort", "argsort/stable", ["float64"], "stable is omitted"),
+    ],
+)
+def test_a_domain_finds_a_real_bug_and_shrinking_words_it(report, module, check, result, dtypes, words):
+    api = f"--array-api-function={result.partition('/')[0]}"
+    done = suite(module, api, "-k", check, report=report, env={"JAX_ENABLE_X64": "1"})
+    found = [each["message"] for each in done.results[result]["failures"] if each["dtypes"] == dtypes]
+    assert any(words in message for message in found), found
