@@ -125,6 +125,8 @@ def test_promotion_of_0d(
     run: Run, dtype: str, x2_dtype: str, shape: Shape, form: arr.Form, value: float | None
 ) -> Case | None:
     pair, how = (dtype, x2_dtype), arr.Arrangement(shape, form)
+    if value is not None and run.api.facts.get("may_keep_left_dtype"):
+        return None  # the result may then not fit
     values = op.EVERYDAY if value is None else Pattern(op.OneValue(value, form.single))
     tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", values, how)
     return case_of(run, tabled, "promotion-0d")

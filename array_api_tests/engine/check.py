@@ -14,7 +14,7 @@ from ..spaces.factors import Rule
 from ..spaces.planner import Budget, Subject
 from ..spec import IMPLICIT, Api, Clause, Spec
 from ..spec.extra import refiled
-from ..spec.model import SEQUENCED, UNALTERED
+from ..spec.model import OWN, SEQUENCED, UNALTERED
 
 F = TypeVar("F", bound=Callable[..., Any])
 CHECKS_PACKAGE = "array_api_tests.checks"
@@ -146,7 +146,7 @@ class Job:
         if self.check.is_extra:
             unaltered = self.api.clauses.get(UNALTERED) if self.check.implicit else None
             return [*self.declared, *filter(None, [unaltered and refiled(unaltered)])]
-        names = IMPLICIT if self.check.implicit else SEQUENCED if self.is_sequenced else ()
+        names = IMPLICIT if self.check.implicit else (OWN, *SEQUENCED) if self.is_sequenced else ()
         return [*self.declared, *(self.api.clauses[name] for name in names if name in self.api.clauses)]
 
     @property

@@ -158,6 +158,10 @@ class Shrinker:
     def _smaller_values(self, example: Example) -> Iterator[Point | None]:
         """A smaller shape is filled anew, or else with a part of the elements that failed."""
         point, listed = example.point, self._listed(example)
+        if not all(each.is_free for each in listed.values()):
+            if example.listed:
+                return
+            listed = {}
         parts = [
             _as_values(point, {n: replace(each, kept=kept) for n, each in listed.items()}) for kept in PARTS
         ]
@@ -180,7 +184,11 @@ class Shrinker:
             self._trials.case(
                 Point(example.point.classes, {**values, **_as_values(example.point, recorders)})
             )
-        return {name: Listed(each.lanes) for name, each in recorders.items() if each.lanes}
+        return {
+            name: Listed(each.lanes, self._space.factors[name].draw is not None)
+            for name, each in recorders.items()
+            if each.lanes
+        }
 
     def _by_hypothesis(self, example: Example, name: str) -> Example:
         """For a drawn value whose factor has no smaller ones to offer: only its strategy knows its domain."""

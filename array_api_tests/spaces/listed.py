@@ -55,6 +55,8 @@ class Listed:
     """A fill with these lanes for each array that it serves. A smaller array gets the part that is `kept`."""
 
     lanes: Mapping[int, Data]  # by the array's seed, which changes with its rank
+    # False for a pattern with no domain: its check may count on the zeros and non-finite elements.
+    is_free: bool
     kept: Part = "start"
 
     def __call__(self, dtype: str, size: Size, seed: int) -> Data:
@@ -87,8 +89,10 @@ class Listed:
         return max(map(largest_of, self.lanes.values()))
 
     def plainer(self) -> Iterator["Listed"]:
-        """With ones for all the elements, or for all the finite ones, or with their ranks, or rounded."""
-        changes = np.ones_like, lambda x: np.where(x - x == 0, np.ones_like(x), x), _ranks, _rounded
+        """With ones for all the elements, or for all the ordinary ones, or with their ranks, or rounded."""
+        changes = (
+            (np.ones_like, _ordinary_as_ones, _ranks, _rounded) if self.is_free else (_ordinary_as_ones,)
+        )
         for change in changes:
             lanes = {seed: change(each) for seed, each in self.lanes.items()}
             if repr(plainer := replace(self, lanes=lanes)) != repr(self):
@@ -99,7 +103,8 @@ class Listed:
     def plainer_at(self, place: tuple[int, int]) -> Iterator["Listed"]:
         seed, index = place
         own = self.lanes[seed]
-        for value in _plainer(own.item(index), dtype_name(own)):
+        old = own.item(index)
+        for value in _plainer(old, dtype_name(own)) if self.is_free or _is_ordinary(old) else ():
             if (cast := _cast(np.array([value]), dtype_name(own))) is not None:
                 lanes = own.copy()
                 lanes.flat[index] = cast[0]
@@ -112,6 +117,14 @@ def largest_of(data: Data) -> float:
     wide = data.astype("complex128")
     sizes = abs(np.hstack([wide.real.reshape(-1), wide.imag.reshape(-1)]))
     return float(sizes[sizes == sizes].max(initial=0))
+
+
+def _is_ordinary(values: Any) -> Any:
+    return (abs(values) < math.inf) & (values != 0)
+
+
+def _ordinary_as_ones(lanes: Data) -> Data:
+    return np.where(_is_ordinary(lanes), np.ones_like(lanes), lanes)
 
 
 def _ranks(lanes: Data) -> Data:
