@@ -153,8 +153,8 @@ class _Writer:
         name, axis = names[pick % len(names)], step.axis
         if axis is None:
             # An axis of one leaves a step nothing to do, so it is taken less often.
-            axes = [*range(rank), *[a for a in range(rank) if x.shape[a] > 1] * 3]
-            axis = _one_of(axes or [0], pick, 0)
+            axes = [*range(rank), *[a for a in range(rank) if x.shape[a] > 1] * 3] or [0]
+            axis = axes[pick // len(names) % len(axes)]  # so the next pick takes the next axis
         return Outlined(name, step.partner, pick, axis % max(rank, 1))
 
     def _weighted(self, step: Outlined) -> list[Outlined]:

@@ -151,7 +151,7 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
 @check("__setitem__", clauses=["scalars", "dtype"])
 @over(
     x=moving.few_arrays("matrix", "0-d", "empty vector", "long", "past 32", "past 2**16", views=True),
-    others=keys.OTHERS.without("reversed"),
+    others=replace(keys.OTHERS.without("reversed"), draw=None),  # a refused key is for the clauses of keys
     value=keys.STORED_SCALARS,
 )
 def test_assigned_value_is_converted(run: Run, x: Array, others: Any, value: complex) -> Case:
@@ -164,8 +164,10 @@ def test_assigned_value_is_converted(run: Run, x: Array, others: Any, value: com
     others=keys.OTHERS.only("whole", "slices", "inner ellipsis", "reversed"),
     form=choice(["column", "0-d", "row", "one element"]),
 )
-def test_assigned_value_is_broadcast(run: Run, x: Array, others: Any, form: str) -> Case:
+def test_assigned_value_is_broadcast(run: Run, x: Array, others: Any, form: str) -> Case | None:
     key = keys.basic_key(x.shape, others)
+    if clause_of(x.shape, key) == "stop-before-first":
+        return None  # a refusal is for that clause
     shape = PARTNER_SHAPES.fitting({"shape": picked(x.shape, key).shape}).get(form, ())
     return _written(x, key, filled(x.dtype, shape, moving.DISTINCT, seed=4), "broadcasting")
 

@@ -118,6 +118,7 @@ def test_cotangent_dtype(run: Run) -> None:
     def it_is_that_of_the_input(
         way: Any, cast: tuple[str, ...], shape: Shape, layout: Any, copy: bool
     ) -> None:
+        assume(way[1] != "jacrev" or 0 not in shape)  # a Jacobian with no rows has no cotangent
         x = operand(cast[0], () if way[1] == "grad" else shape).viewed(layout)
         call = Call("astype", x, DType(cast[1]), **({} if copy else {"copy": False}))
         fits = DerivativesFit(derivatives.engine_named(run, way[0]), way[1])

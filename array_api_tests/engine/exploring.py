@@ -21,7 +21,7 @@ from .judge import RAISES
 from .records import Finding
 from .screening import Screen
 from .shrinking import Shrinker, smaller_cases
-from .sweeping import Sweeper
+from .sweeping import Sweeper, with_swept
 from .trials import Trials
 
 _DETOURS = 3
@@ -87,10 +87,8 @@ class Exploration:
         self._explainer.explain()
 
     def record_findings(self, blame: Blame | None) -> None:
-        causes = [
-            *filter(None, (self._unblamed(each, blame) for each in self._explainer.causes)),
-            *self._swept,
-        ]
+        causes = [*filter(None, (self._unblamed(each, blame) for each in self._explainer.causes))]
+        causes = with_swept(causes, self._swept)
         shrinker = Shrinker(self._trials)
         for cause, when, example in joined(causes, self._space, shrinker):
             for point, finding in (*cause.planned, *cause.drawn):

@@ -1,6 +1,7 @@
 """Makes the plainest call of each dtype again, with an operand in each decade of ordinary values."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..expectations.culprits import condition_on_values
 from ..inputs.magnitudes import RANGES, names_of
@@ -66,6 +67,22 @@ class Sweeper:
             self._trials.record_crash(point, crash, {name: [point.classes[name]]})
             return []
         return list(verdict.findings.values()) if verdict else []
+
+
+def with_swept(causes: list[Cause], swept: list[Cause]) -> list[Cause]:
+    """A cause that only needs certain elements takes in a sweep's, which has found more of them."""
+    causes = [*causes]
+    for more in swept:
+        for number, cause in enumerate(causes):
+            found = [*cause.planned, *more.planned]
+            when = condition_on_values([finding.fault.culprits for _, finding in found])
+            is_alike = symptom_of(cause.simplest[1]) == symptom_of(more.simplest[1])
+            if is_alike and when and cause.planned and when.keys() == cause.when.keys() == more.when.keys():
+                causes[number] = replace(cause, when=when, planned=found)
+                break
+        else:
+            causes.append(more)
+    return causes
 
 
 def _condition(name: str, found: Found) -> When:

@@ -138,7 +138,14 @@ class Review:
                 if not (is_stand_in or own.expects(result.id, *what)):
                     covers = [cover for cover in theirs.of(result.id) if cover.excuses(*what)]
                     covers.sort(key=lambda cover: not _is_exactly(cover, failure))
-                    key = (covers[0].origin, "") if covers else ("", self._reason(result.id, failure.dtypes))
+                    # An entry with a narrower condition does not excuse the failure, but still explains it.
+                    alike = (
+                        others[int(c.origin)].entry.reason
+                        for c in theirs.of(result.id)
+                        if c.is_about(failure)
+                    )
+                    reason = self._reason(result.id, failure.dtypes) or next(filter(None, alike), "")
+                    key = (covers[0].origin, "") if covers else ("", reason)
                     groups.setdefault(key, []).append(failure)
             for (origin, reason), failures in groups.items():
                 if origin:

@@ -25,7 +25,7 @@ def test_a_function_that_always_hangs_is_waited_for_three_times_by_all_workers(t
 
 
 @pytest.mark.parametrize(
-    "library", ["flip_crashes_in_float32", "roll_crashes_on_negative_axes", "concat_crashes"]
+    "library", ["flip_crashes_in_float64", "roll_crashes_on_negative_axes", "concat_crashes"]
 )
 def test_other_apis_meet_a_crash_once(tmp_path, sound, library):
     done = unruly(tmp_path, library, BYSTANDERS)

@@ -20,6 +20,7 @@ def astype(x, dtype, /, *, copy=True, device=None):
     is_faulty |= "ALWAYS" in os.environ
     return numpy.astype(x, dtype, copy=copy or is_faulty)
 """
+SHRUNK = [6], [7], [8]
 
 
 def run(folder, *options, **variables):
@@ -37,13 +38,17 @@ def test_a_sound_library_meets_200_examples(tmp_path):
 
 def test_a_failing_example_is_shrunk_and_is_tried_first_the_next_time_but_not_in_ci(tmp_path):
     done, shapes = run(tmp_path, "--max-examples=1000", BROKEN="1")
-    assert done.code == 1 and "shape (6,)" in done.output and shapes[0] != [6]
+    assert done.code == 1 and shapes[1] not in SHRUNK  # the call before only tells whether astype works
     done, shapes = run(tmp_path, "--max-examples=1", BROKEN="1")
-    assert done.code == 1 and shapes[0] == [6]
+    assert done.code == 1 and shapes[1] in SHRUNK
     assert run(tmp_path, "--max-examples=1", BROKEN="1", CI="true")[0].code == 0
     assert run(tmp_path, "--max-examples=1", "--array-api-report=report.json", BROKEN="1")[0].code == 0
 
 
 def test_a_fault_that_the_plan_finds_is_red_here_too_with_the_same_failures(tmp_path):
     done, _ = run(tmp_path, ALWAYS="1")
-    assert done.code == 1 and "when:     always" in done.output and "call is drawn" not in done.output
+    assert (
+        done.code == 1
+        and "1. wrong result in no-op-identity" in done.output
+        and "call is drawn" not in done.output
+    )

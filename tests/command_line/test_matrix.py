@@ -149,10 +149,10 @@ def test_an_older_standard_removes_nothing_and_another_library_is_refused(tmp_pa
 
 def test_what_draws_found_is_removed_only_by_the_same_draws(tmp_path):
     options = ("flip", *VALUES, "--max-examples=100")
-    found = worsening(tmp_path, "flip_refuses_four_axes", *options).report
+    found = worsening(tmp_path, "flip_refuses_six_axes", *options).report
     before = record(tmp_path, found)
     missed = worsening(
-        tmp_path, "flip_refuses_four_axes", "flip", *VALUES, "--max-examples=0", BASELINE, *STRICT
+        tmp_path, "flip_refuses_six_axes", "flip", *VALUES, "--max-examples=0", BASELINE, *STRICT
     )
     assert (missed.code, missed.failed) == (0, set())
     passing = changed(found, [])

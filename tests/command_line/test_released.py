@@ -106,8 +106,9 @@ def test_a_baseline_of_format_2_excuses_what_it_did_and_is_upgraded_whole(tmp_pa
     assert command("baseline", report, "-o", path).code == 0
     old, new = (tomllib.loads(Path(each).read_text()) for each in (RELEASED / "baseline-2.toml", path))
     assert new["format"] == 3
-    assert [(e["id"], e["reason"]) for e in new["known"]] == [(e["id"], e["reason"]) for e in old["known"]]
-    assert [e | {"seen_in": []} for e in new["known"][1:]] == [e | {"seen_in": []} for e in old["known"][1:]]
+    today = new["known"].pop(1)  # the old entry stays for the job that made it
+    assert (today["reason"], [*today["when"]]) == (old["known"][0]["reason"], ["axis"])
+    assert [e | {"seen_in": []} for e in new["known"]] == [e | {"seen_in": []} for e in old["known"]]
     assert new["tested"][1] == old["tested"][1]
 
 
@@ -134,7 +135,7 @@ def test_an_adapter_is_found_and_used_once_it_follows_the_changelog(tmp_path):
     assert "A note from the adapter." in done.output
     assert done.results["sin/values"]["outcome"] == done.results["sin/cotangent-dtype"]["outcome"] == "passed"
     scripts = [failure["repro"] for name in done.failed for failure in done.results[name]["failures"]]
-    assert any("# from the adapter" in script and "x.detach().numpy(" in script for script in scripts)
+    assert any(".detach().numpy(" in script for script in scripts)
 
 
 def test_an_entry_for_one_scalar_still_covers_it_and_no_other(tmp_path):

@@ -70,8 +70,8 @@ def concat_crashes():
     return _before("concat", lambda x: _abort())
 
 
-def flip_crashes_in_float32():
-    return _before("flip", lambda x: x.dtype == np.float32 and _abort())
+def flip_crashes_in_float64():
+    return _before("flip", lambda x: x.dtype == np.float64 and _abort())
 
 
 def negative_crashes_on_one_value():

@@ -74,18 +74,6 @@ def sqrt_halved():
     return sqrt_last_digit(lambda root: root / 2)
 
 
-def flip_refuses_negative_axes_and_four_axes():
-    """No class of shapes has four axes, so only a draw finds this."""
-    refusing = flip_refuses_negative_axes().flip
-
-    def flip(x, /, *, axis=None):
-        if x.ndim == 4:
-            raise IndexError("four axes")
-        return refusing(x, axis=axis)
-
-    return sound(flip=flip)
-
-
 def no_extensions():
     return sound(linalg=None, fft=None)
 
@@ -246,10 +234,12 @@ def flip_refuses_complex():
     return sound(flip=flip)
 
 
-def flip_refuses_four_axes():
+def flip_refuses_six_axes():
+    """No class of shapes has six axes, so only a draw finds this."""
+
     def flip(x, /, *, axis=None):
-        if x.ndim == 4:
-            raise IndexError("four axes")
+        if x.ndim == 6:
+            raise IndexError("six axes")
         return np.flip(x, axis=axis)
 
     return sound(flip=flip)

@@ -231,7 +231,7 @@ def test_failing_program_is_shrunk_within_a_few_compilations():
     failure = results["max/in-programs"].failures[0]
     graphs = [c for c in calls if c.purpose.key == ("alone",)]
     assert len(re.findall(r"xp\.\w+\(", failure.message)) == 1 and len(graphs) < 120
-    assert "[1.0, 2.0, 3.0," in failure.message
+    assert "[1.0]" in failure.message
     assert max(map(int, re.findall(r"\d+", re.search(r"shape \(.*?\)", failure.message)[0]))) <= 3
 
 
