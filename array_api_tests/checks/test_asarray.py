@@ -30,6 +30,7 @@ from ..spaces import memory
 from ..target.library import Device
 
 DEVICES = devices(with_data=False)
+VECTORS = arrays(shape=choice({"vector": (8,)}, role="shape"), values=memory.EXACT, layouts=["plain"])
 BUFFERS = {
     "numpy": "{0}",
     "memoryview": "memoryview({0})",
@@ -106,6 +107,13 @@ def test_buffer_to_device(run: Run, x: Array, buffer: str, end: Device) -> Case 
 def test_conversion(run: Run, x: Array, target: str) -> Case:
     converted = IfAccepted(_same_as(x.data.astype(target), run.device))
     return Case(Call("asarray", x, dtype=DType(target)), {"promotes": Holds("True"), "converted": converted})
+
+
+@check("asarray", clauses=["converted"], implicit=False)
+@over(_is_a_buffer, x=VECTORS, buffer=choice(list(BUFFERS)), target=memory.WIDER)
+def test_conversion_of_a_buffer(run: Run, x: Array, buffer: str, target: str) -> Case:
+    call = _from_buffer(x, buffer, dtype=DType(target), **run.target.keywords_for(run.device))
+    return Case(call, {"converted": MayDecline(Exception, _same_as(x.data.astype(target), run.device))})
 
 
 @check("asarray", clauses=["device"], implicit=False)

@@ -189,7 +189,10 @@ def test_searchsorted_with_a_sorter(run: Run, x1: Array, x2: Array, index: str, 
 @over(x1=orders.few_tables(), scalar=orders.ORDERED_SCALARS, side=SIDES)
 def test_searchsorted_with_a_scalar(run: Run, x1: Array, scalar: float, **options: Any) -> Case:
     held = np.array([scalar], x1.dtype)
-    x1 = x1.holding(np.concatenate([held, x1.data[1:]]))  # the side matters only for a value that is there
+    # The side matters only for a value that is there, and a rounded scalar only beside its neighbours.
+    with np.errstate(all="ignore"):
+        near = np.hstack([held, held - 1, held + 1])[: x1.data.size]
+    x1 = x1.holding(np.concatenate([near, x1.data[near.size :]]))
     return _search(run, x1, scalar, "scalars" if held.item() == scalar else "scalar-dtype", options)
 
 
