@@ -287,6 +287,9 @@ class Judge:
     def _confirmed_faults(self, trial: Trial, first: Outcome, faults: Faults) -> tuple[Outcome, Faults]:
         """A fault is tried again on new inputs, and by other routes in if those do not arrive intact."""
         _, program, expect, device, purpose = trial
+        if first.is_read_together:  # the other calls in its graph are no part of the case
+            first = self.executor.run(program, device, purpose)
+            faults = self.faults(first, expect)
         outcome, found = first, {name: fault for name, fault in faults.items() if isinstance(fault, Fault)}
         is_doubted = any(self._confirmed[name, fault.kind] < _CONFIRMATIONS for name, fault in found.items())
         if is_doubted or first.has_cached_inputs:

@@ -61,7 +61,9 @@ class Screen:
     def run(self) -> None:
         space = self._trials.space
         asked = {space.call_of(point) for point, _ in self._trials.done.values()}
-        for point in (*planner.plan(space, planner.WITHOUT_VALUES), *sampling.enumerated(space)):
+        points = [*planner.plan(space, planner.WITHOUT_VALUES), *sampling.enumerated(space)]
+        most = self._judge.budget.most_screened
+        for point in points[:: len(points) // most + 1] if most else points:
             if (call := space.call_of(point)) not in asked:
                 asked.add(call)
                 try:

@@ -65,7 +65,7 @@ def _flat_expression(flat: Data) -> str | None:
 def preview(data: Data, limit: int = 12) -> str:
     """The values of an array, cut short, for a message."""
     if data.size <= limit:
-        return _nested(data)
+        return _nested(data) if data.size else "[]"
     return f"[{', '.join(_nested(item) for item in data.reshape(-1)[: limit // 2])}, ...]"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ROOM = 2**28  # bytes
-_SECONDS_BETWEEN_COLLECTIONS, _SECONDS_BETWEEN_FULL_COLLECTIONS = 1, 30
+_SECONDS_BETWEEN_COLLECTIONS, _SECONDS_BETWEEN_FULL_COLLECTIONS = 1, 90
 
 
 def has_room() -> bool:

@@ -37,6 +37,7 @@ class Budget:
     drawn_share: float = 1  # of those, as far as their cost or the subject allows
     draws_calls: bool = True  # if false, only values are drawn
     screens: bool = False  # what the plan leaves out is asked abstractly, if the library can answer so
+    most_screened: int | None = None  # of one space's points, where even that costs much
     sees_values: bool = True  # if false, each factor of values is met in just some class
     enumerates: bool = False  # the small domains are met in full
     small: int = 0  # a space of at most this many points gets every triple, whatever the rest says
@@ -138,7 +139,7 @@ _DEFAULT: dict[Cost, Budget] = {
     "slow": Budget(2, (1, 0, 0), crosses_dtypes=False, minor=False, avoids_new_calls=True, drawn_share=0.5),
     "compiles": replace(_LEAST, repeats=(0, 1, 0), crosses_values=True),
     "kernels": _PAIRS,
-    "very slow": _LEAST,
+    "very slow": replace(_LEAST, most_screened=12),
 }
 _QUICK = dict.fromkeys(_DEFAULT, _LEAST)
 _QUICK["cheap"] = replace(_LEAST, minor=True, single_dtypes=True)

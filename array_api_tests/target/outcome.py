@@ -46,7 +46,7 @@ def is_array(value: Any) -> bool:
 class Outcome:
     """Parts of it are named by source, as in a reproducer: "out", "out[0]", "out.values", "x1"."""
 
-    has_cached_inputs = False
+    has_cached_inputs = is_read_together = False
     error: BaseException | None = None
 
     def __init__(
@@ -229,6 +229,6 @@ def read_together(outcomes: Collection[Outcome]) -> None:
         with suppress(*LIBRARY_ERRORS), IN_LIBRARY:
             own = [(each, part) for each, part in parts if not isinstance(each.value(part), np.ndarray)]
             for (each, part), data in zip(own, read([each.value(part) for each, part in own]), strict=True):
-                each._host[part] = data
+                each._host[part], each.is_read_together = data, True
             continue
         return

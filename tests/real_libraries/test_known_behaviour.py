@@ -195,3 +195,9 @@ def test_a_domain_finds_a_real_bug_and_shrinking_words_it(report, module, check,
     done = suite(module, api, "-k", check, report=report, env={"JAX_ENABLE_X64": "1"})
     found = [each["message"] for each in done.results[result]["failures"] if each["dtypes"] == dtypes]
     assert any(words in message for message in found), found
+
+
+def test_a_result_that_is_wrong_only_in_a_shared_graph_is_no_failure(report):
+    """Dask gives 0-d NaNs of either sign one key, so in one graph they take each other's place."""
+    done = suite("array_api_compat.dask.array", "--array-api-function=copysign", report=report)
+    assert done.results["copysign/number-and-plus-nan"]["outcome"] == "passed"

@@ -19,6 +19,7 @@ from array_api_tests.spaces import sizes
 from array_api_tests.spaces.elements import ELEMENTS, fitted
 from array_api_tests.spaces.examples import example
 from array_api_tests.spaces.layouts import views
+from array_api_tests.spaces.planner import PROFILES
 from faults.catalogue import Plant
 from faults.reference import planted
 from faults.scoring import catches, context_of, results_of
@@ -123,14 +124,16 @@ def test_a_fifth_of_the_cases_have_drawn_inputs():
     assert counts[True] > counts.total() / 5
 
 
-@pytest.mark.parametrize("cost", ["slow", "compiles", "very slow"])
-def test_a_slow_library_is_asked_abstractly_what_its_plan_leaves_out(cost):
+@pytest.mark.parametrize(
+    ("cost", "profile"), [("slow", "default"), ("compiles", "default"), ("very slow", "thorough")]
+)
+def test_a_slow_library_is_asked_abstractly_what_its_plan_leaves_out(cost, profile):
     def narrows(real, x, **options):
         out = real(x, **options)
         return out.astype("int8") if x.dtype == "uint32" and x.ndim == 7 else out
 
     with planted(Plant("flip", narrows)):
-        (failure,) = results_of(["flip"], cost=cost)["flip/dtype"].failures
+        (failure,) = results_of(["flip"], cost=cost, profile=PROFILES[profile])["flip/dtype"].failures
     assert failure.dtypes == ["uint32"] and "xp.flip(x" in failure.repro and "on_zeros" not in failure.repro
 
 
