@@ -222,6 +222,8 @@ def case_of(
     clause: str = "",
     by: Spelling | None = None,
     dtypes: Sequence[str] | None = None,
+    *,
+    dtype_first: bool = False,
 ) -> Case | None:
     """A case for the usual clauses, or for one `clause` that covers values, dtype and shape together."""
     if tabled is None:
@@ -234,7 +236,7 @@ def case_of(
         dtype = {}
     # `clip` has spellings, and its dtype is a mere `should`.
     inner, outer = ({}, dtype) if by else (dtype, {})
-    return _Cases(table, clause, by or spelling(run), whole.how, inner, outer).of(whole, dtypes)
+    return _Cases(table, clause, by or spelling(run), whole.how, inner, outer, dtype_first).of(whole, dtypes)
 
 
 @dataclass
@@ -247,6 +249,7 @@ class _Cases:
     how: arr.Arrangement  # of the whole case
     within_clause: Mapping[str, Expectation]
     beside_clause: Mapping[str, Expectation]
+    dtype_first: bool  # where a wrong dtype would make some values wrong and leave others right
 
     def of(self, operands: arr.Operands, dtypes: Sequence[str] | None = None) -> Case:
         reference, clause = self.table.reference, self.clause
@@ -256,5 +259,6 @@ class _Cases:
         expect: dict[str, Expectation] = {"shape": HasShape(operands.how.shape), **compared}
         if self.how.shape == (LONG,) and not (clause or self.how.form.broadcasts):
             expect = {**compared, **expect}  # if such a call raises, the shapes are not to blame
-        expect = {**file_under(clause, {**expect, **self.within_clause}), **self.beside_clause}
+        expect = {**self.within_clause, **expect} if self.dtype_first else {**expect, **self.within_clause}
+        expect = {**file_under(clause, expect), **self.beside_clause}
         return Case(self.by.call(*operands.given), expect, dtypes, reducer(compared, self.of))

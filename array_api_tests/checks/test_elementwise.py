@@ -129,7 +129,7 @@ def test_promotion_of_0d(
         return None  # the result may then not fit
     values = op.EVERYDAY if value is None else Pattern(op.OneValue(value, form.single))
     tabled = arranged(spelling(run).function, pair, run.spec.promote(*pair) or "", values, how)
-    return case_of(run, tabled, "promotion-0d")
+    return case_of(run, tabled, "promotion-0d", dtype_first=value is not None)
 
 
 @check(is_elementwise, clauses=["incompatible-shapes"], implicit=False)

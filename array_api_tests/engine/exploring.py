@@ -100,7 +100,8 @@ class Exploration:
         where = dict(point.classes)
         if self._judge.context.known.covers:
             where |= {name: at_least(each) for name, each in measures(self._space, point, finding).items()}
-        return where | dict.fromkeys(self._space.having("shape", "values") if finding.drawn else (), DRAWN)
+        by_chance = (*self._space.having("shape", "values"), *self._space.sweeps) if finding.drawn else ()
+        return where | dict.fromkeys(by_chance, DRAWN)
 
     def _unblamed(self, cause: Explanation, blame: Blame | None) -> Cause | None:
         """The findings that no other clause answers for. The others block their own."""

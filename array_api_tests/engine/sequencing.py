@@ -16,7 +16,7 @@ from ..programs.program import Inputs, Program, Statement
 from ..programs.sequences import SEQUENCES, CallSequence, Surrounding
 from ..spaces.factors import Point, Role, choice
 from ..spaces.replays import replays
-from ..spec.model import AFTER, APART, USABLE, Clause
+from ..spec.model import AFTER, APART, OWN, USABLE, Clause
 from ..target.outcome import Outcome, Unreadable
 from ..target.state import LIBRARY
 from ..target.transfer import same_data
@@ -133,10 +133,14 @@ class _Sequencer:
         return [name for name in alike[max(at - 2, 0) : at + 3] if name != own.name]
 
     def _holds(self, point: Point) -> tuple[Case, Program] | None:
-        """The case and its program, if it breaks no `must`."""
+        """The case and its program, if it breaks no `must`. The type of its result does not matter here."""
         if point.key not in self._held:
             self._held[point.key], verdict = None, self._alone.verdict(point)
-            levels = [self._counts[name].clause.level for name in verdict.findings] if verdict else []
+            levels = (
+                [self._counts[name].clause.level for name in verdict.findings.keys() - {OWN}]
+                if verdict
+                else []
+            )
             if verdict and "must" not in levels and (case := self._alone.case(point)):
                 judged = set(verdict.clauses).difference(verdict.undecided)
                 case = replace(case, expect={name: e for name, e in case.expect.items() if name in judged})

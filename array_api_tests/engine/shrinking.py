@@ -116,7 +116,7 @@ class Shrinker:
         return (found or self.smallest(point, finding)).finding
 
     def shows(self, point: Point | None, finding: Finding) -> Example | None:
-        if not (point and (case := self._trials.case(point))):
+        if not (point and (case := self._trials.quiet_case(point))):
             return None
         try:
             found = self._judge.again(finding, case, repr(point.key), point.classes)
@@ -181,7 +181,7 @@ class Shrinker:
         values = example.point.values
         recorders = {name: Recorder(each.fill) for name, each in values.items() if isinstance(each, Pattern)}
         if recorders and not example.finding.case.smaller:
-            self._trials.case(
+            self._trials.quiet_case(
                 Point(example.point.classes, {**values, **_as_values(example.point, recorders)})
             )
         return {

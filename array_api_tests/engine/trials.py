@@ -78,6 +78,12 @@ class Trials:
             judge.executor.run_ahead(calls)
             yield from batch
 
+    def quiet_case(self, point: Point) -> Case | None:
+        """Why there is none is no reason to skip a clause."""
+        with suppress(Blocked, Inapplicable):
+            return self._build(point)
+        return None
+
     def case(self, point: Point) -> Case | None:
         if self._built and point.key in self._built:
             return self._built.pop(point.key)
@@ -152,10 +158,7 @@ class Trials:
         return True
 
     def on_another_device(self, point: Point, device: Device) -> Verdict | None:
-        try:
-            case = self._build(point)
-        except (Blocked, Inapplicable):
-            return None  # which says nothing about the run's own device
+        case = self.quiet_case(point)
         return self.judge.verdict(case, self.dtypes(point), device, point) if case else None
 
     def dtypes(self, point: Point) -> Dtypes:

@@ -171,7 +171,10 @@ class OneValue:
 
 # A 0-d operand may have any value of its own dtype, which the other operand's need not hold.
 VALUES_OF_0D = Factor(
-    {"everyday": None}, ELEMENTS["ordered"], "values", sweep=Sweep(lambda: {"far from zero": [math.inf]})
+    {"everyday": None, "two": 2},
+    ELEMENTS["ordered"],
+    "values",
+    sweep=Sweep(lambda: {"far from zero": [math.inf]}),
 )
 # For a space with one layout for all the operands.
 LAYOUT_RULES = (

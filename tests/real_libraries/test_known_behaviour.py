@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 import pytest
 
-from ..harness import python, suite
+from ..harness import command, python, suite
 
 COPIES = "--array-api-function=astype,asarray,reshape,from_dlpack,__dlpack__,to_device"
 TOPICS = "--array-api-topic=copy,host-transfer,device"
@@ -201,3 +201,14 @@ def test_a_result_that_is_wrong_only_in_a_shared_graph_is_no_failure(report):
     """Dask gives 0-d NaNs of either sign one key, so in one graph they take each other's place."""
     done = suite("array_api_compat.dask.array", "--array-api-function=copysign", report=report)
     assert done.results["copysign/number-and-plus-nan"]["outcome"] == "passed"
+
+
+def test_an_entry_from_a_sweep_excuses_the_same_failure_with_drawn_values(tmp_path, report):
+    chosen = "array_api_compat.torch", "--array-api-function=__ge__", "-k", "of_0d"
+    assert suite(*chosen, report=report).code == 1
+    command("baseline", report, "-o", tmp_path / "known.toml")
+    for seed in (3, 5):
+        assert (
+            suite(*chosen, f"--array-api-seed={seed}", f"--array-api-baseline={tmp_path}/known.toml").code
+            == 0
+        )

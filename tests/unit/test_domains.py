@@ -112,6 +112,12 @@ def test_a_result_of_another_library_fails():
     assert {failure.kind for failure in failures} == {"foreign array"}
 
 
+def test_a_result_of_another_library_is_still_tried_in_sequences():
+    with planted(Plant("all", lambda real, x, **options: real(x, **options)._data, raw=True)):
+        results = results_of(["all"])
+    assert (results["all/own-array"].outcome, results["all/result-lasts"].outcome) == ("failed", "passed")
+
+
 def test_a_fifth_of_the_cases_have_drawn_inputs():
     counts, real = Counter(), Judge.verdict
 
