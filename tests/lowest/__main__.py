@@ -89,7 +89,7 @@ def judges_rightly(folder: Path) -> None:
 
 def draws_and_keeps_a_baseline(folder: Path) -> None:
     chosen = ["--array-api-module=tests.lowest.faulty", "--array-api-function=flip"]
-    chosen += [f"--array-api-version={VERSION}", "--max-examples=100"]
+    chosen += [f"--array-api-version={VERSION}", "--max-examples=400"]
     run(folder, "pytest", *chosen, "-n", "1", "--array-api-report=faulty.json", code=1)
     conditions = [each["when"] for each in results(folder / "faulty.json")["flip/values"]["failures"]]
     assert any("drawn" in when.get("shape", ()) for when in conditions), conditions  # and so it was shrunk

@@ -5,7 +5,7 @@ import array_api_strict
 
 def flip(x, /, *, axis=None):
     out = array_api_strict.flip(x, axis=axis)
-    return array_api_strict.zeros_like(out) if 17 in x.shape else out
+    return array_api_strict.zeros_like(out) if x.ndim == 6 else out
 
 
 def __getattr__(name):
