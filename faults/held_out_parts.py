@@ -6,6 +6,7 @@ A bug of one backend (CUDA, MPS) is planted on both devices: the library stands 
 import numpy as np
 
 from .catalogue import reported_fault
+from .reported_parts import expect as expect
 
 LARGE = 2**20  # stands for a threshold of many more elements
 NAN, INF = float("nan"), float("inf")
@@ -13,12 +14,6 @@ NAN, INF = float("nan"), float("inf")
 
 def held_out(api, witness, raw=False):
     return reported_fault(api, witness, held_out=True, raw=raw)
-
-
-def expect(out, values):
-    out, values = np.asarray(out), np.asarray(values)
-    assert out.shape == values.shape
-    assert np.array_equal(out, values, equal_nan=True)
 
 
 def expect_near(out, values):

@@ -67,11 +67,16 @@ def joined(causes: Sequence[Cause], space: Space, shrinker: Shrinker) -> list[tu
 def _condition(causes: Sequence[Cause], example: Example, space: Space, shrinker: Shrinker) -> When:
     """The plan alone words it, if that meets the fault, so that no seed changes it."""
     causes = [cause for cause in causes if cause.planned] or causes
-    when = {
-        name: list(dict.fromkeys(each for cause in causes for each in cause.when[name]))
-        for name in causes[0].when
-        if all(name in cause.when for cause in causes)
-    }
+    when = {}
+    for name in dict.fromkeys(name for cause in causes for name in cause.when):
+        classes = list(dict.fromkeys(each for cause in causes for each in cause.when.get(name, ())))
+        # A cause that was explained without varying an argument may still have failed only in these classes.
+        others = [
+            point for cause in causes if name not in cause.when for point, _ in cause.planned or cause.drawn
+        ]
+        is_argument = name in space.having("argument")
+        if all(is_argument and point.classes[name] in classes for point in others):
+            when[name] = classes
     mattering = list(dict.fromkeys(name for cause in causes for name in cause.when if name in space.factors))
     if not (mattering and example.is_shrunk):
         return when

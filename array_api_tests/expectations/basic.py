@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
 from ..inputs.arrays import Shape
 from ..programs.program import indented
@@ -165,7 +167,9 @@ class Obeys(Expectation):
 
     def assertion(self, script: Script) -> str:
         arguments = [script.reader() if p == HOST else p if self.raw else script.host(p) for p in self.parts]
-        arguments += [f"{name}={script.literal(value)}" for name, value in self.values.items()]
+        # A NumPy scalar would be written as a Python one, which has none of its attributes.
+        values = {n: np.asarray(v) if isinstance(v, np.generic) else v for n, v in self.values.items()}
+        arguments += [f"{name}={script.literal(value)}" for name, value in values.items()]
         return f"fault = {script.use(self.rule)}({', '.join(arguments)})\nassert not fault, fault"
 
 

@@ -172,10 +172,10 @@ def test_another_instruction_set_removes_nothing(tmp_path):
     assert "Fixed" not in done.output
     assert "entries do not fail here" in done.output
     assert " 0 fixed" in update(tmp_path, done.report).output
-    after = [
-        {k: v for k, v in e.items() if k not in ("seen_in", "draws")}
-        for e in entries(tmp_path / "known.toml")
-    ]
+    before, after = (
+        [{k: v for k, v in e.items() if k not in ("seen_in", "draws")} for e in each]
+        for each in (before, entries(tmp_path / "known.toml"))
+    )
     assert [e for e in before if e["id"].startswith("remainder/") and e not in after] == []
 
 

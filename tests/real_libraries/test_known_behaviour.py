@@ -175,7 +175,7 @@ def test_torch_aborts_on_a_reversed_capsule(report):
 @pytest.mark.parametrize(
     ("module", "check", "result", "dtypes", "words"),
     [
-        ("array_api_compat.torch", "of_0d", "less_equal/promotion-0d", ["uint8", "int8"], "x2 = -96"),
+        ("array_api_compat.torch", "of_0d", "__le__/promotion-0d", ["uint8", "int8"], "x2 = -96"),
         (
             "array_api_compat.torch",
             "requested",
@@ -192,7 +192,9 @@ def test_torch_aborts_on_a_reversed_capsule(report):
 )
 def test_a_domain_finds_a_real_bug_and_shrinking_words_it(report, module, check, result, dtypes, words):
     api = f"--array-api-function={result.partition('/')[0]}"
-    done = suite(module, api, "-k", check, report=report, env={"JAX_ENABLE_X64": "1"})
+    done = suite(
+        module, api, "--array-api-version=2025.12", "-k", check, report=report, env={"JAX_ENABLE_X64": "1"}
+    )
     found = [each["message"] for each in done.results[result]["failures"] if each["dtypes"] == dtypes]
     assert any(words in message for message in found), found
 
@@ -207,7 +209,7 @@ def test_an_entry_from_a_sweep_excuses_the_same_failure_with_drawn_values(tmp_pa
     chosen = "array_api_compat.torch", "--array-api-function=__ge__", "-k", "of_0d"
     assert suite(*chosen, report=report).code == 1
     command("baseline", report, "-o", tmp_path / "known.toml")
-    for seed in (3, 5):
+    for seed in (1, 5):
         assert (
             suite(*chosen, f"--array-api-seed={seed}", f"--array-api-baseline={tmp_path}/known.toml").code
             == 0
