@@ -206,11 +206,14 @@ def test_a_result_that_is_wrong_only_in_a_shared_graph_is_no_failure(report):
 
 
 def test_an_entry_from_a_sweep_excuses_the_same_failure_with_drawn_values(tmp_path, report):
-    chosen = "array_api_compat.torch", "--array-api-function=__ge__", "-k", "of_0d"
-    assert suite(*chosen, report=report).code == 1
-    command("baseline", report, "-o", tmp_path / "known.toml")
-    for seed in (1, 5):
-        assert (
-            suite(*chosen, f"--array-api-seed={seed}", f"--array-api-baseline={tmp_path}/known.toml").code
-            == 0
-        )
+    chosen, baseline = (
+        ("array_api_compat.torch", "--array-api-function=__le__", "-k", "of_0d"),
+        tmp_path / "known",
+    )
+    assert suite(*chosen, "--max-examples=0", report=report).code == 1
+    command("baseline", report, "-o", baseline)
+    done = suite(*chosen, "--max-examples=1000", f"--array-api-baseline={baseline}", report=report)
+    failures = done.results["__le__/promotion-0d"]["failures"]
+    assert {
+        each["expected"] for each in failures if each["drawn"] and each["dtypes"] == ["uint8", "int8"]
+    } == {True}
