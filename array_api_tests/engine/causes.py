@@ -10,8 +10,8 @@ from ..results.kinds import When, at_least
 from ..spaces.factors import DRAWN, Point, Space
 from ..spaces.listed import largest_of
 from ..spaces.values import Pattern
-from .records import Finding
-from .shrinking import NOTABLE, Example, Shrinker
+from .records import Dtypes, Finding
+from .shrinking import NOTABLE, Example, Shrinker, is_same_fault
 
 Found = list[tuple[Point, Finding]]
 LARGEST = "largest_element"
@@ -32,6 +32,16 @@ class Cause:
     planned: Found
     drawn: Found = field(default_factory=list)
     passing: Mapping[str, Collection[str]] = field(default_factory=dict)  # the classes of each factor
+
+    def planned_dtypes(self, finding: Finding) -> set[Dtypes]:
+        """For a drawn call that raises: the dtypes in which the plan met the same exception.
+
+        A wrong value has no message to tell one fault from another by.
+        """
+        if not (finding.drawn and finding.fault.is_refusal):
+            return set()
+        alike = (each for _, each in self.planned if each.clause == finding.clause)
+        return {each.dtypes for each in alike if is_same_fault(each.fault, finding.fault)}
 
 
 def _shapes(space: Space, point: Point) -> dict[str, tuple[int, ...]]:

@@ -93,7 +93,8 @@ class Exploration:
         for cause, when, example in joined(causes, self._space, shrinker):
             for point, finding in (*cause.planned, *cause.drawn):
                 smallest = partial(shrinker.like, example, point, finding)
-                self._record.add(replace(finding, smallest=smallest), when, self._where(point, finding))
+                where, also_in = self._where(point, finding), cause.planned_dtypes(finding)
+                self._record.add(replace(finding, smallest=smallest), when, where, also_in)
 
     def _where(self, point: Point, finding: Finding) -> dict[str, str]:
         """What a known failure has to include. A draw's shape and values are a matter of chance."""

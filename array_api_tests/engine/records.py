@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from ..errors import Blocked, Inapplicable, describe
@@ -102,10 +101,13 @@ class JobRecord:
         """With a cause that has been traced, which is better than any that a single case gave."""
         self.counts[clause].blocked = reason
 
-    def add(self, finding: Finding, when: When, classes: Mapping[str, str]) -> None:
+    def add(
+        self, finding: Finding, when: When, classes: Mapping[str, str], also_in: Collection[Dtypes] = ()
+    ) -> None:
         """Keep the best finding of each kind and condition, for each combination of dtypes.
 
         `classes` are those of the finding's own point, which a known failure must include to excuse it.
+        That may have the finding's dtypes, or those that the same fault is `also_in`.
         """
         fault, counts = finding.fault, self.counts[finding.clause]
         if not (self._is_eager or finding.outcome.program.compiled):
@@ -117,8 +119,12 @@ class JobRecord:
                 **as_condition(classes),
                 **(fault.culprits.classes(finding.drawn) if fault.culprits else {}),
             }
-            expects = partial(self._known.expects, counts.clause.id, finding.dtypes, fault.sized_kind)
-            finding = replace(finding, expected=expects(where) or (finding.drawn and expects(when)))
+            is_expected = any(
+                self._known.expects(counts.clause.id, dtypes, fault.sized_kind, condition)
+                for dtypes in (finding.dtypes, *also_in)
+                for condition in ((where, when) if finding.drawn else (where,))
+            )
+            finding = replace(finding, expected=is_expected)
         key = finding.dtypes, fault.kind, condition_text(when)
         alike = counts.findings.setdefault(key, _Alike(finding, when, fault.sized_kind))
         # The plan comes before the draws, and alone sets the size, so that no seed changes it.

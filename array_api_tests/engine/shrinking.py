@@ -75,7 +75,7 @@ class Example(NamedTuple):
         return {name: fill for name, fill in fills.items() if isinstance(fill, Listed)}
 
 
-def _is_same_fault(one: Fault, other: Fault) -> bool:
+def is_same_fault(one: Fault, other: Fault) -> bool:
     """A gross error must not dwindle to a near miss, nor one exception turn into another."""
     words = [re.findall("[A-Za-z]{4,}", str(each.error))[:3] for each in (one, other)]
     return one.kind == other.kind and one.size >= other.size and words[0] == words[1]
@@ -123,7 +123,7 @@ class Shrinker:
         except Crashed as crash:
             self._trials.record_crash(point, crash, as_condition(point.classes))
             return None
-        return Example(point, found) if found and _is_same_fault(found.fault, finding.fault) else None
+        return Example(point, found) if found and is_same_fault(found.fault, finding.fault) else None
 
     def _is_spent(self) -> bool:
         budget = self._judge.budget

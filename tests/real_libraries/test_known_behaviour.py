@@ -217,3 +217,23 @@ def test_an_entry_from_a_sweep_excuses_the_same_failure_with_drawn_values(tmp_pa
     assert {
         each["expected"] for each in failures if each["drawn"] and each["dtypes"] == ["uint8", "int8"]
     } == {True}
+
+
+def test_a_known_exception_is_excused_in_dtypes_that_only_draws_reach(tmp_path, report):
+    chosen, baseline = ("torch", "--array-api-function=result_type"), tmp_path / "known"
+    clause = "result_type/from-array"
+    planned = suite(*chosen, "--max-examples=0", report=report).results[clause]["failures"]
+    listed = [each["dtypes"] for each in planned]
+    command("baseline", report, "-o", baseline)
+
+    def in_other_dtypes():
+        done = suite(*chosen, f"--array-api-baseline={baseline}", report=report)
+        failures = done.results[clause]["failures"]
+        return {(each["kind"], each["expected"]) for each in failures if each["dtypes"] not in listed}
+
+    found = in_other_dtypes()
+    assert {kind for kind, is_expected in found if is_expected} == {"raises TypeError"}
+    assert ("raises RuntimeError", False) in found
+    assert ("raises TypeError", False) not in found
+    baseline.write_text(baseline.read_text().replace("raises TypeError", "raises ValueError"))
+    assert not any(is_expected for _, is_expected in in_other_dtypes())
