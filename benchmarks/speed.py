@@ -57,7 +57,7 @@ def main() -> None:
             "--array-api-profile=quick",
         ):
             ours("numpy", argument)
-        for examples in (0, 1000):
+        for examples in (0, 50, 1000):
             ours("numpy", f"--max-examples={examples}")
         return
     for module in options.modules.split(","):
