@@ -20,7 +20,7 @@ _ROUNDS, _TRIES_IN_A_ROUND = 2, 8
 def smaller_crash(judge: Judge, case: Case, crash: Crashed) -> Crashed:
     """A hang is left as it is: each would cost the time limit."""
     executor, context, purpose = judge.executor, judge.context, crash.call.purpose
-    if not isinstance(executor, CompilingExecutor) or judge.job.subject != "programs":
+    if not isinstance(executor, CompilingExecutor):
         return crash
 
     def forms(crashing: Case) -> Iterator[tuple[Case, CompiledCall]]:

@@ -123,7 +123,8 @@ class Trials:
         survivors = [each for each, verdict in self.done.values() if verdict]
         when = self.judge.guard.condition(self.space, point, survives, survivors)
         smallest = min((crash for _, crash in crashes), key=lambda crash: crash.call.size)
-        if case := self.case(point):
+        # Another check may have crashed in a peek, and would again if its case were built.
+        if self.judge.job.subject == "programs" and (case := self.case(point)):
             smallest = smaller_crash(self.judge, case, smallest)
         self.record_crash(crashes[-1][0], smallest, when)
         return None

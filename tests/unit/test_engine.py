@@ -22,9 +22,10 @@ from array_api_tests.api import (
 )
 from array_api_tests.engine.check import built_in_checks, jobs
 from array_api_tests.engine.context import Context
+from array_api_tests.engine.crashes import Crashed
 from array_api_tests.engine.drawing import smallest_failing
 from array_api_tests.engine.running import run_job
-from array_api_tests.errors import plain
+from array_api_tests.errors import Death, plain
 from array_api_tests.inputs.layouts import LAYOUTS
 from array_api_tests.inputs.literals import array_literal, with_marks
 from array_api_tests.inputs.producers import make_capsule
@@ -155,3 +156,12 @@ def test_a_flag_that_cannot_be_read_earns_no_pass():
     assert outcome() == "passed"
     with planted(Plant("__dlpack__", later_version)):
         assert outcome() == "skipped"
+
+
+def test_a_crash_while_a_case_is_built_is_a_result():
+    def before_call(call):
+        if not call.purpose.clauses and "float32" in call.input_dtypes:
+            raise Crashed(call, Death("crash", "the process died"))
+
+    results = results_of(["__iadd__"], "numpy", clause="overlap", before_call=before_call)
+    assert results["__iadd__/overlap"].outcome == "crashed"
