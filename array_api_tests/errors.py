@@ -33,6 +33,13 @@ class Blocked(Exception):
         self.needs, self.keyword = needs, keyword
 
 
+class FailsInFloat32(Blocked):
+    """What goes wrong in half precision does so in the standard's dtypes too."""
+
+    def __init__(self, api: str) -> None:
+        super().__init__(api, "fails in the same way in float32")
+
+
 class Death(NamedTuple):
     """How a call ended its process, or made it useless."""
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .catalogue import reported_fault
 from .reported_parts import expect as expect
+from .reported_parts import owner
 
 LARGE = 2**20  # stands for a threshold of many more elements
 NAN, INF = float("nan"), float("inf")
@@ -37,12 +38,10 @@ def as_stored(x):
 
 def read_without_strides(x):
     """What a kernel sees if it reads on from the first element. Beyond the buffer it sees zeros."""
-    owner = x
-    while isinstance(owner.base, np.ndarray):
-        owner = owner.base
-    if not owner.flags.forc:
+    whole = owner(x)
+    if not whole.flags.forc:
         return x
-    memory = owner.ravel("K").view("uint8")
+    memory = whole.ravel("K").view("uint8")
     start = x.ctypes.data - memory.ctypes.data
     found = memory[start : start + x.nbytes]
     out = np.zeros(x.nbytes, "uint8")

@@ -8,7 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from ..api import Array, Autodiff, Call, Case, Run, dt
-from ..errors import Blocked, Inapplicable
+from ..errors import Blocked, FailsInFloat32, Inapplicable
 from ..expectations.derivatives import DerivativesAre, DerivativesFit
 from ..inputs import gradients
 from ..inputs.arrays import Data, dtype_name
@@ -154,7 +154,7 @@ def _beyond_float32(run: Run, primal: Primal, mode: str, are: DerivativesAre) ->
     strict = are.wanting([(want, tolerance / 8) for want, tolerance in are.wants])
     known = wrong(strict, primal.changed(lambda x: x.astype(dt.worked_in(dtype_name(x)))))
     if not any((each & ~also).any() for each, also in zip(in_half, known, strict=True)):
-        raise Blocked(run.api.name, "fails in the same way in float32")
+        raise FailsInFloat32(run.api.name)
     pairs = zip(are.wants, known, strict=True)
     return are.wanting([(np.where(also, np.nan, want), tolerance) for (want, tolerance), also in pairs])
 

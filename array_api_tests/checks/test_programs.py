@@ -29,7 +29,7 @@ from ..inputs.arrays import Shape
 from ..inputs.data import positions
 from ..oracle.composition import BallArray, is_off_grid
 from ..spaces import memory
-from ..spaces.values import Pattern
+from ..spaces.values import Pattern, suit_each_other
 from . import program_inputs as programs
 from .program_shrinking import PLAIN_VALUES, smaller_recipes
 from .program_writer import Recipe, Term, Written, given, term_of, written
@@ -80,21 +80,22 @@ def _case(run: Run, program: Written | None) -> Case | None:
     return Case(program.call, {"in-programs": right}, smaller=smaller, parts=parts)
 
 
-def _suits(dtype: str, values: Pattern) -> bool:
-    return values.suits(dtype)
+def _require_writes(run: Run) -> None:
+    if not run.target.is_mutable:
+        raise Inapplicable("the library's arrays take no writes")
 
 
 @check(clauses=["in-programs"], implicit=False, skips={"in-programs": "no program of it has a known result"})
 @over(
-    _suits,
+    suit_each_other,
     dtype=programs.input_dtypes,
     program=programs.PROGRAMS,
     shape=programs.SHAPES,
     values=programs.VALUES,
 )
 def test_program(run: Run, dtype: str, program: Any, shape: Shape, values: Pattern) -> Case | None:
-    if run.api.mutates and not run.target.is_mutable:
-        raise Inapplicable("the library's arrays take no writes")
+    if run.api.mutates:
+        _require_writes(run)
     found = written(run, Recipe(dtype, shape, values, program))
     return _case(run, found) if found and (len(found.calls) > 1 or found.call.form) else None
 
@@ -128,8 +129,7 @@ _SIDES = (6, 17)
 @over(dtype=dtypes("float32"), operands=choice(overlapping_views(_SIDES)))
 def test_copy_written_back(run: Run, dtype: str, operands: tuple[str, str]) -> Case:
     """Were the copy left out, the write would overlap what it reads."""
-    if not run.target.is_mutable:
-        raise Inapplicable("the library's arrays take no writes")
+    _require_writes(run)
     x, (target, source) = Array(positions(dtype, _SIDES)), operands
     want, read = x.data.copy(), viewed_as(source, x.data)
     viewed_as(target, want)[...] = read

@@ -1,7 +1,7 @@
 """Joins the failures that shrink to one example, and words their condition by what that example needs."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..inputs.arrays import Data, kind_of
@@ -33,15 +33,14 @@ class Cause:
     drawn: Found = field(default_factory=list)
     passing: Mapping[str, Collection[str]] = field(default_factory=dict)  # the classes of each factor
 
-    def planned_dtypes(self, finding: Finding) -> set[Dtypes]:
+    def planned_dtypes(self, finding: Finding) -> Iterator[Dtypes]:
         """For a drawn call that raises: the dtypes in which the plan met the same exception.
 
         A wrong value has no message to tell one fault from another by.
         """
-        if not (finding.drawn and finding.fault.is_refusal):
-            return set()
-        alike = (each for _, each in self.planned if each.clause == finding.clause)
-        return {each.dtypes for each in alike if is_same_fault(each.fault, finding.fault)}
+        if finding.drawn and finding.fault.is_refusal:
+            alike = (each for _, each in self.planned if each.clause == finding.clause)
+            yield from (each.dtypes for each in alike if is_same_fault(each.fault, finding.fault))
 
 
 def _shapes(space: Space, point: Point) -> dict[str, tuple[int, ...]]:

@@ -105,10 +105,15 @@ class CompilingExecutor(Executor):
         self.guard.before(PendingCall(self.job.name, program, device, purpose))
         return self._through(graph, call, purpose, inputs)
 
+    def announce_alone(self, call: CompiledCall) -> None:
+        """Raises `Crashed` if `run_alone` is known to."""
+        pending = PendingCall(self.job.name, call.program, self.context.device, Purpose(key=("alone",)))
+        self.context.before_call(pending)
+
     def run_alone(self, call: CompiledCall, purpose: Purpose) -> Outcome:
         """Just as a reproducer would, in a graph that no other case has used."""
         target, device = self.context.target, self.context.device
-        self.context.before_call(PendingCall(self.job.name, call.program, device, Purpose(key=("alone",))))
+        self.announce_alone(call)
         if call.graph:
             return Outcome(target, call.program, device)
         return self._through(Graph(target, self.compiler, device, [call]), call, purpose, "fresh")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ..errors import Blocked, Inapplicable
+from ..errors import Blocked, FailsInFloat32, Inapplicable
 from ..expectations.basic import Expectation
 from ..expectations.faults import Fault
 from ..inputs.arrays import Array
@@ -20,7 +20,6 @@ from ..target.outcome import Outcome
 from .case import Case
 from .compiling import CompilingExecutor
 from .crashes import Crashed, Purpose
-from .guarding import FailsInFloat32
 from .judge import Faults, Judge, Trial
 from .records import Finding
 from .shrinking import shrink, smaller_cases

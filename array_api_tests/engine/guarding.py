@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from ..errors import Blocked, Inapplicable
+from ..errors import Blocked, FailsInFloat32, Inapplicable
 from ..programs.program import Program
 from ..results.kinds import HANG, When, meets, overlaps
 from ..results.known import Cover
@@ -30,13 +30,6 @@ from .not_run import is_crash, known_crash, not_run, reaches, reaches_dtypes, wh
 # Each crash costs a new process, and a hang the whole time limit too. This much may go to finding conditions.
 _ALLOWANCE, _COST_OF_HANG = 10, 5
 _LAST_CRASH = 20  # past this, or a hang past the allowance, the job is given up
-
-
-class FailsInFloat32(Blocked):
-    """What goes wrong in half precision does so in the standard's dtypes too."""
-
-    def __init__(self, api: str) -> None:
-        super().__init__(api, "fails in the same way in float32")
 
 
 def _inferred(point: Point, survivors: Sequence[Point]) -> When:

@@ -1,7 +1,8 @@
 """What a job has found out about each of its clauses, and the results that this comes to."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from ..errors import Blocked, Inapplicable, describe
@@ -102,7 +103,7 @@ class JobRecord:
         self.counts[clause].blocked = reason
 
     def add(
-        self, finding: Finding, when: When, classes: Mapping[str, str], also_in: Collection[Dtypes] = ()
+        self, finding: Finding, when: When, classes: Mapping[str, str], also_in: Iterable[Dtypes] = ()
     ) -> None:
         """Keep the best finding of each kind and condition, for each combination of dtypes.
 
@@ -121,7 +122,7 @@ class JobRecord:
             }
             is_expected = any(
                 self._known.expects(counts.clause.id, dtypes, fault.sized_kind, condition)
-                for dtypes in (finding.dtypes, *also_in)
+                for dtypes in chain([finding.dtypes], also_in)
                 for condition in ((where, when) if finding.drawn else (where,))
             )
             finding = replace(finding, expected=is_expected)

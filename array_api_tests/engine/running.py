@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..errors import Blocked, Inapplicable
+from ..errors import Blocked, FailsInFloat32, Inapplicable
 from ..results.model import Observation, Result, combine
 from ..spec.model import ELSEWHERE, SEQUENCED
 from ..target.state import afresh
@@ -15,7 +15,6 @@ from .compiling import FROM_OUTSIDE, SEQUENCES_ARE_EAGER, CompilingExecutor
 from .context import Context
 from .controls import WithoutCompiler
 from .failures import blank_result
-from .guarding import FailsInFloat32
 from .judge import Judge
 from .not_run import job_not_run
 from .records import Finding

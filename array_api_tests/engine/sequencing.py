@@ -136,11 +136,8 @@ class _Sequencer:
         """The case and its program, if it breaks no `must`. The type of its result does not matter here."""
         if point.key not in self._held:
             self._held[point.key], verdict = None, self._alone.verdict(point)
-            levels = (
-                [self._counts[name].clause.level for name in verdict.findings.keys() - {OWN}]
-                if verdict
-                else []
-            )
+            failed = verdict.findings.keys() - {OWN} if verdict else ()
+            levels = [self._counts[name].clause.level for name in failed]
             if verdict and "must" not in levels and (case := self._alone.case(point)):
                 judged = set(verdict.clauses).difference(verdict.undecided)
                 case = replace(case, expect={name: e for name, e in case.expect.items() if name in judged})

@@ -11,7 +11,7 @@ from ..programs.program import CompiledCall
 from ..results.kinds import HANG
 from .case import Case
 from .compiling import CompilingExecutor
-from .crashes import Crashed, PendingCall, Purpose
+from .crashes import Crashed
 from .judge import Judge
 
 _ROUNDS, _TRIES_IN_A_ROUND = 2, 8
@@ -19,7 +19,7 @@ _ROUNDS, _TRIES_IN_A_ROUND = 2, 8
 
 def smaller_crash(judge: Judge, case: Case, crash: Crashed) -> Crashed:
     """A hang is left as it is: each would cost the time limit."""
-    executor, context, purpose = judge.executor, judge.context, crash.call.purpose
+    executor, purpose = judge.executor, crash.call.purpose
     if not isinstance(executor, CompilingExecutor):
         return crash
 
@@ -31,15 +31,11 @@ def smaller_crash(judge: Judge, case: Case, crash: Crashed) -> Crashed:
             if call.signature != own:  # plainer values alone are not worth a process
                 yield each, call
 
-    def announce(call: CompiledCall) -> None:
-        context.before_call(
-            PendingCall(judge.job.name, call.program, context.device, Purpose(key=("alone",)))
-        )
-
     for _ in range(_ROUNDS if crash.death.way != HANG else 0):
         smaller = list(islice(forms(case), _TRIES_IN_A_ROUND))
         # One that is known to crash is taken at once, so that a crash that comes and goes keeps to one path.
-        found = _first(smaller, announce) or _first(smaller, lambda call: executor.run_alone(call, purpose))
+        known = _first(smaller, executor.announce_alone)
+        found = known or _first(smaller, lambda call: executor.run_alone(call, purpose))
         if not found:
             break
         case, crash = found[0], replace(found[1], call=found[1].call._replace(purpose=purpose))

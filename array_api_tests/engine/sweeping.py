@@ -74,10 +74,11 @@ def with_swept(causes: list[Cause], swept: list[Cause]) -> list[Cause]:
     causes = [*causes]
     for more in swept:
         for number, cause in enumerate(causes):
+            if not cause.planned or symptom_of(cause.simplest[1]) != symptom_of(more.simplest[1]):
+                continue
             found = [*cause.planned, *more.planned]
             when = condition_on_values([finding.fault.culprits for _, finding in found])
-            is_alike = symptom_of(cause.simplest[1]) == symptom_of(more.simplest[1])
-            if is_alike and when and cause.planned and when.keys() == cause.when.keys() == more.when.keys():
+            if when and when.keys() == cause.when.keys() == more.when.keys():
                 causes[number] = replace(cause, when=when, planned=found)
                 break
         else:

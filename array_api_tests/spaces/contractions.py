@@ -20,7 +20,7 @@ from .matrices import STRUCTURES
 from .shapes import SHAPES
 from .sizes import shapes as any_shapes
 from .sizes import shorter_sides
-from .values import SUMMAND_VALUES, Pattern, marked
+from .values import SUMMAND_VALUES, Pattern, marked, suit_each_other
 
 Sizes = tuple[int, int, int]  # of the axes m, k and n
 SIZES = Factor(
@@ -109,7 +109,7 @@ def _operand_rules(prefix: str, free: Callable[[Subscripts], str]) -> list[Rule]
     layout = f"{prefix}layout"
 
     return [
-        asking(["dtype", f"{prefix}values"], lambda dtype, values: values.suits(dtype)),
+        asking(["dtype", f"{prefix}values"], suit_each_other),
         asking(["dtype", layout], lambda dtype, name: dt.kind(dtype) in view_of(name).kinds),
         asking(["sizes", layout], lambda sizes, name: 0 not in sizes or not view_of(name).rank),
         asking(

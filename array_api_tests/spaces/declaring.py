@@ -18,7 +18,7 @@ from .factors import Factor, Rule, Space, asking
 from .keywords import OMITTED
 from .layouts import layout_factor, only_layouts
 from .shapes import SHAPES
-from .values import ANY_VALUES, Pattern
+from .values import ANY_VALUES, Pattern, suit_each_other
 
 # Where a class is met only once, the first shows lost precision. Large arrays meet the first few.
 _DTYPE_ORDER = (
@@ -135,7 +135,7 @@ class arrays:
     def rules(self, prefix: str, fits: Mapping[str, Callable[[Shape], bool]]) -> list[Rule]:
         dtype, shape, values, layout = self.names(prefix)
         return [
-            asking([dtype, values], lambda dtype, values: values.suits(dtype)),
+            asking([dtype, values], suit_each_other),
             asking([shape, layout], lambda shape, layout: has_room_for(layout, shape, fits)),
             asking([dtype, layout], lambda dtype, layout: dt.kind(dtype) in view_of(layout).kinds),
         ]

@@ -36,6 +36,11 @@ class Pattern:
         return str(getattr(self.fill, "__name__", self.fill))
 
 
+def suit_each_other(dtype: str, values: Pattern) -> bool:
+    """A rule."""
+    return values.suits(dtype)
+
+
 def choices(count: int, length: int, seed: int) -> Data:
     """Indices below `count`."""
     return (noise(length, seed) % np.uint64(count)).astype("int64")
