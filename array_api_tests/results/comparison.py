@@ -9,8 +9,9 @@ from pathlib import Path
 from ..errors import UsageError
 from ..spec import LEVELS, TOPICS
 from .markup import one_line
-from .model import Result, Score, api_score
+from .model import Result
 from .report import COMPILED, Report, read_report
+from .scores import ApiScore, Score
 
 DENOMINATORS = (
     "A score counts the clauses that hold, out of those that apply. A blocked clause (something that it "
@@ -61,8 +62,8 @@ class Column:
         return Score.of(r for r in self.by_level.get(level, []) if chapter in (None, r.chapter))
 
     @property
-    def api_score(self) -> tuple[int, int]:
-        return api_score(self.report.results)
+    def api_score(self) -> ApiScore:
+        return ApiScore.of(self.report.results)
 
     @property
     def group(self) -> str:

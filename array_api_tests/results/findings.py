@@ -11,8 +11,9 @@ from .gaps import LONGEST_REPRODUCER, Gap, gaps_of, standard
 from .harm import Harm, harm_of, rank
 from .kinds import CRASH, HANG, ONLY_COMPILED, is_within, overlaps
 from .markup import block, code, link, table, text
-from .model import Failure, Result, api_score
+from .model import Failure, Result
 from .report import COMPILED, Report
+from .scores import ApiScore
 from .terminal import few
 from .wording import WHOLE_KINDS, dtype_names, dtype_words
 
@@ -108,8 +109,11 @@ def _blocks(report: Report, other: Report | None, most: int) -> Iterator[str]:
     shown = findings[:most]
     yield f"# Findings in {_library(report)}"
     if is_whole(report):
-        whole, apis = api_score(report.results)
-        yield f"{whole} of {apis} APIs conform in full to the array API standard {text(report.spec_version)}."
+        apis = ApiScore.of(report.results)
+        yield (
+            f"Of {apis.total} APIs of the array API standard {text(report.spec_version)}, "
+            f"{apis.ordinary} work on ordinary inputs and {apis.full} conform in full."
+        )
     elif report.suite_errors:
         yield "> The run did not finish: the suite itself had errors, so there may be more."
     else:

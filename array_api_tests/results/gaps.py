@@ -46,6 +46,10 @@ class Gap:
         return min(self.failures, key=lambda failure: len(failure.repro))
 
     @property
+    def edge(self) -> bool:
+        return all(failure.edge for failure in self.failures)
+
+    @property
     def rank(self) -> float:
         return rank(harm_of(self.result, self.example), self.result.level)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from .comparison import DENOMINATORS, Column, Comparison, percent
 from .markup import code, table, text
-from .model import Result, Score
+from .model import Result
+from .scores import Score
 
 _LEGEND = (
     "✓ all that apply hold. ✗ `must` clauses fail. △ clauses of other levels fail. ⊘ clauses are blocked. "
@@ -58,7 +59,7 @@ def _blocks(comparison: Comparison, preface: Sequence[str]) -> Iterator[str]:
 
 
 def _apis(column: Column) -> str:
-    return "{} of {}".format(*column.api_score)
+    return f"{column.api_score.full} of {column.api_score.total}"
 
 
 def _score(score: Score, in_full: bool = False) -> str:

@@ -1,7 +1,6 @@
 """What a run finds."""
 
 import re
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +10,7 @@ from .kinds import condition_text, size_of
 
 # From the outcome that prevails when two checks judge one clause, to the one that yields.
 OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
+EDGE_TOPICS = ("special-cases", "errors")  # their clauses are about little else
 _REFUSED_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'|'(\w+)' is an invalid keyword")
 
 
@@ -36,6 +36,7 @@ class Failure:
     got: str = ""  # what came back, in words
     error: str = ""  # the exception that the library raised, if it did
     difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE or OF_TYPE
+    edge: bool = False  # it needs an input that is not ordinary, or an invalid call
 
     @property
     def raises(self) -> bool:
@@ -146,33 +147,3 @@ def blocked_by(results: Sequence[Result]) -> Iterator[tuple[Result, str]]:
         if result.outcome == "blocked":
             needed = result.blocked_by
             yield result, needed.partition("/")[0] if needed in sound else needed
-
-
-def api_score(results: Iterable[Result]) -> tuple[int, int]:
-    """How many APIs hold every `must` that applies to them, and how many have one that applies."""
-    musts = [result for result in results if result.level == "must" and result.outcome != "skipped"]
-    apis = {result.function for result in musts}
-    return len(apis - {result.function for result in musts if result.outcome != "passed"}), len(apis)
-
-
-@dataclass(frozen=True)
-class Score:
-    passed: int
-    failed: int
-    expected: int  # of the failed ones
-    blocked: int
-    skipped: int
-
-    @classmethod
-    def of(cls, results: Iterable[Result]) -> "Score":
-        results = list(results)
-        count = Counter(result.outcome for result in results)
-        expected = sum(result.expected for result in results if result.is_failure)
-        return cls(
-            count["passed"], count["failed"] + count["crashed"], expected, count["blocked"], count["skipped"]
-        )
-
-    @property
-    def applicable(self) -> int:
-        """The denominator. A blocked clause applies and was not seen to hold; a skipped one does not."""
-        return self.passed + self.failed + self.blocked

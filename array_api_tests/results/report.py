@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import UsageError, plain, unknown
 from ..files import MEGABYTE, read_text
-from ..spec import LEVELS
+from ..spec import LEVELS, load_spec
 from .model import OUTCOMES, Observation, Result
 from .upgrading import upgrade
 from .validation import Malformed, build, require_format
@@ -43,6 +43,11 @@ class Report:
     def is_mocked(self) -> bool:
         """Whether it was made on the mock CUDA."""
         return self.options.get("mock_cuda") is True
+
+    def is_of_wrapped_array(self, api: str) -> bool:
+        """Whether it is a member of an array type that the library only wraps, and so cannot mend."""
+        apis = load_spec("draft").apis
+        return bool(self.library.get("wraps")) and api in apis and apis[api].on_array
 
     def is_fatal(self, result: Result) -> bool:
         """Whether a result fails a run that has these options."""

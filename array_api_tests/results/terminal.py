@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from ..spec import LEVELS
 from .kinds import condition_text, unsized
-from .model import Failure, Result, Score, api_score
+from .model import Failure, Result
+from .scores import ApiScore, Score
 
 _LISTED = 6
 
@@ -52,9 +53,10 @@ def failure_text(result: Result) -> str:
 
 def score_lines(results: Sequence[Result], is_whole: bool = True) -> Iterable[str]:
     """Without `is_whole` some checks gave no result, so no API is known to conform."""
-    whole, apis = api_score(results)
-    if apis and is_whole:
-        yield f"{'APIs':<10} {whole:>4} of {apis:<4} conform in full"
+    apis = ApiScore.of(results)
+    if apis.total and is_whole:
+        yield f"{'APIs':<10} {apis.ordinary:>4} of {apis.total:<4} work on ordinary inputs"
+        yield f"{'':<10} {apis.full:>4} of {apis.total:<4} conform in full"
     for level in LEVELS:
         if of_level := [result for result in results if result.level == level]:
             score = Score.of(of_level)

@@ -3,7 +3,7 @@
 import re
 
 from .kinds import NOT_FINITE, OF_SIGN, OF_TYPE
-from .model import Failure, InputSummary, Result, keyword_in
+from .model import EDGE_TOPICS, Failure, InputSummary, Result, keyword_in
 
 _KEYWORD = re.compile(r"\b(\w+)=(?!=)(True|False|None|\(\)|0(?=[,)])|)")
 _INPUT = re.compile(r"^ +\w+ = .*  \((\w+)[^()]*, shape \(([\d, ]{0,200})\)", re.MULTILINE)
@@ -21,6 +21,7 @@ def upgrade(result: Result) -> None:
     for failure in result.failures:
         if not failure.got:
             _upgrade_failure(failure)
+            failure.edge = result.topic in EDGE_TOPICS or failure.difference in (OF_SIGN, NOT_FINITE)
 
 
 def _upgrade_failure(failure: Failure) -> None:

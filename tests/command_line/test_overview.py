@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from array_api_tests.results.model import Failure, api_score
+from array_api_tests.results.model import Failure
 from array_api_tests.results.overview import Overview
 from array_api_tests.results.report import Report
+from array_api_tests.results.scores import ApiScore
 
 from ..harness import ROOT, command, python, suite
 from ..made_reports import result
@@ -93,7 +94,7 @@ def test_an_api_that_is_only_blocked_is_not_named_as_failing():
 
 
 def test_an_api_conforms_if_every_must_that_applies_holds():
-    assert api_score(
+    assert ApiScore.of(
         [
             result("sin/values"),
             result("sin/accuracy", "failed", level="should"),
@@ -103,7 +104,7 @@ def test_an_api_conforms_if_every_must_that_applies_holds():
             result("tan/values", "failed"),
             result("fft.fft/values", "skipped"),
         ]
-    ) == (1, 3)
+    ) == ApiScore(1, 1, 3)
 
 
 def test_a_new_library_gets_under_200_lines_that_end_on_one_screen(tmp_path):
@@ -113,7 +114,8 @@ def test_a_new_library_gets_under_200_lines_that_end_on_one_screen(tmp_path):
     assert len(lines) < 200
     screen = lines[next(i for i, line in enumerate(lines) if "= array API conformance =" in line) :]
     assert len(screen) <= 24
-    assert re.match(r"APIs +\d+ of \d+ +conform in full", screen[2])
+    assert re.match(r"APIs +\d+ of \d+ +work on ordinary inputs", screen[2])
+    assert re.match(r" +\d+ of \d+ +conform in full", screen[3])
     assert "the name is missing" in next(line for line in screen if line.startswith("  1. "))
 
     script = re.search(r"^2\. .*?^((?:    \S.*?\n)(?:    .*?\n)*)", done.output, re.DOTALL | re.MULTILINE)[1]
