@@ -1,10 +1,11 @@
 """How many APIs, and how many clauses, hold."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from .model import EDGE_TOPICS, Result, blocked_by
+from .report import Report
 
 
 @dataclass(frozen=True)
@@ -14,23 +15,51 @@ class ApiScore:
     ordinary: int  # APIs whose every `must` holds on ordinary inputs
     full: int  # and on all
     total: int  # those that have a `must` that applies
+    untested: int = 0  # others, of which only the name and signature were seen, as of `finfo` when compiled
 
     @classmethod
-    def of(cls, results: Sequence[Result]) -> "ApiScore":
-        musts = [result for result in results if result.level == "must" and result.outcome != "skipped"]
-        apis = {result.function for result in musts}
-        faulty = {result.function for result in musts if result.outcome != "passed"}
-        return cls(len(apis - failing_on_ordinary_inputs(results)), len(apis - faulty), len(apis))
+    def of(cls, results: Sequence[Result], among: Callable[[str], bool] = lambda api: True) -> "ApiScore":
+        musts = [result for result in results if result.level == "must" and among(result.function)]
+        judged = [result for result in musts if result.outcome != "skipped"]
+        faulty = {result.function for result in judged if result.outcome != "passed"}
+        tried = {result.function for result in judged if result.topic != "signature"}
+        apis = {result.function for result in judged}
+        untested = apis & {r.function for r in musts if r.topic != "signature"} - tried - faulty
+        apis -= untested
+        failing = failing_on_ordinary_inputs(results)
+        return cls(len(apis - failing), len(apis - faulty), len(apis), len(untested))
+
+
+@dataclass(frozen=True)
+class WrapperScore:
+    """A wrapper's counts in two parts, since it cannot mend the array type that it wraps."""
+
+    own: ApiScore  # its functions
+    wrapped: ApiScore  # the array's methods, operators and attributes
+
+    @classmethod
+    def of(cls, report: Report) -> "WrapperScore | None":
+        """None unless the library is a wrapper, and members of the array were tested."""
+        members = set(filter(report.is_of_wrapped_array, {result.function for result in report.results}))
+        if not members:
+            return None
+        own = ApiScore.of(report.results, lambda api: api not in members)
+        return cls(own, ApiScore.of(report.results, lambda api: api in members))
+
+
+def only_at_edges(results: Sequence[Result]) -> set[str]:
+    """The ids of the results that fail, or are blocked, with no bearing on ordinary inputs."""
+    failing = {r.id for r in results if r.is_failure and all(failure.edge for failure in r.failures)}
+    return failing | {
+        r.id for r, needed in blocked_by(results) if needed in failing or r.topic in EDGE_TOPICS
+    }
 
 
 def failing_on_ordinary_inputs(results: Sequence[Result]) -> set[str]:
     """The APIs with a `must` that fails there, or that is about them and could not be judged."""
-    at_edges = {r.id for r in results if r.is_failure and all(failure.edge for failure in r.failures)}
-    failing = [result for result in results if result.is_failure and result.id not in at_edges]
-    blocked = [
-        r for r, needed in blocked_by(results) if needed not in at_edges and r.topic not in EDGE_TOPICS
-    ]
-    return {result.function for result in (*failing, *blocked) if result.level == "must"}
+    at_edges = only_at_edges(results)
+    unmet = [result for result in results if result.is_failure or result.outcome == "blocked"]
+    return {result.function for result in unmet if result.level == "must" and result.id not in at_edges}
 
 
 @dataclass(frozen=True)
