@@ -77,14 +77,16 @@ def write_reports(saved: dict[str, Path], folder: Path, shown_too: dict[str, Pat
     comparison = Comparison.of(list(paths.values()))
     write_baselines(saved, folder)
     (folder / "findings").mkdir(exist_ok=True)
-    links = ", ".join(_write_findings(dict(zip(paths, comparison.columns, strict=True)), folder))
+    columns = dict(zip(paths, comparison.columns, strict=True))
+    links = ", ".join(_write_findings(columns, folder))
     preface = [
         "[index.html](index.html), opened in a browser, tells whether a function can be used with a given "
         "keyword and dtype.",
         f"The most serious findings, with reproducers: {links}.",
     ]
     write_atomically(folder / "README.md", matrix.markdown(comparison, preface))
-    write_atomically(folder / "index.html", page.html(comparison))
+    addresses = {column.name: f"findings/{name}.md" for name, column in columns.items()}
+    write_atomically(folder / "index.html", page.html(comparison, addresses))
 
 
 def _write_findings(columns: dict[str, Column], folder: Path) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """`array-api-tests compare REPORT... -o FILE`."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import UsageError
@@ -9,7 +10,12 @@ from ..results.page import html
 from .arguments import parser_for
 from .output import deliver
 
-_WRITERS = {".md": markdown, ".markdown": markdown, ".html": html, ".htm": html}
+_WRITERS: dict[str, Callable[[Comparison], str]] = {
+    ".md": markdown,
+    ".markdown": markdown,
+    ".html": html,
+    ".htm": html,
+}
 
 
 def main(arguments: list[str]) -> int:

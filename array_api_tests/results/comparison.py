@@ -2,21 +2,27 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import UsageError
 from ..spec import LEVELS, TOPICS
+from .counterparts import with_eager_gaps
 from .markup import one_line
 from .model import Result
 from .report import COMPILED, Report, read_report
-from .scores import ApiScore, Score
+from .scores import ApiScore, Score, WrapperScore, only_at_edges
 
 DENOMINATORS = (
     "A score counts the clauses that hold, out of those that apply. A blocked clause (something that it "
     "needs is missing or broken) applies and does not hold. A skipped one is in neither number."
 )
+COUNTS = (
+    "An API works on ordinary inputs if it only fails at the edges: with a NaN or an infinity, in the sign "
+    "of a zero, near a limit, or in an invalid call. It conforms in full if all its requirements hold."
+)
+CPU, GPU, MOCK = "CPU", "GPU", "Mock CUDA"
 
 
 def is_whole(report: Report) -> bool:
@@ -45,31 +51,63 @@ def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[st
 class Column:
     name: str  # unique in a comparison
     report: Report
+    eager: "Column | None" = None  # of a compiled run: the like run without the compiler, if it is compared
 
     @property
     def version(self) -> str:
         return str(self.report.library["version"])
 
+    @property
+    def family(self) -> str:
+        """The library underneath: one name for it, its wrappers and all their runs."""
+        library = self.report.library
+        return one_line(str(library.get("wraps") or library["module"]).partition(" ")[0].partition(".")[0])
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.report.mode == COMPILED
+
+    @cached_property
+    def reported(self) -> dict[str, Result]:
+        """The run's own results, by id."""
+        return {result.id: result for result in self.report.results}
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """Those that count for it."""
+        own = self.report.results
+        return with_eager_gaps(own, self.eager.results) if self.eager else own
+
+    @cached_property
+    def at_edges(self) -> set[str]:
+        return only_at_edges(self.results)
+
     @cached_property
     def by_api(self) -> dict[str, list[Result]]:
-        return _grouped(self.report.results, lambda result: result.function)
+        return _grouped(self.results, lambda result: result.function)
 
     @cached_property
     def by_level(self) -> dict[str, list[Result]]:
-        return _grouped(self.report.results, lambda result: result.level)
+        return _grouped(self.results, lambda result: result.level)
 
     def score(self, level: str, chapter: str | None = None) -> Score:
         return Score.of(r for r in self.by_level.get(level, []) if chapter in (None, r.chapter))
 
-    @property
+    @cached_property
     def api_score(self) -> ApiScore:
-        return ApiScore.of(self.report.results)
+        return ApiScore.of(self.results)
+
+    @cached_property
+    def wrapper_score(self) -> WrapperScore | None:
+        return WrapperScore.of(replace(self.report, results=self.results))
+
+    @property
+    def hardware(self) -> str:
+        return MOCK if self.report.is_mocked else GPU if is_on_gpu(self.report) else CPU
 
     @property
     def group(self) -> str:
-        if self.report.is_mocked:
-            return "Mock CUDA"
-        return "GPU" if is_on_gpu(self.report) else "Compiled" if self.report.mode == COMPILED else "CPU"
+        return "Compiled" if self.is_compiled and self.hardware == CPU else self.hardware
 
     @property
     def conditions(self) -> str:
@@ -129,7 +167,21 @@ class Comparison:
         for suffixes in ([one_line(path.stem) for path in paths], range(1, len(paths) + 1)):
             count = Counter(names)
             names = [f"{n} ({s})" if count[n] > 1 else n for n, s in zip(names, suffixes, strict=True)]
-        return cls([Column(name, report) for name, report in zip(names, reports, strict=True)])
+        comparison = cls([Column(name, report) for name, report in zip(names, reports, strict=True)])
+        for column in comparison.columns:
+            if column.is_compiled:
+                column.eager = comparison.eager_run(column, column.hardware)
+        return comparison
+
+    def eager_run(self, like: Column, hardware: str) -> Column | None:
+        """Of the same release of the library, held to the same version of the standard."""
+
+        def subject(column: Column) -> tuple[object, ...]:
+            library = column.report.library
+            return library["module"], library["version"], library.get("wraps"), column.report.spec_version
+
+        eager = [column for column in self.columns if not column.is_compiled and column.hardware == hardware]
+        return next((column for column in eager if subject(column) == subject(like)), None)
 
     @property
     def title(self) -> str:
@@ -146,8 +198,12 @@ class Comparison:
         if len(self.spec_versions) > 1:
             held = ", ".join(f"{column.name} to {column.report.spec_version}" for column in self.columns)
             cautions.append(f"The libraries were held to different versions of the standard: {held}.")
-        if compiled := [column.name for column in self.columns if column.report.mode == COMPILED]:
-            cautions.append(f"Compiled runs try fewer inputs and fewer clauses: {', '.join(compiled)}.")
+        if paired := [column.name for column in self.columns if column.eager]:
+            cautions.append(
+                f"Compiled runs try fewer calls, so they keep the eager gaps: {', '.join(paired)}."
+            )
+        if alone := [column.name for column in self.columns if column.is_compiled and not column.eager]:
+            cautions.append(f"Compiled runs with no eager run beside them miss gaps: {', '.join(alone)}.")
         if mocked := [column.name for column in self.columns if column.report.is_mocked]:
             cautions.append(f"CUDA was mocked, so what only a GPU can judge is skipped: {', '.join(mocked)}.")
         if partial := [column.name for column in self.columns if column.is_partial]:

@@ -11,10 +11,13 @@ pytest.importorskip("playwright")
 from playwright.sync_api import expect
 
 from array_api_tests.cli import main
+from array_api_tests.results.comparison import Comparison
+from array_api_tests.results.page import html
 from array_api_tests.spec.extra import conventions
 from benchmarks.screenshot import chromium, find_chromium
 
 from ..made_reports import HOSTILE, failed, failure, hostile, result, runs_of_sum, saved, two_libraries
+from .several_libraries import LONG, several_libraries
 
 pytestmark = pytest.mark.skipif(not find_chromium(), reason="Chromium is not on PATH")
 UNTESTED = "\N{EN DASH}"
@@ -36,6 +39,15 @@ def address(tmp_path_factory):
 def sums(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sums")
     return page_of(runs_of_sum(folder), folder)
+
+
+@pytest.fixture(scope="module")
+def several(tmp_path_factory):
+    """As it is published, with links to findings."""
+    folder = tmp_path_factory.mktemp("several")
+    page = html(Comparison.of(several_libraries(folder)), {"torch": "findings/torch.md"})
+    (folder / "page.html").write_text(page, "utf-8")
+    return (folder / "page.html").as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +107,7 @@ def test_search_and_filters_choose_the_rows(page, address):
         ("stable", ["sort"]),
         ("elementwise nan", ["sin"]),
         ("xp.sort, cos", ["cos", "sort"]),
-        ("(", []),
+        ("zzz)", []),
     ):
         page.get_by_role("searchbox").fill(text)
         assert rows(page) == found
@@ -106,7 +118,7 @@ def test_search_and_filters_choose_the_rows(page, address):
 
 def test_every_view_can_be_read_without_colour(page, address):
     visit(page, address)
-    assert texts(page, "#leaders span:last-of-type") == ["1 of 3", "3 of 3"]
+    assert texts(page, ".counts") == ["1 ordinary, 1 in full, of 3", "3 ordinary, 3 in full, of 3"]
     assert " ".join(text[0] for text in texts(page, "#matrix td")) == f"✓ ✓ ◐ ✓ {UNTESTED} ✓ ? {UNTESTED}"
     assert texts(page, "#matrix td")[2] == "◐ 1Fails in float32, float64"
     page.get_by_role("link", name="Scores").click()
@@ -121,24 +133,27 @@ def test_every_view_can_be_read_without_colour(page, address):
     page.locator("#heat-dtype").select_option("float64")
     assert texts(page, "#heat td") == ["0.75", "∞"] and page.url.endswith("#accuracy=float64")
     page.locator("#heat a:visible").first.click()
-    expect(page.locator(".opened")).to_contain_text("float64: at worst 0.75 ULP, at 0.75")
+    assert texts(page, ".accuracy li") == ["float64: at worst 0.75 ULP, at 0.75; mean 0.25 over 100 values"]
+    expect(page.locator(".accuracy")).to_be_focused()
+    assert texts(page, "#dtype b") == ["float64"]
 
 
 def test_a_gap_counts_only_for_its_keywords_and_dtypes_and_yes_needs_evidence(page, sums):
     visit(page, f"{sums}#api=sum")
     assert texts(page, ".answer h3 a") == ["alpha", "alpha-compiled", "alpha-gpu", "beta"]
     for question, answers in {
-        "sum": "◐ ✓ ✓ ✓",
-        "sum&keyword=keepdims": "✗ ? ✓ ✓",
+        "sum": "◐ ◐ ✓ ✓",
+        "sum&keyword=keepdims": "✗ ✗ ✓ ✓",
         "sum&keyword=axis&dtype=float32": "✓ ? ✓ ✓",
-        "sum&keyword=axis&dtype=int8": "◐ ? ✓ ✓",
+        "sum&keyword=axis&dtype=int8": "◐ ◐ ✓ ✓",
         "sum&keyword=none&dtype=int8": "✓ ? ✓ ✓",
-        "sum&keyword=none&dtype=int64": "◐ ? ✓ ✓",  # it needs axis= to be left out
+        "sum&keyword=none&dtype=int64": "◐ ◐ ✓ ✓",  # it needs axis= to be left out
         "sum&keyword=axis&dtype=int64": "✓ ? ✓ ✓",
-        "sum&dtype=uint8": "✗ ? ✓ ✓",
+        "sum&dtype=uint8": "✗ ✗ ✓ ✓",
         "sum&keyword=dtype&dtype=float32": "✓ ? ✓ -",  # beta's clause was skipped
-        "sum&keyword=dtype&dtype=float32,int8": "◐ ? ✓ -",
+        "sum&keyword=dtype&dtype=float32,int8": "◐ ◐ ✓ -",
         "sum&keyword=none&dtype=float64": "✓ ? ✓ ✗",  # beta has none
+        "sum&keyword=axis&dtype=float64,bool": "◐ ◐ ? ✗",  # a dtype that it does not take hides no gap
         "sum&dtype=bool": "- - - -",  # outside the standard
         "sum&dtype=complex64": "- - - -",  # no run tried it
         "sin": "✓ - - ?",
@@ -166,11 +181,11 @@ def test_runs_that_try_less_and_dtypes_outside_the_standard_get_no_unearned_yes(
 
 def test_a_gap_reads_as_its_condition_and_has_a_link_and_a_reproducer_in_the_dtype(page, sums):
     visit(page, f"{sums}#api=sum&keyword=axis&dtype=float64")
-    page.get_by_text("Gives wrong values when axis= is an empty tuple, in int8, float64").click()
+    page.get_by_text("Gives wrong values when axis= is an empty tuple, in int8, float64").first.click()
     page.reload()
     gap = page.locator(".gap").first
-    expect(gap).to_contain_text("Required: What sum/values requires.")
-    assert gap.get_by_role("link", name="Source").get_attribute("href") == "https://example.org/page"
+    expect(gap).to_contain_text("Required, in our words: What sum/values requires.")
+    assert gap.get_by_role("link", name="sum/values").get_attribute("href") == "https://example.org/page"
     gap.get_by_role("button", name="Copy").click()
     expect(gap.get_by_role("button")).to_have_text("Copied")
     copied = page.evaluate("navigator.clipboard.readText()")
@@ -207,13 +222,19 @@ def test_a_link_to_a_cell_opens_it_and_a_wrong_one_says_so(page, address):
     expect(page.get_by_label("sort in alpha:")).to_be_focused()
     visit(page, f"{address}#api=absent&library=%&dtype=float3")
     expect(page.locator("#notice")).to_contain_text("API “absent”, library “%”, dtype “float3”")
+    for link, unknown in {
+        "api=sin&library=alpha&gap=0123": "gap “0123”",
+        "compiled": "view “compiled”",
+    }.items():
+        visit(page, f"{address}#{link}")
+        expect(page.locator("#notice")).to_contain_text(unknown)
 
 
 def test_it_works_by_keyboard_alone(page, address):
     visit(page, address)
     page.keyboard.press("/")
     page.keyboard.type("element")
-    for key in (*["Tab"] * 6, "ArrowDown", *["ArrowRight"] * 3, "Enter"):
+    for key in (*["Tab"] * 7, "ArrowDown", *["ArrowRight"] * 3, "Enter"):
         page.keyboard.press(key)
     expect(page).to_have_url(f"{address}#api=sin&library=beta&q=element")
     expect(page.locator(".opened h3 a")).to_be_focused()
@@ -238,6 +259,132 @@ def test_it_fits_a_phone_and_follows_dark_mode(page, sums):
     assert shades[0] < 50 and shades[1] > 200
 
 
+def test_answers_follow_defaults_extensions_edges_and_the_eager_run(page, several):
+    for question, answers in {
+        "astype&libraries=jax.numpy": "◐",
+        "astype&keyword=copy&libraries=jax.numpy": "✓",
+        "linalg.svd&libraries=jax.numpy,sparse": "- ✗",  # one run had the extension disabled
+        "take&dtype=int8&libraries=torch,torch-compiled": "◐ ◐",
+        "sum&libraries=mlx.core-compiled": "?",  # it has no eager run
+        "nonzero&libraries=torch,torch-compiled": "✓ ✗",
+        "uint16&libraries=torch": "✗",
+        "__complex__&libraries=torch": "◕",
+        "__complex__&libraries=torch&inputs=ordinary": "✓",
+    }.items():
+        visit(page, f"{several}#api={question}")
+        assert marks(page).replace(UNTESTED, "-") == answers, question
+    visit(page, f"{several}#api=take&libraries=torch-compiled")
+    assert texts(page, ".tag") == ["seen eagerly"]
+    visit(page, f"{several}#api=sum&keyword=none&libraries=jax.numpy")
+    expect(page.locator("#view-api")).to_contain_text(
+        "Also failed by such calls, but not counted: 1 recommendation."
+    )
+
+
+def test_a_gap_is_listed_once_with_ordinary_ones_first_and_always_has_a_reproducer(page, several):
+    visit(page, f"{several}#api=sort&libraries=sparse")
+    assert texts(page, ".gap b") == ["Does not take descending=", "Gives wrong values"]
+    assert texts(page, ".gap:last-of-type .tag") == ["edge"]
+    page.get_by_text("Does not take descending=").click()
+    assert sorted(texts(page, ".gap:first-of-type .rule a")) == ["sort/descending", "sort/signature"]
+    page.get_by_text("Gives wrong values").click()
+    expect(page.locator(".repro")).to_contain_text(LONG)
+
+
+def test_what_belongs_to_a_wrapped_array_is_apart(page, several):
+    visit(page, f"{several}#libraries=array_api_compat.torch&only=gaps")
+    assert texts(page, "#leaders li small") == ["Its own functions: 1 and 1 of 2."]
+    assert rows(page) == ["take", "__complex__"]
+    assert texts(page, "#matrix .group")[-1].startswith("† Of the wrapped array")
+    page.locator("#matrix td a").last.click()
+    expect(page.locator(".opened")).to_contain_text("belongs to torch’s own array")  # noqa: RUF001
+
+
+def test_the_lists_of_safe_apis_compiled_gaps_gpus_and_disputed_clauses(page, several):
+    visit(page, f"{several}#libraries=torch,array_api_compat.torch")
+    page.get_by_role("link", name="Safe APIs").click()
+    expect(page.locator("#safe-count")).to_contain_text("2 work on ordinary inputs and 1 conform in full")
+    assert (texts(page, "#safe-full a"), texts(page, "#safe-edges a")) == (["sum"], ["__complex__"])
+    page.get_by_role("link", name="Compiled").click()
+    expect(page.get_by_text("None of the chosen libraries").first).to_be_visible()
+    visit(page, f"{several}#compiled")
+    assert texts(page, ".names a") == ["sum", "nonzero"]  # not take, which fails eagerly
+    page.get_by_role("link", name="sum", exact=True).click()
+    expect(page.locator(".repro")).to_contain_text("compiled(f)")
+    visit(page, f"{several}#gpu")
+    expect(page.locator("#view-gpu .caution")).to_contain_text("Only these ran on a GPU: torch-gpu.")
+    assert texts(page, ".card summary")[0] == "Not in torch: 1 gap in 1 API, 1 on ordinary inputs."
+    page.get_by_text("With clauses that only a GPU can judge: 1 API.").click()
+    assert texts(page, ".card:last-of-type .names a") == ["sort"]
+    visit(page, f"{several}#disputed")
+    assert texts(page, ".answer h3") == ["__complex__/nan"]
+    expect(page.locator("#view-disputed .answer")).to_contain_text("3 of 3 fail edge: jax, sparse, torch.")
+
+
+def test_findings_are_linked_only_where_they_are_published(page, several, address):
+    relative = "a[href]:not([href^='#'], [href^='https:'])"
+    visit(page, several)
+    assert {link.get_attribute("href") for link in page.locator(relative).all()} == {"findings/torch.md"}
+    visit(page, address)
+    assert page.locator(relative).count() == 0
+
+
+def test_the_search_reads_calls_dtypes_and_libraries(page, several):
+    visit(page, several)
+    for text, found, choices in (
+        ("np.sort", ["sort"], "any; any; all"),
+        ("y = jnp.linalg.svd(f(a, b), full_matrices=False)", ["linalg.svd"], "full_matrices; any; all"),
+        ("sort(x, descending=Tr", ["sort"], "descending; any; all"),
+        ("sort(x, kind='stable')", ["sort"], "any; any; all"),
+        ("sum float32", ["sum"], "any; float32; all"),
+        ("uint16", ["uint16"], "any; any; all"),
+        ("take, sum on torch compiled", ["sum", "take"], "any; any; torch-compiled"),
+        ("sum jax sparse", ["sum"], "any; any; 2 of 9"),
+    ):
+        page.get_by_role("searchbox").fill(text)
+        assert (rows(page), "; ".join(texts(page, ".picker b"))) == (found, choices), text
+    page.get_by_role("searchbox").fill("cupy")
+    assert texts(page, "#matrix thead th") == ["API", "cupy-mock"] and "sort" in rows(page)
+    page.get_by_role("searchbox").fill("np.sort(x, descending=True) on sparse")
+    page.keyboard.press("Enter")
+    assert marks(page) == "✗"
+    page.get_by_role("searchbox").fill("sum")
+    assert rows(page) == ["sum"]
+    expect(page.locator("#notice")).to_contain_text("no such keyword: descending=")
+
+
+def test_each_search_is_one_step_of_history(page, address):
+    visit(page, address)
+    page.keyboard.press("/")
+    page.keyboard.type("sort")
+    page.keyboard.press("Control+A")
+    page.keyboard.type("six")
+    page.keyboard.press("Backspace")  # mends a slip
+    page.keyboard.type("n")
+    for _ in "sin":
+        page.keyboard.press("Backspace")
+    page.keyboard.type("cos")
+    for text in ("sin", "sort", ""):
+        page.go_back()
+        expect(page.get_by_role("searchbox")).to_have_value(text)
+
+
+def test_no_list_overflows_and_no_cell_is_cut_at_any_width(page, several):
+    cut = (
+        "cells => cells.filter(c => c.scrollWidth > c.clientWidth || c.scrollHeight > c.clientHeight).length"
+    )
+    for width in (360, 820, 1024):
+        page.set_viewport_size({"width": width, "height": 700})
+        for view in ("safe", "compiled", "gpu", "disputed", "libraries=sparse", "libraries=sparse,torch", ""):
+            visit(page, f"{several}#{view}")
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, view
+            assert page.eval_on_selector_all("#matrix td a", cut) == 0, view
+        page.locator("#libraries summary").click()
+        box = page.locator("#libraries > div").bounding_box()
+        assert 0 <= box["x"] <= width - box["width"]
+        page.keyboard.press("Escape")
+
+
 def test_a_report_of_the_first_release_opens_whole(page, tmp_path):
     address, results = page_of([RELEASED], tmp_path), json.loads(RELEASED.read_text())["results"]
     visit(page, f"{address}#api=sort&library=numpy&keyword=descending")
@@ -246,7 +393,7 @@ def test_a_report_of_the_first_release_opens_whole(page, tmp_path):
     for each in results:
         assert (each["reason"] or each["clause"]) in shown
     page.get_by_text("Does not take descending=").first.click()
-    expect(page.locator(".repro")).to_contain_text("descending=True")
+    expect(page.locator(".repro").first).to_contain_text("descending=True")
 
 
 def test_a_report_full_of_markup_stays_text(page, tmp_path):

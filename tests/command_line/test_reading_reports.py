@@ -42,9 +42,9 @@ def test_scores_state_their_denominators_and_skipped_never_counts_as_passed(tmp_
     assert run("compare", *two_libraries(tmp_path), "-o", tmp_path / "out.md") == (0, "")
     lines = (tmp_path / "out.md").read_text("utf-8").splitlines()
     for line in [
-        "| `alpha` | 1.0 | 1 of 3 | 2 of 4 (50.0%); 1 blocked, 1 skipped "
-        "| 0 of 1 (0.0%); 0 blocked, 0 skipped |",
-        "| `beta` | 1.0 | 3 of 3 | 4 of 4 (100%); 0 blocked, 0 skipped | not run |",
+        "| `alpha` | 1.0 | 1 of 3 | 1 of 3 |",
+        "| `alpha` | 2 of 4 (50.0%); 1 blocked, 1 skipped | 0 of 1 (0.0%); 0 blocked, 0 skipped |",
+        "| `beta` | 4 of 4 (100%); 0 blocked, 0 skipped | not run |",
         "| linalg | 1 skipped | 1 of 1 |",
         "| `sin` | ✗ 1 | ✓ |",
         "| `cos` | △ 1 | ✓ |",

@@ -1,8 +1,10 @@
 // The address holds the whole state, as in #api=sort&keyword=axis,stable&dtype=float32&libraries=numpy,torch.
-const VIEWS = ["scores", "accuracy", "behaviour", "runs"]; // keys that need no value
-const TEXTS = ["api", "library", "gap", "q", "level", "only"];
+// These keys need no value.
+const VIEWS = ["safe", "compiled", "gpu", "disputed", "scores", "accuracy", "behaviour", "runs"];
+const TEXTS = ["api", "library", "gap", "q", "level", "inputs", "only"];
 const LISTS = ["keyword", "dtype", "libraries"];
 const NO_KEYWORD = "none";
+const ACCURACY = "accuracy"; // in place of a gap, it opens a library at its errors in ULPs
 
 function decoded(text) {
   try {
@@ -45,6 +47,11 @@ function questionOf(state) {
   const chosen = found("library", state.libraries, libraryNamed);
   const keywords = found("keyword", state.keyword, among([NO_KEYWORD, ...(api?.keywords ?? allKeywords)]));
   const [level] = found("level", [state.level], among(["should", "all"]));
+  const [inputs] = found("kind of inputs", [state.inputs], among(["ordinary"]));
+  const gaps = (api && opened && api.cells[opened.index].gaps) || [];
+  found("gap", [state.gap], (id) => (id === ACCURACY ? id : gaps.find((gap) => hasId(gap, id))));
+  if (state.view && !byId(`view-${state.view}`)) unknown.push(`view “${state.view}”`);
+  if (state.view === "accuracy") found("dtype", [state.part], among([...(byId("heat-dtype") ?? [])].map((o) => o.text)));
   return {
     api,
     opened,
@@ -52,6 +59,7 @@ function questionOf(state) {
     keywords: keywords.length ? keywords.filter((name) => name !== NO_KEYWORD) : null, // null is any
     dtypes: found("dtype", state.dtype, among(allDtypes)),
     level: level ?? "must",
+    ordinary: Boolean(inputs),
     unknown,
   };
 }

@@ -9,22 +9,24 @@ const textOf = (numbers) => numbers.map((number) => data.lines[number]).join("\n
 const unique = (values) => [...new Set(values)];
 
 // `nominal` clauses are about the name and the signature, and `extra` ones about dtypes outside the standard.
-const clauses = data.clauses.map(([name, level, says, link, nominal, extra]) => ({
+const clauses = data.clauses.map(([name, level, says, link, topic, extra]) => ({
   name,
   level,
   says,
   link,
-  nominal,
+  topic,
+  nominal: topic === "signature",
   extra,
 }));
 const plainPasses = clauses.map((clause) => ({ clause, outcome: "passed", note: "" }));
-const unpackResult = ([clause, outcome, note, partial, blockedBy, keyword]) => ({
+const unpackResult = ([clause, outcome, note, partial, blockedBy, keyword, edge]) => ({
   clause: clauses[clause],
   outcome,
   note: data.lines[note],
   partial,
   blockedBy,
   keyword,
+  edge,
 });
 
 const libraries = data.libraries.map((library, index) => ({ ...library, index }));
@@ -33,7 +35,10 @@ for (const api of apis) {
   for (const cell of api.cells) {
     cell.results = cell.results.map((packed) => (Array.isArray(packed) ? unpackResult(packed) : plainPasses[packed]));
     cell.mocked = cell.mocked.map((number) => clauses[number]);
-    for (const gap of cell.gaps) gap.clause = clauses[gap.clause];
+    for (const gap of cell.gaps) {
+      for (const breach of gap.breaches) breach.clause = clauses[breach.clause];
+      ({ id: gap.id, clause: gap.clause } = gap.breaches[0]);
+    }
   }
 }
 const allDtypes = unique([...data.standardDtypes, ...libraries.flatMap((library) => library.dtypes)]);

@@ -1,53 +1,6 @@
 // One API: each library's answer, with its gaps and their reproducers.
 const GAPS_AT_FIRST = 3;
-const LEVEL_WORDS = { must: "Required", should: "Recommended", convention: "By convention", proposal: "Proposed" };
-
-function reproducer(source) {
-  const code = element("pre", { className: "repro", tabIndex: 0 }, source);
-  const button = element("button", { type: "button", ariaLive: "polite" }, "Copy");
-  button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(`${source}\n`);
-      button.textContent = "Copied";
-    } catch {
-      getSelection().selectAllChildren(code);
-      button.textContent = document.execCommand("copy") ? "Copied" : "Selected: copy it with the keyboard";
-    }
-  });
-  return [element("div", { className: "tools" }, element("b", {}, "Reproducer"), button), code];
-}
-
-function evidence(api, gap, example) {
-  const id = `${api.name}/${gap.clause.name}`;
-  const mixes = unique((gap.dtypes ?? []).map((mix) => unique(mix).join(" & ")));
-  return element(
-    "div",
-    {},
-    element(
-      "p",
-      { className: "quiet" },
-      `${id}${gap.known ? ", which the baseline expects" : ""}. `,
-      outward(gap.clause.link, "Source"),
-    ),
-    gap.hasMoreDtypes && element("p", { className: "quiet" }, `Seen in ${mixes.join(", ")}.`),
-    element("pre", { className: "message" }, textOf(example.message)),
-    example.repro
-      ? reproducer(textOf(example.repro))
-      : element("p", {}, `The reproducer is too long for this page. “array-api-tests show REPORT ${id}” prints it.`),
-  );
-}
-
-function gapItem(api, library, gap, state, question) {
-  const isOpen = library === question.opened && gap.id === state.gap;
-  const href = address({ ...state, library: library.name, gap: isOpen ? "" : gap.id });
-  const [symptom, circumstances] = gapWords(gap);
-  const rule = element("small", {}, `${LEVEL_WORDS[gap.clause.level]}: ${gap.clause.says}`);
-  const example = gap.examples.find(({ dtypes }) => fitsDtypes(dtypes, question)) ?? gap.examples[0];
-  const seen = !isOpen && element("small", { className: "seen" }, data.lines[example.seen]);
-  const properties = { href, ariaExpanded: isOpen, id: `gap-${library.index}-${gap.id}` };
-  const head = element("a", properties, element("b", {}, symptom), circumstances, rule, seen);
-  return element("div", { className: "gap" }, head, isOpen && evidence(api, gap, example));
-}
+const LESSER = { must: "edge case", should: "recommendation", convention: "convention", proposal: "proposed clause" };
 
 const headed = (heading, parts) => (parts.length ? [element("h4", {}, heading), ...parts] : []);
 const bulleted = (heading, items) =>
@@ -78,33 +31,53 @@ function otherClauses(cell) {
   );
   return [
     ...bulleted("Blocked", byReason(having("blocked"))),
-    ...bulleted(
-      "Accuracy",
-      cell.results.filter((result) => hasVerdict(result) && result.note).map(({ note }) => note),
-    ),
+    ...bulleted("Notes", byReason(cell.results.filter((result) => hasVerdict(result) && result.note))),
     ...bulleted("Observed, with no verdict", cell.observed),
     ...bulleted("Skipped", byReason(having("skipped"))),
     held.length > 0 &&
       element(
         "details",
         {},
-        element("summary", {}, `${counted(held.length, "clause holds", "clauses hold")}`),
+        element("summary", {}, `${counted(held.length, "clause holds", "clauses hold")}, each in our words`),
         element("ul", {}, held),
       ),
   ];
 }
 
-function libraryRow(api, library, { verdict, reason, gaps, aside }, state, question) {
-  const isOpen = library === question.opened;
+// The errors in ULPs, with the worst input. If any is in a dtype of the question, only those.
+function accuracyOf(cell, library, question) {
+  const asked = cell.accuracy.filter(([dtype]) => question.dtypes.includes(dtype));
+  const lines = (asked.length ? asked : cell.accuracy).map(([dtype, line]) => `${dtype}: ${data.lines[line]}`);
+  const properties = { className: "accuracy", id: `gap-${library.index}-${ACCURACY}`, tabIndex: -1 };
+  return lines.length > 0 && element("div", properties, bulleted("Accuracy", lines));
+}
+
+// What a closed row leaves out, in words.
+function leftUnshown(unshown, lesser, aside) {
+  const nouns = lesser.map((gap) => LESSER[gap.clause.level]);
+  const kinds = unique(nouns).map((noun) => counted(nouns.filter((each) => each === noun).length, noun));
+  return [
+    unshown > 0 && `${counted(unshown, "more gap")}.`,
+    kinds.length > 0 && `Also failed by such calls, but not counted: ${kinds.join(", ")}.`,
+    aside.length > 0 && `${counted(aside.length, "gap")} with other keywords or dtypes.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function libraryRow(api, library, { verdict, reason, gaps, lesser, aside }, state, question) {
+  const [isOpen, cell] = [library === question.opened, api.cells[library.index]];
   const href = address({ ...state, library: isOpen ? "" : library.name, gap: "" });
   const items = (some) => some.map((gap) => gapItem(api, library, gap, state, question));
   const shown = isOpen ? gaps : gaps.slice(0, GAPS_AT_FIRST);
-  const left = [
-    gaps.length > shown.length && counted(gaps.length - shown.length, "more gap"),
-    aside.length && `${counted(aside.length, "gap")} outside this question`,
-  ];
-  const more = !isOpen && left.some(Boolean) && element("a", { href }, left.filter(Boolean).join(", and "));
+  const left = !isOpen && leftUnshown(gaps.length - shown.length, lesser, aside);
+  const more = left && element("a", { href }, left);
   const name = element("a", { href, ariaExpanded: isOpen, id: `library-${library.index}` }, library.name);
+  const wrapped =
+    cell.wrapped &&
+    gaps.length + lesser.length > 0 &&
+    quiet(`${WRAPPED} It belongs to ${library.family}’s own array, which ${library.module} cannot mend. `);
+  const accuracy = isOpen && accuracyOf(cell, library, question);
   return element(
     "article",
     { className: isOpen ? "answer opened" : "answer" },
@@ -112,26 +85,32 @@ function libraryRow(api, library, { verdict, reason, gaps, aside }, state, quest
     element(
       "div",
       {},
-      element("p", {}, badge(verdict), ` ${reason} `, !gaps.length && more),
+      element("p", {}, badge(verdict), ` ${reason} `, wrapped, !gaps.length && more),
+      state.gap === ACCURACY && accuracy,
       items(shown),
       gaps.length > 0 && more && element("p", {}, more),
-      isOpen && headed("With other keywords or dtypes, or at a level that is not counted", items(aside)),
-      isOpen && otherClauses(api.cells[library.index]),
+      isOpen && headed("Also failed by such calls, but not counted", items(lesser)),
+      isOpen && headed("With other keywords or dtypes", items(aside)),
+      state.gap !== ACCURACY && accuracy,
+      isOpen && otherClauses(cell),
     ),
   );
 }
 
-function drawApi(state, question) {
-  const { api, keywords, dtypes } = question;
-  const answers = question.libraries.map((library) => answer(api, library, question));
-  const asked = [
+const askedInWords = ({ keywords, dtypes }) =>
+  [
     keywords && `with ${keywords.map((name) => `${name}=`).join(" and ") || "no keywords"}`,
     dtypes.length && `in ${dtypes.join(" and ")} alone`,
-  ];
+  ].filter(Boolean);
+
+function drawApi(state, question) {
+  const { api } = question;
+  const answers = question.libraries.map((library) => answer(api, library, question));
+  const asked = [...askedInWords(question), question.ordinary && "on ordinary inputs"];
   const tally = Object.entries(VERDICTS)
     .map(([verdict, { word }]) => [word, answers.filter((each) => each.verdict === verdict).length])
     .filter(([, count]) => count)
-    .map(([word, count]) => `${word} on ${count}.`);
+    .map(([word, count]) => `${word}: ${count}.`);
   byId("view-api").replaceChildren(
     element("a", { href: address({ ...state, api: "", library: "", gap: "" }), id: "back" }, "← APIs"),
     element("h2", { id: "api-name", tabIndex: -1 }, api.name, element("small", {}, api.signature)),

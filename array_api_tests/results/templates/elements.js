@@ -7,15 +7,18 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+const WRAPPED = "†"; // marks what belongs to a wrapped array
 const quiet = (text) => element("span", { className: "quiet" }, text);
 const outward = (href, label) => href && element("a", { href, target: "_blank", rel: "noopener noreferrer" }, label);
 const badge = (verdict) =>
   element("span", { className: `mark ${verdict}` }, `${VERDICTS[verdict].mark} ${VERDICTS[verdict].word}`);
 
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 // Such as "Raises TypeError" and " when axis= is None, in int8".
 function gapWords(gap) {
   const circumstances = [gap.condition, gap.dtypeWords && `in ${gap.dtypeWords}`].filter(Boolean).join(", ");
-  return [gap.symptom[0].toUpperCase() + gap.symptom.slice(1), circumstances && ` ${circumstances}`];
+  return [capitalised(gap.symptom), circumstances && ` ${circumstances}`];
 }
 
 // A list of checkboxes in a <details>. It is only rebuilt if its choices change, so that it keeps the focus.

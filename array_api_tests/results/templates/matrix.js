@@ -1,35 +1,14 @@
 // The table of APIs and libraries.
 const FEW = 3; // columns, up to which a cell has room for its worst gap in words
+const APART = `${WRAPPED} Of the wrapped array, which a wrapper cannot mend`;
 
-// Commas part alternatives, and each word of one has to match. Names come before keywords, chapters and clauses.
-function searched(text) {
-  const alternatives = text
-    .toLowerCase()
-    .replace(/\bxp\./g, "")
-    .split(",")
-    .map((each) => each.trim())
-    .filter(Boolean);
-  const found = alternatives.flatMap((phrase) => {
-    const having = (wordsOf) => apis.filter((api) => phrase.split(/\s+/).every((term) => wordsOf(api).includes(term)));
-    const named = having((api) => api.name.toLowerCase());
-    const exact = named.filter((api) => api.name.toLowerCase() === phrase);
-    if (exact.length && alternatives.length > 1) return exact;
-    return named.length ? named : having(allWordsOf);
-  });
-  return alternatives.length ? apis.filter((api) => found.includes(api)) : apis;
-}
-
-function allWordsOf(api) {
-  const names = () => unique(api.cells.flatMap((cell) => cell.results.map((result) => result.clause.name)));
-  return (api.words ??= [api.name, api.chapter, ...api.keywords, ...names().map((name) => `${api.name}/${name}`)]
-    .join(" ")
-    .toLowerCase());
-}
-
-function matrixCell(api, library, { verdict, reason, gaps, aside }, state, hasRoom) {
+function matrixCell(api, library, { verdict, reason, gaps, lesser, aside }, state, hasRoom) {
   const { mark, word } = VERDICTS[verdict];
-  const label = verdict === "partly" ? `${mark} ${gaps.length}` : verdict === "yes" && aside.length ? `${mark}*` : mark;
-  const words = gaps.length ? gapWords(gaps[0]).join("") : reason;
+  const others = verdict === "yes" && lesser.length + aside.length ? "*" : "";
+  const count = gaps.length && verdict !== "no" ? ` ${gaps.length}` : "";
+  const isWrapped = gaps.length > 0 && api.cells[library.index].wrapped;
+  const label = `${mark}${others}${count}${isWrapped ? WRAPPED : ""}`;
+  const words = verdict === "no" && reason ? reason : gaps.length ? gapWords(gaps[0]).join("") : reason;
   const title = `${api.name} in ${library.name}: ${word}. ${words}`.trim();
   const href = address({ ...state, api: api.name, library: library.name });
   const properties = { href, title, ariaLabel: title, className: verdict, tabIndex: -1 };
@@ -39,26 +18,30 @@ function matrixCell(api, library, { verdict, reason, gaps, aside }, state, hasRo
 function drawMatrix(state, question) {
   const chapters = new Map();
   let shown = 0;
-  for (const api of searched(state.q)) {
-    if (question.keywords?.some((name) => !api.keywords.includes(name))) continue;
+  for (const api of apisAsked(state, question)) {
     const answers = question.libraries.map((library) => answer(api, library, question));
-    if (state.only && !answers.some(({ verdict }) => verdict === "partly" || verdict === "no")) continue;
-    if (!chapters.has(api.chapter)) {
+    if (state.only && !answers.some(({ verdict, gaps }) => gaps.length || verdict === "no")) continue;
+    // What only wrapped arrays get wrong comes last, apart from what the wrappers can mend.
+    const faulty = question.libraries.filter((_, index) => answers[index].gaps.length);
+    const isApart = state.only && faulty.length > 0 && faulty.every(({ index }) => api.cells[index].wrapped);
+    const chapter = isApart ? APART : api.chapter;
+    if (!chapters.has(chapter)) {
       const heading = element(
         "th",
         { scope: "rowgroup", colSpan: answers.length + 1 },
-        element("span", {}, api.chapter),
+        element("span", {}, chapter),
       );
-      chapters.set(api.chapter, element("tbody", {}, element("tr", { className: "group" }, heading)));
+      chapters.set(chapter, element("tbody", {}, element("tr", { className: "group" }, heading)));
     }
     const name = element("a", { href: address({ ...state, api: api.name, library: "" }), tabIndex: -1 }, api.name);
     const cells = answers.map((each, index) =>
       matrixCell(api, question.libraries[index], each, state, answers.length <= FEW),
     );
-    chapters.get(api.chapter).append(element("tr", {}, element("th", { scope: "row" }, name), cells));
+    chapters.get(chapter).append(element("tr", {}, element("th", { scope: "row" }, name), cells));
     shown += 1;
   }
-  byId("matrix").replaceChildren(byId("matrix").tHead, ...chapters.values());
+  const order = [...chapters.keys()].sort((one, other) => (one === APART) - (other === APART));
+  byId("matrix").replaceChildren(byId("matrix").tHead, ...order.map((chapter) => chapters.get(chapter)));
   byId("count").value = `${shown} of ${apis.length} APIs`;
   byId("no-match").hidden = shown > 0;
   setTabStop(byId("matrix"));

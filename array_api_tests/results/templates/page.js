@@ -1,12 +1,19 @@
 // Draws the view that the address names, and turns what the reader does into a new address.
 const MANY = 8; // columns, past which their names stand upright
 const TITLE = document.title;
-let state = parsed("");
+let given = parsed(""); // what the address says
+let state = settled(given); // and what that means, once its search is read
 let drawn = { hash: null, matrix: null };
+let typing = null; // the last edit of the search, until the reader does something else
 
-function go(changes, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address({ ...state, ...changes }));
+function visit(to, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address(to));
   draw();
+}
+
+function go(changes) {
+  typing = null;
+  visit({ ...state, ...changes });
 }
 
 function drawControls(question, view) {
@@ -34,12 +41,20 @@ function drawControls(question, view) {
     ["All", []],
     ...(groups.length > 1 ? groups : []),
   ]);
-  if (byId("search").value !== state.q) byId("search").value = state.q;
+  if (byId("search").value !== given.q) byId("search").value = given.q;
+  byId("inputs").value = question.ordinary ? "ordinary" : "";
   byId("level").value = question.level === "must" ? "" : question.level;
   byId("only").checked = Boolean(state.only);
-  for (const control of document.querySelectorAll(".asks, #keyword, #dtype")) control.hidden = !view.startsWith("api");
-  byId("notice").hidden = !question.unknown.length;
-  byId("notice").textContent = `Left out, since there is no such thing here: ${question.unknown.join(", ")}.`;
+  const isAsking = ["api", "apis", "safe"].includes(view);
+  for (const control of document.querySelectorAll(".asks, #keyword, #dtype")) control.hidden = !isAsking;
+  byId("inputs").parentNode.hidden = !isAsking || view === "safe";
+  byId("question").hidden = view === "disputed";
+  const notices = [
+    question.unknown.length && `Left out, since there is no such thing here: ${question.unknown.join(", ")}.`,
+    state.dropped.length && `Left out, since “${state.q}” has no such keyword: ${state.dropped.join("=, ")}=.`,
+  ].filter(Boolean);
+  byId("notice").hidden = !notices.length;
+  byId("notice").textContent = notices.join(" ");
 }
 
 // The parts that page.html holds ready follow the choice of libraries, and their links keep it.
@@ -50,12 +65,14 @@ function drawFixedParts(question, section) {
   for (const heading of section.querySelectorAll(".observations .group th")) heading.colSpan = shown.size + 1;
   for (const link of document.querySelectorAll("[data-to]")) {
     const to = parsed(link.dataset.to);
-    link.href = address({ ...to, libraries: libraryAt(link) ? [libraryAt(link).name] : state.libraries });
+    const kept = { dtype: state.dtype, level: state.level, inputs: state.inputs, libraries: state.libraries };
+    link.href = address({ ...to, ...kept, ...(libraryAt(link) && { libraries: [libraryAt(link).name] }) });
     if (link.closest("nav")) link.ariaCurrent = to.view === state.view ? "page" : null;
   }
   for (const link of section.querySelectorAll("#heat a")) {
     const api = link.closest("tr").cells[0].textContent;
-    link.href = address({ ...parsed(""), api, library: libraryAt(link).name, libraries: state.libraries });
+    const at = { library: libraryAt(link).name, gap: ACCURACY, dtype: [link.closest("tbody").dataset.dtype] };
+    link.href = address({ ...parsed(""), api, ...at, libraries: state.libraries });
   }
   document.body.className = [shown.size > MANY && "many", shown.size <= FEW && "few", shown.size === 1 && "one"]
     .filter(Boolean)
@@ -82,7 +99,7 @@ function moveFocus(before, question, view, focusedId) {
     const target = byId(`gap-${index}-${state.gap}`) ?? (isNew ? null : byId(focusedId)) ?? byId(`library-${index}`);
     if (isNew) scrollTo(0, 0);
     if (moved) (target ?? byId("api-name")).focus({ preventScroll: true });
-    if (moved) target?.closest(".gap, .answer")?.scrollIntoView({ block: "nearest" });
+    if (moved) target?.closest(".gap, .accuracy, .answer")?.scrollIntoView({ block: state.gap === ACCURACY ? "center" : "nearest" });
   } else if (view === "apis" && before.api && !isTyping) {
     const href = address({ ...state, api: before.api, library: libraryNamed(before.library)?.name ?? "" });
     [...byId("matrix").querySelectorAll("a")].find((link) => link.getAttribute("href") === href)?.focus();
@@ -92,7 +109,8 @@ function moveFocus(before, question, view, focusedId) {
 function draw() {
   if (drawn.hash === location.hash) return;
   const [before, focusedId] = [state, document.activeElement.id];
-  state = parsed(location.hash.slice(1));
+  given = parsed(location.hash.slice(1));
+  state = settled(given);
   const question = questionOf(state);
   const view = byId(`view-${state.view}`) ? state.view : question.api ? "api" : "apis";
   for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== `view-${view}`;
@@ -101,6 +119,9 @@ function draw() {
   drawFixedParts(question, byId(`view-${view}`));
   byId("leaders").hidden = Boolean(state.q || question.keywords || question.dtypes.length);
   if (view === "api") drawApi(state, question);
+  if (view === "safe") drawSafe(state, question);
+  if (view === "compiled") drawCards(byId("view-compiled"), drawCompiled, state);
+  if (view === "gpu") drawCards(byId("view-gpu"), drawGpu, state);
   if (view === "accuracy") drawAccuracy();
   if (view === "apis" && drawn.matrix !== location.hash) {
     drawMatrix({ ...state, gap: "" }, question);
@@ -111,16 +132,23 @@ function draw() {
 }
 
 const TO_THE_LIST = { api: "", library: "", gap: "" };
-// A search is one step in the history, not one for each letter.
-byId("search").addEventListener("input", ({ target }) =>
-  go({ ...TO_THE_LIST, q: target.value }, { replace: Boolean(state.q && !state.api) }),
-);
+// A search is one step in the history, not one for each letter. To rub out or type over one that found
+// something starts the next.
+byId("search").addEventListener("input", ({ target: { value } }) => {
+  const isShorter = value.length < given.q.length && given.q.startsWith(value);
+  const goesOn = value.startsWith(given.q) || (isShorter && typing?.isShorter) || !searched(state.q).length;
+  const replace = Boolean(typing) && goesOn;
+  typing = { isShorter };
+  visit({ ...given, ...TO_THE_LIST, q: value }, { replace });
+});
+byId("search").addEventListener("blur", () => (typing = null));
 byId("search").addEventListener("keydown", ({ key }) => {
   if (key !== "Enter" || state.api) return;
-  const names = [...byId("matrix").querySelectorAll("th[scope=row]")].map((cell) => cell.textContent);
-  const api = names.length === 1 ? names[0] : names.find((name) => name === state.q.trim().replace(/^xp\./, ""));
-  if (api) go({ api });
+  const found = namedIn(state.q).length ? namedIn(state.q) : apisAsked(state, questionOf(state));
+  typing = null;
+  if (found.length === 1) go({ view: "", api: found[0].name });
 });
+byId("inputs").addEventListener("input", ({ target }) => go({ inputs: target.value }));
 byId("level").addEventListener("input", ({ target }) => go({ level: target.value }));
 byId("only").addEventListener("input", ({ target }) => go({ only: target.checked ? "gaps" : "" }));
 byId("heat-dtype")?.addEventListener("input", ({ target }) => go({ part: target.selectedOptions[0].text }));
@@ -155,10 +183,14 @@ document.addEventListener("keydown", (event) => {
   }
 });
 for (const type of ["popstate", "hashchange"]) window.addEventListener(type, draw);
+window.addEventListener("popstate", () => (typing = null));
 
 byId("legend").append(
   ...Object.keys(VERDICTS).map((verdict) => element("li", {}, badge(verdict))),
-  element("li", {}, "Numbers count gaps. * has gaps outside the question."),
+  element("li", {}, "Numbers count gaps. * has gaps that are not counted."),
+  apis.some(({ cells }) => cells.some((cell) => cell.wrapped))
+    ? element("li", {}, `${WRAPPED} belongs to the wrapped array.`)
+    : "",
 );
 draw();
 document.documentElement.dataset.ready = "";
