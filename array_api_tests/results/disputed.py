@@ -12,7 +12,8 @@ SHARE = 2 / 3  # of those that were judged on it
 EXPLANATION = (
     "At least three independent libraries fail each of these, and at least two in three of those that were "
     "judged on it. So the fault may be in the standard's text, or in our reading of it. A library's wrappers "
-    "and its compiled and GPU runs count as that one library, which holds a clause if any of them does."
+    "and its compiled and GPU runs count as that one library, which holds a clause if any of them does. "
+    "Libraries that compute with NumPy may still share its faults."
 )
 
 

@@ -1,7 +1,7 @@
 // Whether an API can be used on a library, with the keywords and dtypes of a question.
 const VERDICTS = {
   yes: { mark: "✓", word: "Yes" },
-  edges: { mark: "◕", word: "But for the edges" },
+  edges: { mark: "◕", word: "Edge gaps only" },
   partly: { mark: "◐", word: "Partly" },
   no: { mark: "✗", word: "No" },
   unsure: { mark: "?", word: "Not fully tested" },

@@ -110,7 +110,7 @@ function drawApi(state, question) {
   const tally = Object.entries(VERDICTS)
     .map(([verdict, { word }]) => [word, answers.filter((each) => each.verdict === verdict).length])
     .filter(([, count]) => count)
-    .map(([word, count]) => `${word}: ${count}.`);
+    .map(([word, count]) => `${word} on ${count}.`);
   byId("view-api").replaceChildren(
     element("a", { href: address({ ...state, api: "", library: "", gap: "" }), id: "back" }, "← APIs"),
     element("h2", { id: "api-name", tabIndex: -1 }, api.name, element("small", {}, api.signature)),

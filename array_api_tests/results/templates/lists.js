@@ -39,7 +39,7 @@ function drawSafe(state, question) {
       gaps.length > 0 && element("a", { href: toGaps }, `See the gaps of ${gaps.length}.`),
     ),
     namesByChapter("safe-full", "Safe in full", "Each was tested on every chosen library, and no gap counts.", full, state),
-    namesByChapter("safe-edges", "Safe but for the edges", `They have gaps, but each is at an edge. ${EDGE[1]}`, edges, state),
+    namesByChapter("safe-edges", "Safe on ordinary inputs", `They have gaps, but each is at an edge. ${EDGE[1]}`, edges, state),
     namesByChapter("safe-unsure", "Not known to be safe", "Some chosen library was not fully tested on these.", unsure, state),
   ];
   byId("safe").replaceChildren(...parts.filter(Boolean));
