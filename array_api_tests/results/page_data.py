@@ -84,6 +84,7 @@ class _Packer:
         merged: dict[str, dict[str, Any]] = {}
         ranked = sorted(gaps, key=lambda gap: (gap.edge, not gap.is_total, gap.rank))
         for gap in sorted(ranked, key=lambda gap: LEVELS.index(gap.result.level)):
+            mixes = {tuple(sorted(set(failure.dtypes))) for failure in gap.failures}
             facts = {
                 "symptom": gap.symptom,
                 "condition": gap.condition(),
@@ -91,7 +92,7 @@ class _Packer:
                 "without": _left_out(gap, gaps),
                 "edge": gap.edge,
                 "origin": _origin(gap, column, cpu),
-                "dtypes": None if gap.in_any_dtype else sorted(failure.dtypes for failure in gap.failures),
+                "dtypes": None if gap.in_any_dtype else sorted(mixes),
                 "dtypeWords": "" if gap.in_any_dtype else dtype_words(gap.failures),
                 "hasMoreDtypes": not gap.in_any_dtype and len(dtype_names(gap.failures)) > MOST_DTYPES,
             }
