@@ -1,4 +1,4 @@
-"""Makes reports/ from real runs: the Markdown matrix, the page, and each library's baseline and findings."""
+"""Makes reports/ from real runs: the matrix, the page, baselines and findings. Packs the runs to ship."""
 
 import argparse
 import lzma
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from array_api_tests import cli
 from array_api_tests.errors import UsageError
-from array_api_tests.results import findings, matrix, page
+from array_api_tests.results import findings, matrix, page, published
 from array_api_tests.results.comparison import Column, Comparison
 from array_api_tests.results.markup import code
 from array_api_tests.results.report import write_atomically
@@ -110,7 +110,9 @@ def main() -> None:
     for name in [] if options.no_runs else options.names or NAMES:
         run_for_report(name, saved[name])
     try:
-        write_reports(saved, REPORTS, unpacked(REPORTS / "gpu", RUNS))
+        on_gpu = unpacked(REPORTS / "gpu", RUNS)
+        write_reports(saved, REPORTS, on_gpu)
+        published.ARCHIVE.write_bytes(published.packed(saved | on_gpu))
     except UsageError as error:
         raise SystemExit(f"ERROR: {error}") from None
 

@@ -60,8 +60,12 @@ class Report:
 
 
 def read_report(path: Path) -> Report:
+    return parse_report(read_text(path, SIZE_LIMIT), path)
+
+
+def parse_report(text: str, path: Path) -> Report:
     """Keys that a later release may add are passed over."""
-    data = _parse(read_text(path, SIZE_LIMIT), path)
+    data = _parse(text, path)
     require_format(data, FORMAT, "report", path)
     for key in ("complete", "results"):
         if key not in data:

@@ -35,8 +35,7 @@ def build(kind: type[T], data: Any, path: Path | str, place: str = "", *, strict
 def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -> Any:
     if kind is Any:
         return data
-    is_record = bool(dataclasses.is_dataclass(kind))
-    plain_kind = dict if is_record else get_origin(kind) or kind
+    is_record, plain_kind = _form(kind)
     if type(data) is not plain_kind:
         raise Malformed(path, place, f"expected {_KINDS[plain_kind]}, found {show(data, 60)}.")
     if plain_kind is list:
@@ -53,6 +52,13 @@ def _convert(kind: Any, data: Any, path: Path | str, place: str, strict: bool) -
         raise Malformed(path, place, f"the key {missing[0]!r} is missing.")
     known = {k: _convert(kinds[k], v, path, prefix + k, strict) for k, v in data.items() if k in kinds}
     return kind(**known)
+
+
+@cache
+def _form(kind: Any) -> tuple[bool, Any]:
+    """Whether it is a dataclass, and the type that its data has."""
+    is_record = bool(dataclasses.is_dataclass(kind))
+    return is_record, dict if is_record else get_origin(kind) or kind
 
 
 @cache

@@ -30,7 +30,7 @@ def test_real_runs_can_be_compared_diffed_and_shown(tmp_path):
     assert "flip/values (must): passed -> failed" in worse.output
     assert "flip/values (must): failed -> passed" in better.output
     assert re.search(r"\| `flip` \| ✓ \| ✗ \d", command("compare", sound, broken).output)
-    shown = command("show", broken, "flip/values").output
+    shown = command("show", broken, "flip/values").output.partition("\nAPIs")[0]
     script = "\n".join(
         line[4:] for line in shown.partition("reproducer:")[2].splitlines() if line[:4] == "    "
     )
