@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -12,12 +12,13 @@ from ..errors import Inapplicable
 from ..expectations.basic import Expectation
 from ..expectations.culprits import Culprits
 from ..expectations.elements import element_assertion
-from ..expectations.faults import Fault, are_gross, wrong_values
+from ..expectations.faults import Fault, are_gross, are_ordinary_errors, wrong_values
 from ..expectations.script import Script
 from ..inputs import arrangements as arr
 from ..inputs.arrays import Data, dtype_name
 from ..inputs.data import cycled
 from ..inputs.literals import preview
+from ..inputs.ordinary import are_ordinary
 from ..oracle import tables
 from ..oracle.answers import Answers, parts_of
 from ..oracle.elementwise import ElementwiseFunction, function_of
@@ -67,7 +68,7 @@ class Within(Expectation):
         return got.real.dtype == accepted.dtype and got.tobytes() == accepted.take(places, axis=0).tobytes()
 
     def _wrong(self, outcome: Outcome) -> tuple[Data, Answers, Culprits] | None:
-        """The positions of the wrong elements, the grossly wrong ones first, and their answers."""
+        """The wrong elements' positions and answers: the gross errors first, and of each the ordinary."""
         positions, rows, got = _sample(self.operands, outcome)
         places = rows
         if self.places is not None:
@@ -82,7 +83,11 @@ class Within(Expectation):
                 self.answers.accepted[places] = parts_of(got)
             return None
         gross = wrong & are_gross(got, answers.values)
-        found = np.hstack([gross.nonzero()[0], (wrong & ~gross).nonzero()[0]])
+        found = wrong.nonzero()[0]
+        ordinary = are_ordinary_errors(got[found], answers.values[found])
+        for column in self.operands.columns:
+            ordinary &= are_ordinary(column[rows[found]])
+        found = found[np.lexsort((~ordinary, ~gross[found]))]
         return positions[found], answers[found], Culprits(self.operands.columns, rows[gross], rows[~gross])
 
     def fault(self, outcome: Outcome) -> Fault | None:
@@ -94,10 +99,12 @@ class Within(Expectation):
         positions, answers, culprits = wrong
         first = int(positions[0])
         index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
-        given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
+        operands = [np.asarray(x[self.operands.rows.flat[first]]) for x in self.operands.columns]
+        given = " and ".join(map(preview, operands))
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
         shown = partial(_showing, first, got.flat[[first]], answers[np.arange(1)])
-        return wrong_values(text, got.flat[positions], answers.values, shown, culprits)
+        fault = wrong_values(text, got.flat[positions], answers.values, shown, culprits)
+        return replace(fault, operands=operands)
 
     def first_wrong(self, outcome: Outcome) -> int:
         """The position of a wrong element, or else 0."""

@@ -19,6 +19,7 @@ from ..target.library import Device, Target
 from ..target.outcome import Outcome
 from ..target.transfer import MadeInput
 from .check import Job
+from .edges import has_edge_inputs
 from .failures import failure_of
 
 AS_SHOWN, ANOTHER_DEVICE = {"call": "as shown"}, {"device": "another"}
@@ -115,7 +116,8 @@ def crash_failure(target: Target, clause: Clause, crash: Crashed, when: When, ti
     call, death = crash.call, crash.death
     outcome = _Unmade(target, call.program, call.device)
     repro = _reproducer(outcome, clause, death, timeout)
-    return failure_of(outcome, call.purpose.dtypes, kind_of_death(death), when, death.text, repro)
+    failure = failure_of(outcome, call.purpose.dtypes, kind_of_death(death), when, death.text, repro)
+    return replace(failure, edge=clause.topic == "errors" or has_edge_inputs(call.program, failure.dtypes))
 
 
 def unplaced_failure(job: Job, module: str, source: str, death: Death, when: When) -> Failure:

@@ -8,12 +8,14 @@ from ..errors import plain
 from ..inputs.arrays import Array, dtype_name
 from ..inputs.literals import preview
 from ..programs.calls import Input
-from ..results.kinds import ERRATIC, When, condition_text
+from ..results.conditions import Condition
+from ..results.kinds import ERRATIC, When
 from ..results.model import Failure, InputSummary, Result
 from ..spec.model import Api, Clause
 from ..target.outcome import Outcome
 
 _MOST_INPUTS_SHOWN = 6
+_FEW_ELEMENTS = 4  # so many fit in a title
 
 
 def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Result:
@@ -26,18 +28,24 @@ def failure_of(
 ) -> Failure:
     """`made` is the call's outcome or, if the call could not be singled out, what is known of its source."""
     call = plain(made if isinstance(made, str) else made.program.line)
-    failure = Failure(list(dtypes), "", repro, kind=kind, when={n: list(c) for n, c in when.items()})
-    lines = [
-        f"kind:     {kind}",
-        f"when:     {'not on every try' if kind in ERRATIC else condition_text(when)}",
-        f"called:   {call}",
-    ]
+    conditions = {name: list(classes) for name, classes in when.items()}
+    failure = Failure(list(dtypes), "", repro, kind=kind, when=conditions, call=call, got=got)
+    described = []
     if isinstance(made, Outcome):
         inputs = made.program.inputs
-        lines += [f"          {_described(made, name)}" for name in list(inputs)[:_MOST_INPUTS_SHOWN]]
+        described = [_described(made, name) for name in list(inputs)[:_MOST_INPUTS_SHOWN]]
         failure.keywords = _keywords(made.program.source)
         failure.inputs = [InputSummary(_dtype_of(x), list(x.data.shape)) for x in inputs.values()]
-    return replace(failure, call=call, got=got, message="\n".join([*lines, f"got:      {got}"]))
+        if sum(x.data.size for x in inputs.values()) <= _FEW_ELEMENTS:
+            failure.values = {name: preview(x.data) for name, x in inputs.items() if x.data.size}
+    lines = [
+        f"kind:     {kind}",
+        f"when:     {'not on every try' if kind in ERRATIC else Condition.of(failure).words or 'always'}",
+        f"called:   {call}",
+        *(f"          {line}" for line in described),
+        f"got:      {got}",
+    ]
+    return replace(failure, message="\n".join(lines))
 
 
 def _dtype_of(x: Input) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..target.outcome import Outcome
 from .case import Case
 from .check import Job
 from .crashes import as_condition
+from .edges import is_edge
 from .failures import blank_result, failure_of
 
 Dtypes = tuple[str, ...]
@@ -40,12 +42,24 @@ class Finding:
     keyword: str = ""  # the one that is refused outright, if that is why it fails
     smallest: Callable[[], "Finding"] | None = None  # gives a smaller case with the same fault
 
-    @property
+    @cached_property
+    def is_edge(self) -> bool:
+        return is_edge(self.outcome.program, self.dtypes, self.expectation, self.fault)
+
+    @cached_property
     def rank(self) -> tuple[int, ...]:
-        """The lowest is shown: of those that are planned, new, gross and small enough, the plainest."""
+        """The lowest is shown: of those that are planned, new, gross, ordinary and small, the plainest."""
         # An empty input counts as larger than a tiny one, which shows a fault better.
         size = sum(array.data.size or 3 for array in self.outcome.program.inputs.values())
-        return self.drawn, self.expected, self.fault.size < 0, max(size, 64), self.complexity, size
+        return (
+            self.drawn,
+            self.expected,
+            self.fault.size < 0,
+            self.is_edge,
+            max(size, 64),
+            self.complexity,
+            size,
+        )
 
 
 @dataclass
@@ -63,6 +77,8 @@ class _Alike:
         if best.smallest is None or (self.is_partly_known and not best.expected):
             return best
         small = best.smallest()
+        if small.is_edge and not best.is_edge:
+            return best
         return replace(
             best, case=small.case, outcome=small.outcome, expectation=small.expectation, fault=small.fault
         )
@@ -91,6 +107,7 @@ class JobRecord:
     def __init__(self, job: Job, known: Known, is_eager: bool) -> None:
         self._api, self._known, self._is_eager = job.api, known, is_eager
         self.counts = {clause.name: Counts(clause) for clause in job.clauses}
+        self.tried: set[Dtypes] = set()
 
     def skip(self, reason: Blocked | Inapplicable, clauses: Collection[str] = ()) -> None:
         """For these clauses, or by default for all that are about the run's own device."""
@@ -146,8 +163,10 @@ class JobRecord:
             result = blank_result(self._api, counts.clause, "skipped", counts.skipped)
         else:
             return None
-        for _, alike in sorted(counts.findings.items()):
-            result.failures.append(_failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind))
+        for (_, *fault), alike in sorted(counts.findings.items()):
+            failure = _failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind)
+            failure.in_all_dtypes = all((dtypes, *fault) in counts.findings for dtypes in self.tried)
+            result.failures.append(failure)
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = counts.details
         return result
@@ -177,4 +196,5 @@ def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure
         drawn=finding.drawn,
         error=describe(fault.error) if fault.error else "",
         difference=fault.difference,
+        edge=finding.is_edge or clause.topic == "errors",
     )

@@ -1,7 +1,7 @@
 """What is wrong with one outcome, as data."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +10,8 @@ import numpy as np
 from ..errors import describe, plain
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Data, dtype_name, kind_of
-from ..results.kinds import NEAR_MISS, NOT_FINITE, OF_SIGN, OF_TYPE, WRONG_RESULT, WRONG_VALUE
+from ..inputs.ordinary import are_ordinary
+from ..results.kinds import NEAR_MISS, NOT_FINITE, OF_ERROR, OF_SIGN, OF_TYPE, WRONG_RESULT, WRONG_VALUE
 from ..target.outcome import Unreadable
 from .culprits import Culprits
 from .script import Script
@@ -29,6 +30,8 @@ class Fault:
     error: BaseException | None = None  # that the library raised
     is_refusal: bool = False  # the call, or the computing of its result, raised where it should not
     culprits: Culprits | None = None  # of an element-wise result
+    operands: Sequence[Data] = ()  # of the wrong element that the text tells of, if it is element-wise
+    is_extreme: bool = False  # only the signs of zeros are wrong, or results that are not ordinary
     only_compiled: bool = False  # the same call holds when it is made eagerly
 
     @property
@@ -55,7 +58,8 @@ class Fault:
 def raised(error: BaseException, remark: str = "", *, is_refusal: bool = False) -> Fault:
     """With no remark, the call should not have raised at all, and so needs no assertion after it."""
     text, assertion = f"raised {describe(error)}{remark}", None if remark else lambda script: ""
-    return Fault(text, raising(error), assertion, error=error, is_refusal=is_refusal)
+    difference = OF_ERROR if remark else ""
+    return Fault(text, raising(error), assertion, difference=difference, error=error, is_refusal=is_refusal)
 
 
 def raising(error: BaseException) -> str:
@@ -74,7 +78,16 @@ def wrong_values(
 ) -> Fault:
     """The fault for these wrong elements."""
     largest = float(_relative_errors(got, want).max())
-    return Fault(text, WRONG_VALUE, assertion, largest, _difference(got, want), culprits=culprits)
+    fault = Fault(text, WRONG_VALUE, assertion, largest, _difference(got, want), culprits=culprits)
+    return replace(fault, is_extreme=not are_ordinary_errors(got, want).any())
+
+
+def are_ordinary_errors(got: Data, want: Data) -> Data:
+    """Which of these wrong elements should be an ordinary number, and differ by more than a zero's sign."""
+    if kind_of(want) not in "fc" or kind_of(got) not in "fc":
+        return np.full(got.shape, True)
+    # A zero of either sign is an ordinary answer.
+    return np.asarray(are_ordinary(_widened(want) + 0, dtype_name(got)) & (got != want))
 
 
 def are_gross(got: Data, want: Data) -> Data:

@@ -89,6 +89,7 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
         extra,
         fail_on=fail_on or list(FATAL_LEVELS),
         fail_on_new=option.array_api_baseline is not None and not fail_on,
+        spare_edge_conventions=option.array_api_baseline is None and not fail_on,
         proposals=proposals,
         claims=claims,
         mock_cuda=option.array_api_mock_cuda,

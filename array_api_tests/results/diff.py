@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..spec.extra import is_extra
-from .kinds import CRASH, HANG, ONLY_COMPILED, condition_text, is_within, meets, overlaps
+from .kinds import CRASH, HANG, ONLY_COMPILED, is_within, meets, overlaps
 from .markup import one_line
 from .model import Failure, Result
 from .report import COMPILED, Report
-from .terminal import dtype_list
+from .terminal import dtype_list, kind_and_condition
 from .tested import unasked_dtypes
 
 REGRESSIONS, FIXES, NEW, LOST = "Regressions", "Fixes", "New checks", "No longer checked"
@@ -37,7 +37,7 @@ def _broken_by_compiling(eager: Report, compiled: Report) -> Iterator[str]:
                 failure.kind in (CRASH, HANG) and result.id not in crashed
             ):
                 when = {name: each for name, each in failure.when.items() if name not in ONLY_COMPILED}
-                alike.setdefault(f"{failure.kind}; {condition_text(when)}", []).append(failure)
+                alike.setdefault(kind_and_condition(replace(failure, when=when)), []).append(failure)
         for how, failures in alike.items():
             dtypes = dtype_list(failures)
             yield one_line(f"{result.id} ({result.level}): {how}" + (f" ({dtypes})" if dtypes else ""))
@@ -69,7 +69,7 @@ def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]
         elif (was, now) == ("failed", "crashed"):
             yield REGRESSIONS, change
         elif worse := [each for each in new.failures if not any(_is_within(each, f) for f in old.failures)]:
-            yield REGRESSIONS, f"now fails in another way: {worse[0].kind}; {condition_text(worse[0].when)}"
+            yield REGRESSIONS, f"now fails in another way: {kind_and_condition(worse[0])}"
         if better := _only_in(old.failures, new.failures):
             yield FIXES, f"no longer fails for {dtype_list(better) or 'a case with no dtype'}"
     elif was != now:

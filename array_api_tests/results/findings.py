@@ -2,28 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..spec import Spec
-from .causes import Cause, causes_of
-from .comparison import is_on_gpu, is_whole, run_conditions
-from .gaps import LONGEST_REPRODUCER, Gap, gaps_of, standard
-from .harm import Harm, harm_of, rank
+from .causes import Cause, causes_of, own_and_wrapped
+from .comparison import is_on_gpu, run_conditions
+from .gaps import LONGEST_REPRODUCER
+from .harm import Harm
 from .kinds import CRASH, HANG, ONLY_COMPILED, is_within, overlaps
 from .markup import block, code, link, table, text
 from .model import Failure, Result
 from .report import COMPILED, Report
-from .scores import ApiScore
-from .terminal import few
-from .wording import WHOLE_KINDS, dtype_names, dtype_words
+from .scores import ApiScore, WrapperScore
+from .terminal import counted, few
+from .wording import dtype_words
 
 MOST = 12
 _FOLLOWING = 20  # that get one line each
 _MOST_APIS = 24
-_SHORT_TITLE = 110  # characters, as an issue tracker shows them
 _FOLDED = 25  # lines of a reproducer, past which it is folded away
-# Nearly every API has these, so two failures of one of them need have nothing in common.
-_COMMON_CLAUSES = {"values", "dtype", "shape", "accuracy", "empty", "scalars"}
 _DEMANDS = {
     "must": "The standard requires",
     "should": "The standard recommends",
@@ -32,60 +28,18 @@ _DEMANDS = {
 }
 
 
-@dataclass
-class Writeup:
-    harm: Harm
-    level: str
-    cause: Cause
-
-    @property
-    def clause(self) -> str:
-        return self.cause.example[0].id.partition("/")[2]
-
-    def gap(self, spec: Spec) -> Gap:
-        """That of its example."""
-        result, failure = self.cause.example
-        return next(gap for gap in gaps_of(result, spec) if failure in gap.failures)
-
-    def is_like(self, other: "Writeup") -> bool:
-        """Causes are split by condition, but one rule broken in one way is one issue to file."""
-        (one, failure), (two, other_failure) = self.cause.example, other.cause.example
-        if failure.kind != other_failure.kind or self.clause != other.clause:
-            return False
-        is_telling = self.clause not in _COMMON_CLAUSES and self.harm is not Harm.MISSING
-        return one.id == two.id or (is_telling and one.clause == two.clause)
-
-
-def findings_of(report: Report, other: Report | None = None) -> list[Writeup]:
-    """The most serious first. With `other`, only from the failures that it lacks."""
+def findings_of(report: Report, other: Report | None = None) -> list[Cause]:
+    """Known failures are among them. With `other`, only the failures that it lacks are."""
     known = {result.id: result for result in other.results} if other else {}
     by_compiling = other is not None and report.mode == COMPILED != other.mode
-    # Harms are kept apart, so that a sign of zero is not filed, or ranked, with a wrong number.
-    parts: dict[tuple[Harm, str], dict[str, Result]] = {}
-    for result in report.results:
-        for failure in result.failures:
-            if _is_new(failure, known.get(result.id), by_compiling):
-                part = parts.setdefault((harm_of(result, failure), result.level), {})
-                own = part.setdefault(result.id, replace(result, failures=[]))
-                own.failures.append(replace(failure, expected=False))  # a baseline excuses nothing here
-    families = {name: api.family for name, api in standard(report.spec_version).apis.items()}
-    findings: list[Writeup] = []
-    for (harm, level), part in parts.items():
-        alike: list[Writeup] = []
-        for cause in causes_of(list(part.values()), [], families):
-            finding = Writeup(harm, level, cause)
-            if like := next(filter(finding.is_like, alike), None):
-                like.cause.failures += cause.failures
-            else:
-                alike.append(finding)
-        findings += alike
-
-    def order(finding: Writeup) -> tuple[float, int, int, str]:
-        cause = finding.cause
-        functions = {families.get(api, api) for api in cause.apis}
-        return rank(finding.harm, finding.level), -len(functions), -len(cause.failures), cause.example[0].id
-
-    return sorted(findings, key=order)
+    results = [
+        replace(
+            result, failures=[f for f in result.failures if _is_new(f, known.get(result.id), by_compiling)]
+        )
+        for result in report.results
+        if result.failures
+    ]
+    return causes_of(results, report.spec_version)
 
 
 def _is_new(failure: Failure, known: Result | None, by_compiling: bool) -> bool:
@@ -105,43 +59,54 @@ def markdown(report: Report, other: Report | None = None, most: int = MOST) -> s
 
 
 def _blocks(report: Report, other: Report | None, most: int) -> Iterator[str]:
-    findings, spec = findings_of(report, other), standard(report.spec_version)
-    shown = findings[:most]
+    findings = findings_of(report, other)
     yield f"# Findings in {_library(report)}"
-    if is_whole(report):
-        apis = ApiScore.of(report.results)
-        yield (
-            f"Of {apis.total} APIs of the array API standard {text(report.spec_version)}, "
-            f"{apis.ordinary} work on ordinary inputs and {apis.full} conform in full."
-        )
-    elif report.suite_errors:
-        yield "> The run did not finish: the suite itself had errors, so there may be more."
-    else:
-        yield "> The run did not finish, so there may be more."
+    yield _counts(report)
     if other:
         yield f"This page leaves out what also fails in {_library(other)}."
     if not findings:
         yield "Nothing else fails." if other else "Nothing fails."
         return
     yield (
-        f"Here are the most serious findings, {len(shown)} of {len(findings)}. Each joins like symptoms, and "
-        "may take more than one fix. They come from an automatic run, so search the library's tracker before "
-        "filing one. A reproducer exits with an error while the fault is there."
+        "Faults on ordinary inputs come first, the most harmful at the top. One at an edge needs a "
+        "non-finite value, the sign of a zero, a number near a limit or an invalid call. Each finding joins "
+        "like symptoms, and may take more than one fix. They come from an automatic run, so search the "
+        "library's tracker before filing one. A reproducer exits with an error while the fault is there."
     )
-    total, here = (Counter(finding.harm for finding in each) for each in (findings, shown))
-    yield table(
-        ["Harm", "Findings", "On this page"],
-        ([harm.value, str(total[harm]), str(here[harm])] for harm in Harm if total[harm]),
-    )
+    counts = Counter((cause.gap.harm, cause.edge) for cause in findings)
+    rows = ([harm.value, str(counts[harm, False]), str(counts[harm, True])] for harm in Harm)
+    yield table(["Findings", "Ordinary", "At edges"], (row for row in rows if row[1:] != ["0", "0"]))
+    own, wrapped = own_and_wrapped(findings, report)
     versions = f"{_library(report)}; {text(run_conditions(report))}"
-    for number, finding in enumerate(shown, 1):
-        yield from _finding(number, finding, spec, versions)
+    yield from _section(own, most, versions, first=1)
+    if wrapped:
+        yield f"# In the array type of {text(report.library['wraps'])}"
+        yield "These are in its own methods, operators and attributes, which a wrapper cannot mend."
+        yield from _section(wrapped, most, versions, first=len(own[:most]) + 1)
+
+
+def _counts(report: Report) -> str:
+    if report.suite_errors:
+        return "> The run did not finish: the suite itself had errors, so there may be more."
+    if not report.complete:
+        return "> The run did not finish, so there may be more."
+    apis = ApiScore.of(report.results)
+    words = (
+        f"Of {apis.total} APIs of the array API standard {text(report.spec_version)}, "
+        f"{apis.ordinary} work on ordinary inputs and {apis.full} conform in full."
+    )
+    if parts := WrapperScore.of(report):
+        words += f" Of the wrapper's own {parts.own.total}, {parts.own.ordinary} and {parts.own.full} do."
+    return words
+
+
+def _section(findings: Sequence[Cause], most: int, versions: str, first: int) -> Iterator[str]:
+    for number, finding in enumerate(findings[:most], first):
+        yield from _finding(number, finding, versions)
     if following := findings[most : most + _FOLLOWING]:
-        yield from (
-            "## Next in order",
-            "A higher `--limit` of `array-api-tests findings` gives these in full.",
-        )
-        yield "\n".join(f"- {_title(each.gap(spec), each.cause.apis)}" for each in following)
+        yield "## Next in order"
+        yield f"A higher `--limit` of `array-api-tests findings` gives all {len(findings)} in full."
+        yield "\n".join(f"- {_title(each)}" for each in following)
 
 
 def _library(report: Report) -> str:
@@ -150,21 +115,22 @@ def _library(report: Report) -> str:
     return f"{code(report.library['module'])} {text(report.library['version'])}{manner}"
 
 
-def _finding(number: int, finding: Writeup, spec: Spec, versions: str) -> Iterator[str]:
-    cause = finding.cause
-    result, failure = cause.example
-    gap = finding.gap(spec)
-    clauses = sorted({each.id.partition("/")[2] for each, _ in cause.failures})
+def _finding(number: int, cause: Cause, versions: str) -> Iterator[str]:
+    gap, (result, failure) = cause.gap, cause.example
+    others = sorted({each.result.clause_name for each in cause.gaps} - {result.clause_name})
     dtypes = "" if gap.in_any_dtype else dtype_words(gap.failures)
+    if dtypes and not gap.needs_dtypes:
+        dtypes = f"all the dtypes that were tried ({dtypes})"
+    requirement = f"{text(result.clause)} ({link(code(result.id), result.link)})"
     facts = {
-        "Harm": finding.harm.value,
+        "Harm": f"{gap.harm.value}, {'at an edge' if cause.edge else 'on ordinary inputs'}",
         "Condition": text("; ".join(filter(None, [gap.condition(), dtypes and f"in {dtypes}"]))),
         "APIs": few([code(api) for api in cause.apis], _MOST_APIS),
-        _DEMANDS[result.level]: f"{text(result.clause)} ({link(code(result.id), result.link)})",
-        "Clauses that fail alike": few([code(name) for name in clauses], 6) * (len(clauses) > 1),
+        f"{_DEMANDS[result.level]}, in our words": requirement,
+        "Clauses that fail alike": few([code(name) for name in others], 6),
         "Versions": versions,
     }
-    yield f"## {number}. {_title(gap, cause.apis)}"
+    yield f"## {number}. {_title(cause)}"
     yield "\n".join(f"- **{label}:** {words}" for label, words in facts.items() if words)
     yield block(failure.message, "text")
     if len(failure.repro) > LONGEST_REPRODUCER:
@@ -176,15 +142,11 @@ def _finding(number: int, finding: Writeup, spec: Spec, versions: str) -> Iterat
         yield block(failure.repro, "python")
 
 
-def _title(gap: Gap, apis: Sequence[str]) -> str:
-    """With the telling part of the condition if that is short, and else with the dtypes."""
-    name = gap.result.id.partition("/")[2]
-    words = f"{gap.symptom} {gap.condition(3)}".strip()
-    if words == gap.symptom or len(words) > _SHORT_TITLE:
-        dtypes = [] if gap.in_any_dtype else dtype_names(gap.failures)
-        is_few = 0 < len(dtypes) <= 3 and dtypes[0] not in WHOLE_KINDS
-        words = f"{gap.symptom} in {', '.join(dtypes)}" if is_few else gap.symptom
-    is_plain = name in ("values", "present", "dtype", "shape", "inputs-unaltered") or bool(gap.refused)
-    notes = [name.replace("-", " ")] if not is_plain else []
-    notes += [f"also {len(apis) - 1} more API{'s' * (len(apis) > 2)}"] if len(apis) > 1 else []
-    return f"{code(gap.result.function)} {text(words)}" + (f" ({text('; '.join(notes))})" if notes else "")
+def _title(cause: Cause) -> str:
+    title, others = cause.headline, len(cause.apis) - 1
+    words = f"{code(title.code)} {text(title.words)}"
+    return (
+        f"{words} (also {counted(others, 'other API')})"
+        if others and cause.gap.result.clause_name != "present"
+        else words
+    )

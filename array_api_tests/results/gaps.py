@@ -1,17 +1,17 @@
 """A result's failures as gaps: each way in which it fails, with the keywords that it takes to meet it."""
 
-import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 from ..spec import Api, Spec, load_spec, releases
 from ..spec.model import IMPLICIT
-from .harm import harm_of, rank
+from .conditions import OMITTED, Condition
+from .harm import Harm, harm_of, rank
 from .kinds import CRASH, HANG, condition_text, size_of, unsized
 from .model import Failure, Result
-from .wording import OMITTED, condition, symptom
+from .wording import symptom
 
 LONGEST_REPRODUCER = 20_000  # characters, past which a page leaves it in the report
 
@@ -29,7 +29,7 @@ def keywords_of(api: Api | None) -> list[str]:
 
 def is_about(result: Result, keyword: str) -> bool:
     """Whether the clause is a rule for this keyword."""
-    name = result.id.partition("/")[2]
+    name = result.clause_name
     words = name.replace("no-axes", "no-axis").split("-")
     return name not in IMPLICIT and (keyword in words or bool(re.search(rf"\b{keyword}=", result.clause)))
 
@@ -41,17 +41,22 @@ class Gap:
     keywords: Sequence[str]  # all that the API has
     needs: tuple[str, ...]  # the keywords without which it does not show
 
-    @property
+    @cached_property
     def example(self) -> Failure:
-        return min(self.failures, key=lambda failure: len(failure.repro))
+        return min(self.failures, key=lambda failure: (failure.edge, len(failure.repro)))
 
     @property
     def edge(self) -> bool:
         return all(failure.edge for failure in self.failures)
 
+    @cached_property
+    def harm(self) -> Harm:
+        return harm_of(self.result, self.example)
+
     @property
-    def rank(self) -> float:
-        return rank(harm_of(self.result, self.example), self.result.level)
+    def rank(self) -> tuple[bool, float]:
+        """The lowest matters most."""
+        return self.edge, rank(self.harm, self.result.level)
 
     @property
     def without(self) -> list[str]:
@@ -67,7 +72,7 @@ class Gap:
     @property
     def is_total(self) -> bool:
         """Whether no call in its dtypes, and with its keywords, can work."""
-        name, failure = self.result.id.partition("/")[2], self.example
+        name, failure = self.result.clause_name, self.example
         ends = failure.kind.startswith("raises ") or failure.kind in (CRASH, HANG)
         return name == "present" or bool(self.refused) or (name == "values" and ends and not failure.when)
 
@@ -79,21 +84,23 @@ class Gap:
         return bool(self.refused) or () in dtypes or is_arbitrary
 
     @property
+    def needs_dtypes(self) -> bool:
+        """Whether other dtypes were seen not to have it."""
+        return not (self.in_any_dtype or self.example.in_all_dtypes)
+
+    @property
     def symptom(self) -> str:
         if self.refused:
             return f"does not take {self.refused}="
         return symptom(self.result, max(self.failures, key=lambda failure: size_of(failure.kind)))
 
-    def condition(self, most_classes: float = math.inf) -> str:
-        """In words, leaving out the factors that fail in more classes than that."""
+    def condition(self) -> str:
+        """In words, such as "with keepdims=True when the input is 0-d"."""
         failure = self.example
-        when = {
-            n: each for n, each in failure.when.items() if n != self.refused and len(each) <= most_classes
-        }
-        # A factor may share its name with a keyword that it is not, as `mode` does.
-        keywords = [k for k in self.keywords if k in failure.keywords or OMITTED in when.get(k, ())]
+        when = {name: classes for name, classes in failure.when.items() if name != self.refused}
         implied = ", ".join(self._given(name) for name in self.needs if name not in (*when, self.refused))
-        return " ".join(filter(None, [implied and f"with {implied}", condition(when, keywords)]))
+        words = Condition.of(replace(failure, when=when)).words
+        return " ".join(filter(None, [implied and f"with {implied}", words and f"when {words}"]))
 
     def _given(self, keyword: str) -> str:
         """With its value, if every failing call has the same plain one."""

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from .kinds import CRASH, ERRATIC, HANG, NOT_FINITE, OF_SIGN, OF_TYPE, WRONG_VALUE, size_of
+from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, OF_SIGN, OF_TYPE, WRONG_VALUE, size_of
 from .model import Failure, Result
 
 
@@ -14,9 +14,8 @@ class Harm(Enum):
     MEMORY = "Altered, shared or stale data"
     VALUES = "Silently wrong results"
     TYPE = "Wrong dtypes, devices and types of result"
-    RAISES = "Exceptions from valid calls"
-    SPECIAL = "Wrong answers at NaN, infinity and other edges"
     MISSING = "Missing names, keywords and dtypes"
+    RAISES = "Exceptions from valid calls"
     ERRORS = "Invalid calls that are not refused as specified"
     SLIGHT = "Signs of zeros and near misses"
 
@@ -31,16 +30,16 @@ _OF_KINDS = {
 # In the words of libraries.
 _NO_KERNEL = re.compile(r"not implemented|not (?:yet )?supported|NotImplementedError", re.IGNORECASE)
 # How many places a clause that the standard does not require falls behind one that it does.
-_OPTIONAL = 3.5
+_OPTIONAL = 4.5
 
 
 def harm_of(result: Result, failure: Failure) -> Harm:
     kind = failure.kind
     if kind in (CRASH, HANG) or (not kind and result.outcome == "crashed"):
         return Harm.CRASH
-    if result.topic == "signature" or failure.keyword:
+    if result.clause_name in ("present", "signature") or failure.keyword:
         return Harm.MISSING
-    if result.topic == "errors":
+    if result.topic == "errors" or failure.difference == OF_ERROR:
         return Harm.ERRORS
     if failure.raises:
         return Harm.MISSING if _NO_KERNEL.search(failure.error) else Harm.RAISES
@@ -48,17 +47,14 @@ def harm_of(result: Result, failure: Failure) -> Harm:
         return _OF_KINDS[kind]
     if size_of(kind) or failure.difference == OF_SIGN:
         return Harm.SLIGHT
-    if failure.difference == OF_TYPE or (result.topic == "dtype" and kind != WRONG_VALUE):
+    if failure.difference == OF_TYPE or (
+        result.topic in ("signature", "dtype", "autodiff") and kind != WRONG_VALUE
+    ):
         return Harm.TYPE
     if (result.topic in ("copy", "history") and kind == WRONG_VALUE) or result.id.endswith(
         "/inputs-unaltered"
     ):
         return Harm.MEMORY
-    # A reduction that drops a NaN spoils ordinary data, unlike one element's special case.
-    if result.topic == "special-cases" and (
-        result.chapter != "statistics" or failure.difference == NOT_FINITE
-    ):
-        return Harm.SPECIAL
     return Harm.VALUES
 
 

@@ -17,6 +17,7 @@ INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
 ONLY_COMPILED = {"mode": "compiled"}  # in the condition of a failure that the eager call does not have
 # What is all that differs: the signs of zeros or NaNs; two values that are not finite; the kind of object.
 OF_SIGN, NOT_FINITE, OF_TYPE = "sign", "not finite", "type"
+OF_ERROR = "exception"  # one was due, but of another type
 _OR_MORE = " or more"
 _THRESHOLD = re.compile(rf"([0-9]+(?:\.[0-9]+)?(?:e\+?[0-9]+)?|inf){_OR_MORE}")
 _SIZE = re.compile(rf"{NEAR_MISS}(-[0-9]{{1,3}})")

@@ -7,6 +7,8 @@ from urllib.parse import quote
 # GitHub makes a mention, reference, emoji or link of these even if escaped. A word joiner stops it.
 _AUTOMATIC = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=//|\w+:)|(?<=www)(?=\.)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+# A name or a call, with nothing that could end the code, a table's cell, or a tag around it.
+_PLAIN_CODE = re.compile(r"""[\w.~(+-][\w .,:;=/()\[\]'"*%&^~+!-]*""", re.ASCII)
 
 
 def printable(value: str) -> str:
@@ -34,7 +36,7 @@ def text(value: str) -> str:
 
 
 def code(name: str) -> str:
-    return f"`{name}`" if re.fullmatch(r"[\w./:=-]+", name, re.ASCII) else text(name)
+    return f"`{name}`" if _PLAIN_CODE.fullmatch(name) else text(name)
 
 
 def link(label: str, url: str) -> str:

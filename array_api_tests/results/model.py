@@ -1,12 +1,12 @@
 """What a run finds."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import Blocked
-from .kinds import condition_text, size_of
+from .kinds import condition_text
 
 # From the outcome that prevails when two checks judge one clause, to the one that yields.
 OUTCOMES = ("crashed", "failed", "passed", "blocked", "skipped")
@@ -33,10 +33,12 @@ class Failure:
     call: str = ""  # its source, on one line
     keywords: dict[str, str] = field(default_factory=dict)  # of the call, each with its value as source
     inputs: list[InputSummary] = field(default_factory=list)
+    values: dict[str, str] = field(default_factory=dict)  # of the inputs by name, if they are few
     got: str = ""  # what came back, in words
     error: str = ""  # the exception that the library raised, if it did
-    difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE or OF_TYPE
+    difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE, OF_TYPE or OF_ERROR
     edge: bool = False  # it needs an input that is not ordinary, or an invalid call
+    in_all_dtypes: bool = False  # its check saw no dtypes without it
 
     @property
     def raises(self) -> bool:
@@ -83,14 +85,9 @@ class Result:
     def is_verdict(self) -> bool:
         return self.outcome not in ("blocked", "skipped")
 
-    def is_fatal(self, levels: Container[str], any_new: bool = False) -> bool:
-        """Whether it fails a run. A crash does at any level, and with `any_new` all but last digits do."""
-        if not self.is_failure or self.expected:
-            return False
-        if self.level in levels or self.outcome == "crashed":
-            return True
-        is_near = all(failure.expected or size_of(failure.kind) for failure in self.failures)
-        return any_new and not (self.topic == "accuracy" and is_near)
+    @property
+    def clause_name(self) -> str:
+        return self.id.partition("/")[2]
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":

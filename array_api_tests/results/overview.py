@@ -2,16 +2,19 @@
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..spec import load_spec
-from .causes import Cause, causes_of
+from .causes import Cause, causes_of, own_and_wrapped
 from .comparison import is_whole
+from .conditions import Condition
 from .markup import one_line
 from .report import Report
-from .terminal import dtype_list, few, score_lines
+from .scores import WrapperScore
+from .terminal import counted, few, score_lines
+from .wording import dtype_words
 
 _WIDTH = 110
-_ON_SCREEN = 10
+_ON_SCREEN, _WRAPPED_ON_SCREEN = 10, 3
 _MOST_LINES = 700  # of causes with reproducers; those that are left get one line each
 _MOST_LISTED = 200
 _LONGEST_REPRODUCER = 40
@@ -21,7 +24,9 @@ class Overview:
     def __init__(self, report: Report) -> None:
         self._report, results = report, report.results
         self.fatal = [result for result in results if report.is_fatal(result)]
-        self.causes = causes_of(self.fatal, results, _families() if self.fatal else {})
+        new = [replace(r, failures=[f for f in r.failures if not f.expected]) for r in self.fatal]
+        self._own, self._wrapped = own_and_wrapped(causes_of(new, report.spec_version, results), report)
+        self.causes = [*self._own, *self._wrapped]
         self._tolerated = [r for r in results if r.is_failure and not r.expected and not report.is_fatal(r)]
         explained = {result.id for cause in self.causes for result in cause.blocked}
         self._lost = [result for result in results if result.lost and result.id not in explained]
@@ -38,28 +43,43 @@ class Overview:
         blocks, room = list[str](), _MOST_LINES
         for number, cause in enumerate(self.causes, 1):
             text = _in_full(number, cause)
+            if number == len(self._own) + 1:
+                text = f"{self._wrapped_heading}\n{text}"
             if (room := room - text.count("\n") - 2) < 0:
                 rest = list(enumerate(self.causes, 1))[number - 1 :]
                 lines = [_in_brief(*each) for each in rest[:_MOST_LISTED]]
                 lines += [f"and {len(rest) - _MOST_LISTED} more"] if len(rest) > _MOST_LISTED else []
-                return [*blocks, "\n".join(["Smaller causes; -v and `show` have their reproducers:", *lines])]
+                return [*blocks, "\n".join(["Lesser causes; -v and `show` have their reproducers:", *lines])]
             blocks.append(text)
         return blocks
 
     def screen(self) -> Iterator[str]:
         report = self._report
         yield from score_lines(report.results, is_whole(report))
-        if self.causes:
-            yield f"{_count(len(self.causes), 'cause')}, by how much each would fix:"
-            yield from (_in_brief(*each) for each in enumerate(self.causes[:_ON_SCREEN], 1))
+        if is_whole(report) and (parts := WrapperScore.of(report)):
+            own = parts.own
+            yield f"Of the wrapper's own {own.total}, {own.ordinary} work and {own.full} conform in full."
+        if self._own:
+            room = _ON_SCREEN - len(self._wrapped[:_WRAPPED_ON_SCREEN])
+            yield f"{counted(len(self._own), 'cause')}, those on ordinary inputs first, then by harm:"
+            yield from (_in_brief(*each) for each in enumerate(self._own[:room], 1))
+        if self._wrapped:
+            yield self._wrapped_heading
+            shown = self._wrapped[: max(_WRAPPED_ON_SCREEN, _ON_SCREEN - len(self._own))]
+            yield from (_in_brief(*each) for each in enumerate(shown, len(self._own) + 1))
         if self._tolerated:
             names = few([f"{result.id} ({result.level})" for result in self._tolerated], 2)
-            yield f"Failed at levels that do not fail the run: {names}"
+            yield f"Failed, but not so as to fail the run: {names}"
         yield from self._losses()
         if report.suite_errors:
             yield f"Error in the suite itself: {few(report.suite_errors, 3)}"
         if not report.complete:
             yield "The run is incomplete."
+
+    @property
+    def _wrapped_heading(self) -> str:
+        count, wrapped = counted(len(self._wrapped), "cause"), self._report.library["wraps"]
+        return one_line(f"{count} in the array type of {wrapped}, which a wrapper cannot mend:")
 
     def _losses(self) -> Iterator[str]:
         if self._report.lost:
@@ -70,35 +90,27 @@ class Overview:
         for reason, ids in sorted(by_reason.items(), key=lambda item: -len(item[1]))[:4]:
             yield one_line(f"Not tested: {few(ids, 2)} ({reason})")
         if len(by_reason) > 4:
-            yield f"Not tested, in all: {_count(len(self._lost), 'clause')}"
-
-
-def _families() -> dict[str, str]:
-    return {name: api.family for name, api in load_spec("draft").apis.items()}
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+            yield f"Not tested, in all: {counted(len(self._lost), 'clause')}"
 
 
 def _in_brief(number: int, cause: Cause) -> str:
-    extent = f"{_count(len(cause.apis), 'API'):>8}, {_count(cause.clauses, 'clause'):<12}"
-    title = textwrap.shorten(one_line(cause.title), 62, placeholder=" ...")
-    return f"{number:>3}. {extent} {title}: {one_line(few(cause.failing_apis, 1 + (len(title) < 40)))}"
+    start = f"{number:>3}. {counted(len(cause.apis), 'API'):>8}  {'edge: ' if cause.edge else ''}"
+    return start + textwrap.shorten(cause.title, _WIDTH - len(start), placeholder=" ...")
 
 
 def _in_full(number: int, cause: Cause) -> str:
     result, failure = cause.example
-    apis = few(cause.failing_apis, 30) * (len(cause.apis) > 1)
+    apis = few(cause.failing_apis, 30) if len(cause.apis) > 1 else ""
     if others := len(cause.apis) - len(cause.failing_apis):
-        apis += f"; it blocks clauses of {_count(others, 'other')}"
-    fields = {"APIs:": apis, "dtypes:": dtype_list([each for _, each in cause.failures])}
-    lines = [f"{number}. {one_line(cause.title)}"]
+        apis += f"; it blocks clauses of {counted(others, 'other')}"
+    dtypes = dtype_words(each for _, each in cause.failures)
+    fields = {"APIs:": apis, "dtypes:": dtypes, "when:": Condition.of(failure).words}
+    fields = {label: words for label, words in fields.items() if words not in cause.title}
+    lines = [f"{number}. {cause.title}{' (at an edge)' if cause.edge else ''}"]
     for label, text in fields.items():
         lines += textwrap.wrap(text, _WIDTH, initial_indent=f"  {label:<10}", subsequent_indent=" " * 12)
-    lines.append(f"  example:  {result.id} ({result.level}): {result.clause}")
-    # The title says how and when it fails, and the script what is called.
-    if failure.got:
+    lines.append(f"  clause:   {result.id} ({result.level}), in our words: {result.clause}")
+    if failure.got not in cause.title:
         lines.append(f"  got:      {failure.got}")
     script = [line for line in failure.repro.splitlines() if line.strip() and not line.startswith("#")]
     if len(script) > _LONGEST_REPRODUCER:

@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import UsageError, plain, unknown
 from ..files import MEGABYTE, read_text
 from ..spec import LEVELS, load_spec
+from .kinds import size_of
 from .model import OUTCOMES, Observation, Result
 from .upgrading import upgrade
 from .validation import Malformed, build, require_format
@@ -50,9 +51,17 @@ class Report:
         return bool(self.library.get("wraps")) and api in apis and apis[api].on_array
 
     def is_fatal(self, result: Result) -> bool:
-        """Whether a result fails a run that has these options."""
-        levels = self.options.get("fail_on") or FATAL_LEVELS
-        return result.is_fatal(levels, bool(self.options.get("fail_on_new")))
+        """Whether a result fails a run that has these options. A crash does at any level."""
+        if not result.is_failure or result.expected:
+            return False
+        if result.outcome == "crashed":
+            return True
+        options, new = self.options, [failure for failure in result.failures if not failure.expected]
+        if result.level in (options.get("fail_on") or FATAL_LEVELS):
+            spares_edges = result.level == "convention" and options.get("spare_edge_conventions")
+            return not (spares_edges and all(failure.edge for failure in new))
+        is_of_last_digits = result.topic == "accuracy" and all(size_of(failure.kind) for failure in new)
+        return bool(options.get("fail_on_new")) and not is_of_last_digits
 
     @property
     def has_losses(self) -> bool:

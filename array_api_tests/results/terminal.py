@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from ..spec import LEVELS
+from .conditions import Condition
 from .kinds import condition_text, unsized
 from .model import Failure, Result
 from .scores import ApiScore, Score
@@ -15,13 +16,17 @@ def few(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def dtype_list(failures: Sequence[Failure], limit: int = _LISTED) -> str:
     return few(
         list(dict.fromkeys(" & ".join(failure.dtypes) for failure in failures if failure.dtypes)), limit
     )
 
 
-def by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
+def _by_condition(failures: Iterable[Failure]) -> list[list[Failure]]:
     """The failures of one kind and condition together. Near misses are one kind, whatever their size."""
     groups: dict[tuple[str, str], list[Failure]] = {}
     for failure in failures:
@@ -29,25 +34,32 @@ def by_cause(failures: Iterable[Failure]) -> list[list[Failure]]:
     return list(groups.values())
 
 
+def _plainness(failure: Failure) -> tuple[bool, int]:
+    return failure.edge, len(failure.repro)
+
+
+def kind_and_condition(failure: Failure) -> str:
+    words = Condition.of(failure).words
+    return f"{failure.kind}, when {words}" if words else f"{failure.kind}, always"
+
+
 def failure_text(result: Result) -> str:
     """A failed result in full, with one reproducer. Its other kinds and conditions get a line each."""
-    groups = by_cause([failure for failure in result.failures if not failure.expected] or result.failures)
-    failures, *others = sorted(groups, key=lambda group: min(len(failure.repro) for failure in group))
-    shown = min(failures, key=lambda failure: len(failure.repro))
+    groups = _by_condition(
+        [failure for failure in result.failures if not failure.expected] or result.failures
+    )
+    failures, *others = sorted(groups, key=lambda group: min(map(_plainness, group)))
+    shown = min(failures, key=_plainness)
     lines = [
-        f"{result.id} {result.outcome} ({result.level})",
+        f"{result.id} {result.outcome} ({result.level}){', at an edge' if shown.edge else ''}",
         *textwrap.indent(shown.message, "  ").splitlines(),
     ]
-    lines += [f"  required: {result.clause}", f"  see:      {result.link}"]
+    lines += [f"  required: {result.clause}", f"  see:      {result.link} (the line above is in our words)"]
     if dtypes := dtype_list(failures, 24):
         lines.append(f"  dtypes:   {dtypes}")
     for group in others:
         dtypes = f" ({dtype_list(group)})" if group[0].dtypes else ""
-        lines.append(
-            f"  also:     {group[0].kind}, when {condition_text(group[0].when)}{dtypes}".replace(
-                "when always", "always"
-            )
-        )
+        lines.append(f"  also:     {kind_and_condition(group[0])}{dtypes}")
     return "\n".join([*lines, "  reproducer:", "", textwrap.indent(shown.repro, "    ")])
 
 
@@ -57,6 +69,8 @@ def score_lines(results: Sequence[Result], is_whole: bool = True) -> Iterable[st
     if apis.total and is_whole:
         yield f"{'APIs':<10} {apis.ordinary:>4} of {apis.total:<4} work on ordinary inputs"
         yield f"{'':<10} {apis.full:>4} of {apis.total:<4} conform in full"
+        if apis.untested:
+            yield f"{'':<10} {apis.untested:>4} more are not tested beyond their signature"
     for level in LEVELS:
         if of_level := [result for result in results if result.level == level]:
             score = Score.of(of_level)

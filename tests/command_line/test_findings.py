@@ -31,7 +31,7 @@ def titles(page):
 
 
 def apis(page):
-    return [title.split("`")[1] for title in titles(page)]
+    return re.findall(r"\(\[`(\w+)/", page)
 
 
 def test_what_hurts_most_comes_first_however_few_apis_it_touches(tmp_path, findings):
@@ -41,19 +41,22 @@ def test_what_hurts_most_comes_first_however_few_apis_it_touches(tmp_path, findi
         failed("sort/inputs-unaltered", failure("f(x)")),
         failed("sum/values", failure("f(x)")),
         failed("prod/dtype", failure("f(x)", "wrong dtype")),
+        failed("flip/present", failure("f", "raises AttributeError"), topic="signature"),
         failed("roll/values", failure("f(x)", "raises ValueError")),
         failed("std/accuracy", failure("f(x)"), level="should"),
-        failed("flip/present", failure("f", "raises AttributeError"), topic="signature"),
-        *(failed(f"{api}/zeros", failure("f(x)", got=zero)) for api in ("cos", "cosh", "sin")),
         failed("exp/values", failure("f(x)", "near miss of about 1e-7")),
+        failed("max/values", failure("f(x)")),
+        *(failed(f"{api}/zeros", failure("f(x)", got=zero), clause="Z.") for api in ("cos", "cosh", "sin")),
     ]
+    worst_first[8].failures[0].edge = True
     report = saved(tmp_path / "a.json", worst_first[::-1])
     page = findings(report)
-    assert apis(page) == ["tile", "sort", "sum", "prod", "roll", "std", "flip", "sin", "exp"]
-    assert titles(page)[:2] == ["`tile` crashes the process in float32", "`sort` alters its input in float32"]
+    assert apis(page) == ["tile", "sort", "sum", "prod", "flip", "roll", "std", "exp", "max", "cos"]
+    assert titles(page)[0] == "`f(x)` crashes the process for float32"
+    assert titles(page)[2] == "`f(x)` gives wrong values for float32: out is 1.0, not 2.0"
     assert "**APIs:** `cos`, `cosh`, `sin`" in page
     short = findings(report, "--limit=2")
-    assert apis(short) == ["tile", "sort"] and "2 of 9" in short and "- `flip` is missing" in short
+    assert apis(short) == ["tile", "sort"] and "all 10 in full" in short and "- `flip` is missing" in short
 
 
 def test_a_finding_has_all_that_an_issue_needs_even_if_a_baseline_expects_it(tmp_path, findings):
@@ -63,8 +66,8 @@ def test_a_finding_has_all_that_an_issue_needs_even_if_a_baseline_expects_it(tmp
     assert findings(report, "-o", tmp_path / "out.md") == ""
     page = (tmp_path / "out.md").read_text()
     for text in (
-        r"when axis= is an empty tuple, and the input is over 2\*\*16 elements long; in float32",
-        "**The standard requires:** What sum/values requires. ([`sum/values`](https://example.org/page))",
+        "when axis= is an empty tuple, and the input is large; in float32",
+        "**The standard requires, in our words:** What sum/values requires. ([`sum/values`](https://example.org/page))",
         "`alpha` 1.0; standard 2025.12, seed 0, python 3.11.7",
         f"```python\n{known.repro}```",
     ):
@@ -92,7 +95,7 @@ def test_a_report_of_the_first_release_gives_every_failure_and_a_reproducer_that
     page = findings(RELEASED)
     for each in json.loads(RELEASED.read_text())["results"]:
         assert not each["failures"] or f"{each['id'].partition('/')[2]}`" in page
-    assert "`sort` does not take descending=" in titles(page)
+    assert titles(page)[0].endswith("descending=True, stable=True)` fails: sort does not take descending=")
     script = re.search(r"does not take descending=\n.*?```python\n(.*?)```", page, re.S)[1]
     # Whether NumPy takes the keyword depends on its version, so this one never does.
     (tmp_path / "old.py").write_text("from numpy import *\nsort = lambda x, axis=-1, stable=True: x\n")

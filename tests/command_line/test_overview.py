@@ -22,12 +22,15 @@ def failing(name, kind, *dtypes, when=None, message="got: wrong"):
     return result(name, "failed", failures=failures)
 
 
+def overview_of(*results, **library):
+    return Overview(Report("2025.12", 0, {"module": "m", "version": "1", **library}, results=list(results)))
+
+
 def causes(*results):
-    overview = Overview(Report("2025.12", 0, {"module": "m", "version": "1"}, results=list(results)))
-    return [(cause.title, cause.apis) for cause in overview.causes]
+    return [cause.apis for cause in overview_of(*results).causes]
 
 
-def test_failures_are_grouped_by_cause_and_the_widest_comes_first():
+def test_failures_are_grouped_by_cause_and_ranked_by_harm_and_then_extent():
     refusal, reversed_only = (
         "got: raised TypeError: unexpected keyword argument 'device'",
         {"layout": ["reversed"]},
@@ -48,24 +51,25 @@ def test_failures_are_grouped_by_cause_and_the_widest_comes_first():
         failing("tile/present", "raises AttributeError", []),
         result("tile/values", "blocked", reason="needs tile, which is missing"),
     ) == [
-        ("the dtype uint16 is refused", ["add", "less", "max", "min", "where"]),
-        ("the keyword device= is refused", ["eye", "full", "ones", "zeros"]),
-        ("wrong value in nan", ["pow", "__ipow__", "__pow__"]),
-        ("wrong value, when layout is reversed", ["flip", "roll"]),
-        ("the name is missing", ["tile"]),
-        ("wrong value in stable", ["sort"]),
-        ("wrong value in values", ["sin"]),
+        ["flip", "roll"],
+        ["pow", "__ipow__", "__pow__"],
+        ["sin"],
+        ["sort"],
+        ["eye", "full", "ones", "zeros"],
+        ["tile"],
+        ["add", "less", "max", "min", "where"],
     ]
 
 
 def test_one_fault_is_not_split_by_its_conditions_dtypes_or_clauses():
-    error = "got: raised AttributeError: no _values"
+    error = "got: raised AttributeError: '{}' object has no attribute '_values'"
     assert causes(
         failing("sum/values", "wrong value", ["uint8"], when={"shape": ["long"]}),
-        failing("sum/axis", "wrong value", ["uint8"], when={"values": ["extremes"]}),
+        failing("sum/accuracy", "wrong value", ["uint8"], when={"values": ["extremes"]}),
+        failing("sum/dtype", "wrong dtype", ["uint8"]),
         failing("tile/values", "wrong value", ["uint8"], when={"shape": ["empty"]}),
-        failing("add/scalars", "raises AttributeError", ["int32"], ["float32"], message=error),
-        failing("add/scalars-extreme", "raises AttributeError", ["uint64"], message=error),
+        failing("add/scalars", "raises AttributeError", ["int32"], message=error.format("int")),
+        failing("add/scalars-complex", "raises AttributeError", ["float32"], message=error.format("complex")),
         result(
             "less/scalars",
             "failed",
@@ -76,13 +80,31 @@ def test_one_fault_is_not_split_by_its_conditions_dtypes_or_clauses():
         ),
         *(failing(f"equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "nan", "values")),
         *(failing(f"not_equal/{name}", "wrong result", ["bool"]) for name in ("dtype", "values")),
-    ) == [
-        ("wrong result in dtype, nan and 1 more", ["equal", "not_equal"]),
-        ("raises AttributeError in scalars, scalars-extreme", ["add"]),
-        ("wrong value in axis, values", ["sum"]),
-        ("raises OverflowError, when scalar is greatest", ["less"]),
-        ("wrong value, when shape is empty", ["tile"]),
-    ]
+    ) == [["equal", "not_equal"], ["sum"], ["tile"], ["add"], ["less"]]
+
+
+def test_unlike_faults_of_one_function_stay_apart():
+    assert (
+        causes(
+            failing("sum/values", "wrong value", ["float32"], when={"layout": ["strided"]}, message="got: a"),
+            failing("sum/accuracy", "wrong value", ["float32"], when={"axis": ["last"]}, message="got: b"),
+            failing(
+                "sum/shape", "raises ValueError", ["int8"], message="got: raised ValueError: no such axis"
+            ),
+            failing(
+                "sum/empty", "raises ValueError", ["int8"], message="got: raised ValueError: it is empty"
+            ),
+        )
+        == [["sum"]] * 4
+    )
+
+
+def test_what_a_wrapper_cannot_mend_is_shown_apart():
+    results = [failing("__getitem__/values", "crash", ["int8"]), failing("sum/values", "raises E", ["int8"])]
+    assert [cause.apis for cause in overview_of(*results).causes] == [["__getitem__"], ["sum"]]
+    *_, own, heading, wrapped = overview_of(*results, wraps="torch 2.13").screen()
+    assert "`sum` raises E" in own and "`__getitem__` crashes" in wrapped
+    assert heading == "1 cause in the array type of torch 2.13, which a wrapper cannot mend:"
 
 
 def test_an_api_that_is_only_blocked_is_not_named_as_failing():
@@ -90,7 +112,7 @@ def test_an_api_that_is_only_blocked_is_not_named_as_failing():
     results = [failing("device/present", "raises AttributeError", []), blocked]
     overview = Overview(Report("2025.12", 0, {"module": "m", "version": "1"}, results=results))
     assert "APIs:     device; it blocks clauses of 1 other\n" in overview.details()[0]
-    assert list(overview.screen())[-1].endswith("2 APIs, 2 clauses    the name is missing: device")
+    assert list(overview.screen())[-1].endswith("2 APIs  `device` is missing")
 
 
 def test_an_api_conforms_if_every_must_that_applies_holds():
@@ -116,9 +138,11 @@ def test_a_new_library_gets_under_200_lines_that_end_on_one_screen(tmp_path):
     assert len(screen) <= 24
     assert re.match(r"APIs +\d+ of \d+ +work on ordinary inputs", screen[2])
     assert re.match(r" +\d+ of \d+ +conform in full", screen[3])
-    assert "the name is missing" in next(line for line in screen if line.startswith("  1. "))
+    assert any(re.search(r"\d{3} APIs  `abs` is missing, and so are acos", line) for line in screen)
 
-    script = re.search(r"^2\. .*?^((?:    \S.*?\n)(?:    .*?\n)*)", done.output, re.DOTALL | re.MULTILINE)[1]
+    script = re.search(
+        r"^\d+\. `x >= x` .*?^((?:    \S.*?\n)(?:    .*?\n)*)", done.output, re.DOTALL | re.MULTILINE
+    )[1]
     assert "TypeError" in python("-c", f"if True:\n{script}").output
     _, *next_command = next(line for line in screen if line.startswith("Next: ")).split()[1:]
     assert "reproducer:" in command(*next_command).output

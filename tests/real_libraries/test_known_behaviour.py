@@ -186,7 +186,7 @@ def test_torch_aborts_on_a_reversed_capsule(report):
         ("blosc2", "test_combination", "sum/own-array", ["float64"], "numpy.ndarray"),
         ("jax.numpy", "test_truth", "any/values", ["complex64"], "x = [complex(0.0, 1.0)]"),
         ("jax.numpy", "propagates", "max/nan", ["float32"], "size is 4096 or more"),
-        ("numpy", "test_eigenvalues", "linalg.eigvals/dtype", ["float64"], "when:     spectrum is real"),
+        ("numpy", "test_eigenvalues", "linalg.eigvals/dtype", ["float64"], "when:     the eigenvalues are real"),
         ("numpy", "test_sort", "argsort/stable", ["float64"], "stable is omitted"),
     ],
 )

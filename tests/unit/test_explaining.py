@@ -35,7 +35,7 @@ def test_a_condition_names_only_the_factors_that_matter():
     assert {tuple(failure.dtypes) for failure in failures} == {("float32",), ("float64",)}
     for failure in failures:
         assert failure.when == {"layout": ["reversed", "all reversed"], "keepdims": ["True"]}
-        assert "when:     layout is reversed or all reversed; keepdims is True" in failure.message
+        assert "when:     the input is a reversed view, and keepdims= is True" in failure.message
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,57 @@
+"""Tells whether a failing call is an ordinary one, or at an edge of what the standard covers."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..expectations.basic import Expectation, Raises
+from ..expectations.faults import Fault
+from ..inputs import dtypes as dt
+from ..inputs.ordinary import are_ordinary
+from ..programs.program import Program
+from ..results.kinds import OF_ERROR
+
+_LARGE_ARGUMENT = 2**31 - 2  # where an index, a step or a shift meets the limit of a C int
+_NOT_FINITE = ("inf", "nan")
+
+
+def is_edge(program: Program, dtypes: Sequence[str], expectation: Expectation, fault: Fault) -> bool:
+    is_invalid = isinstance(expectation, Raises) and expectation.unless is None
+    if is_invalid or fault.difference == OF_ERROR or fault.is_extreme:
+        return True
+    if fault.operands:  # the rest of an element-wise call's inputs play no part
+        return not all(are_ordinary(x).all() for x in fault.operands)
+    return has_edge_inputs(program, dtypes)
+
+
+def has_edge_inputs(program: Program, dtypes: Sequence[str]) -> bool:
+    if _has_edge_literal(program.source, tuple(dtypes)):
+        return True
+    return not all(are_ordinary(x.data).all() for x in program.inputs.values())
+
+
+@lru_cache(maxsize=256)
+def _has_edge_literal(source: str, dtypes: tuple[str, ...]) -> bool:
+    limits = {abs(bound) for dtype in dtypes if dt.is_integer(dtype) for bound in dt.bounds(dtype)} - {0}
+    floating = [dtype for dtype in dtypes if dt.is_floating(dtype)] or ["float64"]
+    for number in _numbers(ast.parse(source)):
+        if isinstance(number, int):
+            if abs(number) >= _LARGE_ARGUMENT or abs(number) in limits:
+                return True
+        elif not all(are_ordinary(np.asarray(number), dtype) for dtype in floating):
+            return True
+    return False
+
+
+def _numbers(tree: ast.AST) -> Iterator[int | float | complex]:
+    """Their signs do not matter, but for that of a zero."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.UnaryOp(ast.USub(), ast.Constant(float(value))):
+                yield -value
+            case ast.Constant(int() | float() | complex() as number):
+                yield number
+            case ast.Attribute(attr=name) | ast.Constant(str(name)) if name.lstrip("-") in _NOT_FINITE:
+                yield float(name)

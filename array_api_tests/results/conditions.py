@@ -1,0 +1,192 @@
+"""A failure's condition in words.
+
+The names of classes are the suite's own, so only those with words here are told. The example shows the rest.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from .kinds import ONLY_COMPILED
+from .model import Failure
+
+OMITTED = "omitted"
+_MOST_CLASSES = 3  # a longer list is most of them, and tells nothing
+_LEAST = r"(\S+) or more"
+_RANGE = {r"-?\w+(?:-\d+)? to -?\w+(?:-\d+)?": r"from \g<0>", "0|-?inf": r"\g<0>", "nan": "NaN"}
+_AXES = {
+    "(first|last)": r"the \1 axis",
+    "inner": "an inner axis",
+    "negative (first|last|inner)": r"negative, for the \1 axis",
+    "(empty|unordered) tuple": r"an \1 tuple",
+    "adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
+    "tuple of one": "a tuple of one axis",
+}
+_SHAPES = {
+    "0-d|[0-9]x[0-9]": r"\g<0>",
+    "(matrix|vector)": r"a \1",
+    "stack": "a stack of matrices",
+    "one element": "of one element",
+    "axis of one": "of length 1 along an axis",
+    r"rank (\d+)": r"\1-d",
+    r"long( rank \d+)?|past (32|2\*\*\d+)|(rows|columns|square) past .*": "large",
+    "empty (inner axis|leading axis|vector|matrices)|no columns": "empty",
+    "empty (batch|stack)": "an empty batch",
+}
+_LAYOUTS = {
+    "(strided|transposed|unaligned)": r"is \1",
+    "(all )?(reversed|broadcast)": r"is a \2 view",
+    "offset": "is a view at an offset",
+    "(block|column)": r"is a \1 of a wider array",
+    "(negated|conjugated)": r"is lazily \1",
+    "null strides": "is a capsule without strides",
+    "empty chunk": "has an empty chunk",
+    "uneven chunks|chunks of (one|two)": "has several chunks",
+    "fill value of one": "has a fill value of 1",
+    "gcxs": "is in the GCXS format",
+}
+_VALUES = {
+    "whole range": "from the dtype's whole range",
+    "extremes( in a late block)?": "at the dtype's limits",
+    "ties": "tied",
+    "constant": "all equal",
+    "nan .*": "partly NaN",
+    "huge|tiny|large|small|ascending|descending|positive|negative|all zeros|mostly zero": r"\g<0>",
+}
+_SEQUENCES = {
+    "(inputs|operand) overwritten|inputs? (updated.*|assigned|written .*|reversed .*)": "an input",
+    "one element written|second result written": "a result",
+}
+# For each factor: a phrase, what it is about, and patterns for the classes that fit into the phrase.
+# `{x}` is the operand, whose number is a prefix of the factor's name.
+_FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "size": ("{x} has {}", "shapes", {_LEAST: r"\1 or more elements", "0": "no elements"}),
+    "rank": ("{x} has {}", "shapes", {"1 or more": "an axis", _LEAST: r"\1 or more axes"}),
+    "shape": ("{x} is {}", "shapes", _SHAPES),
+    "layout": ("{x} {}", "layouts", _LAYOUTS),
+    "values": ("the values of {x} are {}", "values", _VALUES),
+    "largest_element": ("an element's magnitude is {}", "values", {_LEAST: r"\g<0>"}),
+    "count_of_nans": ("an input holds {}", "values", {_LEAST: "a NaN"}),
+    "count_of_infinities": ("an input holds {}", "values", {_LEAST: "an infinity"}),
+    "count_of_purely_imaginary": ("an input holds {}", "values", {_LEAST: "a purely imaginary number"}),
+    "element": ("an element of {x} is {}", "values", _RANGE),
+    "real_part": ("a real part of {x} is {}", "values", _RANGE),
+    "imaginary_part": ("an imaginary part of {x} is {}", "values", _RANGE),
+    "largest_magnitude": ("the largest magnitude among the operands is {}", "values", _RANGE),
+    "magnitude": ("the elements are {}", "values", _RANGE | {"mixed": "of mixed magnitudes"}),
+    "value": ("the scalar is {}", "values", {r"-?(\d[\d.]*|inf)": r"\g<0>"}),
+    "scalar": ("the scalar is {}", "values", {"(greatest|least)": r"the dtype's \1"}),
+    "form": (
+        "{}",
+        "arguments",
+        {
+            "scalar (first|second)": r"the \1 operand is a Python scalar",
+            "0-d (first|second)": r"the \1 operand is 0-d",
+            "one element (first|second)": r"the \1 operand has one element",
+        },
+    ),
+    "spectrum": ("the eigenvalues are {}", "values", {"real": "real"}),
+    "kind": ("the matrix is {}", "arguments", {"marginal": "close to losing rank", "singular": "singular"}),
+    "buffer": (
+        "the buffer is {}",
+        "arguments",
+        {"memoryview": "a memoryview", "array module": "an array.array"},
+    ),
+    "offset": ("the memory is {}", "layouts", {"unaligned": "unaligned"}),
+    "protocol": ("the capsule has {}", "capsules", {"null deleter": "no deleter"}),
+    "device": ("the device is {}", "devices", {"another": "not the default one"}),
+    "mode": ("it goes through {}", "modes", {r"[\w.]+ (vjp|jvp|grad|jacrev|jacfwd)": r"\g<0>"}),
+    "sequence": ("{} is written to afterwards", "sequences of calls", _SEQUENCES),
+}
+_OPERAND = re.compile(r"(?:(x\d|other|mask|condition)_)?(.*)", re.DOTALL)
+_OPERANDS = {None: "the input", "x2": "the second input", "x3": "the third input", "other": "the other input"}
+
+
+def either(words: Sequence[str], last: str = "or") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def joined(phrases: Iterable[str], by: str) -> str:
+    """A run of phrases about the input names it once."""
+    subject, parts, is_named = f"{_OPERANDS[None]} ", [], False
+    for phrase in phrases:
+        parts.append(phrase.removeprefix(subject) if is_named else phrase)
+        is_named = phrase.startswith(subject)
+    return by.join(parts)
+
+
+@dataclass
+class Condition:
+    told: dict[str, str] = field(default_factory=dict)  # by factor
+    untold: list[str] = field(default_factory=list)  # what else matters, such as "shapes"
+
+    @classmethod
+    def of(cls, failure: Failure) -> "Condition":
+        condition = cls()
+        for factor, classes in failure.when.items():
+            if (factor, classes) == ("call", ["as shown"]):
+                continue
+            words, subject = _told(factor, classes, failure)
+            if words:
+                condition.told[factor] = words
+            elif subject not in condition.untold:
+                condition.untold.append(subject)
+        return condition
+
+    @property
+    def words(self) -> str:
+        """Such as "the input is 0-d, and axis= is None". Empty if there is no condition."""
+        parts = list(self.told.values())
+        if self.untold:
+            parts.append(f"the {either(self.untold, 'and')} are like those of the example")
+        return joined(parts, ", and ")
+
+
+def is_about_data(factor: str) -> bool:
+    """Whether it is about values or shapes. One fault is met under many such conditions."""
+    return _FACTORS.get(_split(factor)[1], ("", ""))[1] in ("values", "shapes")
+
+
+def _split(factor: str) -> tuple[str, str]:
+    """Into the operand, in words, and what of it varies."""
+    match = _OPERAND.fullmatch(factor)
+    assert match
+    return _OPERANDS.get(match[1], f"the {match[1]}"), match[2]
+
+
+def _told(factor: str, classes: Sequence[str], failure: Failure) -> tuple[str, str]:
+    """A phrase, if there are words for every class, and what the factor is about."""
+    if ONLY_COMPILED.get(factor) in classes:
+        return "it is compiled", "modes"
+    if factor in failure.keywords or OMITTED in classes:
+        return _of_keyword(factor, classes, failure.keywords.get(factor, "")), "arguments"
+    operand, name = _split(factor)
+    phrase, subject, patterns = _FACTORS.get(name, ("", "arguments", {}))
+    words = _in_words(classes, patterns)
+    return words and phrase.format(words, x=operand), subject
+
+
+def _of_keyword(name: str, classes: Sequence[str], shown: str) -> str:
+    if set(classes) == {"True", "False"}:
+        return f"{name}= is given"
+    patterns = {OMITTED: "left out", r"True|False|None|-?[\d.]+": r"\g<0>"} | (
+        _AXES if name == "axis" else {}
+    )
+    if words := _in_words(classes, patterns):
+        return f"{name}= is {words}"
+    if not shown:
+        return ""
+    return (
+        f"{name}= is an array"
+        if re.fullmatch(r"x\d?", shown)
+        else f"{name}= has certain values, such as {shown}"
+    )
+
+
+def _in_words(classes: Sequence[str], patterns: dict[str, str]) -> str:
+    found = []
+    for name in classes:
+        matches = ((re.fullmatch(pattern, name), words) for pattern, words in patterns.items())
+        found.append(next((match.expand(words) for match, words in matches if match), ""))
+    distinct = list(dict.fromkeys(found))
+    return either(distinct) if all(distinct) and len(distinct) <= _MOST_CLASSES else ""

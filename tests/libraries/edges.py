@@ -1,0 +1,53 @@
+"""NumPy with faults that show on ordinary inputs, and others that need an edge."""
+
+import numpy as np
+
+from .worsening import sound
+
+
+def _max(x, /, *, axis=None, keepdims=False):
+    is_large = ((x > 50) & np.isfinite(x)).any()
+    return (np.min if is_large else np.max)(x, axis=axis, keepdims=keepdims)
+
+
+def _sqrt(x, /):
+    """Wrong for the very large, which come first among the values, and for some ordinary ones."""
+    out = np.sqrt(x)
+    return np.where((abs(x) > 1000) & np.isfinite(x), -out, out)[()]
+
+
+def _flip(x, /, *, axis=None):
+    if x.ndim > 2:
+        raise ValueError("too many axes")
+    return np.flip(x, axis=axis)
+
+
+def _abs(x, /):
+    out = np.abs(x)
+    return np.where(x == np.iinfo(x.dtype).max, 0, out)[()] if x.dtype.kind in "iu" else out
+
+
+def _negative(x, /):
+    return np.subtract(0, x) if x.dtype.kind == "f" else np.negative(x)
+
+
+def _exp(x, /):
+    out = np.exp(x)
+    return np.where(np.isinf(out), 1, out)[()] if x.dtype.kind == "f" else out
+
+
+def _sum(x, /, *, axis=None, dtype=None, keepdims=False):
+    return np.nansum(x, axis=axis, dtype=dtype, keepdims=keepdims)
+
+
+def _roll(x, /, shift, *, axis=None):
+    try:
+        return np.roll(x, shift, axis=axis)
+    except np.exceptions.AxisError:
+        return x
+
+
+def faulty():
+    """NumPy's own `tril` overflows at the least `k`."""
+    changes = _max, _sqrt, _flip, _abs, _negative, _exp, _sum, _roll
+    return sound(**{function.__name__[1:]: function for function in changes})
