@@ -68,9 +68,9 @@ def score_lines(results: Sequence[Result], is_whole: bool = True) -> Iterable[st
     apis = ApiScore.of(results)
     if apis.total and is_whole:
         yield f"{'APIs':<10} {apis.ordinary:>4} of {apis.total:<4} work on ordinary inputs"
-        yield f"{'':<10} {apis.full:>4} of {apis.total:<4} conform in full"
+        yield f"{'APIs':<10} {apis.full:>4} of {apis.total:<4} conform in full"
         if apis.untested:
-            yield f"{'':<10} {apis.untested:>4} more are not tested beyond their signature"
+            yield f"{'APIs':<10} {apis.untested:>4} more are not tested beyond their signature"
     for level in LEVELS:
         if of_level := [result for result in results if result.level == level]:
             score = Score.of(of_level)

@@ -137,7 +137,7 @@ def test_a_new_library_gets_under_200_lines_that_end_on_one_screen(tmp_path):
     screen = lines[next(i for i, line in enumerate(lines) if "= array API conformance =" in line) :]
     assert len(screen) <= 24
     assert re.match(r"APIs +\d+ of \d+ +work on ordinary inputs", screen[2])
-    assert re.match(r" +\d+ of \d+ +conform in full", screen[3])
+    assert re.match(r"APIs +\d+ of \d+ +conform in full", screen[3])
     assert any(re.search(r"\d{3} APIs  `abs` is missing, and so are acos", line) for line in screen)
 
     script = re.search(

@@ -185,9 +185,9 @@ def test_torch_aborts_on_a_reversed_capsule(report):
         ),
         ("blosc2", "test_combination", "sum/own-array", ["float64"], "numpy.ndarray"),
         ("jax.numpy", "test_truth", "any/values", ["complex64"], "x = [complex(0.0, 1.0)]"),
-        ("jax.numpy", "propagates", "max/nan", ["float32"], "size is 4096 or more"),
-        ("numpy", "test_eigenvalues", "linalg.eigvals/dtype", ["float64"], "when:     the eigenvalues are real"),
-        ("numpy", "test_sort", "argsort/stable", ["float64"], "stable is omitted"),
+        ("jax.numpy", "propagates", "max/nan", ["float32"], "has 4096 or more elements"),
+        ("numpy", "test_eigenvalues", "linalg.eigvals/dtype", ["float64"], "the eigenvalues are real"),
+        ("numpy", "test_sort", "argsort/stable", ["float64"], "stable= is left out"),
     ],
 )
 def test_a_domain_finds_a_real_bug_and_shrinking_words_it(report, module, check, result, dtypes, words):
