@@ -6,20 +6,29 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..expectations.basic import Expectation, Raises
+from ..expectations.basic import Expectation, IfAccepted, Raises
 from ..expectations.faults import Fault
 from ..inputs import dtypes as dt
 from ..inputs.ordinary import are_ordinary
 from ..programs.program import Program
 from ..results.kinds import OF_ERROR
+from ..spec.model import Clause
 
 _LARGE_ARGUMENT = 2**31 - 2  # where an index, a step or a shift meets the limit of a C int
 _NOT_FINITE = ("inf", "nan")
 
 
-def is_edge(program: Program, dtypes: Sequence[str], expectation: Expectation, fault: Fault) -> bool:
-    is_invalid = isinstance(expectation, Raises) and expectation.unless is None
-    if is_invalid or fault.difference == OF_ERROR or fault.is_extreme:
+def is_invalid(clause: Clause, expectation: Expectation, fault: Fault) -> bool:
+    """Whether the call had to be refused. A copy or a transfer is valid, though a library may decline it."""
+    if clause.topic == "errors" or fault.difference == OF_ERROR:
+        return True
+    if not isinstance(expectation, Raises) or isinstance(expectation, IfAccepted):
+        return False
+    return expectation.unless is None or clause.topic not in ("copy", "host-transfer")
+
+
+def is_edge(program: Program, dtypes: Sequence[str], fault: Fault) -> bool:
+    if fault.is_extreme:
         return True
     if fault.operands:  # the rest of an element-wise call's inputs play no part
         return not all(are_ordinary(x).all() for x in fault.operands)

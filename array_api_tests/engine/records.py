@@ -18,7 +18,7 @@ from ..target.outcome import Outcome
 from .case import Case
 from .check import Job
 from .crashes import as_condition
-from .edges import is_edge
+from .edges import is_edge, is_invalid
 from .failures import blank_result, failure_of
 
 Dtypes = tuple[str, ...]
@@ -44,7 +44,7 @@ class Finding:
 
     @cached_property
     def is_edge(self) -> bool:
-        return is_edge(self.outcome.program, self.dtypes, self.expectation, self.fault)
+        return is_edge(self.outcome.program, self.dtypes, self.fault)
 
     @cached_property
     def rank(self) -> tuple[int, ...]:
@@ -163,9 +163,15 @@ class JobRecord:
             result = blank_result(self._api, counts.clause, "skipped", counts.skipped)
         else:
             return None
-        for (_, *fault), alike in sorted(counts.findings.items()):
-            failure = _failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind)
-            failure.in_all_dtypes = all((dtypes, *fault) in counts.findings for dtypes in self.tried)
+        found = {
+            key: _failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind)
+            for key, alike in sorted(counts.findings.items())
+        }
+        # In some dtypes the example of a fault may keep an extreme that it does not need.
+        ordinary = {key[1:] for key, failure in found.items() if not failure.edge}
+        for key, failure in found.items():
+            failure.edge = key[1:] not in ordinary
+            failure.in_all_dtypes = all((dtypes, *key[1:]) in found for dtypes in self.tried)
             result.failures.append(failure)
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = counts.details
@@ -196,5 +202,5 @@ def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure
         drawn=finding.drawn,
         error=describe(fault.error) if fault.error else "",
         difference=fault.difference,
-        edge=finding.is_edge or clause.topic == "errors",
+        edge=finding.is_edge or is_invalid(clause, finding.expectation, fault),
     )
