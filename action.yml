@@ -8,6 +8,9 @@ inputs:
   module:
     description: The namespace to test, such as jax.numpy. Install it in an earlier step.
     required: true
+  adapter:
+    description: MODULE:FUNCTION, for an adapter with no entry point.
+    default: ""
   version:
     description: The version of the standard. By default, the one that the library claims.
     default: ""
@@ -79,6 +82,7 @@ runs:
       env:
         PYTHON: ${{ inputs.python }}
         INPUT_MODULE: ${{ inputs.module }}
+        INPUT_ADAPTER: ${{ inputs.adapter }}
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_XFAILS: ${{ inputs.xfails-file }}
@@ -107,6 +111,7 @@ runs:
         sys.exit(main(["run", *sys.argv[1:], *shlex.split(os.environ["INPUT_ARGS"])]))' \
           -q -n "$INPUT_WORKERS" -o "xfail_strict=$INPUT_STRICT" \
           "--array-api-module=$INPUT_MODULE" "--array-api-report=$INPUT_REPORT" \
+          ${INPUT_ADAPTER:+"--array-api-adapter=$INPUT_ADAPTER"} \
           ${INPUT_VERSION:+"--array-api-version=$INPUT_VERSION"} \
           ${INPUT_BASELINE:+"--array-api-baseline=$INPUT_BASELINE"} \
           "--xfails-file=${INPUT_XFAILS:-$no_list}" "--skips-file=${INPUT_SKIPS:-$no_list}" $mock \

@@ -12,7 +12,7 @@ OPTIONS = {
     f"--array-api-{name}"
     for name in (
         "module", "version", "function", "topic", "device", "profile", "seed", "report", "baseline",
-        "fail-on", "proposal", "shard", "timeout", "mode", "extra-dtypes", "mock-cuda",
+        "fail-on", "proposal", "shard", "timeout", "mode", "extra-dtypes", "mock-cuda", "adapter",
     )
 }  # fmt: skip
 

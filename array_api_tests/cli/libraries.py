@@ -4,13 +4,15 @@ import argparse
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
-from ..errors import UsageError
+from ..errors import UsageError, plain
 from ..workers import Library
 
 
-class _Interpreter(argparse.Action):
+class _OfLastModule(argparse.Action):
+    """Keeps the values that are given after each --module, by the number of that."""
+
     def __call__(
         self,
         parser: argparse.ArgumentParser,
@@ -19,8 +21,13 @@ class _Interpreter(argparse.Action):
         flag: str | None = None,
     ) -> None:
         if not options.module:
-            parser.error("--python names the interpreter of the --module before it, and there is none")
-        options.python = {**options.python, len(options.module) - 1: value}
+            parser.error(f"{flag} is for the --module before it, and there is none")
+        getattr(options, self.dest).setdefault(len(options.module) - 1, []).append(value)
+
+
+def add_module_option(parser: argparse.ArgumentParser, flag: str, metavar: str, what: str) -> None:
+    text = f"for the --module before it: {what}"
+    parser.add_argument(flag, action=_OfLastModule, default={}, metavar=metavar, help=text)
 
 
 def add_library_options(parser: argparse.ArgumentParser, modules: Literal[1, "+"], timeout: int) -> None:
@@ -29,10 +36,9 @@ def add_library_options(parser: argparse.ArgumentParser, modules: Literal[1, "+"
         "--module", action="append", nargs=modules, required=True, metavar="M",
         help="a library's namespace; repeatable",
     )  # fmt: skip
-    parser.add_argument(
-        "--python", action=_Interpreter, default={}, metavar="PATH",
-        help="interpreter for the --module before it",
-    )  # fmt: skip
+    add_module_option(parser, "--python", "PATH", "its interpreter")
+    add_module_option(parser, "--adapter", "MODULE:FUNCTION", "its adapter")
+    add_module_option(parser, "--label", "TEXT", "what to call it")
     parser.add_argument(
         "--timeout", type=_seconds, default=timeout, metavar="SECONDS",
         help="for each library (default %(default)s)",
@@ -48,11 +54,24 @@ def _seconds(text: str) -> float:
 
 
 def chosen_libraries(options: argparse.Namespace) -> list[Library]:
-    return [
-        Library(module, options.python.get(index, sys.executable))
-        for index, modules in enumerate(options.module)
-        for module in modules
-    ]
+    libraries = []
+    for index, modules in enumerate(options.module):
+        python, adapter, label = (_only(options, name, index) for name in ("python", "adapter", "label"))
+        if label is not None and not label.strip():
+            raise UsageError(f"the --label of {modules[0]} is empty.")
+        if label and len(modules) > 1:
+            raise UsageError(f"--label is for one library, so give {modules[-1]} a --module of its own.")
+        python = sys.executable if python is None else python
+        libraries += [Library(module, python, adapter, plain(label or "")) for module in modules]
+    return libraries
+
+
+def _only(options: argparse.Namespace, name: str, index: int) -> str | None:
+    first, *rest = getattr(options, name).get(index, [None])
+    if rest:
+        module = options.module[index][-1]
+        raise UsageError(f"--{name} is given twice for {module}. Put each after the --module that it is for.")
+    return cast(str | None, first)
 
 
 def progress(line: str) -> None:

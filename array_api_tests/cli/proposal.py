@@ -3,21 +3,24 @@
 import argparse
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
-from ..errors import UsageError
+from ..errors import UsageError, unknown
 from ..files import read_text
 from ..proposals import apply_proposals, folder
 from ..proposals.outline import outline
+from ..proposals.overlay import Proposed
 from ..proposals.summary import summary
 from ..proposals.trial import try_on
 from ..results.markup import one_line
 from ..results.report import write_atomically
 from ..spaces.planner import PROFILES
-from ..spec import releases
+from ..spec import load_spec, releases
 from ..spec.branch import branch_edits
+from ..target.loading import is_dotted_name
 from .arguments import parser_for
-from .libraries import add_library_options, chosen_libraries, progress
+from .libraries import add_library_options, add_module_option, chosen_libraries, progress
 from .output import deliver, emit
 
 _SKELETON = Path(folder.__file__).parent / "templates"
@@ -41,6 +44,7 @@ def main(arguments: list[str]) -> int:
     )
     trying.add_argument("proposal", metavar="NAME_OR_PATH")
     add_library_options(trying, modules=1, timeout=600)
+    add_module_option(trying, "--name", "API=PATH", "where it keeps a new API, as in erf=torch.special.erf")
     trying.add_argument("--version", default=releases()[-1], help="of the standard (default %(default)s)")
     trying.add_argument("--profile", choices=PROFILES, default="default")
     trying.set_defaults(act=_try)
@@ -84,11 +88,33 @@ def _new(options: argparse.Namespace) -> int:
 
 def _try(options: argparse.Namespace) -> int:
     proposed = apply_proposals(options.version, [options.proposal], Path.cwd())
-    trials = try_on(chosen_libraries(options), proposed, options.profile, options.timeout, progress)
+    libraries = [
+        replace(library, names=_names(options.name.get(index, []), proposed))
+        for index, library in enumerate(chosen_libraries(options))
+    ]
+    trials = try_on(libraries, proposed, options.profile, options.timeout, progress)
     deliver(summary(proposed, trials), options.output)
     if all(trial.trouble for trial in trials):
         raise UsageError("no library could be tried.")
     return 0
+
+
+def _names(given: list[str], proposed: Proposed) -> dict[str, str]:
+    today, names = load_spec(proposed.spec.version).apis, {}
+    new = [
+        n for n, api in proposed.spec.apis.items() if n not in today and api.kind in ("function", "constant")
+    ]
+    for text in given:
+        api, _, path = (part.strip() for part in text.partition("="))
+        if "." not in path or not is_dotted_name(path):
+            raise UsageError(f"--name takes API=PATH, such as erf=torch.special.erf, not {text!r}.")
+        if api not in new:
+            rule = "--name is for a function or a constant that the proposal adds."
+            raise UsageError(f"{unknown('new API', api, new)} {rule}")
+        if api in names:
+            raise UsageError(f"--name gives {api} twice. Put each after the --module that it is for.")
+        names[api] = path
+    return names
 
 
 def _list(options: argparse.Namespace) -> int:

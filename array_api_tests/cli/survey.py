@@ -13,7 +13,7 @@ from .output import deliver
 def main(arguments: list[str]) -> int:
     parser = parser_for("survey")
     # argparse would put EXPR last, where --module takes it for a library.
-    parser.usage = "%(prog)s EXPR --module M [M ...] [--python PATH] [--timeout SECONDS] [-o FILE]"
+    parser.usage = "%(prog)s EXPR --module M [M ...] [OPTION ...]"
     parser.add_argument("source", metavar="EXPR", help="Python that may use xp, np, math and operator")
     add_library_options(parser, modules="+", timeout=120)
     options = parser.parse_args(arguments)
@@ -22,7 +22,7 @@ def main(arguments: list[str]) -> int:
     answers: list[Answer] = []
     for answer in ask_each(libraries, options.source, options.timeout):
         answers.append(answer)
-        progress(f"[{len(answers)}/{len(libraries)}] {plain(answer.module)}")
+        progress(f"[{len(answers)}/{len(libraries)}] {answer.label or plain(answer.module)}")
     deliver(as_markdown(options.source, answers), options.output)
     if not any(answer.version for answer in answers):
         raise UsageError(f"no library could be started. {plain(answers[0].module)}: {answers[0].error}")

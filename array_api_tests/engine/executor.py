@@ -19,7 +19,8 @@ class Executor:
 
     def __init__(self, job: Job, context: Context) -> None:
         self.job, self.context, self.guard = job, context, Guard(job, context)
-        self.budget = job.check.fitted(context.profile.budget(context.target.adapter.cost, job.subject))
+        cost = context.target.adapter.cost or "cheap"
+        self.budget = job.check.fitted(context.profile.budget(cost, job.subject))
         self._ahead: dict[Call, Outcome] = {}
 
     def require_job(self) -> None:

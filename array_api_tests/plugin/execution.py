@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -30,6 +31,7 @@ from ..target.graphs import working_compiler
 from ..target.health import complaint, witness
 from ..target.library import Target
 from ..target.loading import load_namespace
+from ..target.speed import slowness
 from .memory import has_room
 from .notebook import Notebook
 from .probing import Announcer
@@ -64,15 +66,24 @@ class JobRunner:
         if launch.mocks_cuda:
             from . import mocking
 
-            self._target, self._run_job = mocking.load(launch.module), mocking.run_on_mock
+            self._target, self._run_job = mocking.load(launch.module, launch.adapter), mocking.run_on_mock
         else:
-            self._target = Target(load_namespace(launch.module))
+            self._target = Target(load_namespace(launch.module), launch.adapter)
 
     def _describe(self, device: str | None, mode: str) -> Description:
         self._device = self._target.default_device if device is None else self._target.find_device(device)
         witness(self._target)
         self._compiler = working_compiler(self._target, self._device) if mode == COMPILED else None
-        return description_of(self._target, self._device)
+        return replace(description_of(self._target, self._device), slowness=self._slowness())
+
+    def _slowness(self) -> str:
+        """If the timed call is deadly, the next process does without it, and its own check reports it."""
+        with suppress(Blocked), self._calls.attempting("timing"):
+            notice = slowness(self._target, self._device)
+            if not self._is_careful:  # else there is no next process
+                self._require_health(blames_last=True)
+            return notice
+        return ""
 
     def prepare(self, terms: Terms) -> None:
         spec, self._checks, _ = terms.standard

@@ -97,7 +97,7 @@ def _start(config: pytest.Config) -> None:
     config.pluginmanager.register(Collection(settings, host))
     if not worker:
         config.pluginmanager.register(Recorder(settings, report, config))
-        config.pluginmanager.register(Progress(config))
+        config.pluginmanager.register(Progress(config, settings.library.slowness))
         if config.getoption("dist", "no") != "no" and option.tx:
             host.stop()
             config.pluginmanager.register(Workers(settings, notebook))

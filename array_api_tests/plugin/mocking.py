@@ -32,9 +32,9 @@ _ABOUT_ARGUMENTS = {
 }
 
 
-def load(module: str) -> Target:
+def load(module: str, adapter: str | None) -> Target:
     mock_cuda.install()
-    target = Target(load_namespace(module))
+    target = Target(load_namespace(module), adapter)
     if not mock_cuda.is_in_use():
         raise UsageError(f"{module} does not make its arrays with CuPy, so leave out {mock_cuda.OPTION}.")
     command = " ".join([*given_variables(), f"python -m {mock_cuda.__name__} FILE"])

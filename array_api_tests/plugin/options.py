@@ -15,6 +15,7 @@ _GROUP = "array-api"
 
 _OURS = {
     "module": ("M", "namespace to test: pkg.mod or pkg.mod:attr (else ARRAY_API_TESTS_MODULE)"),
+    "adapter": ("MODULE:FUNCTION", "a function that takes the namespace and returns its Adapter"),
     "version": ("V", "version of the standard (else ARRAY_API_TESTS_VERSION, else what the library claims)"),
     "function": ("F,...", "only the checks of these APIs"),
     "topic": ("T,...", f"only these topics: {', '.join(TOPICS)}"),

@@ -13,13 +13,19 @@ _FIRST, _EVERY = 10, 30  # seconds until the first line of a log, and between li
 
 
 class Progress:
-    def __init__(self, config: pytest.Config) -> None:
-        self._config, self._done = config, 0
+    def __init__(self, config: pytest.Config, notice: str) -> None:
+        self._config, self._notice, self._done = config, notice, 0
         self._is_verbose = config.getoption("verbose", 0) > 0
 
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
+        yield  # the header
         self._session, self._start, self._shown = session, time.monotonic(), 0.0
-        if not self._is_verbose and (reporter := self._config.pluginmanager.get_plugin("terminalreporter")):
+        reporter = self._config.pluginmanager.get_plugin("terminalreporter")
+        if reporter and self._notice:  # not in the header, which -q keeps for the end
+            reporter.write_line(self._notice, yellow=True)
+            reporter.flush()
+        if reporter and not self._is_verbose:
             reporter._show_progress_info = False  # its percentage follows the letters
 
     @pytest.hookimpl(wrapper=True)

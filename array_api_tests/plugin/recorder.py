@@ -37,6 +37,8 @@ class Recorder:
         parts = [f"{key} {options[key]}" for key in ("device", "profile")] + [f"seed {report.seed}"]
         parts += [report.mode] if report.mode == COMPILED else []
         parts += ["on a mock CUDA"] if report.is_mocked else []
+        if source := report.library.get("adapter_from"):
+            parts.append(f"adapter {source}")
         if shard := options["shard"]:
             parts.append(f"shard {shard['index']}/{shard['count']}")
         version = " + ".join([report.spec_version, *options["proposals"]])

@@ -32,15 +32,18 @@ class Description:
     notes: list[str]
     extra_dtypes: list[str]
     capabilities: dict[str, bool | int]
+    slowness: str = ""  # a notice that holds a time, and so stays out of the report
 
 
 def description_of(target: Target, device: Device) -> Description:
     namespace, adapter, layouts = target.namespace, target.adapter, target.layouts(device)
-    notes, gpus = list(adapter.notes), ", ".join(sorted(set(adapter.gpus)))
+    notes, gpus = [*adapter.notes, *target.transfer.notes], ", ".join(sorted(set(adapter.gpus)))
     if lacking := ", ".join(name for name, word in layouts.items() if word == IMPOSSIBLE):
         notes.append(f"Layouts that cannot be made in this library, and are not tested: {lacking}.")
     identity = {"module": namespace.name, "version": namespace.version, "adapter": adapter.name}
     identity["name"] = namespace.library
+    if target.adapter_source:
+        identity["adapter_from"] = target.adapter_source
     for package, release in target.array_package.items():
         # One that is released in step with the library, as jaxlib is, is part of it.
         if package != namespace.library.partition(".")[0] and release != namespace.version:

@@ -67,7 +67,8 @@ def read_settings(config: pytest.Config, host: Host) -> Settings:
     if version:
         load_spec(version)
 
-    library = host.start(Launch(module, option.array_api_device, mode, timeout, option.array_api_mock_cuda))
+    adapter, device = option.array_api_adapter, option.array_api_device
+    library = host.start(Launch(module, adapter, device, mode, timeout, option.array_api_mock_cuda))
     notes = list(library.notes)
     claims: dict[str, Any] = dict(library.capabilities)
     if not version:
@@ -256,7 +257,7 @@ def _command(config: pytest.Config, module: str, seed: int, sources: Sources) ->
         ("array-api-version", option.array_api_version or _variable("VERSION")),
         *(
             (f"array-api-{name}", getattr(option, f"array_api_{name}"))
-            for name in ("device", "profile", "mode")
+            for name in ("adapter", "device", "profile", "mode")
         ),
         *(("array-api-extra-dtypes", names) for names in option.array_api_extra_dtypes or ()),
         *(("array-api-fail-on", levels) for levels in option.array_api_fail_on or ()),

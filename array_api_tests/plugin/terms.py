@@ -19,6 +19,7 @@ class Launch:
     """What it takes to load the library."""
 
     module: str
+    adapter: str | None  # MODULE:FUNCTION
     device: str | None
     mode: str
     timeout: float  # 0 is none

@@ -12,7 +12,7 @@ from .overlay import Proposed
 from .own_checks import HANDED_OVER
 
 CONFORMS, CHANGES, BREAKS = "already conforms", "would have to change", "would stop conforming"
-UNTESTED, NOTHING = "not tested", "nothing to judge"
+RENAMED, UNTESTED, NOTHING = "conforms under another name", "not tested", "nothing to judge"
 
 
 @dataclass
@@ -24,6 +24,8 @@ class LibraryResults:
     today: dict[str, Result] = field(default_factory=dict)  # of the clauses that the proposal replaces
     unread: list[str] = field(default_factory=list)  # the changed facts that no check asked for
     departure: str = ""  # a requirement of today that it fails, if that decides the verdict
+    label: str = ""
+    names: dict[str, str] = field(default_factory=dict)  # by API, what was tried in its place
 
 
 def binding(proposed: Proposed, variant: str = "") -> list[Clause]:
@@ -86,7 +88,9 @@ def verdict(proposed: Proposed, trial: LibraryResults, clauses: Collection[Claus
         return NOTHING
     if unmet(proposed, trial, clauses):
         return CHANGES if proposed.only_adds or trial.departure else BREAKS
-    return UNTESTED if any(doubts(proposed, trial, clauses)) else CONFORMS
+    if any(doubts(proposed, trial, clauses)):
+        return UNTESTED
+    return RENAMED if trial.names else CONFORMS
 
 
 def gaps(proposed: Proposed, trial: LibraryResults) -> dict[str, list[str]]:

@@ -15,6 +15,7 @@ from .status import (
     CHANGES,
     CONFORMS,
     NOTHING,
+    RENAMED,
     UNTESTED,
     LibraryResults,
     binding,
@@ -26,6 +27,7 @@ from .status import (
 
 _HEADINGS = {
     CONFORMS: "Already conforms",
+    RENAMED: "Conforms under another name",
     BREAKS: "Conforms today and would stop",
     CHANGES: "Would have to change",
     UNTESTED: "Not tested",
@@ -54,7 +56,7 @@ def summary(proposed: Proposed, trials: Sequence[LibraryResults]) -> str:
         entries = [_entry(label, proposed, trial, core) for label, trial in groups[name]]
         if name == CHANGES and groups[BREAKS]:
             entries.insert(0, f"{', '.join(label for label, _ in groups[BREAKS])}: see above.")
-        if entries or (name != UNTESTED and core):
+        if entries or (name not in (UNTESTED, RENAMED) and core):
             only_adds = name == BREAKS and proposed.only_adds
             nobody = "None: the proposal replaces no requirement." if only_adds else "None."
             blocks += [f"### {heading}", *(entries or [nobody])]
@@ -71,6 +73,7 @@ def summary(proposed: Proposed, trials: Sequence[LibraryResults]) -> str:
 
 def _labels(trials: Sequence[LibraryResults]) -> list[str]:
     labels = [f"{code(trial.module)} {text(trial.version)}".strip() for trial in trials]
+    labels = [f"{text(t.label)}: {name}" if t.label else name for t, name in zip(trials, labels, strict=True)]
     count = Counter(labels)
     return [f"{label} ({n})" if count[label] > 1 else label for n, label in enumerate(labels, 1)]
 
@@ -102,7 +105,12 @@ def _rows(proposed: Proposed, shown: list[Clause], trials: Sequence[LibraryResul
         yield [f"**Verdict{f', {text(variant)}' * bool(variant)}**", *(f"**{each}**" for each in verdicts)]
     for title, group in _grouped(proposed, shown).items():
         word = "Proposed" if len(group) > 1 or proposed.binds(group[0]) else "Recommended"
-        yield [f"{word}: {title}", *(_cell(group, trial.proposed) for trial in trials)]
+        api = group[0].api if group[0].id == f"{group[0].api}/present" else ""
+        cells = (
+            f"as {code(t.names[api])}" if api in t.names and not t.trouble else _cell(group, t.proposed)
+            for t in trials
+        )
+        yield [f"{word}: {title}", *cells]
     for title, group in _grouped(proposed, [c for c in proposed.replaced if not c.untestable]).items():
         yield [f"Today: {title}", *(_cell(group, trial.today) for trial in trials)]
 

@@ -6,12 +6,13 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from ..disk import require_scratch_room
 from ..errors import UsageError, plain
 from ..results.model import Result
-from ..workers import Library, run_worker
+from ..workers import LONGEST_TROUBLE, Library, run_worker
 from .overlay import Proposed
 from .status import LibraryResults
 
@@ -26,11 +27,14 @@ def try_on(
     arguments = [str(proposed.proposals[0].folder.resolve()), proposed.spec.version, profile]
 
     def one(number: int, library: Library) -> LibraryResults:
-        label, start = f"[{number}/{len(libraries)}] {plain(library.module)}", time.monotonic()
+        label, start = (
+            f"[{number}/{len(libraries)}] {library.label or plain(library.module)}",
+            time.monotonic(),
+        )
         tell(f"{label}: running")
         trial = _run(library, arguments, timeout)
         tell(f"{label}: {trial.trouble or 'done'} ({time.monotonic() - start:.1f} s)")
-        return trial
+        return replace(trial, label=library.label, names=library.names)
 
     pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
@@ -43,7 +47,7 @@ def _run(library: Library, arguments: list[str], timeout: float) -> LibraryResul
     require_scratch_room()
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
-        arguments = [library.module, *arguments, str(output)]
+        arguments = [library.to_json(), *arguments, str(output)]
         ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         if not output.is_file():
             require_scratch_room()
@@ -53,4 +57,4 @@ def _run(library: Library, arguments: list[str], timeout: float) -> LibraryResul
         raise UsageError(f"a check raised while it tried {plain(library.module)}. {answer['faulty']}")
     for key in ("proposed", "today"):
         answer[key] = {name: Result.from_json(result) for name, result in answer[key].items()}
-    return LibraryResults(**answer | {"trouble": plain(answer["trouble"])})
+    return LibraryResults(**answer | {"trouble": plain(answer["trouble"], LONGEST_TROUBLE)})

@@ -1,4 +1,4 @@
-"""Tries a proposal on one library, in a process of its own: MODULE PROPOSAL VERSION PROFILE OUTPUT."""
+"""Tries a proposal on one library, in a process of its own: LIBRARY PROPOSAL VERSION PROFILE OUTPUT."""
 
 import json
 import sys
@@ -20,6 +20,7 @@ from ..spec import IMPLICIT, Api, Spec, load_spec
 from ..target import state
 from ..target.library import Target
 from ..target.loading import load_namespace
+from ..workers import Library
 from . import failing_today as gaps
 from .folder import CHECKS, blame
 from .overlay import Proposed, apply_proposals
@@ -135,12 +136,15 @@ def trial_of(module: str, proposed: Proposed, target: Target, profile: str) -> L
     return trial
 
 
-def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[str, Any]:
+def attempt(library: Library, name_or_path: str, version: str, profile: str) -> dict[str, Any]:
     """The trial as JSON. In its place is "faulty", if a check itself is at fault."""
+    module = library.module
     try:
         proposed = apply_proposals(version, [name_or_path], Path.cwd())
         with warnings.catch_warnings(action="ignore"), state.loading():
-            target = Target(load_namespace(module))
+            target = Target(load_namespace(module), library.adapter)
+            for name, path in library.names.items():
+                target.find_elsewhere(name, path)
     except UsageError as error:
         return asdict(LibraryResults(module, trouble=f"cannot start: {error}"))
     try:
@@ -157,5 +161,5 @@ def attempt(module: str, name_or_path: str, version: str, profile: str) -> dict[
 
 
 if __name__ == "__main__":
-    *arguments, output = sys.argv[1:]
-    write_atomically(Path(output), json.dumps(attempt(*arguments)))
+    library, *arguments, output = sys.argv[1:]
+    write_atomically(Path(output), json.dumps(attempt(Library.from_json(library), *arguments)))

@@ -82,7 +82,7 @@ def parse_report(text: str, path: Path) -> Report:
     report = build(Report, data, path)
     for key in ("module", "version"):
         build(str, report.library.get(key), path, f"library.{key}")
-    for key in ("name", "wraps"):
+    for key in ("name", "wraps", "adapter_from"):
         build(str, report.library.get(key, ""), path, f"library.{key}")
     require_claims(report.options.get("claims", {}), path, "options.claims")
     seen = set()

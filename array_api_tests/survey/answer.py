@@ -26,6 +26,7 @@ class Answer:
     printed: str = ""
     error: str = ""
     is_complete: bool = False
+    label: str = ""
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from ..disk import require_scratch_room
@@ -22,10 +23,10 @@ def _ask(library: Library, source: str, timeout: float) -> Answer:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "answer.json")
         output.write_text(Answer(library.module).to_json(), encoding="utf-8")
-        arguments = [library.module, source, str(output)]
+        arguments = [library.to_json(), source, str(output)]
         ending = run_worker(library.python, f"{__package__}.worker", arguments, timeout)
         answer = Answer.from_json(output.read_text(encoding="utf-8"))
         if not answer.is_complete:
             require_scratch_room()
             answer.error = ending
-    return answer
+    return replace(answer, label=library.label)

@@ -21,8 +21,9 @@ def as_markdown(source: str, answers: Sequence[Answer]) -> str:
 
 def _rows(answer: Answer) -> Iterator[dict[str, str]]:
     first, *rest = answer.parts or [Part("", "")]
+    library = f"{markup.code(answer.module)} {markup.text(answer.version)}".strip()
     yield _cells(first) | {
-        "Library": f"{markup.code(answer.module)} {markup.text(answer.version)}".strip(),
+        "Library": f"{markup.text(answer.label)}: {library}" if answer.label else library,
         "Warnings": "<br>".join(map(markup.text, answer.warnings)),
         "Printed": markup.text(answer.printed),
         "Error": markup.text(answer.error or first.error),

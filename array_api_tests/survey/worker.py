@@ -1,4 +1,4 @@
-"""Evaluates the expression in one library, in a process of its own: MODULE EXPR OUTPUT."""
+"""Evaluates the expression in one library, in a process of its own: LIBRARY EXPR OUTPUT."""
 
 import io
 import math
@@ -16,6 +16,7 @@ from ..errors import UsageError, describe, plain
 from ..results.report import write_atomically
 from ..target.library import Target
 from ..target.loading import Namespace, load_namespace
+from ..workers import LONGEST_TROUBLE, Library
 from .answer import Answer
 from .expression import compile_expression
 from .parts import parts_of
@@ -35,14 +36,14 @@ def _recording(answer: Answer) -> Iterator[None]:
     answer.printed = plain(f"{answer.printed} {printed.getvalue()}")
 
 
-def evaluate(source: str, namespace: Namespace, answer: Answer) -> None:
+def evaluate(source: str, namespace: Namespace, answer: Answer, adapter: str | None = None) -> None:
     statements, expression = compile_expression(source)
     scope = {"xp": namespace.xp, "np": np, "math": math, "operator": operator}
     with _recording(answer):
         exec(statements, scope)
         result = eval(expression, scope)
     # Only now, since its probes would use up the warnings that a library gives once.
-    target = Target(namespace)
+    target = Target(namespace, adapter)
     for package, version in target.array_package.items():
         if version != namespace.version:
             answer.version += f" ({package} {version})"
@@ -51,19 +52,19 @@ def evaluate(source: str, namespace: Namespace, answer: Answer) -> None:
             answer.parts.extend(parts_of(result, target))
 
 
-def main(module: str, source: str, output: Path) -> None:
+def main(library: Library, source: str, output: Path) -> None:
     warnings.simplefilter("ignore")
     try:
-        namespace = load_namespace(module)
-        answer = Answer(module, namespace.version)
+        namespace = load_namespace(library.module)
+        answer = Answer(library.module, namespace.version)
         write_atomically(output, answer.to_json())  # the version outlives a crash
-        evaluate(source, namespace, answer)
+        evaluate(source, namespace, answer, library.adapter)
     except UsageError as error:
-        answer = Answer(module, error=plain(f"cannot start: {error}"))
+        answer = Answer(library.module, error=plain(f"cannot start: {error}", LONGEST_TROUBLE))
     answer.is_complete = True
     write_atomically(output, answer.to_json())
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    main(Library.from_json(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
     os._exit(0)  # a library's threads must not keep the answer waiting

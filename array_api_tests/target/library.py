@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,9 +19,10 @@ from ..inputs.dtypes import DEFAULTS, HALF_PRECISION, STANDARD
 from ..programs.calls import Code, namespace_path
 from ..spec import Api
 from . import routes
+from .adapters.foreign import named_adapter
 from .input_cache import InputCache
 from .layouts import IMPOSSIBLE, fitting, probe_layouts
-from .loading import Namespace
+from .loading import Namespace, module_holding
 from .state import IN_LIBRARY
 from .transfer import MadeInput, Transfer, compiled
 
@@ -61,12 +62,14 @@ class Device:
 
 
 class Target:
-    def __init__(self, namespace: Namespace) -> None:
-        self.namespace = namespace
+    def __init__(self, namespace: Namespace, adapter: str | None = None) -> None:
+        """`adapter` is MODULE:FUNCTION. Without it, one is chosen by the type of the library's arrays."""
+        self.namespace, self.adapter_source = namespace, adapter
         self.xp = namespace.xp
         self.scope: dict[str, Any] = {"xp": self.xp, "np": np, "math": math, "operator": operator}
         self.scope["__name__"] = "__main__"  # as in a reproducer; a class takes its `__module__` from it
-        self.transfer = Transfer(namespace.name, self.scope)
+        given = None if adapter is None else named_adapter(adapter, self.xp)
+        self.transfer = Transfer(namespace.name, self.scope, given)
         self.adapter, self.input_cache = self.transfer.adapter, InputCache()
         self._families: set[str] = set()
         self.default_device = self._survey(Device("default", None))
@@ -96,7 +99,14 @@ class Target:
             # Not `hasattr` of the type, which would find the `__or__` that every class has for unions.
             defined = any(api.name in vars(base) for base in type(self._sample).__mro__)
             return defined or bool(self.ask(f"hasattr(x, {api.name!r})", x=self._sample))
-        return self.ask(f"[{namespace_path(api.name)}]") is not None
+        return self.ask(f"[{self.transfer.elsewhere.get(api.name, namespace_path(api.name))}]") is not None
+
+    def find_elsewhere(self, api: str, path: str) -> None:
+        """From now on, calls and reproducers spell an API as `path`. The namespace stays as it is."""
+        statement = f"import {module_holding(path)}"
+        exec(statement, self.scope)
+        self.adapter = replace(self.adapter, setup=[*self.adapter.setup, statement])
+        self.transfer.elsewhere[api] = path
 
     def knows(self, dtype: str) -> bool:
         """Whether there is an object for a dtype, under its name or not."""

@@ -3,11 +3,13 @@
 import ast
 import importlib
 import importlib.metadata
+import importlib.util
 import keyword
 import pkgutil
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from ..errors import LIBRARY_ERRORS, UsageError, describe, plain, unknown
@@ -55,26 +57,59 @@ def _exec_source(name: str) -> str:
 
 def _import_source(name: str) -> str:
     path, colon, attribute = name.partition(":")
-    words = [*path.split("."), *(attribute.split(".") if colon else [])]
-    if not all(word.isidentifier() and not keyword.iskeyword(word) for word in words):
+    if not is_dotted_name(f"{path}.{attribute}" if colon else path):
         raise UsageError(f"{name!r} is not a module name. Give pkg.mod or pkg.mod:attr.")
     try:
-        found = importlib.import_module(path)
-    except ModuleNotFoundError as error:
-        if not f"{path}.".startswith(f"{error.name}."):
-            raise
+        module = imported(path)
+    except UsageError:
         parent, _, last = path.rpartition(".")
         if not colon and hasattr(sys.modules.get(parent), last):
             return _import_source(f"{parent}:{last}")
-        raise unknown("module", path, _modules_beside(error.name or path, path)) from None
+        raise
     if not colon:
         return f"import {path} as xp"
+    found = attribute_of(module, path, attribute)
+    is_factory = callable(found) and not hasattr(found, "asarray")
+    return f"import {path}\nxp = {path}.{attribute}{'()' * is_factory}"
+
+
+def module_holding(path: str) -> str:
+    """Imports the module that holds a name such as `jax.scipy.special.erf`, and says which it is."""
+    module, *rest = path.split(".")
+    try:
+        found = imported(module)
+        while rest and hasattr(found, "__path__") and importlib.util.find_spec(f"{module}.{rest[0]}"):
+            module += f".{rest.pop(0)}"
+            found = imported(module)
+        if rest:
+            attribute_of(found, module, ".".join(rest))
+    except UsageError:
+        raise
+    except LIBRARY_ERRORS as error:
+        raise UsageError(f"importing {path!r} raised {describe(error)}") from error
+    return module
+
+
+def is_dotted_name(text: str) -> bool:
+    return all(word.isidentifier() and not keyword.iskeyword(word) for word in text.split("."))
+
+
+def imported(path: str) -> ModuleType:
+    """Only a module that does not exist is a `UsageError`. What its import raises passes through."""
+    try:
+        return importlib.import_module(path)
+    except ModuleNotFoundError as error:
+        if not f"{path}.".startswith(f"{error.name}."):
+            raise
+        raise unknown("module", path, _modules_beside(error.name or path, path)) from None
+
+
+def attribute_of(found: Any, path: str, attribute: str) -> Any:
     for word in attribute.split("."):
         if not hasattr(found, word):
             raise unknown(f"attribute of {path}", word, [n for n in dir(found) if not n.startswith("__")])
         found = getattr(found, word)
-    is_factory = callable(found) and not hasattr(found, "asarray")
-    return f"import {path}\nxp = {path}.{attribute}{'()' * is_factory}"
+    return found
 
 
 def _modules_beside(missing: str, path: str) -> list[str]:

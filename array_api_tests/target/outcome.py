@@ -95,7 +95,7 @@ class Outcome:
         # A sequence calls other APIs too, and what they set must not reach the later cases of this one.
         is_one_call = source is self.program.source and "\n" not in source
         try:
-            code = compiled(self._respelled(source) if self.target.transfer.stand_ins else source, "exec")
+            code = compiled(self._respelled(source), "exec")
             with IN_CALL if is_one_call else IN_LIBRARY:
                 exec(code, self.scope)
         except LIBRARY_ERRORS as error:

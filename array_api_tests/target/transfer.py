@@ -9,19 +9,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe
+from ..errors import LIBRARY_ERRORS, Blocked, UsageError, describe, plain, show
 from ..inputs import dtypes as dt
 from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.data import positions
 from ..inputs.layouts import BASE_MAKERS, LAYOUTS, AnyLayout, repeats
 from ..inputs.views import View
 from ..oracle.compare import differs
+from ..programs.calls import namespace_path
 from . import routes
 from .adapters import Adapter, choose_adapter
+from .adapters.base import GUIDE
 from .attempts import attempting
 from .state import IN_LIBRARY
 
 Reader = Callable[[Any], Any]
+_STANDARD_WAYS = {
+    "numpy.asarray(x)": routes.through_buffer,
+    "x.__dlpack__()": routes.through_dlpack,
+    "reading each element": routes.element_by_element,
+}
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +55,20 @@ def same_data(got: Data, want: Data) -> bool:
     return got.tobytes() == want.tobytes() or not differs(got, want).any()
 
 
+def _misreading(reader: Reader, samples: list[Any], data: Data) -> str:
+    """What is wrong with the way that it reads the first sample, unless it reads any of them right."""
+    faults = []
+    for sample in samples:
+        got = reader(sample)
+        if not isinstance(got, np.ndarray | np.generic):
+            faults.append(f"gave a {plain(type(got).__name__)}, not a NumPy array")
+        elif same_data(np.asarray(got), data):
+            return ""
+        else:
+            faults.append(f"gave {show(got)}, not {show(data)}")
+    return faults[0] if faults else "had no array to read"
+
+
 def _attempting(reader: Reader) -> AbstractContextManager[object]:
     """Most readers export the array, and stand or fall together."""
     others = (routes.through_buffer, routes.element_by_element)
@@ -56,15 +77,17 @@ def _attempting(reader: Reader) -> AbstractContextManager[object]:
 
 
 class Transfer:
-    def __init__(self, name: str, scope: dict[str, Any]) -> None:
+    def __init__(self, name: str, scope: dict[str, Any], adapter: Adapter | None) -> None:
         self.scope = scope
         self.stand_ins: dict[str, str] = {}  # for each dtype whose name is missing, source that gives it
+        self.elsewhere: dict[str, str] = {}  # by API, the path to one that the namespace lacks
         self.deadly_layouts: set[str] = set()  # making one has killed a process
         self._deadly_routes: set[str] = set()
         self.implied_device: str | None = None  # the only one there is, if no route in can name it
         self._recipes: dict[tuple[Any, ...], list[tuple[str, AnyLayout]]] = {}
-        data, sample = self._first_array(name)
-        self.adapter: Adapter = choose_adapter(scope["xp"], sample)
+        self.notes: list[str] = []  # for the header
+        data, sample = self._first_array(name, adapter.put if adapter else None)
+        self.adapter: Adapter = adapter or choose_adapter(scope["xp"], sample)
         self.array_type = type(sample)
         if self.adapter.put:
             scope["put"] = self.adapter.put
@@ -95,15 +118,19 @@ class Transfer:
         return f"{dtype}_dtype" if dtype in self.stand_ins else f"xp.{dtype}"
 
     def respelled(self, source: str, api: str = "") -> str:
-        """`source` with stand-ins for the missing names of dtypes, but for that of the API under test."""
+        """`source` with stand-ins for missing names, but for that of the dtype under test."""
         for dtype in self.stand_ins:
             if dtype != api:
                 source = re.sub(rf"(?<![\w.])xp\.{dtype}\b", self.dtype_source(dtype), source)
+        for name, path in self.elsewhere.items():
+            source = re.sub(rf"(?<![\w.]){re.escape(namespace_path(name))}\b", path, source)
         return source
 
-    def _first_array(self, name: str) -> tuple[Data, Any]:
+    def _first_array(self, name: str, put: Callable[[Any, Any], Any] | None) -> tuple[Data, Any]:
         errors = []
-        for route in routes.PUTS:
+        if put:
+            self.scope["put"] = put
+        for route in (*routes.PUTS, "put({data}, None)") if put else routes.PUTS:
             for dtype in ("float32", "int32", "float64", "int64"):
                 data = positions(dtype, (2, 3))
                 try:
@@ -117,6 +144,10 @@ class Transfer:
         message = f"{name} cannot make an array: {describe(errors[0])}"
         if type(errors[0]).__name__ == "CUDARuntimeError":  # CuPy's
             message += ". With no GPU, --array-api-mock-cuda runs CuPy on the CPU."
+        elif put:
+            message += f". The adapter's put raised {describe(errors[-1])}. {GUIDE}"
+        else:
+            message += f". If asarray cannot be mended, it needs an adapter with put. {GUIDE}"
         raise UsageError(message)
 
     def _proved_readers(self, name: str, data: Data) -> list[Reader]:
@@ -130,21 +161,31 @@ class Transfer:
                 self._deadly_routes.add(route)
         proved: list[Reader] = []
         refusing: list[Reader] = []
+        faults: dict[Reader, str] = {}
         for reader in dict.fromkeys(filter(None, (self.adapter.to_host, *routes.READERS))):
             if proved and reader is routes.element_by_element:
                 continue  # too slow to be worth having as a spare
             try:
                 with _attempting(reader):
-                    if any(same_data(reader(sample), data) for sample in samples):
-                        proved.append(reader)
+                    faults[reader] = _misreading(reader, samples, data)
             except Blocked:
-                continue
-            except LIBRARY_ERRORS:
+                faults[reader] = "crashed"
+            except LIBRARY_ERRORS as error:
+                faults[reader] = f"raised {describe(error)}"
                 refusing.append(reader)
+            if not faults[reader]:
+                proved.append(reader)
+        own = self.adapter.to_host
+        if own and faults[own]:
+            if not proved:
+                problem = f"{name} makes arrays that cannot be read back: the adapter's to_host {faults[own]}"
+                raise UsageError(f"{problem}. {GUIDE}")
+            self.notes.append(f"The adapter's to_host {faults[own]}, so arrays are read in another way.")
         if not proved:
+            ways = [f"  {way} {faults[reader]}." for way, reader in _STANDARD_WAYS.items()]
+            remedy = "If it is an array library, it needs an adapter with to_host."
             raise UsageError(
-                f"{name} makes arrays that cannot be read back: the buffer protocol, DLPack and indexing "
-                "all fail or give other values. If it is an array library, it needs an adapter."
+                "\n".join([f"{name} makes arrays that cannot be read back:", *ways, f"{remedy} {GUIDE}"])
             )
         return proved + refusing
 
@@ -193,9 +234,9 @@ class Transfer:
         """
         layout = array.layout if array.layout != "plain" and self.has_layout(array) else "plain"
         if isinstance(layout, View):  # it is seldom met twice, so nothing is kept
-            plain = self.recipes(Array(array.data, cast=array.cast), device)
-            views = [(layout.source(source, array.shape, ""), layout) for source, _ in plain]
-            return [each for pair in zip(views, plain, strict=True) for each in pair]
+            whole = self.recipes(Array(array.data, cast=array.cast), device)
+            views = [(layout.source(source, array.shape, ""), layout) for source, _ in whole]
+            return [each for pair in zip(views, whole, strict=True) for each in pair]
         sides = 0 if layout == "plain" else array.shape if repeats(layout) else array.data.ndim
         device = None if device == self.implied_device else device
         key = array.dtype, array.cast and array.data.dtype, layout, sides, device

@@ -1,7 +1,9 @@
 """Runs one of our modules under a library's own interpreter."""
 
+import json
 import signal
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 from ..errors import describe, plain
 from .child import Child
@@ -13,11 +15,23 @@ _BOOT = (
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
 
+LONGEST_TROUBLE = 1500  # characters, of why a library cannot start: the remedy comes last
+
 
 @dataclass(frozen=True)
 class Library:
     module: str
     python: str
+    adapter: str | None = None  # MODULE:FUNCTION
+    label: str = ""
+    names: dict[str, str] = field(default_factory=dict)  # where it keeps APIs that its namespace lacks
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls(**json.loads(text))
 
 
 def run_worker(python: str, worker: str, arguments: list[str], timeout: float) -> str:

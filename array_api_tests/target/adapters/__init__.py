@@ -4,9 +4,9 @@ import importlib
 from importlib.metadata import entry_points
 from typing import Any, cast
 
-from ...errors import LIBRARY_ERRORS, UsageError, describe
 from .base import Adapter, CudaStreams, Representation
 from .compilers import Compiler
+from .foreign import foreign_adapter
 
 ENTRY_POINTS = "array_api_conformance.adapters"
 
@@ -31,14 +31,8 @@ def choose_adapter(xp: Any, sample: Any) -> Adapter:
     packages = [cls.__module__.partition(".")[0] for cls in type(sample).__mro__]
     registered = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
     for package in packages:
-        try:
-            if package in registered:
-                return cast(Adapter, registered[package].load()(xp))
-        except LIBRARY_ERRORS as error:
-            problem = f"the adapter registered for {package} raised {describe(error)}"
-            if "slow_calls" in problem:
-                problem += '. Give cost="compiles" in its place, as CHANGELOG.md says under "Upgrading".'
-            raise UsageError(problem) from error
+        if package in registered:
+            return foreign_adapter(f"the adapter registered for {package}", registered[package].load, xp)
         if package in _BUILT_IN:
             return cast(Adapter, importlib.import_module(f"{__name__}.{_BUILT_IN[package]}").adapt(xp))
     return Adapter("generic")

@@ -7,6 +7,8 @@ from typing import Any
 from ...spaces.planner import Cost
 from .compilers import Compiler
 
+GUIDE = "See docs/libraries.md#your-own-adapter."
+
 
 @dataclass(frozen=True)
 class Autodiff:
@@ -53,7 +55,7 @@ class CudaStreams:
 
 @dataclass(frozen=True)
 class Adapter:
-    """Reproducers carry an adapter's functions, so each must import what it needs besides `np`."""
+    """Reproducers carry the source of an adapter's functions. A built-in one imports inside them."""
 
     name: str
     to_host: Callable[[Any], Any] | None = None
@@ -73,7 +75,7 @@ class Adapter:
     synchronize: Callable[[], None] | None = None  # waits for the devices; raises if one is lost for good
     gpus: Sequence[str] = ()  # model names, for the report
     representations: Mapping[str, Representation] = field(default_factory=dict)
-    cost: Cost = "cheap"
+    cost: Cost | None = None  # None is planned as "cheap", with a notice if calls turn out slow
     # `abstractly(f, *inputs)` gives the results of `f` with a dtype and a shape, and computes nothing.
     abstractly: Callable[..., Any] | None = None
     to_host_together: Callable[[list[Any]], list[Any]] | None = None  # `to_host` of each, if that is quicker

@@ -72,5 +72,6 @@ def adapt(xp: Any) -> Adapter:
         setup=setup,
         notes=notes,
         gpus=[str(mx.device_info().get("device_name", "GPU"))] if is_on_gpu else [],
+        cost="cheap",  # on a GPU too, where one round trip may seem slow
         compiler=compilers.mlx_compiler,
     )

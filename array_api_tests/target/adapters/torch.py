@@ -176,6 +176,7 @@ def adapt(xp: Any) -> Adapter:
         setup=["import torch", *settings] if settings else [],
         notes=list(settings.values()),
         conjugate="{}.conj()",
+        cost="cheap",  # on a GPU too, where one round trip may seem slow
         compiler=compilers.torch_compiler,
         cpu=torch.backends.cpu.get_cpu_capability(),
     )
