@@ -10,6 +10,7 @@ from ..inputs.dtypes import HALF_PRECISION
 from ..spec import IMPLICIT, Api, Clause, Spec
 from ..spec.extra import with_dtypes
 from ..spec.model import Table
+from . import reductions
 from .agreement import agreeing
 from .drafting import WITHOUT_PYTHON, drafted
 from .folder import CHECKS, Proposal
@@ -132,6 +133,8 @@ class Amendment:
         api, model = self.whole, self.model
         if not (self.is_known or handed):
             yield f"No check judges what it computes. {WITHOUT_PYTHON} Or give it clauses and a {CHECKS}."
+        if "reduces" in api.facts:  # its checks call it with these alone
+            model = replace(api, signature=reductions.FACTS["signature"])
         if model is None:
             return
         is_reworded = api.facts.get("computes") != model.facts.get("computes")
@@ -181,6 +184,8 @@ def _drafted(
     if whole.like and "formula" not in whole.facts:
         remedy = " If it computes something else, write a formula." if "operands" in whole.facts else ""
         notes.append(Remark(name, f"It is judged as another name for {whole.like}.{remedy}"))
+    if "reduces" in whole.facts and (lanes := reductions.left_open(whole)):
+        notes.append(Remark(name, f"No special case applies to {', '.join(lanes)}, so any result will do."))
     narrow = whole
     if "accepts" in table and (model or "formula" in whole.facts):
         asked = today.dtypes(*table["accepts"])

@@ -9,11 +9,13 @@ from ..spec import Api, Clause, Spec
 from ..spec.loader import build_spec, merge, read_version
 from ..spec.model import BARE, Table
 from ..spec.special import case_clause, parse_rule
+from . import reductions
 from .validation import with_defaults
 
 WITHOUT_PYTHON = (
     'A new function needs no Python if its api table has like = "exp", or the function that it is most like, '
-    'and for an element-wise one a formula, such as formula = "2 ** x".'
+    'and for an element-wise one a formula, such as formula = "2 ** x". '
+    'A reduction needs only a formula, such as "max(x) - min(x)".'
 )
 # These need answers for more than one call, which only the standard's own APIs have.
 _NOT_INHERITED = ("autodiff", "programs")
@@ -21,6 +23,8 @@ _NOT_INHERITED = ("autodiff", "programs")
 
 def drafted(name: str, table: Table, clauses: Mapping[str, Table], today: Spec) -> Api:
     """`table` and `clauses` are the proposal's for this API. Its clauses keep the standard's levels."""
+    if reductions.is_reduction(table, name not in today.apis):
+        return _reduction(name, table, clauses, today)
     like, namespace = table.get("like", ""), name.rpartition(".")[0]
     model = today.apis.get(like or name)
     facts = _facts(name, table, model)
@@ -47,6 +51,21 @@ def drafted(name: str, table: Table, clauses: Mapping[str, Table], today: Spec) 
     return with_clauses(replace(api, facts=known), kept)
 
 
+def _reduction(name: str, table: Table, clauses: Mapping[str, Table], today: Spec) -> Api:
+    """It is drafted as a function that no check knows, with clauses that the proposal's are laid over."""
+    formula = table["formula"]
+    try:
+        formulas.reduction(formula)
+    except UsageError as error:
+        raise UsageError(f"cannot read the formula {formula!r}: {error}") from None
+    cases = {key: reductions.case_table(each) for key, each in clauses.items() if "rule" in each}
+    facts = reductions.FACTS | {"computes": formula} | {key: table[key] for key in table.keys() - {"formula"}}
+    api = drafted(name, facts, merge(reductions.CLAUSES, {**clauses, **cases}), today)
+    api = replace(api, facts={**api.facts, "formula": formula, "reduces": True})
+    reductions.require_sound_cases(api)
+    return api
+
+
 def with_clauses(api: Api, clauses: Mapping[str, Clause]) -> Api:
     """The checks of special cases run for just those element-wise APIs that have one."""
     facts = {key: value for key, value in api.facts.items() if key != "has_cases"}
@@ -71,7 +90,8 @@ def _facts(name: str, table: Table, model: Api | None) -> Table:
         if missing := [key for key in ("operands", "accuracy", "accepts") if key not in record]:
             raise UsageError(
                 f"a formula is for an element-wise function, and this one has no {missing[0]}. "
-                'Write like = "exp", or the name of another element-wise function.'
+                'Write like = "exp", or the name of another element-wise function. '
+                'A new reduction has no like, and a formula such as "max(x) - min(x)".'
             )
         try:
             formulas.precise(facts["formula"], record["operands"])
@@ -105,7 +125,9 @@ def _clause(table: Table, record: Table) -> Table:
     if "operands" not in record and "topic" in table and "says" in table:
         return table  # it is for a check of the proposal's own
     if "operands" not in record:
-        raise UsageError(f"only an element-wise function has special cases with a rule. {WITHOUT_PYTHON}")
+        raise UsageError(
+            f"only an element-wise function or a new reduction has special cases. {WITHOUT_PYTHON}"
+        )
     try:
         condition, result = parse_rule(table["rule"])
     except ValueError as error:

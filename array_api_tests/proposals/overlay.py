@@ -15,6 +15,7 @@ from .drafting import WITHOUT_PYTHON
 from .folder import CHECKS, Proposal, find_folder, read_proposal
 from .new_dtypes import NewDtype, checks_for, new_dtypes
 from .own_checks import HANDED_OVER, own_checks
+from .reduction_checks import checks_of
 from .validation import validate
 
 PromotedPair = tuple[str, str]
@@ -82,7 +83,11 @@ def apply_proposals(version: str, names_or_paths: list[str], folder: Path) -> Pr
     changed = {pair: None for pair, result in rules.items() if today.promote(*pair) not in (None, result)}
     spec = _laid(today, [each.narrow for each in settled], changed)
     spec, derived = _with_new_dtypes(spec, wide, _new_dtypes(settled, today, grown, wide), proposals)
-    checks: list[Check] = [*(replace(each, wide=wide) for each in own), *derived]
+    checks: list[Check] = [
+        *(replace(each, wide=wide) for each in own),
+        *derived,
+        *checks_of(spec.apis.values()),
+    ]
     proposed = Proposed(
         spec,
         checks,
@@ -177,7 +182,8 @@ def _with_new_dtypes(
 def _require_checks(proposed: Proposed, settled: Iterable[Amendment]) -> None:
     for each in settled:
         api = each.narrow
-        built_in = {c.name for job in jobs(proposed.spec, built_in_checks(), [api.name]) for c in job.clauses}
+        found = jobs(proposed.spec, [*built_in_checks(), *checks_of([api])], [api.name])
+        built_in = {clause.name for job in found for clause in job.clauses}
         for name, (proposal, table) in each.tables.items():
             is_known = name in BARE or (each.is_known and (name in each.inherited or "rule" in table))
             if name in api.clauses and not (api.clauses[name].untestable or (is_known and name in built_in)):

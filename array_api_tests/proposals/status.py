@@ -71,7 +71,8 @@ def _groups(proposed: Proposed, clauses: Collection[Clause]) -> Iterable[list[Cl
     self_checked = {clause.api for clause in clauses if clause.untestable == HANDED_OVER}
     groups: dict[tuple[str, str], list[Clause]] = {}
     for clause in clauses:
-        if clause.id in proposed.written or clause.name == "present":
+        is_formula = clause.name == "values" and "reduces" in proposed.spec.apis[clause.api].facts
+        if clause.id in proposed.written or clause.name == "present" or is_formula:
             groups[clause.api, clause.name] = [clause]
         elif "derived" in clause.facts and clause.api not in self_checked:
             groups.setdefault((clause.api * (clause.api in named), clause.name), []).append(clause)

@@ -4,13 +4,15 @@ import ast
 import inspect
 import keyword
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ..errors import UsageError, unknown
 from ..inputs.dtypes import HALF_PRECISION
+from ..oracle import formulas
 from ..spec import TOPICS, Api, Spec, load_spec, versions
 from ..spec.model import KINDS, Table, parse_signature
+from . import reductions
 from .folder import CHECKS, NAME, OVERLAY, Proposal, require_keys
 
 Types = dict[str, set[type[Any]]]
@@ -50,10 +52,17 @@ def validate(proposal: Proposal, spec: Spec) -> None:
             raise proposal.error(f"clauses.{api}", remedy if dotted else _absent_api(api, spec))
         if proposal.apis.get(api, {}).get("withdrawn"):
             raise proposal.error(f"clauses.{api}", f"the proposal withdraws {api}, so it has no clauses.")
-        model = proposal.apis.get(api, {}).get("like", api)
+        own = proposal.apis.get(api, {})
+        model = own.get("like", api)
+        known = spec.apis[model].clauses if model in spec.apis else {}
         for name, table in clauses.items():
             require_keys(table, clause_keys, f"{path}: clauses.{api}.{name}")
-            if problem := _clause_problem(model, name, table, spec):
+            if problem := _clause_problem(
+                model,
+                name,
+                table,
+                reductions.CLAUSES if reductions.is_reduction(own, api not in spec.apis) else known,
+            ):
                 raise proposal.error(f"clauses.{api}.{name}", problem)
     for first, row in proposal.promotion.items():
         for second in row:
@@ -94,6 +103,10 @@ def _api_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None
     if table.get("kind") == "dtype":
         limit = f"the suite can judge only these new dtypes: {', '.join(HALF_PRECISION)}."
         return None if name in HALF_PRECISION else limit
+    if reductions.is_reduction(table, not known):
+        if problem := _fact_problem(name, table, spec) or _reduction_problem(name, table, spec):
+            return problem
+        table = reductions.FACTS | table
     if problem := _fact_problem(name, table, spec) or (
         None if known else _new_api_problem(name, table, spec)
     ):
@@ -114,6 +127,26 @@ def _api_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None
                 f"and defaults, and add only optional ones; or leave out like, and write {CHECKS}."
             )
     return None
+
+
+def _reduction_problem(name: str, table: Table, spec: Spec) -> str | UsageError | None:
+    if name in spec.apis:
+        return (
+            f"only a new function can have the formula of a reduction, and version {spec.version} has {name}."
+        )
+    if extra := sorted(table.keys() - {"formula", "computes", *reductions.FACTS}):
+        if not formulas.reduces(table["formula"]):
+            return 'a formula is for an element-wise function, with like = "exp", or for a reduction.'
+        return f"leave out {extra[0]}: a reduction takes its clauses and checks from its formula."
+    facts, floats = reductions.FACTS | table, spec.dtypes("real floating")
+    if not facts["accepts"] or not {*facts["accepts"]} <= {"real floating", *floats}:
+        return f"a formula can define a reduction only for {' and '.join(floats)}. Leave out accepts."
+    try:
+        if _takes_calls_of(spec.apis["max"], parse_signature(with_defaults(facts["signature"], {}))):
+            return None
+    except UsageError as error:
+        return error
+    return f"a reduction's signature is {reductions.FACTS['signature']}, with any optional parameters."
 
 
 def _takes_calls_of(model: Api, parameters: Mapping[str, inspect.Parameter]) -> bool:
@@ -192,8 +225,9 @@ def with_defaults(signature: str, defaults: Mapping[str, Any]) -> str:
         raise UsageError(f"the signature would not be valid: {error}.") from None
 
 
-def _clause_problem(api: str, name: str, table: Mapping[str, Any], spec: Spec) -> str | UsageError | None:
-    known = spec.apis[api].clauses if api in spec.apis else {}
+def _clause_problem(
+    api: str, name: str, table: Mapping[str, Any], known: Collection[str]
+) -> str | UsageError | None:
     if "level" in table:
         return "leave out level: every clause that a proposal adds or changes has the level proposal."
     if "topic" in table and table["topic"] not in TOPICS:
