@@ -32,7 +32,7 @@ CLAUSES: dict[str, Table] = {
     },
     "wide-range": {
         "topic": "values",
-        "says": "A result is {computes} even where a step of that would overflow or underflow in the dtype.",
+        "says": "The result survives overflow and underflow in the steps of {computes}.",
     },
     "accuracy": {
         "topic": "accuracy",

@@ -57,6 +57,12 @@ def test_it_runs_the_suite_and_writes_the_summary(tmp_path):
     assert "\x1b" not in summary
 
 
+def test_it_passes_on_an_adapter(tmp_path):
+    inputs = {"module": "numpy", "adapter": "absent:adapt", "python": sys.executable, "workers": "0"}
+    done = step(CHECK, tmp_path, inputs, {"GITHUB_STEP_SUMMARY": "summary.md", "PYTHONPATH": str(ROOT)})
+    assert done.code == 4 and "cannot use the adapter 'absent:adapt'" in done.output
+
+
 def test_it_mocks_cuda_on_request(tmp_path):
     if not find_spec("cupy"):
         pytest.skip("needs CuPy")
