@@ -55,6 +55,10 @@ def _decode(data: bytes, path: Path) -> str:
         raise UsageError(f"{path}, line {line}: not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
 
 
+def comments_in(toml: str) -> list[str]:
+    return [text for text in _STRING_OR_COMMENT.findall(toml) if text.startswith("#")]
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     return parse_toml(read_text(path), path)
 

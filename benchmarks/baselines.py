@@ -80,7 +80,7 @@ def plants(module: str, baseline: Path, sample: int | None) -> Iterator[tuple[st
     """While a fault is in the library: its API, its name, and whether it has changed each call's answer."""
     spec, target = load_spec(releases()[-1]), Target(load_namespace(module))
     failing: dict[str, list[Entry]] = {}
-    for entry in read_baseline(baseline).entries.values():
+    for entry in read_baseline(baseline).entries:
         failing.setdefault(entry.id.partition("/")[0], []).append(entry)
     functions = [
         name

@@ -51,7 +51,7 @@ def check(matrix: Matrix) -> int:
     for release in matrix.releases:
         matrix.run(release)
     matrix.update(whole, matrix.releases)
-    entries = read_baseline(whole).entries.values()
+    entries = read_baseline(whole).entries
     print(
         f"{sum(bool(entry.seen_in) for entry in entries)} of {len(entries)} entries are not for all releases"
     )

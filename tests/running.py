@@ -1,7 +1,8 @@
 """Runs the real command on the troubled library, in a folder of its own."""
 
 import json
-import tomllib
+
+from array_api_tests.results.baseline import Entry, read_baseline
 
 from .harness import command
 
@@ -24,7 +25,9 @@ def tool(folder, *args, env=None):
 
 
 def entries(path):
-    return tomllib.loads(path.read_text(encoding="utf-8")).get("known", [])
+    """As flat tables, each with its reason and without the other defaults."""
+    blank = vars(Entry("")) | {"reason": None}
+    return [{k: v for k, v in vars(each).items() if v != blank[k]} for each in read_baseline(path).entries]
 
 
 def failing_dtypes(result):

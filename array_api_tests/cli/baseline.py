@@ -94,7 +94,7 @@ def _locked(path: Path) -> Iterator[None]:
 
 def _summary(output: Path, counts: Counter[str], prune: bool) -> Iterator[str]:
     changes = ", ".join(f"{counts[name]} {name}" for name in ("added", "fixed", "rewritten"))
-    yield f"{output}: {counts['entries']} entries; {changes}."
+    yield f"{output}: {counts['causes']} causes with {counts['entries']} entries; {changes}."
     fate = "were dropped" if prune else "are kept; --prune drops them"
     notes = {
         "elsewhere": "entries pass here, and are kept for other jobs. If those are gone, give --retire.",

@@ -99,16 +99,16 @@ class Sources:
     @property
     def digest(self) -> str:
         """Of what the files say, whichever part of it applies on this machine."""
-        entries = sorted(repr(replace(entry, reason="")) for entry in self.baseline.entries.values())
+        entries = sorted(repr(replace(entry, reason="")) for entry in self.baseline.entries)
         lines = sorted((line.text, run) for lines, run in self.lists for line in lines)
         return f"{zlib.crc32(ascii((entries, lines)).encode()):08x}"
 
     def resolve(self, spec: Spec, report: Report) -> Expected:
-        baseline, entries, now = self.baseline, self.baseline.entries, Tested.of(report)
+        baseline, entries, now = self.baseline, self.baseline.written, Tested.of(report)
         ids = result_ids(spec) if entries else frozenset()
         record = own_record(baseline.tested, now)
         own, others = [], []
-        for origin, entry in entries.items():
+        for entry, origin, _ in entries:
             if not entry.applies_to(now.facts):
                 continue
             cover, jobs = baseline.spelled_out(entry).cover(ids, origin), baseline.jobs_of(entry)
@@ -121,7 +121,7 @@ class Sources:
                 others.append(cover)
         stale = [
             f"Stale: {origin}: no check has the id {plain(entry.id)}"
-            for origin, entry in entries.items()
+            for entry, origin, _ in entries
             if entry.is_stale(ids)
         ]
         unmapped, unrequired = [], []

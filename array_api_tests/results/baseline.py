@@ -5,28 +5,30 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import plain, unknown
 from ..files import parse_toml, read_text
 from ..inputs.dtypes import HALF_PRECISION
 from ..spec import load_spec, versions
+from .catalogue import LATEST, ids_text
 from .known import NO_DTYPE, Cover, dtype_key, is_drawn, matching, result_ids
-from .limits import LISTS, Limits
-from .report import require_claims
+from .limits import Limits
+from .members import LISTS, Values, entries_in, lines_of
+from .report import EAGER, require_claims
 from .tested import Tested
 from .validation import Malformed, build, require_format
 
 FORMAT = 3
 ANY_KIND = "any"
 _KEYS = ("format", "known", "tested")
-_LISTS = ("dtypes", "seen_in", *LISTS)
+_COVERS = re.compile(r"""^[ \t]*covers[ \t]*=[ \t]*["']*\n?""", re.MULTILINE)
 _OUTCOMES = ("failed", "crashed", "blocked")
 
 
 @dataclass
 class Entry(Limits):
-    """One `[[known]]` table. In format 1 none has a kind or a condition."""
+    """What is known of one id: a flat `[[known]]` table, or part of a cause. In format 1 none has a kind."""
 
     id: str
     dtypes: list[str] = field(default_factory=list)
@@ -54,10 +56,30 @@ class Entry(Limits):
 
 
 @dataclass
+class Heading:
+    """What the `[[known]]` table of a cause says besides its entries."""
+
+    title: str = ""  # the comment on its header
+    example: str = ""
+    reason: str = ""
+
+
+class Written(NamedTuple):
+    entry: Entry
+    origin: str  # the file and line
+    table: int  # its position among the `[[known]]` tables
+
+
+@dataclass
 class Baseline:
     text: str = ""
-    entries: dict[str, Entry] = field(default_factory=dict)  # by file and line
+    written: list[Written] = field(default_factory=list)
+    headings: list[Heading | None] = field(default_factory=list)  # for each table; a flat one has none
     tested: list[Tested] = field(default_factory=list)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [each.entry for each in self.written]
 
     def jobs_of(self, entry: Entry) -> list[int]:
         """The positions of the records whose jobs need an entry."""
@@ -84,14 +106,18 @@ def read_baseline(path: Path) -> Baseline:
             raise Malformed(path, "top level", str(unknown("key", key, _KEYS)))
     baseline = Baseline(text)
     names: list[str] = []
-    for place, table in _tables(text, data, "tested", path):
+    for line, _, table in _tables(text, data, "tested", path):
+        place = _place(line, len(baseline.tested))
         record = _tested(table, f"{path}, {place}")
         if record.name in names:
             raise Malformed(path, place, f"two [[tested]] tables have the name {plain(record.name)!r}.")
         baseline.tested.append(record)
         names += [record.name] if record.name else []
-    for place, table in _tables(text, data, "known", path):
-        baseline.entries[f"{plain(path.name)}, {place}"] = _entry(table, f"{path}, {place}", names)
+    for index, (line, source, table) in enumerate(_tables(text, data, "known", path)):
+        baseline.headings.append(_heading(table, source, f"{path}, {_place(line, index)}"))
+        for place, values in _members(table, source, line, index, path):
+            entry = _entry(values, f"{path}, {place}", names)
+            baseline.written.append(Written(entry, f"{plain(path.name)}, {place}", index))
     return baseline
 
 
@@ -100,13 +126,45 @@ def _ids_of_all_versions() -> frozenset[str]:
     return frozenset(name for version in versions() for name in result_ids(load_spec(version)))
 
 
-def _tables(text: str, data: dict[str, Any], name: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each table with its line or, if they are not laid out under headers, its number."""
-    tables = build(list[dict[str, Any]], data.get(name, []), path, name)
-    header = re.compile(rf"\s*\[\[\s*{name}\s*\]\]")
-    lines = [number for number, line in enumerate(text.split("\n"), 1) if header.match(line)]
-    for index, table in enumerate(tables):
-        yield f"line {lines[index]}" if len(lines) == len(tables) else f"entry {index + 1}", table
+def _tables(text: str, data: Values, name: str, path: Path) -> Iterator[tuple[int, str, Values]]:
+    """Each table with its line and the text up to the next. The line is 0 if they are not under headers."""
+    tables = build(list[Values], data.get(name, []), path, name)
+    before, *sources = re.split(rf"(?m)^[ \t]*\[\[[ \t]*{name}[ \t]*\]\]", text)
+    if len(sources) != len(tables):
+        yield from ((0, "", table) for table in tables)
+        return
+    line = before.count("\n") + 1
+    for source, table in zip(sources, tables, strict=True):
+        yield line, source, table
+        line += source.count("\n")
+
+
+def _place(line: int, index: int) -> str:
+    return f"line {line}" if line else f"entry {index + 1}"
+
+
+def _heading(table: Values, source: str, place: str) -> Heading | None:
+    if "covers" not in table:
+        return None
+    return build(Heading, table | {"title": source.partition("\n")[0].strip("# \t")}, place)
+
+
+def _members(table: Values, source: str, line: int, index: int, path: Path) -> Iterator[tuple[str, Values]]:
+    """The keys of each entry of a table, and its place."""
+    if "covers" not in table:
+        yield _place(line, index), table
+        return
+    shared = {key: value for key, value in table.items() if key not in ("example", "covers")}
+    key = _COVERS.search(source)
+    covers = build(str, table["covers"], path, f"{_place(line, index)}, covers")
+    if not covers.strip():
+        raise Malformed(path, f"{_place(line, index)}, covers", "it is empty. Remove the table.")
+    for row, text in lines_of(covers):
+        place = _place(line + source.count("\n", 0, key.end()) + row if key else line, index)
+        try:
+            yield from ((place, values) for values in entries_in(text, shared))
+        except ValueError as error:
+            raise Malformed(path, place, plain(str(error))) from None
 
 
 def _listed(table: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -117,8 +175,8 @@ def _listed(table: dict[str, Any], *keys: str) -> dict[str, Any]:
 def _entry(table: dict[str, Any], place: str, jobs: list[str]) -> Entry:
     if isinstance(when := table.get("when"), dict):
         table = table | {"when": _listed(when, *when)}
-    entry = build(Entry, _listed(table, *_LISTS), place, strict=True)
-    for key, names in [*((key, table.get(key)) for key in _LISTS), *entry.when.items()]:
+    entry = build(Entry, _listed(table, *LISTS), place, strict=True)
+    for key, names in [*((key, table.get(key)) for key in LISTS), *entry.when.items()]:
         if names == []:
             raise Malformed(place, plain(key), "the list is empty. Leave the key out to cover all.")
     entry.id, entry.kind = entry.id.strip().replace("\\", "/"), entry.kind.strip()
@@ -129,20 +187,36 @@ def _entry(table: dict[str, Any], place: str, jobs: list[str]) -> Entry:
     for name in entry.seen_in:
         if name not in jobs:
             raise Malformed(place, "seen_in", str(unknown("name of a [[tested]] table", name, jobs)))
-    entry.dtypes = [_dtype_key(key, place) for key in entry.dtypes]
+    entry.dtypes = sorted({_dtype_key(key, place) for key in entry.dtypes})
     entry.validate(place)
+    entry.mode = "" if entry.mode == EAGER else entry.mode
     return entry
 
 
 def _tested(table: dict[str, Any], place: str) -> Tested:
+    if isinstance(table.get("clauses"), list):
+        table = table | {"clauses": _clauses_of_format_2(table["clauses"], place)}
     tested = build(Tested, _listed(table, *LISTS), place, strict=True)
     tested.dtypes = [_dtype_key(key, place) for key in tested.dtypes]
     require_claims(tested.claims, place, "claims")
-    for line in tested.clauses:
-        if ":" not in line:
-            raise Malformed(place, "clauses", f'{plain(line)!r} is not of the form "API: clause clause".')
+    if not 0 <= tested.catalogue <= LATEST:
+        raise Malformed(place, "catalogue", f"{tested.catalogue} is unknown. Upgrade array-api-conformance.")
     tested.validate(place)
+    try:
+        _ = tested.ids
+    except ValueError as error:
+        raise Malformed(place, "", plain(str(error))) from None
     return tested
+
+
+def _clauses_of_format_2(lines: list[Any], place: str) -> str:
+    ids = []
+    for line in build(list[str], lines, place, "clauses"):
+        api, colon, names = line.partition(":")
+        if not colon:
+            raise Malformed(place, "clauses", f'{plain(line)!r} is not of the form "API: clause clause".')
+        ids += [f"{api.strip()}/{name}" for name in names.split()]
+    return ids_text(ids)
 
 
 def _dtype_key(key: str, place: str) -> str:

@@ -10,15 +10,15 @@ from .baseline import Entry
 class Block:
     entry: Entry
     jobs: frozenset[int]  # positions among the `[[tested]]` tables
-    sources: tuple[int, ...] = ()  # positions of the `[[known]]` tables that it comes from
-    comment: str = ""  # for a table that is new
+    sources: tuple[int, ...] = ()  # positions of the entries that it comes from
+    home: int | None = None  # the position of its cause's heading
 
 
 def regrouped(blocks: Iterable[Block], read: list[Block]) -> Iterator[Block]:
     """Those that differ only in dtypes and jobs become one for each set of jobs, if any has changed."""
     groups: dict[str, list[Block]] = {}
     for block in blocks:
-        key = repr((replace(block.entry, dtypes=[], seen_in=[]), bool(block.entry.dtypes)))
+        key = repr((replace(block.entry, dtypes=[], seen_in=[]), bool(block.entry.dtypes), block.home))
         groups.setdefault(key, []).append(block)
     for group in groups.values():
         if len(group) == 1 or all(block.sources and block == read[block.sources[0]] for block in group):
@@ -41,4 +41,4 @@ def _by_jobs(group: list[Block]) -> Iterator[Block]:
         if entry.dtypes and set(entry.dtypes) != set(dtypes):
             entry = replace(entry, dtypes=sorted(dtypes))
         sources = tuple(sorted({source for block in parts for source in block.sources}))
-        yield Block(entry, jobs, sources, next((block.comment for block in parts if block.comment), ""))
+        yield Block(entry, jobs, sources, parts[0].home)

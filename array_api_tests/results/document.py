@@ -10,7 +10,10 @@ import tomlkit
 from tomlkit.container import Container
 from tomlkit.items import AoT, Array, Table
 
-_WIDTH = 110
+from ..files import comments_in
+from .shorthand import WIDTH
+
+_ROWS = ("covers", "without", "clauses")  # texts in shorthand, which need no escapes
 # Comments under a table's last key, free-standing ones, and those right above the next table.
 _BETWEEN = re.compile(r"((?:[ \t]*#.*\n)+(?=[ \t]*\n))?((?s:.*?))((?:^[ \t]*#.*\n)*)", re.MULTILINE)
 
@@ -22,10 +25,13 @@ class Section:
     above: str = ""  # its own comments, which go when it does
     below: str = ""
     apart: str = ""  # free-standing comments before it, which stay
+    heir: "Section | None" = None
 
     @classmethod
-    def new(cls, name: str, values: Mapping[str, Any], comment: str = "") -> "Section":
-        section = cls(name, tomlkit.table(), f"# {comment}\n" if comment else "")
+    def new(cls, name: str, values: Mapping[str, Any], title: str = "") -> "Section":
+        section = cls(name, tomlkit.table())
+        if title:
+            section.table.comment(_storable(title))
         section.change({}, values)
         return section
 
@@ -42,8 +48,9 @@ class Section:
         left = self._comments()
         self.below += "".join(f"{comment}\n" for comment in comments if comment not in left)
 
-    def take_comments(self, other: "Section") -> None:
-        """From a table that becomes part of this one."""
+    def take_place_of(self, other: "Section") -> None:
+        """Of a table that becomes part of this one."""
+        other.heir = self
         self.above += other.above
         self.below += "".join(f"{comment}\n" for comment in other._comments()) + other.below
 
@@ -56,17 +63,16 @@ class Section:
             self.table[key] = _item(key, value)
 
     def _comments(self) -> list[str]:
-        """Those in or after a value."""
-        items = [item for key, item in self.table.value.body if key]
-        lists = [
-            re.sub(r'"(?:[^"\\\n]|\\.)*"|(#.*)', r"\1", i.as_string()) for i in items if isinstance(i, Array)
-        ]
-        inside = [comment for text in lists for comment in re.findall("#.*", text)]
-        return inside + [item.trivia.comment for item in items if item.trivia.comment]
+        """Those on its header and between, in or after its values."""
+        return comments_in(self._source)
+
+    @property
+    def _source(self) -> str:
+        return tomlkit.dumps({self.name: AoT([self.table])}).strip()
 
     @property
     def text(self) -> str:
-        return f"{self.above}{tomlkit.dumps({self.name: AoT([self.table])}).strip()}\n{self.below}"
+        return f"{self.above}{self._source}\n{self.below}"
 
 
 class Document:
@@ -99,12 +105,12 @@ class Document:
     def text(self, format_number: int, sections: Iterable[Section]) -> str:
         """With these sections in place of those that were read."""
         self._head["format"], kept = format_number, list(sections)
-        orphans, staying = "", {id(section) for section in kept}
+        orphans, apart = "", {id(section): "" for section in kept}
         for section in self.sections:
             orphans += f"\n{section.apart.strip()}\n" if section.apart.strip() else ""
-            if id(section) in staying:
-                section.apart, orphans = orphans, ""
-        parts = [self._head.as_string(), *(part for each in kept for part in (each.apart, each.text))]
+            if (holder := id(section.heir or section)) in apart:
+                apart[holder], orphans = apart[holder] + orphans, ""
+        parts = [self._head.as_string(), *(part for each in kept for part in (apart[id(each)], each.text))]
         return "\n\n".join(part.strip() for part in (*parts, orphans, self._footer) if part.strip()) + "\n"
 
 
@@ -121,15 +127,16 @@ def _item(key: str, value: Any) -> Any:
         table = tomlkit.inline_table()
         table.update({_storable(name): _item("", each) for name, each in value.items()})
         return table
+    if key in _ROWS and ("\n" in value or len(f'{key} = "{value}"') > WIDTH):
+        return tomlkit.value(f'"""\n{_storable(value)}"""')
     if not isinstance(value, list):
         return _storable(value) if isinstance(value, str) else value
     array = tomlkit.item([_storable(each) for each in value])
-    if not key or len(f"{key} = {array.as_string()}") <= _WIDTH:
+    if not key or len(f"{key} = {array.as_string()}") <= WIDTH:
         return array
     # NUL stands in for the spaces inside an item, where a line must not break.
     words = " ".join(each.as_string().replace(" ", "\0") + "," for each in array)
-    rows = textwrap.wrap(words, _WIDTH - 4, break_long_words=False, break_on_hyphens=False)
-    rows = words.split(" ") if key == "clauses" else rows  # a line for each API keeps diffs short
+    rows = textwrap.wrap(words, WIDTH - 4, break_long_words=False, break_on_hyphens=False)
     return tomlkit.array("[\n" + "".join(f"    {row}\n" for row in rows).replace("\0", " ") + "]")
 
 

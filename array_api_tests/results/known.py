@@ -77,6 +77,9 @@ class Cover:
         same_dtypes = self.dtypes is None or dtype_key(failure.dtypes) in self.dtypes
         return self.outcome != "blocked" and same_kind and same_dtypes and overlaps(self.when, failure.when)
 
+    def is_exactly(self, failure: Failure) -> bool:
+        return (self.kind, self.when) == (failure.kind, failure.when) and self.is_about(failure)
+
 
 class Known:
     def __init__(self, covers: Iterable[Cover] = ()) -> None:

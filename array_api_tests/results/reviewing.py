@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..errors import plain
 from ..spec import load_spec
 from .baseline import ANY_KIND, Entry
 from .blocks import Block
@@ -29,8 +28,8 @@ class Review:
         self._results = {each.id: each for each in combine(each for r in reports for each in r.results)}
         self.ids = result_ids(load_spec(reports[0].spec_version)).union(self._results)
         self._failing = frozenset(name for name, result in self._results.items() if result.failures)
-        whole = replace(reports[0], results=list(self._results.values()))
-        self._evidence, self._any_draws = Evidence(whole, map(draws_of, reports)), any_draws
+        self.whole = replace(reports[0], results=list(self._results.values()))
+        self._evidence, self._any_draws = Evidence(self.whole, map(draws_of, reports)), any_draws
         self._draws = {
             id(failure): draws_of(report)
             for report in reports
@@ -48,7 +47,7 @@ class Review:
             id(failure)
             for name in self._failing
             for failure in self._results[name].failures
-            if any(_is_exactly(cover, failure) for cover in exact.of(name))
+            if any(cover.is_exactly(failure) for cover in exact.of(name))
         }
         blocks = [each for block in blocks for each in self._parts(block, record)]
         blocks += self._added_failures(blocks)
@@ -94,13 +93,10 @@ class Review:
         lent = {self._reason(entry.id, key.split(" & ")) for key in dtypes or [""]}
         entry = replace(entry, dtypes=dtypes, reason=entry.reason or (lent.pop() if len(lent) == 1 else ""))
         exact = self._exact(entry)
-        self.counts["rewritten"] += [(each.kind, each.when) for each, _ in exact] != [
-            (entry.kind, entry.when)
-        ]
-        for each, comment in exact:
-            yield replace(block, entry=each, comment=comment)
+        self.counts["rewritten"] += [(each.kind, each.when) for each in exact] != [(entry.kind, entry.when)]
+        yield from (replace(block, entry=each) for each in exact)
 
-    def _exact(self, entry: Entry) -> list[tuple[Entry, str]]:
+    def _exact(self, entry: Entry) -> list[Entry]:
         """Entries for just what fails today of all that one covers, or itself if that cannot be told."""
         cover = self._cover(entry)
         untested, is_judged = self._evidence.untested(cover), bool(self._evidence.judged(cover))
@@ -111,19 +107,19 @@ class Review:
             is_judged = bool(crashes) and (entry.run or not any(each.expected for each in crashes))
         about = [(result, list(filter(cover.is_about, result.failures))) for result in results if is_judged]
         if entry.kind in (ANY_KIND, *ERRATIC) or untested is None or not any(found for _, found in about):
-            return [(entry, "")]
+            return [entry]
         left = [
-            (r, [f for f in found if id(f) not in self._taken or _is_exactly(cover, f)]) for r, found in about
+            (r, [f for f in found if id(f) not in self._taken or cover.is_exactly(f)]) for r, found in about
         ]
         # Where other entries have all its failures, it goes, unless a reason would go with it.
         about = left if any(found for _, found in left) or not entry.reason else about
         self._taken |= {id(failure) for _, found in about for failure in found}
         exact = [each for result, found in about for each in self._entries(entry, result, found)]
-        for each, _ in exact:
+        for each in exact:
             if (each.id, each.kind, each.when, each.draws) == (entry.id, entry.kind, entry.when, entry.draws):
                 each.dtypes = [key for key in entry.dtypes if key in each.dtypes + untested] or each.dtypes
                 untested = []
-        return [*exact, (replace(entry, dtypes=sorted(untested)), "")] if untested else exact
+        return [*exact, replace(entry, dtypes=sorted(untested))] if untested else exact
 
     def _added_failures(self, blocks: list[Block]) -> list[Block]:
         own, added = self._known(self._own(blocks)), []
@@ -137,7 +133,7 @@ class Review:
                 is_stand_in = is_guarded and failure.expected and failure.kind in (CRASH, HANG)
                 if not (is_stand_in or own.expects(result.id, *what)):
                     covers = [cover for cover in theirs.of(result.id) if cover.excuses(*what)]
-                    covers.sort(key=lambda cover: not _is_exactly(cover, failure))
+                    covers.sort(key=lambda cover: not cover.is_exactly(failure))
                     # An entry with a narrower condition does not excuse the failure, but still explains it.
                     alike = (
                         others[int(c.origin)].entry.reason
@@ -149,44 +145,47 @@ class Review:
                     groups.setdefault(key, []).append(failure)
             for (origin, reason), failures in groups.items():
                 if origin:
-                    added += self._shared(others[int(origin)].entry, result, failures)
+                    added += self._shared(others[int(origin)], result, failures)
                     continue
                 model = Entry("", reason=reason, **vars(self._limits))
-                for entry, comment in self._entries(model, result, failures):
+                for entry in self._entries(model, result, failures):
                     self.counts["added"] += 1
-                    added.append(Block(entry, self._job, comment=comment))
+                    added.append(Block(entry, self._job))
         return added
 
-    def _shared(self, entry: Entry, result: Result, failures: list[Failure]) -> list[Block]:
-        """This job's part in another's entry, whose reason and limits it takes."""
+    def _shared(self, block: Block, result: Result, failures: list[Failure]) -> list[Block]:
+        """This job's part in another's entry, whose cause, reason and limits it takes."""
+        entry, failing = block.entry, {dtype_key(failure.dtypes) for failure in failures}
         if not entry.run:
-            return [Block(entry, self._job)]
-        if entry.kind == ANY_KIND:
-            failing = {dtype_key(failure.dtypes) for failure in failures}
-            return [Block(replace(entry, dtypes=[key for key in entry.dtypes if key in failing]), self._job)]
-        return [Block(each, self._job, comment=text) for each, text in self._entries(entry, result, failures)]
+            entries = [entry]
+        elif entry.kind == ANY_KIND:
+            entries = [replace(entry, dtypes=[key for key in entry.dtypes if key in failing])]
+        else:
+            entries = list(self._entries(entry, result, failures))
+        return [Block(each, self._job, home=block.home) for each in entries]
 
     def _added_blocks(self, blocks: list[Block]) -> Iterator[Block]:
         """A blocked `must` needs an entry only if its cause has none, as when that was not selected."""
         known = self._known(self._own(blocks), self.ids)
         theirs = {
-            block.entry.id: block.entry
+            block.entry.id: block
             for block in blocks
             if block.entry.outcome == "blocked" and block.entry.applies_to(self.facts)
         }
-        blocked = {each.id: each for report in self._reports for each in known.unexplained(report.results)}
-        for name, result in blocked.items():
+        for name in sorted(
+            {each.id for report in self._reports for each in known.unexplained(report.results)}
+        ):
             self.counts["added"] += name not in theirs
-            entry = theirs.get(name) or Entry(name, outcome="blocked", **vars(self._limits))
-            yield Block(entry, self._job, comment=plain(f"{result.level}: {result.reason}", 108))
+            new = Block(Entry(name, outcome="blocked", **vars(self._limits)), self._job)
+            yield replace(theirs.get(name, new), jobs=self._job, sources=())
 
     def _reason(self, result_id: str, dtypes: Sequence[str]) -> str:
         """The comment on the narrowest line that covers a failure."""
         covers = [c for c in self._comments.of(result_id) if c.reason and c.includes(dtypes, {})]
         return min(covers, key=lambda c: (c.dtypes is None, len(c.ids))).reason if covers else ""
 
-    def _entries(self, model: Entry, result: Result, failures: list[Failure]) -> Iterator[tuple[Entry, str]]:
-        """An entry for each kind and condition, with the reason and limits of `model`, and a comment."""
+    def _entries(self, model: Entry, result: Result, failures: list[Failure]) -> Iterator[Entry]:
+        """An entry for each kind and condition, with the reason and limits of `model`."""
         groups: dict[tuple[str, str, str], list[Failure]] = {}
         for failure in failures:
             key = _kind(result, failure), condition_text(failure.when), self._draws.get(id(failure), "")
@@ -194,18 +193,9 @@ class Review:
         for (kind, _, draws), group in sorted(groups.items(), key=lambda item: -size_of(item[0][0])):
             first, crashes = group[0], kind in (CRASH, HANG)
             # A crash has its dtypes in its condition, and an erratic fault may strike any.
-            dtypes = (
-                [] if crashes or kind in ERRATIC else [*dict.fromkeys(dtype_key(f.dtypes) for f in group)]
-            )
+            dtypes = [] if crashes or kind in ERRATIC else sorted({dtype_key(f.dtypes) for f in group})
             entry = replace(model, id=result.id, dtypes=dtypes, kind=first.kind, when=first.when, draws=draws)
-            yield (
-                replace(entry, outcome="crashed" if crashes else "failed", run=not crashes),
-                plain(f"{result.level}: {first.got}", 108),
-            )
-
-
-def _is_exactly(cover: Cover, failure: Failure) -> bool:
-    return (cover.kind, cover.when) == (failure.kind, failure.when) and cover.is_about(failure)
+            yield replace(entry, outcome="crashed" if crashes else "failed", run=not crashes)
 
 
 def _kind(result: Result, failure: Failure) -> str:

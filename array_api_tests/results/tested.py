@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..inputs.dtypes import HALF_PRECISION
+from .catalogue import spelled, tested_ids
 from .limits import UNKNOWN, Facts, Limits
 from .report import EAGER, Report
 
@@ -33,12 +34,18 @@ class Tested(Limits):
     dtypes: list[str] = field(default_factory=list)
     devices: list[str] = field(default_factory=list)
     layouts: list[str] = field(default_factory=list)
-    clauses: list[str] = field(default_factory=list)  # for each API, "name: clause clause ..."
+    # The clauses that had a verdict: those of a catalogue, without some, and with some more.
+    catalogue: int = 0
+    without: str = ""
+    clauses: str = ""
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        lines = (line.partition(":") for line in self.clauses)
-        return frozenset(f"{api.strip()}/{name}" for api, _, names in lines for name in names.split())
+        return tested_ids(self.catalogue, self.without, self.clauses)
+
+    def with_ids(self, ids: frozenset[str]) -> "Tested":
+        catalogue, without, clauses = spelled(ids)
+        return replace(self, catalogue=catalogue, without=without, clauses=clauses)
 
     @cached_property
     def apis(self) -> frozenset[str]:
@@ -90,10 +97,6 @@ class Tested(Limits):
         # What did not run in full keeps its record.
         ids = self.ids | {result.id for result in results if result.is_verdict}
         ids -= {result.id for result in results if not (result.is_verdict or result.partial)}
-        by_api: dict[str, list[str]] = {}
-        for name in sorted(ids):
-            api, _, clause = name.partition("/")
-            by_api.setdefault(api, []).append(clause)
         claimed = {key: value for key, value in self.claims.items() if key == "version"}
         return replace(
             runs[0],
@@ -101,9 +104,8 @@ class Tested(Limits):
             claims=claimed | runs[0].claims,
             dtypes=list(dict.fromkeys(dtypes)),
             layouts=[name for name in runs[0].layouts if all(name in run.layouts for run in runs)],
-            clauses=[f"{api}: {' '.join(names)}" for api, names in by_api.items()],
             **vars(self.limits),
-        )
+        ).with_ids(ids)
 
 
 def _setup(report: Report) -> dict[str, str]:

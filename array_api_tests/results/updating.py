@@ -1,26 +1,20 @@
 """Writes a baseline from reports, changing no more of an existing one than they prove."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..errors import UsageError, plain
-from .baseline import FORMAT, Baseline, Entry
+from .baseline import Baseline, Written
 from .blocks import Block, regrouped
 from .ci_jobs import is_same_job, name_for, own_record, release
-from .document import Document, Section
+from .grouping import Grouping
 from .known import Known
 from .limits import limits_to
-from .report import Report
+from .report import EAGER, Report
 from .reviewing import Review
 from .tested import Tested
-
-HEAD = f"""\
-# Known failures, for --array-api-baseline. `array-api-tests baseline REPORT... -o FILE` updates this file
-# and keeps your reasons and comments. An entry excuses only the dtypes, kind and condition that it names.
-format = {FORMAT}"""
-_TESTED = "What was tested. A run that tests less fails."
+from .writing import baseline_text
 
 
 class Update:
@@ -59,39 +53,40 @@ class Update:
                 self.counts["retired"] += 1
 
     def text(self) -> str:
-        read = [self._block(index, entry) for index, entry in enumerate(self._old.entries.values())]
+        read = [self._block(index, each) for index, each in enumerate(self._old.written)]
         ids = frozenset().union(*(review.ids for review, _ in self._reviews.values()))
         stale = {block.sources for block in read if block.entry.is_stale(ids)}
         blocks = [block for block in read if not (self._prune and block.sources in stale)]
+        grouping = Grouping(self._old.headings)
         for job, (review, reports) in self._reviews.items():
             before = self._records[job]
             blocks, self._records[job] = review.changed(blocks, before), before.after(reports)
+            blocks = grouping.placed(blocks, review.whole, job)
             self.counts += review.counts
             self.counts["untested"] += len(before.ids - self._records[job].ids)
         blocks = list(regrouped(blocks, read))
         self.counts["fixed"] += sum(map(self._is_retired, blocks))
         blocks = [block for block in blocks if not self._is_retired(block)]
-        if [block.entry.id for block in read] == sorted(block.entry.id for block in read):
-            blocks.sort(key=lambda block: block.entry.id)
-        else:
-            blocks.sort(key=lambda block: min(block.sources, default=len(read)))
         self.counts["stale"], self.counts["entries"] = len(stale), len(blocks)
         self.counts["wide"] = sum(not b.entry.kind and b.entry.outcome != "blocked" for b in blocks)
         self.counts["elsewhere"] = sum(map(self._is_for_other_jobs, blocks))
-        document = Document(self._old.text or HEAD)
-        known = list(self._known_sections(blocks, document.named("known")))
-        return document.text(FORMAT, [*known, *self._tested_sections(document.named("tested"))])
+        blocks = [
+            replace(block, entry=replace(block.entry, seen_in=self._seen_in(block))) for block in blocks
+        ]
+        text, self.counts["causes"] = baseline_text(self._old, blocks, grouping, self._records)
+        return text
 
-    def _block(self, index: int, entry: Entry) -> Block:
+    def _block(self, index: int, written: Written) -> Block:
         """An entry that no recorded job needs is about those that report now, unless they went without it."""
-        old, api = self._old, entry.id.partition("/")[0]
+        old, entry = self._old, written.entry
+        api, home = entry.id.partition("/")[0], written.table if old.headings[written.table] else None
         jobs = [job for job in old.jobs_of(entry) if job in self._records]
         jobs = jobs or [
             job
             for job, (review, _) in self._reviews.items()
             if entry.applies_to(review.facts) and not (entry.seen_in and api in self._records[job].apis)
         ]
-        return Block(old.spelled_out(entry), frozenset(jobs), (index,))
+        return Block(old.spelled_out(entry), frozenset(jobs), (index,), home)
 
     def _is_retired(self, block: Block) -> bool:
         return not block.jobs and any(
@@ -114,29 +109,6 @@ class Update:
                 records[job] = replace(records[job], name=name_for(records[job], list(records.values())))
         return [records[job].name for job in jobs]
 
-    def _known_sections(self, blocks: list[Block], sections: list[Section]) -> Iterator[Section]:
-        """A table that was read stays with the first entry that comes from it."""
-        unused = dict(enumerate(zip(self._old.entries.values(), sections, strict=True)))
-        for block in blocks:
-            values = _values(replace(block.entry, seen_in=self._seen_in(block)))
-            tables = [unused.pop(source) for source in block.sources if source in unused]
-            if not tables:
-                yield Section.new("known", values, block.comment)
-                continue
-            (entry, section), *merged = tables
-            section.change(_values(entry), values)
-            for _, other in merged:
-                section.take_comments(other)
-            yield section
-
-    def _tested_sections(self, sections: list[Section]) -> Iterator[Section]:
-        for job, record in self._records.items():
-            if job < len(sections):
-                sections[job].change(_values(self._old.tested[job]), _values(record))
-                yield sections[job]
-            else:
-                yield Section.new("tested", _values(record), _TESTED)
-
 
 def _require_one_library(records: Sequence[Tested]) -> None:
     names = [*dict.fromkeys(record.setup["library"] for record in records if "library" in record.setup)]
@@ -150,17 +122,10 @@ def _require_one_library(records: Sequence[Tested]) -> None:
 def _by_job(reports: Sequence[Report]) -> list[list[Report]]:
     """Older releases first, so that a job keeps its record from a later release that reports beside it."""
     groups: list[list[Report]] = []
-    for report in sorted(reports, key=lambda report: release(Tested.of(report))):
+    for report in sorted(reports, key=lambda report: (release(Tested.of(report)), report.mode != EAGER)):
         alike = (group for group in groups if is_same_job(Tested.of(group[0]), Tested.of(report)))
         if group := next(alike, None):
             group.append(report)
         else:
             groups.append([report])
     return groups
-
-
-def _values(table: Entry | Tested) -> dict[str, Any]:
-    """What is written of a table: all that is not the default, the limits last, and always a reason."""
-    blank, limits = Entry("") if isinstance(table, Entry) else Tested(), vars(table.limits)
-    values = {each.name: getattr(table, each.name) for each in fields(table) if each.name not in limits}
-    return {k: value for k, value in (values | limits).items() if value != getattr(blank, k) or k == "reason"}

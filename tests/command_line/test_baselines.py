@@ -3,9 +3,11 @@
 import copy
 import json
 import platform
-import re
+from collections import Counter
 
 import pytest
+
+from array_api_tests.files import comments_in
 
 from ..running import assert_refused, entries, failing_dtypes, run, tool
 
@@ -30,6 +32,10 @@ def update(folder, report, text=None, *args):
 
 def baseline(*tables):
     return "format = 1\n" + "".join(f"\n[[known]]\n{table}\n" for table in tables)
+
+
+def cause(*lines):
+    return baseline("covers = '''\n" + "\n".join(lines) + "'''")
 
 
 def test_known_failures_are_green_with_any_seed_and_a_new_dtype_is_red(tmp_path, failing_report):
@@ -119,15 +125,12 @@ def test_an_update_keeps_reasons_comments_and_what_was_not_run(tmp_path, failing
     )
     (tmp_path / "known.toml").write_text(text, encoding="utf-8")
     assert "1 added, 2 fixed" in update(tmp_path, failing_report).output
-    kept = [
-        {k: v for k, v in e.items() if k not in ("kind", "when")} for e in entries(tmp_path / "known.toml")
-    ]
+    kept = [(e["id"], e.get("dtypes"), e["reason"]) for e in entries(tmp_path / "known.toml")]
     assert kept == [
-        {"id": "flip/shape", "platform": "sunos"},
-        {"id": "flip/values", "dtypes": ["int8"], "reason": 'say "why" é'},
-        {"id": "flip/values", "dtypes": ["uint16"], "reason": ""},
-        {"id": "gone/values"},
-        {"id": "roll/values"},
+        ("flip/shape", None, ""),
+        ("flip/values", ["int8", "uint16"], 'say "why" é'),  # one cause
+        ("gone/values", None, ""),
+        ("roll/values", None, ""),
     ]
     written = (tmp_path / "known.toml").read_text(encoding="utf-8")
     assert all(comment in written for comment in ("# Ours.", "# See the tracker.", "# not run"))
@@ -174,9 +177,8 @@ def test_an_update_loses_no_comment(tmp_path, failing_report, newline):
     (tmp_path / "known.toml").write_bytes(COMMENTED.replace("\n", newline).encode())
     update(tmp_path, failing_report)
     written = (tmp_path / "known.toml").read_text(encoding="utf-8")
-    assert sorted(re.findall("#.*", COMMENTED)) == sorted(
-        comment for comment in re.findall("#.*", written) if "What was tested" not in comment
-    )
+    assert Counter(comments_in(COMMENTED)) <= Counter(comments_in(written))
+    assert (len(comments_in(COMMENTED)), written.count("Kernel bug # 1, café")) == (12, 1)
     assert (
         written.index("a heading after") < written.index("linalg.det/values") < written.index("at the foot")
     )
@@ -205,7 +207,7 @@ def test_an_update_keeps_what_a_reduced_run_cannot_disprove(tmp_path, failing_re
     report["options"] |= options
     next(r for r in report["results"] if r["id"] == "flip/dtype").update(result)
     update(tmp_path, report, baseline('id = "flip/dtype"\ndtypes = ["float64"]'))
-    assert entries(tmp_path / "known.toml")[0] == {"id": "flip/dtype", "dtypes": ["float64"]}
+    assert entries(tmp_path / "known.toml")[0] == {"id": "flip/dtype", "dtypes": ["float64"], "reason": ""}
 
 
 def test_a_result_is_partial_if_one_of_its_checks_was_left_out(tmp_path):
@@ -247,6 +249,16 @@ def test_new_entries_can_be_limited_and_take_reasons_from_a_list(tmp_path, faili
         (baseline("id = 'add/values'\ndtypes = ['int8 & flaot64']"), ["line 3", "'flaot64'"]),
         (baseline("id = 'flip/values'\nwhen = {axis = []}"), ["line 3", "axis", "empty"]),
         ("format = 2\n[[tested]]\nclauses = ['sin/values']\n", ["line 2", "API: clause"]),
+        (cause("flip/values", "flip: crash"), ["line 6", "'flip' is not of the form"]),
+        (cause("flip/values; in sined"), ["line 5", "'sined'"]),
+        (cause("flip/values; axis first"), ["line 5", "FACTOR is CLASS"]),
+        (cause("flip/values; in int8; in int16"), ["line 5", "'dtypes' is given twice"]),
+        (cause("flip/values; in int8  # why"), ["line 5", "cannot hold a comment"]),
+        (cause("flip/values; platfrom = linux"), ["line 5", "Did you mean platform?"]),
+        (cause("flip/values; in " + " & ".join(["standard"] * 9)), ["line 5", "more than 20000"]),
+        (cause(), ["line 3", "covers", "empty"]),
+        ("format = 3\n[[tested]]\ncatalogue = 2\n", ["line 2", "catalogue", "Upgrade"]),
+        ("format = 3\n[[tested]]\nwithout = 'sin'\n", ["line 2", "API/clause"]),
         (baseline("id = 'flip/values'\nplatform = 'linx'"), ["line 3", "Did you mean linux?"]),
         (baseline("id = 'flip/values'\nlibrary_version = 'old'"), ["line 3", "library_version"]),
     ],

@@ -4,17 +4,19 @@ import json
 import os
 import shutil
 import tomllib
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from array_api_tests import api
 from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.files import comments_in
+from array_api_tests.results.baseline import read_baseline
 from array_api_tests.results.report import read_report
 from array_api_tests.spec import load_spec
 from array_api_tests.target.adapters import Adapter
 
 from ..harness import RELEASED, ROOT, command, suite
-from ..running import assert_refused
+from ..running import assert_refused, entries
 
 NAMES = """AllOf Array Call Case Code DType Equals HasDtype HasShape Holds HostArray
 Independent Near Obeys OnDevice Raises Run Shares check exactly over arrays one_array dtypes PROMOTING
@@ -92,7 +94,9 @@ def test_a_baseline_is_upgraded_whole_from_a_report_of_the_release(tmp_path):
     assert command("baseline", RELEASED / "report.json", "-o", path).code == 0
     old, new = (RELEASED / "baseline.toml").read_text(), Path(path).read_text()
     assert tomllib.loads(new)["format"] == 3
-    assert set(old.splitlines()) - set(new.splitlines()) == {"format = 1"}
+    assert set(comments_in(old)) < set(comments_in(new))
+    assert sorted(entries(Path(path)), key=repr) == sorted(entries(RELEASED / "baseline.toml"), key=repr)
+    assert len(tomllib.loads(new)["known"]) == 2  # the keyword and the signature have one cause
 
 
 def test_a_baseline_of_format_2_excuses_what_it_did_and_is_upgraded_whole(tmp_path):
@@ -104,12 +108,16 @@ def test_a_baseline_of_format_2_excuses_what_it_did_and_is_upgraded_whole(tmp_pa
     assert suite(module.replace("negative_axes", "any_axis"), *chosen).code == 1
 
     assert command("baseline", report, "-o", path).code == 0
-    old, new = (tomllib.loads(Path(each).read_text()) for each in (RELEASED / "baseline-2.toml", path))
-    assert new["format"] == 3
-    today = new["known"].pop(1)  # the old entry stays for the job that made it
-    assert (today["reason"], [*today["when"]]) == (old["known"][0]["reason"], ["axis"])
-    assert [e | {"seen_in": []} for e in new["known"]] == [e | {"seen_in": []} for e in old["known"]]
-    assert new["tested"][1] == old["tested"][1]
+    old, new = read_baseline(RELEASED / "baseline-2.toml"), read_baseline(Path(path))
+    assert tomllib.loads(new.text)["format"] == 3
+    assert set(comments_in(old.text)) < set(comments_in(new.text))
+    # The old entries stay for the job that made them.
+    kept = [replace(entry, seen_in=[]) for entry in new.entries]
+    assert [entry for entry in kept if entry in old.entries] == old.entries
+    [today] = [entry for entry in kept if entry not in old.entries]
+    assert (today.reason, [*today.when]) == ("Negative axes are not normalised", ["axis"])
+    assert [record.ids for record in new.tested[:2]] == [record.ids for record in old.tested]
+    assert len(old.tested[0].ids) == 7
 
 
 def test_a_proposal_opens_and_gives_its_verdicts_once_its_checks_follow_the_changelog(tmp_path):
@@ -146,5 +154,5 @@ def test_an_entry_for_one_scalar_still_covers_it_and_no_other(tmp_path):
     done = suite("numpy", *chosen, report=report)
     assert (done.code, done.failed) == (0, {"pow/scalars-special-cases"}), done.output
     assert command("baseline", report, "-o", path).code == 0
-    (updated,) = tomllib.loads(path.read_text())["known"]
+    (updated,) = entries(path)
     assert updated["when"]["value"] == ["0.5"]

@@ -59,7 +59,7 @@ def test_inductors_remainder_is_found_listed_and_accepted(tmp_path):
     assert both and not any(f"{name} " in listed.output for name in both - {"remainder/exact-multiple"})
 
     assert command("baseline", compiled, "-o", baseline).code == 0
-    entries = read_baseline(baseline).entries.values()
+    entries = read_baseline(baseline).entries
     assert all(entry.applies_to(facts_of(compiled)) for entry in entries)
     assert entries and not any(entry.applies_to(facts_of(eager)) for entry in entries)
 

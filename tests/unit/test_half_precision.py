@@ -293,13 +293,11 @@ def test_a_baseline_keeps_what_a_run_was_not_asked_for(tmp_path):
     first = updated(path, made_report(both, failing=both))
     for report in (made_report(()), made_report(["float16"], failing=both)):
         later = updated(path, report)
-        assert [*later.entries.values()] == [*first.entries.values()]
+        assert later.entries == first.entries
         assert [replace(each, dtypes=sorted(each.dtypes)) for each in later.tested] == [
             replace(each, dtypes=sorted(each.dtypes)) for each in first.tested
         ]
-    assert [entry.dtypes for entry in updated(path, made_report(["float16"])).entries.values()] == [
-        ["bfloat16"]
-    ]
+    assert [entry.dtypes for entry in updated(path, made_report(["float16"])).entries] == [["bfloat16"]]
 
 
 @pytest.mark.parametrize(

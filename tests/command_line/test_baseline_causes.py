@@ -1,0 +1,134 @@
+"""A baseline has a table for each cause, and an update changes no more of it than the library did."""
+
+import difflib
+import tomllib
+
+import pytest
+
+from array_api_tests import cli
+from array_api_tests.results.shorthand import WIDTH
+
+from ..made_reports import failed, failure, result, saved
+from ..running import entries, run
+
+REFUSAL = "raised TypeError: f() got an unexpected keyword argument 'descending'"
+ALL = ("float32", "float64", "int8")
+
+
+def refusing(api, dtypes=ALL):
+    call = f"xp.{api}(x, descending=True)"
+    return failed(
+        f"{api}/descending", *(failure(call, "raises TypeError", [d], REFUSAL, "descending") for d in dtypes)
+    )
+
+
+def library(*results):
+    return [failed("sin/nan", failure("xp.sin(x)", got="out is 0.0, not nan")), *results]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "known.toml"
+
+
+def update(path, results, **options):
+    """The lines that change."""
+    before = path.read_text() if path.exists() else ""
+    report = saved(path.with_name("report.json"), results, options=options)
+    assert cli.main(["baseline", report, "-o", str(path)]) == 0
+    return [
+        row for row in difflib.ndiff(before.splitlines(), path.read_text().splitlines()) if row[0] in "+-"
+    ]
+
+
+def causes(path):
+    return {table["covers"]: table for table in tomllib.loads(path.read_text())["known"]}
+
+
+def explain(path):
+    """Gives each cause a title, a reason and a comment."""
+    rows = path.read_text().replace('reason = ""', 'reason = "mine"  # ask').splitlines()
+    path.write_text("".join("[[known]] # Ours\n" if "[[known]]" in row else f"{row}\n" for row in rows))
+
+
+def test_a_cause_has_one_reason_and_an_example_and_eager_and_compiled_runs_share_it(path):
+    update(path, library(refusing("sort"), refusing("argsort")))
+    update(path, [refusing("sort", ["int8"]), refusing("argsort", ["int8"])], mode="compiled")
+    line = "{argsort sort}/descending: raises TypeError; in int8|float; compiled in int8"
+    assert set(causes(path)) == {line, "sin/nan: wrong value; in float32"}
+    assert causes(path)[line]["example"].endswith(f"sort(x, descending=True): {REFUSAL}")
+    assert "descending" in next(row for row in path.read_text().splitlines() if row.startswith("[[known]]"))
+    assert max(map(len, path.read_text().splitlines())) <= WIDTH
+
+
+def test_a_small_change_in_the_library_changes_one_line(path):
+    passing = result("argsort/descending")
+    update(path, library(refusing("sort"), passing))
+    explain(path)
+    assert update(path, library(refusing("sort"), passing)) == []
+    assert update(path, library(refusing("sort"), refusing("argsort"))) == [
+        '- covers = "sort/descending: raises TypeError; in int8|float"',
+        '+ covers = "{argsort sort}/descending: raises TypeError; in int8|float"',
+    ]
+    # The example follows, once it is mended.
+    changed = update(path, library(result("sort/descending"), refusing("argsort", ["int8"])))
+    assert [row.partition(" =")[0] for row in sorted(changed)] == [
+        "+ covers",
+        "+ example",
+        "- covers",
+        "- example",
+    ]
+    table = causes(path)["argsort/descending: raises TypeError; in int8"]
+    assert (table["reason"], table["example"][:11]) == ("mine", "xp.argsort(")
+    assert [path.read_text().count(comment) for comment in ("# Ours", "# ask")] == [2, 2]
+
+
+def test_a_new_cause_comes_after_the_known_ones_and_has_no_reason(path):
+    update(path, library())
+    explain(path)
+    update(path, library(refusing("sort"), refusing("argsort")))
+    assert [table["reason"] for table in causes(path).values()] == ["mine", ""]
+
+
+def test_causes_stay_as_the_user_arranged_them(path):
+    path.write_text(
+        'format = 3\n\n[[known]]\nreason = "one"\nplatform = ["linux", "darwin"]\nkind = "raises TypeError"\n'
+        "covers = '''\n    sort/descending;\n        in float32 | float64\n'''\n\n"
+        '[[known]]\nreason = "two"\ncovers = "sort/descending: raises TypeError; in int8"\n'
+    )
+    results = [refusing("sort")]
+    report = saved(path.with_name("report.json"), results, environment={"platform": "linux"})
+    before = path.read_text()
+    assert cli.main(["baseline", report, "-o", str(path)]) == 0
+    assert path.read_text().startswith(before)
+    assert [entry.get("platform") for entry in entries(path)] == [["linux", "darwin"], None]
+
+
+def test_flat_entries_join_their_cause_and_none_gets_the_reason_of_another(path):
+    tables = [("sort", "mine"), ("argsort", "mine"), ("unique_values", "")]
+    path.write_text(
+        "format = 1\n"
+        + "".join(
+            f'# on {api}\n[[known]]\nid = "{api}/descending"\nreason = "{why}"\n' for api, why in tables
+        )
+    )
+    update(path, [refusing(api) for api, _ in tables])
+    assert {covers.partition("/")[0]: table["reason"] for covers, table in causes(path).items()} == {
+        "{argsort sort}": "mine",
+        "unique_values": "",
+    }
+    assert all(f"# on {api}\n" in path.read_text() for api, _ in tables)
+
+
+def test_a_fixed_or_stale_entry_is_listed_with_its_own_line(tmp_path, path):
+    path.write_text(
+        'format = 3\n[[known]]\ncovers = """\nflip/values: wrong value;\n  in uint16\n\n'
+        'flip/{dtype shape}: wrong value; in signed\nflip/valeus"""\n'
+    )
+    done = run(tmp_path, "flip:wrong:uint16+int8", "--array-api-baseline=known.toml")
+    excused = {each["dtypes"][0]: each["expected"] for each in done.results["flip/values"]["failures"]}
+    assert (done.code, excused) == (1, {"int8": False, "uint16": True})
+    assert "Stale: known.toml, line 8: no check has the id flip/valeus" in done.output
+    assert [row for row in done.output.splitlines() if row.startswith("Fixed")] == [
+        f"Fixed: known.toml, line 7: flip/{clause} (wrong value)" for clause in ("dtype", "shape")
+    ]
