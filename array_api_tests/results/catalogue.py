@@ -52,4 +52,4 @@ def _spellings(name: str) -> tuple[str, str, str]:
 
 def ids_text(ids: Iterable[str]) -> str:
     """A line for each group keeps diffs short."""
-    return "\n".join(row for group in id_groups(ids) for row in wrapped(group))
+    return wrapped([group] for group in id_groups(ids))

@@ -127,8 +127,8 @@ def _item(key: str, value: Any) -> Any:
         table = tomlkit.inline_table()
         table.update({_storable(name): _item("", each) for name, each in value.items()})
         return table
-    if key in _ROWS and ("\n" in value or len(f'{key} = "{value}"') > WIDTH):
-        return tomlkit.value(f'"""\n{_storable(value)}"""')
+    if key in _ROWS and "\n" in value:
+        return tomlkit.value(f'"""{_storable(value)}"""')
     if not isinstance(value, list):
         return _storable(value) if isinstance(value, str) else value
     array = tomlkit.item([_storable(each) for each in value])

@@ -9,12 +9,14 @@ from ..errors import plain
 from .baseline import Entry, Heading
 from .blocks import Block
 from .causes import Cause, causes_of
+from .gaps import Gap
 from .kinds import ONLY_COMPILED, When
 from .model import Failure, Result
 from .report import Report
-from .shorthand import WIDTH
+from .titles import smallest_call
 
-Found = tuple[int, Result, Failure]  # with the position of its cause
+Found = tuple[int, Gap, Failure]  # with the position of its cause
+_LONGEST = 150  # characters of an example, as of a title
 
 
 class Grouping:
@@ -44,14 +46,12 @@ class Grouping:
 
     def _grouped(self, report: Report) -> dict[str, list[Found]]:
         found: dict[str, list[Found]] = {}
-        failing = [
-            replace(r, failures=[replace(f, expected=False) for f in r.failures]) for r in report.results
-        ]
-        for cause in causes_of([each for each in failing if each.failures], [], {}):
-            for result, failure in cause.failures:
-                for index in (found, self._found):
-                    index.setdefault(result.id, []).append((len(self._causes), result, failure))
+        for cause in causes_of(report.results, report.spec_version):
+            for gap in cause.gaps:
+                found.setdefault(gap.result.id, []).extend((len(self._causes), gap, f) for f in gap.failures)
             self._causes.append(cause)
+        for name, each in found.items():
+            self._found.setdefault(name, []).extend(each)
         return found
 
     def _housed(self, block: Block, title: str, tables: Counter[int]) -> Block:
@@ -88,11 +88,14 @@ class Grouping:
     def example(self, entries: Iterable[Entry], old: str) -> str:
         """The smallest failure among the entries, unless the old example still fails or none is in sight."""
         found = [each for entry in entries for each in _exact(entry, self._found.get(entry.id, []))]
-        if not found or any(_example_text(failure) == old for _, _, failure in found):
+        if not found or (old and any(_example_text(gap, failure) == old for _, gap, failure in found)):
             return old
-        cause = min(cause for cause, _, _ in found)
-        own = [(result, failure) for each, result, failure in found if each == cause]
-        return _example_text(replace(self._causes[cause], failures=own).example[1])
+
+        def order(each: Found) -> tuple[int, bool, bool, int]:
+            cause, _, failure = each
+            return cause, failure is not self._causes[cause].example[1], failure.edge, len(failure.repro)
+
+        return _example_text(*min(found, key=order)[1:])
 
 
 def _exact(entry: Entry, found: list[Found]) -> list[Found]:
@@ -111,7 +114,7 @@ def _needs_compiling(when: When) -> bool:
     return any(name in when.get(factor, ()) for factor, name in ONLY_COMPILED.items())
 
 
-def _example_text(failure: Failure) -> str:
+def _example_text(gap: Gap, failure: Failure) -> str:
+    call = smallest_call(replace(gap, failures=[failure]))
     inputs = ", ".join(f"{each.dtype}{each.shape}".replace(" ", "") for each in failure.inputs)
-    call = failure.call.removeprefix("out = ") + (f" on {inputs}" if inputs else "")
-    return plain(f"{plain(call, 70)}: {failure.got}" if call else failure.got, WIDTH - len('example = ""'))
+    return plain(f"{call} on {inputs}: {failure.got}" if inputs else f"{call}: {failure.got}", _LONGEST)

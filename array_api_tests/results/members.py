@@ -6,7 +6,7 @@ A line is another spelling of the keys of a flat `[[known]]` table.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -19,6 +19,8 @@ Values = dict[str, Any]
 
 LISTS = ("dtypes", "seen_in", *LISTED_LIMITS)
 _BOTH, _COMPILED_IN = f"{EAGER} and {COMPILED}", f"{COMPILED} in "
+_ONLY = f"only {COMPILED}"  # in compiled runs, and not in their eager calls
+_NEEDS_COMPILING = "mode is compiled"
 _TRUTH = {"true": True, "false": False}
 
 
@@ -36,17 +38,19 @@ def covers_text(entries: Iterable[Values]) -> str:
         for (kind, fields), names in ids.items()
     ]
     lines.sort(key=lambda line: (line[0].lstrip("{"), line))
-    return "\n".join(row for line in lines for row in wrapped(*line))
+    return wrapped(lines)
 
 
-def _fields(dtypes: dict[str, set[str]], others: Iterable[str]) -> Iterator[str]:
+def _fields(dtypes: dict[str, set[str]], others: Sequence[str]) -> Iterator[str]:
     """`dtypes` are by mode."""
     if first := dtypes.get(EAGER, dtypes.get(COMPILED)):
         yield f"in {dtypes_text(first)}"
-    yield from others
     if EAGER not in dtypes:
-        yield COMPILED
-    elif COMPILED in dtypes:
+        yield from (field for field in others if field != _NEEDS_COMPILING)
+        yield _ONLY if _NEEDS_COMPILING in others else COMPILED
+        return
+    yield from others
+    if COMPILED in dtypes:
         yield _BOTH if dtypes[COMPILED] == first else _COMPILED_IN + dtypes_text(dtypes[COMPILED])
 
 
@@ -92,6 +96,8 @@ def entries_in(line: str, shared: Values) -> list[Values]:
     if kind:
         put(values, "kind", unquote(kind.strip()))
     modes: list[Values] = [{}]
+    if _ONLY in fields:
+        fields = [_NEEDS_COMPILING, *(COMPILED if field == _ONLY else field for field in fields)]
     for field in fields:
         if field == _BOTH or field.startswith(_COMPILED_IN):
             put(values, "mode", EAGER)

@@ -37,14 +37,21 @@ def escaped(text: str, also: str = "") -> str:
     return re.sub(special, lambda match: quote(match[0], safe=""), text)
 
 
-def wrapped(*parts: str) -> list[str]:
-    """The rows of a line that has these parts. Only a long part is broken."""
-    # NUL stands in for a space that must stay, and three columns are left for the quotes that may follow.
-    line = "; ".join(part.replace(" ", "\0") if len(part) < WIDTH / 3 else part for part in parts)
-    rows = textwrap.wrap(
-        line, WIDTH - 3, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-    )
-    return [row.replace("\0", " ") for row in rows]
+def wrapped(lines: Iterable[Sequence[str]]) -> str:
+    """A row or more for each line. Of its parts, only a long one is broken."""
+    rows: list[str] = []
+    for parts in lines:
+        # NUL stands in for a space that must stay. The key comes before the first row, and quotes after any.
+        line = "; ".join(part.replace(" ", "\0") if len(part) < WIDTH / 3 else part for part in parts)
+        rows += textwrap.wrap(
+            line,
+            WIDTH - len('"""'),
+            initial_indent="" if rows else " " * len('clauses = """'),
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    return "\n".join(rows).replace("\0", " ").lstrip()
 
 
 def id_groups(ids: Iterable[str]) -> list[str]:

@@ -6,7 +6,6 @@ import tomllib
 import pytest
 
 from array_api_tests import cli
-from array_api_tests.results.shorthand import WIDTH
 
 from ..made_reports import failed, failure, result, saved
 from ..running import entries, run
@@ -57,8 +56,7 @@ def test_a_cause_has_one_reason_and_an_example_and_eager_and_compiled_runs_share
     line = "{argsort sort}/descending: raises TypeError; in int8|float; compiled in int8"
     assert set(causes(path)) == {line, "sin/nan: wrong value; in float32"}
     assert causes(path)[line]["example"].endswith(f"sort(x, descending=True): {REFUSAL}")
-    assert "descending" in next(row for row in path.read_text().splitlines() if row.startswith("[[known]]"))
-    assert max(map(len, path.read_text().splitlines())) <= WIDTH
+    assert "[[known]] # `xp.sin(x)` " in path.read_text()
 
 
 def test_a_small_change_in_the_library_changes_one_line(path):

@@ -24,7 +24,8 @@ ENTRIES = st.fixed_dictionaries(
     optional={
         "kind": st.just("crash") | AWKWARD,
         "dtypes": st.sets(FEW, min_size=1).map(sorted),
-        "when": st.dictionaries(AWKWARD | st.just("in"), st.lists(AWKWARD, min_size=1), min_size=1),
+        "when": st.just({"mode": ["compiled"]})
+        | st.dictionaries(AWKWARD | st.just("in"), st.lists(AWKWARD, min_size=1), min_size=1),
         "seen_in": st.lists(AWKWARD, min_size=1),
         "run": st.just(False),
         "mode": st.just("compiled"),
