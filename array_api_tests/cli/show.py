@@ -16,14 +16,15 @@ from .output import emit
 
 def main(arguments: list[str]) -> int:
     parser = parser_for("show")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("report", nargs="?", metavar="REPORT", help="a file, or the name of a library")
-    source.add_argument(
+    parser.add_argument("report", nargs="?", metavar="REPORT", help="a file, or the name of a library")
+    parser.add_argument(
         "--library", metavar="NAME", help="its published results, even if a file has the name"
     )
     parser.add_argument("api", metavar="API", help="a name such as linalg.svd, or a result's id")
     parser.add_argument("--all", action="store_true", help="a reproducer for every failing dtype, not one")
-    options = parser.parse_args(arguments)
+    options = parser.parse_intermixed_args(arguments)
+    if (options.report is None) == (options.library is None):
+        parser.error("give an API, and either a report or --library")
     name = options.library if options.report is None else options.report
     report = read_published([name])[name] if options.report is None else _file_or_published(name)
     results = [result for result in report.results if options.api in (result.function, result.id)]

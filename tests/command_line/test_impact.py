@@ -85,6 +85,7 @@ def test_published_results_read_as_their_reports_do(run, alpha):
     assert (
         run("show", "alpha", "sum") == run("show", "--library", "alpha", "sum") == run("show", alpha, "sum")
     )
+    assert run("show", alpha, "--all", "sum") == run("show", "alpha", "sum", "--all")
     assert run("impact", "user.py", "--library", "alpha") == run("impact", "user.py", "--report", alpha)
     assert "alpha (published)" in run("impact", "user.py", "--library", "alpha", "--report", alpha)[1]
     saved(Path("beta"), [result("sum/values")], "mine")
