@@ -8,7 +8,8 @@ from ..results.comparison import Comparison
 from ..results.gaps import Gap, standard
 from ..results.markup import one_line
 from ..results.terminal import few
-from ..results.wording import dtype_words
+from ..results.titles import title_of
+from ..results.wording import dtype_names
 from .matching import Fit
 from .meeting import Impact, Meeting, Tier
 from .sources import Package
@@ -20,7 +21,7 @@ _HEADINGS = {
     Tier.EDGE: "gaps at edges, such as NaN, signed zeros and huge values",
 }
 _SHOWN = {Tier.ALWAYS: (3, 10), Tier.ORDINARY: (3, 5), Tier.EDGE: (1, 1)}  # gaps and places of an entry
-_NAMES, _WIDTH = 12, 110
+_NAMES, _DTYPES, _WIDTH = 12, 3, 110
 _BLIND = (
     "Not seen: operators, indexing, members such as .T and .size, the dtypes and values that arrays have at "
     "run time, and calls inside other packages. A listed call meets a gap only with the data that it takes."
@@ -72,20 +73,18 @@ def _library(impact: Impact, is_whole: bool) -> Iterator[str]:
 
 
 def _sentence(gap: Gap) -> str:
-    dtypes = "" if gap.in_any_dtype else f"in {dtype_words(gap.failures)}"
-    level = "" if gap.result.level == "must" else f" ({gap.result.level})"
-    return one_line(f"{gap.result.id}{level}: {gap.symptom} {dtypes} {gap.condition()}")
+    """With the id that `show` takes."""
+    level = "" if gap.result.level == "must" else gap.result.level
+    dtypes = "" if gap.in_any_dtype else few(dtype_names(gap.failures), _DTYPES)
+    return one_line(f"{title_of(gap)} [{'; '.join(filter(None, [gap.result.id, level, dtypes]))}]")
 
 
 def _entry(meeting: Meeting, is_whole: bool) -> Iterator[str]:
-    gaps = {_sentence(gap): gap for gap in meeting.gaps}
+    gaps = list(dict.fromkeys(map(_sentence, meeting.gaps)))
     most_gaps, most_places = (len(gaps), len(meeting.places)) if is_whole else _SHOWN[meeting.tier]
     if meeting.absence:
-        yield f"{meeting.api}: {meeting.absence}"
-    for sentence, gap in list(gaps.items())[:most_gaps]:
-        yield sentence
-        if meeting.tier == Tier.ORDINARY and gap.example.call:
-            yield f"    {_cut(gap.example.call, 80)}  # {_cut(gap.example.got, 100)}"
+        yield f"`{meeting.api}` {meeting.absence}"
+    yield from gaps[:most_gaps]
     places = sorted(meeting.places.items(), key=lambda pair: (-pair[1], not pair[0].call))
     for use, fit in places[:most_places]:
         doubt = "  (depends on its arguments)" if fit is Fit.MAYBE else ""

@@ -7,8 +7,8 @@ from enum import IntEnum
 from functools import cached_property
 
 from ..inputs.dtypes import STANDARD
+from ..results.conditions import OMITTED
 from ..results.gaps import Gap
-from ..results.wording import OMITTED
 from ..spec import Api
 from .arguments import Argument, Arguments, arguments_of
 from .uses import uses_in
@@ -68,7 +68,7 @@ class Pattern:
 
     @cached_property
     def clause(self) -> str:
-        return self.gap.result.id.partition("/")[2]
+        return self.gap.result.clause_name
 
     @cached_property
     def examples(self) -> list[Arguments]:

@@ -52,15 +52,15 @@ class Impact:
         return {use for meeting in self.meetings if meeting.tier == tier for use in meeting.places}
 
 
-def _order(gap: Gap) -> tuple[int, float]:
+def _order(gap: Gap) -> tuple[object, ...]:
     """What takes less of the data comes first, and then what does more harm."""
     is_rare_dtype = not gap.in_any_dtype and not any(
         len(set(failure.dtypes)) == 1 and failure.dtypes[0] in _USUAL for failure in gap.failures
     )
     is_conditional = bool(gap.example.when.keys() - {*gap.keywords, "call", "mode"})
-    is_special = gap.result.id.partition("/")[2] not in _GENERAL and not gap.needs and not gap.is_total
+    is_special = gap.result.clause_name not in _GENERAL and not gap.needs and not gap.is_total
     is_slight = bool(size_of(gap.example.kind))
-    return 2 * (is_rare_dtype + is_slight) + is_conditional + is_special, gap.rank
+    return gap.edge, 2 * (is_rare_dtype + is_slight) + is_conditional + is_special, gap.rank
 
 
 def _module(report: Report) -> str:
@@ -170,6 +170,6 @@ def _dtypes(gap: Gap) -> set[str]:
 
 def _is_repeat(gap: Gap, earlier: Gap) -> bool:
     """Whether it adds nothing to a gap that has no condition, as the same wrong dtype of an empty array."""
-    is_wide = earlier.result.id.partition("/")[2] in _GENERAL and not earlier.example.when
+    is_wide = earlier.result.clause_name in _GENERAL and not earlier.example.when
     is_alike = gap.example.got == earlier.example.got and gap.edge >= earlier.edge
     return is_wide and is_alike and _dtypes(gap) <= _dtypes(earlier)

@@ -174,7 +174,7 @@ def test_source_may_be_saved_in_any_way_that_python_reads(run, alpha):
 def test_text_from_a_report_or_a_file_stays_text(run, tmp_path):
     write({"a\x1b[2J.py": "xp.bad('\x1b[2J')"})
     code, output = run("impact", ".", "--report", hostile(tmp_path))
-    assert code == 0 and "bad/values" in output and "\x1b" not in output and "\u202e" not in output
+    assert code == 0 and "[bad/values" in output and "\x1b" not in output and "\u202e" not in output
 
 
 def test_bad_usage_exits_4_and_names_the_cause(run, alpha):
