@@ -61,10 +61,9 @@ def _known_sections(
         if own is not None and values == _table_values(heading, before.get(own, [])):
             made.append((unused.pop(own), sources))
             continue
-        if heading:
-            values = _table_values(
-                replace(heading, example=grouping.example(entries, heading.example)), entries
-            )
+        if heading and (own is None or not _excused(before[own]) <= _excused(entries)):
+            example = grouping.example(entries, heading.example)  # the old one may have gone
+            values = _table_values(replace(heading, example=example), entries)
         if own is None:
             section = Section.new("known", values, title=heading.title if heading else "")
         else:
@@ -76,6 +75,11 @@ def _known_sections(
             if index in unused:
                 section.take_place_of(unused.pop(index))
     return [section for section, _ in made]
+
+
+def _excused(entries: Sequence[Entry]) -> set[tuple[str, str]]:
+    """For whichever job."""
+    return {(repr(replace(e, dtypes=[], seen_in=[])), dtype) for e in entries for dtype in e.dtypes or [""]}
 
 
 def _table_values(heading: Heading | None, entries: Sequence[Entry]) -> Values:

@@ -14,8 +14,8 @@ REFUSAL = "raised TypeError: f() got an unexpected keyword argument 'descending'
 ALL = ("float32", "float64", "int8")
 
 
-def refusing(api, dtypes=ALL):
-    call = f"xp.{api}(x, descending=True)"
+def refusing(api, dtypes=ALL, name="x"):
+    call = f"xp.{api}({name}, descending=True)"
     return failed(
         f"{api}/descending", *(failure(call, "raises TypeError", [d], REFUSAL, "descending") for d in dtypes)
     )
@@ -52,7 +52,8 @@ def explain(path):
 
 def test_a_cause_has_one_reason_and_an_example_and_eager_and_compiled_runs_share_it(path):
     update(path, library(refusing("sort"), refusing("argsort")))
-    update(path, [refusing("sort", ["int8"]), refusing("argsort", ["int8"])], mode="compiled")
+    compiled = [refusing(api, ["int8"], "x2") for api in ("sort", "argsort")]
+    update(path, compiled, mode="compiled")
     line = "{argsort sort}/descending: raises TypeError; in int8|float; compiled in int8"
     assert set(causes(path)) == {line, "sin/nan: wrong value; in float32"}
     assert causes(path)[line]["example"].endswith(f"sort(x, descending=True): {REFUSAL}")

@@ -13,6 +13,7 @@ from benchmarks import publish
 
 from ..harness import ROOT, python
 from ..made_reports import altered, failed, failure, hostile, result, runs_of_sum, saved
+from ..running import entries
 
 RELEASED = ROOT / "tests" / "released" / "report.json"
 
@@ -136,8 +137,7 @@ def test_published_reports_link_their_findings_and_take_in_kept_gpu_runs(tmp_pat
     assert links == [f"findings/alpha{suffix}.md" for suffix in ("", "-compiled", "-gpu")]
     assert [bool(titles((out / link).read_text())) for link in links] == [True, False, False]
     (baseline,) = (out / "baselines").iterdir()
-    text = baseline.read_text()
-    assert 0 < text.count('mode = "compiled"') < text.count("[[")
+    assert {entry.get("mode") for entry in entries(baseline)} == {None, "compiled"}
     archive.write_text("not an archive")
     with pytest.raises(UsageError, match="cannot unpack"):
         publish.unpacked(tmp_path, tmp_path)
