@@ -26,15 +26,26 @@ from ..api import (
     dtypes,
     over,
 )
-from ..errors import Blocked
+from ..errors import Blocked, Inapplicable
 from ..expectations.aliasing import is_shared
 from ..inputs import producers
 from ..inputs.arrays import Data, Shape
 from ..programs.calls import Applied
 from ..spaces import memory
+from ..target.outcome import Outcome
 from .exchange_inputs import or_from_numpy
 
 CLAUSES = ["forced-copy", "no-copy", "reuses-memory"]
+NO_COPY_NEEDED = "the library never needed a copy"
+
+
+class _NothingRaised(Shares):
+    """There is no error to judge. If one was due, `no-copy` fails."""
+
+    def fault(self, outcome: Outcome) -> None:
+        if super().fault(outcome):
+            raise Blocked(f"{outcome.program.api}/no-copy", "fails because the call copies instead")
+        raise Inapplicable(NO_COPY_NEEDED)
 
 
 def _three_valued(run: Run, call: Call, want: Data, *errors: type[Exception]) -> Case | None:
@@ -50,9 +61,9 @@ def _three_valued(run: Run, call: Call, want: Data, *errors: type[Exception]) ->
     if copy is None:
         run.skip("the library never shows that it can avoid the copy", "reuses-memory")
         return Case(call, {"reuses-memory": shared}) if shares(False) else None
-    run.skip("the library never needed a copy", "copy-error")
+    run.skip(NO_COPY_NEEDED, "copy-error")
     if errors and run.peek(call).error is None:  # a mended library may find that it has to raise
-        return Case(call, {"no-copy": IfAccepted(shared)})
+        return Case(call, {"no-copy": IfAccepted(shared), "copy-error": _NothingRaised()})
     if shares(None):
         return Case(call, {"no-copy": shared})
     return Case(call, {"no-copy": IfAccepted(shared), "copy-error": Raises(*errors, unless=shared)})

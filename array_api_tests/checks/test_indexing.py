@@ -144,8 +144,10 @@ def test_invalid_key_is_refused(run: Run, x: Array, invalid: tuple[str, Any]) ->
     clause, key = invalid
     if clause == "unbroadcastable" and run.has(clause):
         key = tuple(index_array(run, keys.scattered, shape, 1) for shape in key)
-    call = Call(run.api.name, x, key, *([1] if run.api.mutates else []))
-    return Case(call, {clause: Raises() if clause == "unbroadcastable" else Raises(IndexError)}, ())
+    value = [1] if run.api.mutates else []
+    valid = Call(run.api.name, x, Array(np.ones(x.shape, bool)), *value) if isinstance(key, Array) else None
+    refused = Raises() if clause == "unbroadcastable" else Raises(IndexError, valid=valid)
+    return Case(Call(run.api.name, x, key, *value), {clause: refused}, ())
 
 
 @check("__setitem__", clauses=["scalars", "dtype"])

@@ -72,7 +72,8 @@ def test_count_nonzero(run: Run, x: Array, **options: Any) -> Case:
 @over(x=arrays(values=swept(orders.TRUTH_VALUES)))
 def test_nonzero(run: Run, x: Array) -> Case:
     if not x.shape:
-        return Case(Call("nonzero", x), {"zero-dimensional": Raises()})
+        vector = Array(x.data.reshape(1))
+        return Case(Call("nonzero", x), {"zero-dimensional": Raises(valid=Call("nonzero", vector))})
     index, count = run.default_dtype("indexing"), Holds(f"len(out) == {len(x.shape)}", "len(out)")
     parts = {f"out[{i}]": part.astype(index) for i, part in enumerate(oracle.nonzero_coordinates(x.data))}
     expect = {

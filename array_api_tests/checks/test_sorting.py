@@ -63,7 +63,7 @@ def test_sort(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call(run.api.name, x, **options), file_under(clause, expect))
 
 
-@check(SORTS, clauses=["unordered-values", "descending", "stable-zeros", "order-across-nan"])
+@check(SORTS, clauses=["unordered-values", "descending", "stable", "stable-zeros", "order-across-nan"])
 @over(
     x=arrays(dtypes("real floating"), FEW, orders.UNORDERED_VALUES, ["plain", "strided"], along=-1), **ORDER
 )
@@ -73,9 +73,12 @@ def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
         signs = [_OfSigns(oracle.keeps_signs_of_zeros, x=x.data, axis=order["axis"])] if stable else []
         right, indexed = AllOf(Obeys(oracle.sorts_values, x=x.data, **order), *signs), None
     else:
-        right, indexed = AllOf(Obeys(oracle.sorts_indices, x=x.data, stable=stable, **order)), x.data
+        is_judged_here = stable and "descending" in options  # else stability has its own clause
+        right, indexed = AllOf(Obeys(oracle.sorts_indices, x=x.data, stable=is_judged_here, **order)), x.data
     clause = "descending" if "descending" in options else "unordered-values"
     expect: dict[str, Expectation] = {clause: right}
+    if stable and indexed is not None and clause != "descending":
+        expect["stable"] = Obeys(oracle.sorts_indices, x=x.data, stable=True, **order)
     expect["order-across-nan"] = Obeys(oracle.is_ordered_across_nan, x=indexed, **order)
     expect |= {"stable-zeros": _OfSigns(oracle.keeps_zeros_in_order, x=x.data, **order)} if stable else {}
     return Case(Call(run.api.name, x, **options), expect)

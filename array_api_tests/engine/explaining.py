@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from ..expectations.faults import Fault
 from ..results.kinds import When
 from ..spaces.factors import DRAWN, Point
 from ..spaces.planner import Condition, base_cases, is_costly
@@ -34,8 +35,8 @@ class Explanation:
     failing: dict[str, set[str]] = field(default_factory=dict)
     passing: dict[str, set[str]] = field(default_factory=dict)
     passing_dtypes: set[tuple[str, ...]] = field(default_factory=set)
-    # The clauses of its simplest cases. Any other that it is met under is only blocked by these.
-    owners: dict[str, None] = field(default_factory=dict)
+    # The faults of its simplest cases, by clause. Any other clause that it is met under is blocked by these.
+    owners: dict[str, Fault] = field(default_factory=dict)
     findings: list[tuple[Point, Finding]] = field(default_factory=list)
 
     def matches(self, point: Point) -> bool:
@@ -134,6 +135,8 @@ class Explainer:
         shown = self._shows(point, symptom_of(finding))
         cause = Explanation(symptom_of(finding), (point, shown if isinstance(shown, Finding) else finding))
         self._try(point, cause)
+        if cause.simplest[1].fault.is_harmless:
+            self._look_for_harm(point, cause.symptom)
         if sum(other.symptom == cause.symptom for other in self.causes) >= _MOST_CAUSES:
             for name in needed:
                 cause.failing[name] = {point.classes[name]}
@@ -147,6 +150,13 @@ class Explainer:
                 classes.discard(first.classes[name])
         self.causes.append(cause)
         return cause
+
+    def _look_for_harm(self, point: Point, symptom: Symptom) -> None:
+        """Try one change at a time until the fault does harm, which makes the better example."""
+        for varied in (each for name in self._others for each in self._variations(point, name)):
+            found = self._shows(varied, symptom)
+            if isinstance(found, Finding) and not found.fault.is_harmless:
+                return
 
     def _simplified(self, point: Point, finding: Finding) -> tuple[Point, list[str]]:
         """The point with each factor as plain as the failure allows, and the factors that are not plain."""
@@ -186,7 +196,7 @@ class Explainer:
     def _try(self, point: Point | None, cause: Explanation) -> bool | None:
         found = self._shows(point, cause.symptom)
         if isinstance(found, Finding):
-            cause.owners[found.clause] = None
+            cause.owners.setdefault(found.clause, found.fault)
             return True
         return found
 
@@ -205,7 +215,9 @@ class Explainer:
             found[point.classes[name]] = True
             if passes := {key for key, fails in found.items() if fails is False}:
                 cause.passing[name] = passes
-                cause.owners |= {each.clause: None for each in found.values() if isinstance(each, Finding)}
+                for each in found.values():
+                    if isinstance(each, Finding):
+                        cause.owners.setdefault(each.clause, each.fault)
                 if any(self._is_telling(varied[key], cause.symptom) for key in passes):
                     cause.failing[name] = {key for key, fails in found.items() if fails}
 

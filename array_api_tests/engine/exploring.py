@@ -12,12 +12,13 @@ from ..spaces import planner, sampling
 from ..spaces.factors import DRAWN, Point
 from ..spaces.values import Pattern
 from ..target.library import Device
-from .blaming import Blame
+from .blaming import Blame, wider_clauses
 from .causes import Cause, Found, joined, measures
 from .compiling import Unaffordable
 from .crashes import ANOTHER_DEVICE, as_condition
 from .explaining import Explainer, Explanation
 from .judge import RAISES
+from .plainer_calls import is_same_error
 from .records import Finding
 from .screening import Screen
 from .shrinking import Shrinker, smaller_cases
@@ -110,10 +111,12 @@ class Exploration:
         planned, drawn = Found(), Found()
         for point, finding in cause.findings:
             reason, is_refusal = None, finding.fault.is_refusal
-            if is_refusal and blame:
-                reason = blame.for_keyword(finding, refused, met) if refused else blame.for_dtypes(finding)
-            if is_refusal and not (reason or refused) and finding.clause not in cause.owners:
-                reason = Blocked(self._record.counts[next(iter(cause.owners))].clause.id, RAISES)
+            if blame and is_refusal and refused:
+                reason = blame.for_keyword(finding, refused, met)
+            elif blame:
+                reason = blame.for_plainer_call(finding, cause.simplest[0])
+            if is_refusal and not (reason or refused):
+                reason = self._owner(cause, finding)
             if reason:
                 self._record.block(finding.clause, reason)
             else:
@@ -123,7 +126,21 @@ class Exploration:
         if not (kept := planned or drawn):
             return None
         simplest = next((each for each in kept if each[0].key == cause.simplest[0].key), kept[0])
+        if simplest[1].fault.is_harmless:
+            simplest = next((each for each in kept if not each[1].fault.is_harmless), simplest)
         return Cause(self._when(cause), simplest, planned, drawn, cause.passing)
+
+    def _owner(self, cause: Explanation, finding: Finding) -> Blocked | None:
+        """An exception belongs to the simplest cases that raise it, and among those to the widest clause."""
+        own = self._record.counts[finding.clause].clause
+        owners = [*cause.owners]
+        if finding.clause in owners:
+            wider = (name for name in wider_clauses(own) if name in owners)
+            owners = [name for name in wider if is_same_error(cause.owners[name].error, finding.fault.error)]
+        for name in owners:
+            if (clause := self._record.counts[name].clause).answers_for(own):
+                return Blocked(clause.id, RAISES)
+        return None
 
     def _when(self, cause: Explanation) -> When:
         """Where the plainest call fails, its wrong elements tell the values better than a pattern's name."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from ..spec.model import AFTER, APART, LASTS, UNALTERED
 from ..target.attempts import attempting
 from ..target.library import Device, Target
 from ..target.outcome import Outcome, Unreadable
+from ..target.transfer import same_data
 
 _GREATEST = 120  # every dtype holds it
 _FOR_ONE_SHAPE = ("reshape", "broadcast_to", "permute_dims")  # their source spells it out
@@ -91,9 +93,10 @@ class Interpreter:
         self.compare()
         if self.is_over or not self._applies(step, self.model):
             return False
+        allowed = _as_allowed(step, self.model)
         try:
             self._announce([*self.taken, step])
-            self.failure = self._take(step, self.model, self._outcome)
+            self.failure = self._take(allowed, self.model, self._outcome)
         except (Blocked, Inapplicable, _Diverged):
             self.is_over = True
             return False
@@ -101,7 +104,7 @@ class Interpreter:
             return False
         self.taken.append(step)
         self.is_over = self.failure is not None
-        self._reached = None if self.is_over else self.model.take(step)
+        self._reached = None if self.is_over else self.model.take(allowed)
         return not self.is_over
 
     def compare(self) -> StepFailure | None:
@@ -217,6 +220,13 @@ class _Refused(Exception):
 
 class _Diverged(Exception):
     """The arrays may no longer be what the model says, so the sequence ends."""
+
+
+def _as_allowed(step: Operation, model: Model) -> Operation:
+    """A computed result that has its operand's values may be a view of that."""
+    if step.apart == APART and same_data(model.values(step), model.live[step.operands[0]].data):
+        return replace(step, apart="", values=lambda x: x)
+    return step
 
 
 def _holds(expectation: Expectation, outcome: Outcome) -> bool:

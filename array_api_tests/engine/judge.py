@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from ..errors import Blocked, Inapplicable
-from ..expectations.basic import Expectation, IsOwn, OnDevice
+from ..expectations.basic import Expectation, HasShape, IsOwn, OnDevice
 from ..expectations.comparisons import Unaltered
 from ..expectations.faults import Fault, raised, raising, unreadable
 from ..inputs.arrays import Array
@@ -70,6 +70,7 @@ class Judge:
         self.conditions = SkipConditions(job, context)
         self.record = JobRecord(job, context.known, self.executor.is_eager)
         self.controls: list[Control] = []
+        self.stand_ins: set[tuple[str, str]] = set()  # ids, each with a topic whose fault it took over
         self.notes_traits = job.is_sequenced and self.executor.is_eager  # until its sequences have been run
         self._counts, self._may_peek = self.record.counts, True
         # A check calls the API by the name that it knows.
@@ -263,6 +264,19 @@ class Judge:
                 faults[name] = self._after_reading(problem, faults)
             except (Blocked, Inapplicable) as reason:
                 faults[name] = reason.with_traceback(None)
+        return self._once(faults) if len(faults) > 1 else faults
+
+    def _once(self, faults: Faults) -> Faults:
+        """The values of a result are not wrong as well, if they only show its wrong shape or dtype."""
+        for name, fault in faults.items():
+            if not isinstance(fault, Fault) or self._counts[name].clause.topic in ("dtype", "shape"):
+                continue
+            cause = "shape" if fault.kind == HasShape.kind else "dtype" if fault.follows_from_dtype else ""
+            if isinstance(faults.get(cause), Fault):
+                own, other = self._counts[name].clause, self._counts[cause].clause
+                if other.answers_for(own):
+                    faults[name] = Blocked(other.id, f"fails because the result has another {cause}")
+                    self.stand_ins.add((other.id, own.topic))
         return faults
 
     def _after_error(

@@ -70,12 +70,16 @@ class Property:
         # The key of a call has no values or layouts. With these it tells one example from another.
         inputs = judge.program_of(case.call).inputs.values()
         drawn = [(zlib.crc32(x.data.tobytes()), getattr(x, "layout", "")) for x in inputs]
+        point = Point(AS_DRAWN, {"call": drawn})
         try:
-            verdict = judge.verdict(case, dtypes, self._context.device, Point(AS_DRAWN, {"call": drawn}))
+            verdict = judge.verdict(case, dtypes, self._context.device, point)
         except Crashed as crash:
             raise judge.guard.record(crash, as_condition(AS_DRAWN)) from None
         for finding in verdict.findings.values() if verdict else ():
             if _key(finding) in self._settled:
+                continue
+            if reason := self._blame.for_plainer_call(finding, point):
+                judge.record.block(finding.clause, reason)
                 continue
             if (planned := self._blame.as_planned(finding)) is None:
                 self._search.fail(finding)

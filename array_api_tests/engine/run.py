@@ -139,7 +139,7 @@ class Run:
         exploration.follow_plan([clause.name for clause in job.declared])
         if is_first and job.is_sequenced and self._blame:
             judge.notes_traits = False
-            sequenced = Exploration(in_sequences(trials))
+            sequenced = Exploration(in_sequences(trials, self._blame))
             sequenced.settle()
             sequenced.record_findings(None)
             exploration.settle()  # the calls that the sequences needed beside the plan

@@ -28,6 +28,7 @@ class JobResult:
     results: list[Result]
     observations: list[Observation] = field(default_factory=list)
     failing_in_float32: frozenset[str] = frozenset()  # ids, whose failures in half precision are left out
+    stand_ins: frozenset[tuple[str, str]] = frozenset()  # ids, each with a topic whose fault it took over
 
 
 def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResult:
@@ -44,7 +45,7 @@ def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResu
         context.target.bound_memory(job.family, context.profile.families_kept)
         judge = Judge(job, context)
         shrinker = _set_up_mode(judge)
-        run = Run(judge, _blame(job, context) if consults_others else None)
+        run = Run(judge, _blame(judge) if consults_others else None)
         try:
             _require_runnable(judge)
             if job.check.space:
@@ -62,7 +63,8 @@ def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResu
             raise AssertionError(f"{job.name} compared nothing for {', '.join(unreached)}")
         for name in unreached:
             results[name] = blank_result(job.api, job.api.clauses[name], "skipped", "no case of it could run")
-    return JobResult([judge.guard.amended(result) for result in results.values() if result], run.observations)
+    amended = [judge.guard.amended(result) for result in results.values() if result]
+    return JobResult(amended, run.observations, stand_ins=frozenset(judge.stand_ins))
 
 
 def trials_of(job: Job, context: Context, *, if_runnable: bool = False) -> Trials:
@@ -74,11 +76,13 @@ def trials_of(job: Job, context: Context, *, if_runnable: bool = False) -> Trial
     return Run(judge).trials(job.check.space, job.check.function)
 
 
-def _blame(job: Job, context: Context) -> Blame:
+def _blame(judge: Judge) -> Blame:
+    context = judge.context
+
     def results_of(other: Job) -> list[Result]:
         return run_job(other, context, consults_others=False).results
 
-    return Blame(job, context.spec, results_of, lambda other: trials_of(other, context))
+    return Blame(judge, results_of, lambda other: trials_of(other, context))
 
 
 def _require_runnable(judge: Judge) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 
-from ..errors import Inapplicable
+from ..errors import Blocked, Inapplicable
 from ..expectations import usability
+from ..expectations.aliasing import is_view_of_an_input
 from ..expectations.basic import AllOf, Expectation, MayDecline
 from ..expectations.faults import Fault, raised
 from ..expectations.script import Script
@@ -20,6 +21,7 @@ from ..spec.model import AFTER, APART, OWN, USABLE, Clause
 from ..target.outcome import Outcome, Unreadable
 from ..target.state import LIBRARY
 from ..target.transfer import same_data
+from .blaming import Blame
 from .case import Case
 from .check import built_in_checks, jobs
 from .crashes import SEQUENCE
@@ -40,6 +42,8 @@ class InSequence(Expectation):
     may_decline: bool = False
     control: Callable[[], Program] | None = None  # gives the other steps
     inputs: Inputs = field(default_factory=dict)
+    may_view: Program | None = None  # the call alone, if its result may be a view of an input
+    answering: usability.Answering = lambda api, error: None
     judges_errors = True
 
     def fault(self, outcome: Outcome) -> Fault | None:
@@ -53,6 +57,11 @@ class InSequence(Expectation):
             fault = self.right.judged(outcome)
         if fault and self.control and not self._is_prepared(outcome, self.control()):
             raise Inapplicable("the library cannot take the other steps of a sequence")
+        alone = Outcome(outcome.target, self.may_view, outcome.device) if fault and self.may_view else None
+        if alone and is_view_of_an_input(alone):
+            raise Inapplicable("the result is a view of an input, as the standard allows")
+        if error is not None and (owner := self.answering(outcome.program.api, error)):
+            raise Blocked(owner, "raises the same error on a single call")
         return fault
 
     def _is_prepared(self, outcome: Outcome, steps: Program) -> bool:
@@ -77,12 +86,12 @@ class InSequence(Expectation):
         return self.right.assertion(script)
 
 
-def in_sequences(alone: Trials) -> Trials:
+def in_sequences(alone: Trials, blame: Blame) -> Trials:
     """Try each sequence that the planner picks, on the first of its points that it fits.
 
     The trials have one more factor than those `alone`. A point applies where its case holds on its own.
     """
-    sequencer, judge = _Sequencer(alone), alone.judge
+    sequencer, judge = _Sequencer(alone, blame), alone.judge
     trials = Trials(judge, alone.space.extended(SEQUENCE, _SEQUENCES), sequencer.case)
     fitting = {name: each for name, each in SEQUENCES.items() if sequencer.fits(each)}
     tried = [(point, verdict.traits) for point, verdict in alone.done.values() if verdict]
@@ -98,7 +107,8 @@ def in_sequences(alone: Trials) -> Trials:
 class _Sequencer:
     """From the case of a point to the same case in a sequence."""
 
-    def __init__(self, alone: Trials) -> None:
+    def __init__(self, alone: Trials, blame: Blame) -> None:
+        self._answering = blame.for_error
         self._alone, self._judge, self._counts = alone, alone.judge, alone.judge.record.counts
         context = alone.judge.context
         self._api, self._spec, self._device = alone.judge.job.api.as_checked, context.spec, context.device
@@ -216,17 +226,20 @@ class _Sequencer:
             return None
         right: Expectation
         if name in _WRITING_TO_THE_RESULT:
-            right = usability.ForEachArray(usability.writes)
+            right = usability.ForEachArray(usability.writes, self._answering)
         elif sequence.clause == USABLE:
-            right = usability.ForEachArray(partial(usability.uses, without=self._deadly_uses(program)))
+            uses = partial(usability.uses, without=self._deadly_uses(program))
+            right = usability.ForEachArray(uses, self._answering)
         else:
             parts = [each.otherwise if isinstance(each, MayDecline) else each for each in expected.values()]
             right = AllOf(*parts, *filter(None, [self._judge.unaltered(program) if steps.before else None]))
         may_decline = any(isinstance(each, MayDecline) for each in expected.values())
         control = partial(steps.without, program)
+        may_view = program if clause == APART and not self._api.mutates else None
+        intact = {} if steps.after else program.inputs
         return Case(
             steps.around(program),
-            {clause: InSequence(right, may_decline, control, {} if steps.after else program.inputs)},
+            {clause: InSequence(right, may_decline, control, intact, may_view, self._answering)},
             case.dtypes,
             lambda _, outcome: self._smaller(name, alone, case, outcome),
             control=control,

@@ -76,9 +76,10 @@ class Example(NamedTuple):
 
 
 def is_same_fault(one: Fault, other: Fault) -> bool:
-    """A gross error must not dwindle to a near miss, nor one exception turn into another."""
+    """A gross error must not dwindle to a near miss, nor harm vanish, nor one exception turn into another."""
     words = [re.findall("[A-Za-z]{4,}", str(each.error))[:3] for each in (one, other)]
-    return one.kind == other.kind and one.size >= other.size and words[0] == words[1]
+    is_as_bad = one.size >= other.size and one.is_harmless <= other.is_harmless
+    return one.kind == other.kind and is_as_bad and words[0] == words[1]
 
 
 class Shrinker:

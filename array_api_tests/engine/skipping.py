@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ..errors import Blocked, Inapplicable, describe, plain
-from ..expectations.basic import Expectation
+from ..expectations.basic import Expectation, Raises
 from ..inputs.arrays import Array
 from ..inputs.dtypes import HALF_PRECISION
 from ..programs.program import Program
@@ -116,8 +116,8 @@ class SkipConditions:
         if self._disclaimed_rank(outcome.program, expect) and _refusal(outcome) is not None:
             raise Inapplicable(f"the library has at most {self._max_rank} dimensions")
         for capability in sorted(capabilities_needed(self.job.api, expect)):
-            # Even an error that is due earns no pass: the library may raise it for every such call.
-            if not self.context.target.claims(capability) and (error := _refusal(outcome)) is not None:
+            error = None if self.context.target.claims(capability) else _refusal(outcome)
+            if error is not None and not self._takes_a_valid_call(outcome, expect):
                 kind = plain(type(error).__name__)
                 raise Inapplicable(f"the library disclaims {capability}, and the call raises {kind}")
         if self.job.check.excuses_refusals:
@@ -126,6 +126,14 @@ class SkipConditions:
             self._refusals.setdefault(_dtypes_of(outcome.program), refusal)
             if refusal:
                 raise Inapplicable(refusal)
+
+    def _takes_a_valid_call(self, outcome: Outcome, expect: Expect) -> bool:
+        """Otherwise even an error that is due earns no pass: the library may raise it for every such call."""
+        call = next((each.valid for each in expect.values() if isinstance(each, Raises)), None)
+        if call is None or outcome.program.compiled:
+            return False
+        program = Program.of_call(call, self.context.spec.apis)
+        return _refusal(Outcome(outcome.target, program, outcome.device)) is None
 
 
 def _dtypes_of(program: Program) -> frozenset[str]:

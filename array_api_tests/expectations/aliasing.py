@@ -1,5 +1,6 @@
 """Whether two arrays share memory, by evidence: identity, a write that shows through, one address."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import LIBRARY_ERRORS, Inapplicable
+from ..inputs.arrays import Data
 from ..inputs.capsules import are_comparable
 from ..target.outcome import Outcome, Unreadable
 from ..target.routes import buffer_address
@@ -87,6 +89,25 @@ def is_shared(outcome: Outcome) -> bool:
     return relation(outcome) in ("same object", "view", "copy on write")
 
 
+def is_view_of_an_input(outcome: Outcome) -> bool:
+    """Whether an array of the result is elements of an input, in that input's memory. Alters both."""
+    with suppress(Unreadable, Inapplicable):
+        pairs = [
+            (part, name)
+            for part in (outcome.arrays() if outcome.error is None else ())
+            for name, x in outcome.program.inputs.items()
+            if _is_among(outcome.host(part), x.data)
+        ]
+        found = (sharing_of(outcome, *pair) for pair in pairs)
+        return any(each.identical or each.write or each.same_address for each in found)
+    return False
+
+
+def _is_among(elements: Data, others: Data) -> bool:
+    mine, theirs = ({each.tobytes() for each in x.flat} for x in (elements, others))
+    return elements.dtype == others.dtype and mine <= theirs
+
+
 @dataclass
 class _Aliasing(Expectation):
     source: str = "x"
@@ -119,7 +140,8 @@ class Independent(_Aliasing):
             return None
         else:
             raise Inapplicable("neither a write nor an address can show whether memory is shared")
-        return Fault(text, self.kind, partial(self._showing, found))
+        is_harmless = not (found.identical or found.write)
+        return Fault(text, self.kind, partial(self._showing, found), is_harmless=is_harmless)
 
     def assertion(self, script: Script) -> str:
         return self._showing(Sharing(), script)

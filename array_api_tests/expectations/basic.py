@@ -12,6 +12,7 @@ import numpy as np
 
 from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, show
 from ..inputs.arrays import Shape
+from ..programs.calls import Call
 from ..programs.program import indented
 from ..results.kinds import OF_TYPE, WRONG_RESULT
 from ..target.library import Device
@@ -46,7 +47,8 @@ class Expectation:
             return self.fault(outcome)
         except Unreadable as problem:
             fault = unreadable(problem, kind)
-            return replace(fault, assertion=fault.assertion or self.assertion)
+            error = problem.__context__ if problem.__suppress_context__ else None
+            return replace(fault, assertion=fault.assertion or self.assertion, error=error)
 
     def body(self, script: Script, assertion: Assertion) -> str:
         """The lines of a reproducer that make the call and judge it."""
@@ -267,13 +269,16 @@ class Raises(Expectation):
     """The call raises one of these built-in exceptions (by default, any), or else meets `unless`.
 
     The error makes the clause hold. Where a refusal is only allowed, and shows nothing, use `IfAccepted`.
+    A library that disclaims the capability has to take the `valid` call, for its error to mean anything.
     """
 
     judges_errors = True
     kind = "no error"
 
-    def __init__(self, *errors: type[Exception], unless: Expectation | None = None) -> None:
-        self.errors, self.unless = errors or (Exception,), unless
+    def __init__(
+        self, *errors: type[Exception], unless: Expectation | None = None, valid: Call | None = None
+    ) -> None:
+        self.errors, self.unless, self.valid = errors or (Exception,), unless, valid
         self.writes = unless is not None and unless.writes
 
     @property

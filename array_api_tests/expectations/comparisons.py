@@ -1,7 +1,7 @@
 """The expectations that compare a result with a host array, element by element."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -24,6 +24,12 @@ def first_wrong(name: str, got: Data, want: Data, wrong: Data) -> str:
     index = tuple(int(axis[0]) for axis in wrong.nonzero()) if wrong.ndim else ()
     count = f" ({wrong.sum()} of {wrong.size} elements are wrong)" if wrong.sum() > 1 else ""
     return f"{name}{list(index) or ''} is {preview(got[index])}, not {preview(want[index])}{count}"
+
+
+def _is_cast(got: Data, want: Data) -> bool:
+    if got.dtype == want.dtype or kind_of(want) not in "biufc":
+        return False
+    return not differs(got, (want if kind_of(got) == "c" else want.real).astype(got.dtype), True).any()
 
 
 class _Compared(Expectation):
@@ -58,7 +64,8 @@ class _Compared(Expectation):
         if want.size <= 6 and self.where is None:
             text = f"{self.of} is {preview(got)}, not {preview(want)}"
         shown = partial(self.element_assertion, got.flat[[first := int(wrong.argmax())]], first)
-        return wrong_values(text, got[wrong], want[wrong], shown)
+        fault = wrong_values(text, got[wrong], want[wrong], shown)
+        return replace(fault, follows_from_dtype=_is_cast(got[wrong], want[wrong]))
 
     def assertion(self, script: Script) -> str:
         return f"got = {script.host(self.of)}\nassert got.shape == {self.want.shape}, got.shape"

@@ -33,6 +33,8 @@ class Fault:
     operands: Sequence[Data] = ()  # of the wrong element that the text tells of, if it is element-wise
     is_extreme: bool = False  # only the signs of zeros are wrong, or results that are not ordinary
     only_compiled: bool = False  # the same call holds when it is made eagerly
+    is_harmless: bool = False  # only an address shows it, and no value does
+    follows_from_dtype: bool = False  # the values are the right ones, cast to a wrong dtype
 
     @property
     def size(self) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import Blocked, Inapplicable
 from ..inputs.arrays import Array, Data, dtype_name
 from ..inputs.capsules import consume
+from ..inputs.data import positions
 from ..inputs.layouts import repeats
 from ..oracle import movement
 from ..oracle.compare import differs
@@ -22,21 +23,24 @@ from .comparisons import Equals
 from .faults import Fault
 from .script import Script
 
-# Source for a use of the array {0}, the kinds of dtype and least rank that it needs, and its right values.
-_USES: list[tuple[str, str, int, Callable[[Data], Data]]] = [
-    ("{0}[...]", "biufc", 0, lambda data: data),
-    ("{0}[-1, ...]", "biufc", 1, lambda data: data[-1, ...]),
-    ("{0}[..., 1::2]", "biufc", 2, lambda data: data[..., 1::2]),
-    ("xp.astype({0}, {0}.dtype, copy=True)", "biufc", 0, lambda data: data),
-    ("xp.astype({0}, xp.complex128)", "bfc", 0, lambda data: data.astype("complex128")),
-    ("xp.astype({0}, xp.int64)", "bi", 0, lambda data: data.astype("int64")),
-    ("xp.reshape({0}, (-1,))", "biufc", 2, lambda data: movement.reshape(data, (data.size,))),
-    ("xp.concat([{0}, {0}])", "biufc", 1, lambda data: movement.concat([data, data])),
-    ("-{0}", "fc", 0, lambda data: -data),
-    ("~{0}", "biu", 0, lambda data: ~data),
+Uses = Iterator[tuple[str, Expectation]]  # each with the API that it calls
+# Gives the id, if there is one, under which an API has raised an error in its own check.
+Answering = Callable[[str, BaseException], str | None]
+# An API, source that gives it the array {0}, the kinds of dtype and least rank that it needs, its values.
+_USES: list[tuple[str, str, str, int, Callable[[Data], Data]]] = [
+    ("__getitem__", "{0}[...]", "biufc", 0, lambda data: data),
+    ("__getitem__", "{0}[-1, ...]", "biufc", 1, lambda data: data[-1, ...]),
+    ("__getitem__", "{0}[..., 1::2]", "biufc", 2, lambda data: data[..., 1::2]),
+    ("astype", "xp.astype({0}, {0}.dtype, copy=True)", "biufc", 0, lambda data: data),
+    ("astype", "xp.astype({0}, xp.complex128)", "bfc", 0, lambda data: data.astype("complex128")),
+    ("astype", "xp.astype({0}, xp.int64)", "bi", 0, lambda data: data.astype("int64")),
+    ("reshape", "xp.reshape({0}, (-1,))", "biufc", 2, lambda data: movement.reshape(data, (data.size,))),
+    ("concat", "xp.concat([{0}, {0}])", "biufc", 1, lambda data: movement.concat([data, data])),
+    ("__neg__", "-{0}", "fc", 0, lambda data: -data),
+    ("__invert__", "~{0}", "biu", 0, lambda data: ~data),
 ]
 _EXPORT = "x.__dlpack__()"
-SOURCES = [*(source.format("x") for source, *_ in _USES), _EXPORT]
+SOURCES = [*(source.format("x") for _, source, *_ in _USES), _EXPORT]
 
 
 def exported(x: Any, otherwise: Any) -> Any:
@@ -93,51 +97,77 @@ class _TakesAWrite(Obeys):
         return self.failing(f"in {self.parts[0]}, {text}") if text else None
 
 
-def uses(outcome: Outcome, part: str, data: Data, without: Container[str] = ()) -> Iterator[Expectation]:
-    attributes = f"(tuple({part}.shape), {part}.ndim, {part}.size)"
-    yield Holds(f"{attributes} == {(data.shape, data.ndim, data.size)}", attributes)
-    yield HasDtype(dtype_name(data), part)
-    for source, kinds, rank, right in _USES:
+def uses(outcome: Outcome, part: str, data: Data, without: Container[str] = ()) -> Uses:
+    for api in ("shape", "ndim", "size"):
+        source = f"tuple({part}.shape)" if api == "shape" else f"{part}.{api}"
+        yield api, Holds(f"{source} == {getattr(data, api)}", source)
+    yield "dtype", HasDtype(dtype_name(data), part)
+    for api, source, kinds, rank, right in _USES:
         fits = data.dtype.kind in kinds and data.ndim >= rank and (data.size or not rank)
         if fits and source.format("x") not in without:
             want = np.asarray(right(data))
             if dtype_name(want) in outcome.device.dtypes:
-                yield Equals(want, source.format(part), signed_zeros=False)
+                yield api, Equals(want, source.format(part), signed_zeros=False)
     if _EXPORT not in without:
-        yield _Exported(data, part)
+        yield "__dlpack__", _Exported(data, part)
 
 
-def writes(outcome: Outcome, part: str, data: Data) -> Iterator[Expectation]:
+def writes(outcome: Outcome, part: str, data: Data) -> Uses:
     # NumPy's scalars have a clause of their own, and take no write.
     if data.size and not isinstance(outcome.value(part), np.generic):
         others = [other for other in outcome.arrays() if other != part][:3]
-        yield _TakesAWrite(spreads, [part, f"[{', '.join(others)}]", HOST], raw=True)
+        yield "__setitem__", _TakesAWrite(spreads, [part, f"[{', '.join(others)}]", HOST], raw=True)
+
+
+def _is_of_a_second_type(outcome: Outcome, part: str) -> bool:
+    """Not the library's usual type, but that of some layout, which every API's own checks meet."""
+    target, device, kind = outcome.target, outcome.device, type(outcome.value(part))
+    samples = [
+        Array(positions(dtype, (4, 6))) for dtype in ("float32", "complex64") if dtype in device.dtypes
+    ]
+    arrays = (x.viewed(layout) for x in samples for layout in target.usable_layouts(device))
+    return kind is not target.transfer.array_type and any(
+        type(target.put(x, device).value) is kind for x in arrays
+    )
 
 
 @dataclass
 class ForEachArray(Expectation):
-    """Holds each array of the result to the expectations that follow from its own values."""
+    """Holds each array of the result to the expectations that follow from its own values.
 
-    expectations: Callable[[Outcome, str, Data], Iterator[Expectation]]
+    A second type of array may lack what the usual one has. The API that it lacks answers for that.
+    """
+
+    expectations: Callable[[Outcome, str, Data], Uses]
+    answering: Answering
     writes = True
 
     def fault(self, outcome: Outcome) -> Fault | None:
         # Reading an array may settle what is lazy in it, so the values come from a second result.
         judged, second = False, Outcome(outcome.target, outcome.program, outcome.device)
+        blamed = None
         for part in list(outcome.arrays())[:4] if second.error is None else ():
             data = second.host(part).copy()
             # A lazy library may refuse whatever needs an unknown length.
             is_known = all(isinstance(side, int) for side in outcome.value(f"tuple({part}.shape)"))
             if not is_known or dtype_name(data) not in outcome.device.dtypes:
                 continue
-            for number, expectation in enumerate(self.expectations(outcome, part, data)):
+            for number, (api, expectation) in enumerate(self.expectations(outcome, part, data)):
                 fault = expectation.judged(outcome, "unusable result")
                 judged |= not fault
-                if fault and self._holds_if_new(outcome, data, number):
-                    # Two calls may give different values, as those of `empty` do.
-                    compares_values = isinstance(expectation, Equals | _Exported)
-                    if not compares_values or same_data(outcome.host(part), data):
-                        return fault
+                if not (fault and self._holds_if_new(outcome, data, number)):
+                    continue
+                if (
+                    fault.error
+                    and _is_of_a_second_type(outcome, part)
+                    and (owner := self.answering(api, fault.error))
+                ):
+                    blamed = blamed or owner
+                # Two calls may give different values, as those of `empty` do.
+                elif not isinstance(expectation, Equals | _Exported) or same_data(outcome.host(part), data):
+                    return fault
+        if blamed:
+            raise Blocked(blamed, "fails, and the result cannot be given to it")
         if not judged:
             raise Inapplicable("the result holds no array that can be used so")
         return None
@@ -150,7 +180,7 @@ class ForEachArray(Expectation):
                 Array(data).viewed(layout) for layout in sorted(layouts, key=repr) if not repeats(layout)
             ):
                 new = Outcome(outcome.target, Program.of("", [bound("out", "x")], {"x": x}), outcome.device)
-                if list(self.expectations(new, "out", data))[number].judged(new):
+                if list(self.expectations(new, "out", data))[number][1].judged(new):
                     return False
             return True
         return False

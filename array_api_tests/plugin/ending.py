@@ -18,7 +18,10 @@ class Ending:
     @classmethod
     def of(cls, job: Job, done: JobResult, settings: Settings) -> "Ending":
         topics = settings.selection.topics
-        results = [r for r in done.results if r.topic in topics or r.outcome == "crashed"]
+        stand_ins = {result_id for result_id, topic in done.stand_ins if topic in topics}
+        results = [
+            r for r in done.results if r.topic in topics or r.outcome == "crashed" or r.id in stand_ins
+        ]
         payload = json.dumps({"results": results, "observations": done.observations}, default=vars)
         if fatal := [result for result in results if settings.blank.is_fatal(result)]:
             texts = [failure_text(result) for result in fatal]

@@ -68,6 +68,9 @@ class Call:
     def with_args(self, *args: Any) -> "Call":
         return self._like(Call(self.api, *args, **self.kwargs))
 
+    def with_keywords(self, /, **kwargs: Any) -> "Call":
+        return self._like(Call(self.api, *self.args, **kwargs))
+
     def with_floats(self, change: Callable[[float], float]) -> "Call | None":
         """The call with its Python floats changed. None if it has none."""
         if float not in map(type, (*self.args, *self.kwargs.values())):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..spec.model import USABLE
 from .model import EDGE_TOPICS, Result, blocked_by
 from .report import Report
 
@@ -19,6 +20,7 @@ class ApiScore:
 
     @classmethod
     def of(cls, results: Sequence[Result], among: Callable[[str], bool] = lambda api: True) -> "ApiScore":
+        results = [result for result in results if not _is_for_another_api(result)]
         musts = [result for result in results if result.level == "must" and among(result.function)]
         judged = [result for result in musts if result.outcome != "skipped"]
         faulty = {result.function for result in judged if result.outcome != "passed"}
@@ -47,6 +49,12 @@ class WrapperScore:
         return cls(own, ApiScore.of(report.results, lambda api: api in members))
 
 
+def _is_for_another_api(result: Result) -> bool:
+    """Its results lack something, such as `size`, and that API is the one that counts as failing."""
+    needed = result.blocked_by.partition("/")[0]
+    return result.id.endswith(f"/{USABLE}") and needed not in ("", result.function)
+
+
 def only_at_edges(results: Sequence[Result]) -> set[str]:
     """The ids of the results that fail, or are blocked, with no bearing on ordinary inputs."""
     failing = {r.id for r in results if r.is_failure and all(failure.edge for failure in r.failures)}
@@ -59,6 +67,7 @@ def failing_on_ordinary_inputs(results: Sequence[Result]) -> set[str]:
     """The APIs with a `must` that fails there, or that is about them and could not be judged."""
     at_edges = only_at_edges(results)
     unmet = [result for result in results if result.is_failure or result.outcome == "blocked"]
+    unmet = [result for result in unmet if not _is_for_another_api(result)]
     return {result.function for result in unmet if result.level == "must" and result.id not in at_edges}
 
 

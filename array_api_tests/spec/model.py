@@ -62,6 +62,10 @@ class Clause:
     def id(self) -> str:
         return f"{self.api}/{self.name}"
 
+    def answers_for(self, other: "Clause") -> bool:
+        """Whether a fault of both may be charged to this one alone. A `must` never yields to less."""
+        return self.id != other.id and self.level in ("must", other.level)
+
 
 @dataclass(frozen=True)
 class Api:

@@ -48,7 +48,7 @@ def refuses_an_empty_batch(real, x, **options):
     return real(x, **options)
 
 
-@fault("fft.irfftn", "values")
+@fault("fft.irfftn", "shape")
 def halves_the_highest_axis(real, x, s=None, axes=None, **options):
     return real(x, s=s, axes=sorted(axes) if axes and not s else axes, **options)
 

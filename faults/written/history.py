@@ -47,9 +47,17 @@ def keeps_the_size_of_its_input(real, x, repetitions):
     return Tiled(real(x, repetitions)._data, x._device)
 
 
-@fault("roll", "result-independent")
+@freedom("roll")
 def returns_its_input_for_no_shift(real, x, shift, **options):
     return x if shift == 0 else real(x, shift, **options)
+
+
+@fault("roll", "result-independent", raw=True)
+def gives_the_same_array_twice(real, x, shift, **options):
+    out = real(x, shift, **options)
+    last = vars(x).get("rolled")
+    x.rolled = last if last is not None and last._data.tobytes() == out._data.tobytes() else out
+    return x.rolled
 
 
 @fault("zeros", "result-independent")

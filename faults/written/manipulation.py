@@ -75,7 +75,7 @@ def no_0d_result(real, x, repetitions):
     return np.atleast_1d(real(x, repetitions))
 
 
-@fault("repeat", "values")
+@fault("repeat", "shape")
 def ignores_the_axis(real, x, repeats, axis=None):
     return real(x, repeats)
 

@@ -66,7 +66,7 @@ def sound(tmp_path_factory):
     ("library", "api", "wrong", "claim"),
     [
         ("flip_zeros_complex_and_claims_2021", "flip", {"wrong value"}, "a version after 2021.12"),
-        ("clip_zeros_and_claims_2022", "clip", {"wrong value", "wrong shape"}, "a version after 2022.12"),
+        ("clip_zeros_and_claims_2022", "clip", {"wrong value"}, "a version after 2022.12"),
         ("disclaims_array_repeats_and_claims_2025", "repeat", set(), "data-dependent shapes"),
         ("flip_zeros_from_3d_and_claims_2_dimensions", "flip", {"wrong value"}, "more than 2 dimensions"),
     ],
@@ -105,6 +105,11 @@ def test_a_known_refusal_does_not_excuse_wrong_values(tmp_path):
     compared = tool(tmp_path, "diff", "before.json", "report.json")
     assert compared.code == 1
     assert "roll/values (must): now fails in another way: wrong value" in compared.output
+
+
+def test_a_wrong_shape_that_hides_the_values_is_red_when_only_those_are_chosen(tmp_path):
+    done = worsening(tmp_path, "flip_adds_an_axis_to_int8", "flip", VALUES, QUICK)
+    assert (done.code, done.failed) == (1, {"flip/shape"})
 
 
 def test_a_near_miss_does_not_excuse_a_much_larger_error(tmp_path):
@@ -181,7 +186,7 @@ def test_a_blocked_must_is_red_unless_it_or_its_cause_is_known(tmp_path):
 )
 def test_a_wrong_answer_is_kept_though_a_second_try_is_right(tmp_path, library, api, kind):
     done = worsening(tmp_path, library, api, "--array-api-topic=values")
-    failures = done.results[f"{api}/values"]["failures"]
+    failures = [failure for name in done.failed for failure in done.results[name]["failures"]]
     assert done.code == 1
     assert kind in {failure["kind"] for failure in failures}
     script = next(failure["repro"] for failure in failures if failure["kind"] == kind)

@@ -45,11 +45,11 @@ def flip_refuses_with_another_error():
 
 
 def roll_refuses_none(spoil=lambda out: out):
-    def roll(x, /, shift, **options):
-        if options.get("axis", 0) is None:
+    def roll(x, /, shift, *, axis=...):
+        if axis is None:
             raise TypeError("axis must be an integer")
-        out = np.roll(x, shift, **options)
-        return spoil(out) if isinstance(options.get("axis"), int) else out
+        out = np.roll(x, shift, None if axis is ... else axis)
+        return spoil(out) if isinstance(axis, int) else out
 
     return sound(roll=roll)
 
@@ -116,6 +116,10 @@ def stale_sum():
         return cache.setdefault(id(x), (x, np.sum(x, **options)))[1]
 
     return sound(sum=total)
+
+
+def flip_adds_an_axis_to_int8():
+    return sound(flip=lambda x, /, *, axis=None: np.flip(x, axis)[None if x.dtype == "int8" else ...])
 
 
 def racy_add():

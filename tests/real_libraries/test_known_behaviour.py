@@ -170,6 +170,7 @@ def test_torch_aborts_on_a_reversed_capsule(report):
     [failure] = done.results["from_dlpack/any-capsule"]["failures"]
     assert (failure["kind"], failure["when"]) == ("crash", {"layout": ["reversed", "all reversed"]})
     assert python("-c", failure["repro"]).code < 0
+    assert "[::-1])" in failure["call"] and len(failure["repro"].splitlines()) < 20
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_a_sweep_with_a_refused_keyword_does_not_fail_the_values():
         return lambda x, /, *, axis=-1, n=1: real(x, axis=axis, n=n)
 
     with planted(Plant("diff", without_ends, replaces=True)):
-        assert failing(results_of(["diff"])) == {"diff/signature", "diff/explicit-none"}
+        assert failing(results_of(["diff"])) == {"diff/signature"}
 
 
 def test_the_reproducer_of_a_large_input_is_short():
