@@ -111,8 +111,8 @@ class Review:
         left = [
             (r, [f for f in found if id(f) not in self._taken or cover.is_exactly(f)]) for r, found in about
         ]
-        # Where other entries have all its failures, it goes, unless a reason would go with it.
-        about = left if any(found for _, found in left) or not entry.reason else about
+        # Where other entries have all its failures, it joins them, so that its reason and comments stay.
+        about = left if any(found for _, found in left) else about
         self._taken |= {id(failure) for _, found in about for failure in found}
         exact = [each for result, found in about for each in self._entries(entry, result, found)]
         for each in exact:

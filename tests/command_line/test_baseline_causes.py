@@ -119,6 +119,14 @@ def test_flat_entries_join_their_cause_and_none_gets_the_reason_of_another(path)
     assert all(f"# on {api}\n" in path.read_text() for api, _ in tables)
 
 
+def test_an_entry_that_another_makes_needless_leaves_its_comment(path):
+    exact = '[[known]]\nid = "sin/nan"\ndtypes = ["float32"]\nkind = "wrong value"\n'
+    path.write_text(f'format = 2\n{exact}\n# mine\n[[known]]\nid = "sin/nan"\n')
+    update(path, library())
+    assert list(causes(path)) == ["sin/nan: wrong value; in float32"]
+    assert "# mine\n" in path.read_text()
+
+
 def test_a_fixed_or_stale_entry_is_listed_with_its_own_line(tmp_path, path):
     path.write_text(
         'format = 3\n[[known]]\ncovers = """\nflip/values: wrong value;\n  in uint16\n\n'
