@@ -107,7 +107,13 @@ class JobRecord:
     def __init__(self, job: Job, known: Known, is_eager: bool) -> None:
         self._api, self._known, self._is_eager = job.api, known, is_eager
         self.counts = {clause.name: Counts(clause) for clause in job.clauses}
-        self.tried: set[Dtypes] = set()
+        self._tried: set[Dtypes] = set()
+        self._answered: set[Dtypes] = set()  # those in which some call did not raise
+
+    def note(self, dtypes: Dtypes, faults: Collection[object]) -> None:
+        self._tried.add(dtypes)
+        if not (faults and any(isinstance(fault, Fault) and fault.is_refusal for fault in faults)):
+            self._answered.add(dtypes)
 
     def skip(self, reason: Blocked | Inapplicable, clauses: Collection[str] = ()) -> None:
         """For these clauses, or by default for all that are about the run's own device."""
@@ -171,7 +177,8 @@ class JobRecord:
         ordinary = {key[1:] for key, failure in found.items() if not failure.edge}
         for key, failure in found.items():
             failure.edge = key[1:] not in ordinary
-            failure.in_all_dtypes = all((dtypes, *key[1:]) in found for dtypes in self.tried)
+            failure.in_all_dtypes = all((dtypes, *key[1:]) in found for dtypes in self._tried)
+            failure.spares_some_calls = key[0] in self._answered
             result.failures.append(failure)
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)
         result.details = counts.details

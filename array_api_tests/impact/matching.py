@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..inputs.dtypes import STANDARD
 from ..results.conditions import OMITTED
-from ..results.gaps import Gap
+from ..results.gaps import ABOUT, Gap
 from ..spec import Api
 from .arguments import Argument, Arguments, arguments_of
 from .uses import uses_in
@@ -26,23 +26,6 @@ from .values import (
     ZERO,
 )
 
-# Clauses whose every case has one sort of argument, so that no failure's condition has to name it.
-ABOUT = {
-    "whole-axis": ["s"],
-    "negative-axes": ["axes"],
-    "no-axes": ["axis"],
-    "several-axes": ["axis"],
-    "shared-shift": ["axis"],
-    "explicit-none": ["axis"],
-    "fractional-correction": ["correction"],
-    "order-zero": ["n"],
-    "no-bounds": ["min", "max"],
-    "min-by-position": ["max"],
-    "default-copy": ["copy"],
-    "default-rtol": ["rtol"],
-    "device-inferred": ["device"],
-    "inferred-dtype": ["dtype"],
-}
 WITH_SCALARS = ("scalars", "scalars-extreme", "scalars-complex", "complex-scalar")
 FIELDS = {"finfo/dtype": "dtype", "iinfo/dtype": "dtype"}  # clauses about one attribute of the result
 _INPUTS = {"x": 0, "x1": 0, "x2": 1, "x3": 2}  # as an example names them

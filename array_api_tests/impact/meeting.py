@@ -154,14 +154,14 @@ def _meetings(name: str, patterns: list[Pattern], uses: list[Use], report: Repor
 
 
 def _stops(pattern: Pattern, report: Report) -> bool:
-    """Whether every call that fits fails. Another error in all calls tried may yet spare some other call."""
+    """Whether every call that fits fails."""
     gap, tested = pattern.gap, report.options.get("dtypes")
     if pattern.clause == "present" or gap.refused:
         return True
     accepts = pattern.api.facts.get("accepts", ["all"]) if pattern.api else ["all"]
     accepted = standard(report.spec_version).dtypes(*accepts)
     dtypes = {dtype for dtype in accepted if not isinstance(tested, list) or dtype in tested}
-    return gap.is_total and gap.example.kind == "raises NotImplementedError" and dtypes <= _dtypes(gap)
+    return gap.is_total and dtypes <= _dtypes(gap)
 
 
 def _dtypes(gap: Gap) -> set[str]:

@@ -14,6 +14,28 @@ from .model import Failure, Result
 from .wording import symptom
 
 LONGEST_REPRODUCER = 20_000  # characters, past which a page leaves it in the report
+# Clauses about what happens when a keyword is left out.
+_OF_ABSENCE = {
+    "default-copy": ["copy"],
+    "default-rtol": ["rtol"],
+    "default-device": ["device"],
+    "axis-required": ["axis"],
+    "device-inferred": ["device"],
+    "inferred-dtype": ["dtype"],
+}
+# Clauses whose every case has one sort of argument, so that no failure's condition has to name it.
+ABOUT = _OF_ABSENCE | {
+    "whole-axis": ["s"],
+    "negative-axes": ["axes"],
+    "no-axes": ["axis"],
+    "several-axes": ["axis"],
+    "shared-shift": ["axis"],
+    "explicit-none": ["axis"],
+    "fractional-correction": ["correction"],
+    "order-zero": ["n"],
+    "no-bounds": ["min", "max"],
+    "min-by-position": ["max"],
+}
 
 
 @cache
@@ -30,7 +52,7 @@ def keywords_of(api: Api | None) -> list[str]:
 def is_about(result: Result, keyword: str) -> bool:
     """Whether the clause is a rule for this keyword."""
     name = result.clause_name
-    words = name.replace("no-axes", "no-axis").split("-")
+    words = [*name.split("-"), *ABOUT.get(name, ())]
     return name not in IMPLICIT and (keyword in words or bool(re.search(rf"\b{keyword}=", result.clause)))
 
 
@@ -61,7 +83,12 @@ class Gap:
     @property
     def without(self) -> list[str]:
         """The keywords that have to be left out."""
-        return [name for name in self.keywords if self.example.when.get(name) == [OMITTED]]
+        absent = _OF_ABSENCE.get(self.result.clause_name, ())
+        return [
+            name
+            for name in self.keywords
+            if self.example.when.get(name) == [OMITTED] or (name in absent and name not in self.needs)
+        ]
 
     @property
     def refused(self) -> str:
@@ -74,7 +101,8 @@ class Gap:
         """Whether no call in its dtypes, and with its keywords, can work."""
         name, failure = self.result.clause_name, self.example
         ends = failure.kind.startswith("raises ") or failure.kind in (CRASH, HANG)
-        return name == "present" or bool(self.refused) or (name == "values" and ends and not failure.when)
+        is_always = not (failure.when or any(each.spares_some_calls for each in self.failures))
+        return name == "present" or bool(self.refused) or (name == "values" and ends and is_always)
 
     @property
     def in_any_dtype(self) -> bool:

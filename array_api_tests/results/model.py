@@ -39,6 +39,7 @@ class Failure:
     difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE, OF_TYPE or OF_ERROR
     edge: bool = False  # it needs an input that is not ordinary, or an invalid call
     in_all_dtypes: bool = False  # its check saw no dtypes without it
+    spares_some_calls: bool = False  # its check saw a call in these dtypes that did not raise
 
     @property
     def raises(self) -> bool:

@@ -21,8 +21,6 @@ from .wording import MOST_DTYPES, dtype_names, dtype_words
 
 # A gap has its shortest reproducer, and one for each single dtype if that is no longer than this.
 _SHORT = 2500
-# The names of the clauses that say what happens when a keyword is left out.
-_OF_ABSENCE = ("default-{}", "inferred-{}", "{}-inferred", "{}-required")
 
 
 class _Pool:
@@ -122,20 +120,9 @@ class _Packer:
 
 
 def _left_out(gap: Gap, siblings: list[Gap]) -> list[str]:
-    """The keywords that a call has to leave out to meet it, by its condition or by its clause."""
-    if gap.result.topic == "signature" and not gap.needs and not gap.example.raises:
-        # A signature that is only read shows the wrong default that a call then meets.
-        defaults = [keyword for each in siblings for keyword in _defaulted(each)]
-        return sorted({*gap.without, *defaults})
-    return sorted({*gap.without, *_defaulted(gap)})
-
-
-def _defaulted(gap: Gap) -> list[str]:
-    """The keywords whose absence the clause is about, as `default-copy` is."""
-    name = gap.result.id.partition("/")[2]
-    return [
-        k for k in gap.keywords if k not in gap.needs and name in (form.format(k) for form in _OF_ABSENCE)
-    ]
+    """A signature that is only read shows the wrong default that a call then meets."""
+    is_read = gap.result.topic == "signature" and not gap.needs and not gap.example.raises
+    return sorted({keyword for each in (siblings if is_read else [gap]) for keyword in each.without})
 
 
 def _origin(gap: Gap, column: Column, cpu: Column | None) -> str:

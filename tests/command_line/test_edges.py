@@ -38,12 +38,12 @@ def test_a_fault_that_needs_a_limit_a_nan_a_signed_zero_or_an_invalid_call_is_an
 
 
 def test_a_run_leads_with_both_counts_and_with_ordinary_faults(done):
-    assert "8 of 11   work on ordinary inputs" in done.output
-    assert "2 of 11   conform in full" in done.output
+    assert "7 of 11   work on ordinary inputs" in done.output
+    assert "1 of 11   conform in full" in done.output
     lines = [line for line in done.output.splitlines() if " API  " in line]
     assert ["edge:" in line for line in lines] == sorted("edge:" in line for line in lines)
     assert "edge:" in lines[-1]
-    assert any("`xp.max(x)` gives wrong values at x = [0, 51]" in line for line in lines[:3])
+    assert any("`xp.max(x)` gives wrong values at x = [0, 51]" in line for line in lines[:4])
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,10 @@ def test_by_default_a_convention_fails_the_run_only_on_ordinary_inputs(tmp_path,
     done = run(tmp_path, "", torch, "--array-api-topic=autodiff", *options, functions=api)
     assert f"{api}/cotangent-value" in done.failed
     assert done.code == code
+
+
+def test_an_exception_is_total_only_if_no_call_in_its_dtypes_works(done):
+    (failure, *_) = done.results["flip/values"]["failures"]
+    assert failure["spares_some_calls"] and failure["in_all_dtypes"]
+    assert not any(each["spares_some_calls"] for each in done.results["prod/values"]["failures"])
+    assert [each["in_all_dtypes"] for each in done.results["prod/values"]["failures"]] == [False]

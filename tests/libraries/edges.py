@@ -22,6 +22,12 @@ def _flip(x, /, *, axis=None):
     return np.flip(x, axis=axis)
 
 
+def _prod(x, /, **options):
+    if x.dtype == np.uint16:
+        raise NotImplementedError("no kernel")
+    return np.prod(x, **options)
+
+
 def _abs(x, /):
     out = np.abs(x)
     return np.where(x == np.iinfo(x.dtype).max, 0, out)[()] if x.dtype.kind in "iu" else out
@@ -49,5 +55,5 @@ def _roll(x, /, shift, *, axis=None):
 
 def faulty():
     """NumPy's own `tril` overflows at the least `k`."""
-    changes = _max, _sqrt, _flip, _abs, _negative, _exp, _sum, _roll
+    changes = _max, _sqrt, _flip, _prod, _abs, _negative, _exp, _sum, _roll
     return sound(**{function.__name__[1:]: function for function in changes})
