@@ -1,9 +1,10 @@
 """Tells whether a fault only repeats the failure of another clause, even of another check or API."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from ..errors import Blocked, describe
+from ..errors import Blocked, Inapplicable, describe
 from ..expectations.basic import HasDtype, HasShape
 from ..results.kinds import WRONG_VALUE, unsized
 from ..results.model import Failure, Result
@@ -74,11 +75,13 @@ class Blame:
             return None
         key = own.name, finding.dtypes, simplest.key, fault.text
         if key not in self._found:
-            self._found[key] = (
-                self._for_other_keyword(finding, own)
-                or self._for_wider_clause(finding, own, simplest)
-                or self._for_call_without_keyword(finding, own)
-            )
+            self._found[key] = None
+            with suppress(Blocked, Inapplicable):  # a check that cannot be run answers for nothing
+                self._found[key] = (
+                    self._for_other_keyword(finding, own)
+                    or self._for_wider_clause(finding, own, simplest)
+                    or self._for_call_without_keyword(finding, own)
+                )
         return self._found[key]
 
     def for_error(self, api: str, error: BaseException) -> str | None:

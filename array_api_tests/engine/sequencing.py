@@ -185,6 +185,11 @@ class _Sequencer:
         alone = Point({k: v for k, v in point.classes.items() if k != SEQUENCE}, point.values)
         sequence = point.values[SEQUENCE]
         held = self._holds(alone) if self.fits(sequence) and not self._may_crash(sequence, alone) else None
+        verdict = self._alone.verdict(alone) if held and sequence.clause == USABLE else None
+        if verdict and OWN in verdict.findings:
+            reason = Blocked(self._counts[OWN].clause.id, "fails because the result is another library's")
+            self._judge.record.block(USABLE, reason)
+            return None
         return held and self._in_sequence(point.classes[SEQUENCE], alone, *held)
 
     def _may_crash(self, sequence: CallSequence, point: Point) -> bool:

@@ -179,6 +179,11 @@ def test_an_api_answers_for_a_type_of_array_that_it_alone_gives():
     assert failing(results) == {"result-usable"}
 
 
+def test_a_foreign_result_is_not_unusable_too():
+    plant = Plant("sqrt", lambda real, x: np.asarray(real(x)._data), raw=True)
+    assert failing(results_with("sqrt", plant, clauses=["values"])) - {"stays-on-device"} == {"own-array"}
+
+
 @pytest.mark.parametrize("api", ["concat", "roll"])
 def test_no_convention_fails_a_view_of_an_input(api):
     def viewing(real, x, *args, **options):
