@@ -6,6 +6,7 @@ from ..engine.coverage import coverage_of
 from ..errors import unknown
 from ..spec import LEVELS, load_spec, releases
 from .arguments import parser_for
+from .output import emit
 
 
 def main(arguments: list[str]) -> int:
@@ -23,13 +24,13 @@ def main(arguments: list[str]) -> int:
     for entry in entries:
         clause = entry.clause
         how = clause.untestable or ", ".join(entry.checks)
-        print(f"{clause.id:<48} {clause.level:<10} {entry.status:<10} {how}")
+        emit(f"{clause.id:<48} {clause.level:<10} {entry.status:<10} {how}")
         if options.function:
-            print(f"    {clause.says}")
-    print(f"\n{spec.version}: {len(entries)} clauses")
+            emit(f"    {clause.says}")
+    emit(f"\n{spec.version}: {len(entries)} clauses")
     counts = Counter((entry.clause.level, entry.status) for entry in entries)
     for level in LEVELS:
         found = {status: counts[level, status] for status in ("enforced", "untestable", "uncovered")}
         if any(found.values()):
-            print(f"{level:<10}", ", ".join(f"{count} {status}" for status, count in found.items()))
+            emit(f"{level:<10} " + ", ".join(f"{count} {status}" for status, count in found.items()))
     return int(any(entry.status == "uncovered" for entry in entries))

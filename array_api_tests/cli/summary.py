@@ -7,6 +7,7 @@ from ..results.markup import block
 from ..results.overview import Overview
 from ..results.report import read_report
 from .arguments import parser_for
+from .output import emit
 
 # GitHub refuses a summary of more than 1 MB.
 _LONGEST = 20_000
@@ -35,5 +36,5 @@ def main(arguments: list[str]) -> int:
     parts = [f"## Array API conformance: {verdict}", block("\n".join(screen), "text")]
     if details := overview.details():
         parts += ["### Causes", *(block(text[:_LONGEST], "text") for text in details)]
-    print("\n\n".join(parts))
+    emit("\n\n".join(parts))
     return 0

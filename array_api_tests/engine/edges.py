@@ -11,20 +11,19 @@ from ..expectations.faults import Fault
 from ..inputs import dtypes as dt
 from ..inputs.ordinary import are_ordinary
 from ..programs.program import Program
-from ..results.kinds import OF_ERROR
 from ..spec.model import Clause
 
 _LARGE_ARGUMENT = 2**31 - 2  # where an index, a step or a shift meets the limit of a C int
 _NOT_FINITE = ("inf", "nan")
 
 
-def is_invalid(clause: Clause, expectation: Expectation, fault: Fault) -> bool:
+def is_invalid(clause: Clause, expectation: Expectation) -> bool:
     """Whether the call had to be refused. A copy or a transfer is valid, though a library may decline it."""
-    if clause.topic == "errors" or fault.difference == OF_ERROR:
+    if clause.topic == "errors":
         return True
     if not isinstance(expectation, Raises) or isinstance(expectation, IfAccepted):
         return False
-    return expectation.unless is None or clause.topic not in ("copy", "host-transfer")
+    return expectation.unless is None or clause.topic not in ("copy", "host-transfer", "signature")
 
 
 def is_edge(program: Program, dtypes: Sequence[str], fault: Fault) -> bool:

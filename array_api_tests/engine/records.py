@@ -208,6 +208,6 @@ def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure
         keyword=keyword_in(fault.text) or finding.keyword,
         drawn=finding.drawn,
         error=describe(fault.error) if fault.error else "",
-        difference=fault.difference,
-        edge=finding.is_edge or is_invalid(clause, finding.expectation, fault),
+        difference="" if clause.name == "signature" else fault.difference,  # that check allows an error
+        edge=finding.is_edge or is_invalid(clause, finding.expectation),
     )

@@ -186,7 +186,7 @@ class Holds(Expectation):
     def fault(self, outcome: Outcome) -> Fault | None:
         if outcome.value(f"bool({self.condition})"):
             return None
-        text = f"{self.shown} is {show(outcome.value(self.shown))}, which does not meet: {self.condition}"
+        text = f"{self.shown} is {show(outcome.value(self.shown))}; expected: {self.condition}"
         return self.failing(text, self.difference)
 
     def assertion(self, script: Script) -> str:

@@ -6,7 +6,9 @@ The names of classes are the suite's own, so only those with words here are told
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
+from ..spec.loader import load_spec
 from .kinds import ONLY_COMPILED
 from .model import Failure
 
@@ -158,12 +160,17 @@ def _told(factor: str, classes: Sequence[str], failure: Failure) -> tuple[str, s
     """A phrase, if there are words for every class, and what the factor is about."""
     if ONLY_COMPILED.get(factor) in classes:
         return "it is compiled", "modes"
-    if factor in failure.keywords or OMITTED in classes:
+    if factor in failure.keywords or (OMITTED in classes and factor in _parameters()):
         return _of_keyword(factor, classes, failure.keywords.get(factor, "")), "arguments"
     operand, name = _split(factor)
     phrase, subject, patterns = _FACTORS.get(name, ("", "arguments", {}))
     words = _in_words(classes, patterns)
     return words and phrase.format(words, x=operand), subject
+
+
+@cache
+def _parameters() -> set[str]:
+    return {name for api in load_spec("draft").apis.values() for name in api.parameters}
 
 
 def _of_keyword(name: str, classes: Sequence[str], shown: str) -> str:

@@ -76,6 +76,7 @@ def _sentences(gap: Gap) -> Iterator[str]:
     untold = [subject for subject in Condition.of(failure).untold if subject != "arguments"]
     when = _when(told.values()) or (f"with some {either(untold, 'and')}" if untold else "")
     if rule := _rule(gap):
+        when = _when(told.values())
         yield from (f"{rule} ({notes})" for notes in (_spaced(where, when), when, where) if notes)
         yield rule
     elif failure.raises and (message := failure.error.partition(": ")[2]):
@@ -107,6 +108,7 @@ def _telling(failure: Failure) -> dict[str, str]:
         factor: words
         for factor, words in told.items()
         if factor not in failure.keywords
+        and not (factor == "mode" and "compiled" not in failure.when[factor])
         and not (factor.endswith("rank") and failure.when[factor] == ["1 or more"])
         and (OMITTED not in failure.when[factor] or len(told) == 1)
     }
@@ -129,7 +131,8 @@ def _rule(gap: Gap) -> str:
     """Where the clause is about one thing, that says more than the kind of failure."""
     result, failure = gap.result, gap.example
     rule = re.split(r"[.:;] ", result.clause)[0].removesuffix(".")
-    is_abrupt = (failure.raises and failure.difference != OF_ERROR) or failure.kind in (CRASH, HANG, *ERRATIC)
+    is_about_error = failure.difference == OF_ERROR and ("Error" in rule or result.topic == "errors")
+    is_abrupt = (failure.raises and not is_about_error) or failure.kind in (CRASH, HANG, *ERRATIC)
     is_vague = result.clause_name in _GENERAL_CLAUSES or result.topic == "autodiff" or rule.startswith("It ")
     if is_abrupt or is_vague or is_special_case(result) or not 0 < len(rule) <= _LONGEST_RULE:
         return ""

@@ -56,7 +56,7 @@ def symptom(result: Result, failure: Failure) -> str:
     if result.id.endswith("/inputs-unaltered") and not failure.kind.startswith("raises "):
         return "alters its input"
     if failure.difference == OF_ERROR:
-        return f"{failure.kind}, not the exception that is due"
+        return f"raises the wrong type of exception ({failure.kind.removeprefix('raises ')})"
     if result.topic == "autodiff" and failure.kind not in (CRASH, HANG):
         manner = "reverse" if "cotangent" in result.clause_name else "forward"
         return f"{failure.kind if failure.raises else 'has a wrong derivative'} in {manner} mode"
