@@ -145,7 +145,9 @@ class Blame:
         if self._main and self._main.check is self._job.check:
             # It yields to no other check, so that no two hand a fault to each other.
             trials = self._trials_in(self._main)
-            for point in plainest_points(trials, finding) if own.name not in _USUAL else ():
+            # Within one check, the explanation of an exception says which clause has it.
+            may_yield = own.name not in _USUAL and not finding.fault.is_refusal
+            for point in plainest_points(trials, finding) if may_yield else ():
                 yield from ((self._main, f, True) for f in _findings(trials, point) if f.clause in _USUAL)
             return
         for job in (self._main, self._other_job_for(own.facts.get("within", ""))):
