@@ -107,11 +107,11 @@ class JobRecord:
     def __init__(self, job: Job, known: Known, is_eager: bool) -> None:
         self._api, self._known, self._is_eager = job.api, known, is_eager
         self.counts = {clause.name: Counts(clause) for clause in job.clauses}
-        self._tried: set[Dtypes] = set()
+        self._tried: set[tuple[tuple[str, ...], Dtypes]] = set()  # the clauses and dtypes of each case
         self._answered: set[Dtypes] = set()  # those in which some call did not raise
 
-    def note(self, dtypes: Dtypes, faults: Collection[object]) -> None:
-        self._tried.add(dtypes)
+    def note(self, clauses: tuple[str, ...], dtypes: Dtypes, faults: Collection[object]) -> None:
+        self._tried.add((clauses, dtypes))
         if not (faults and any(isinstance(fault, Fault) and fault.is_refusal for fault in faults)):
             self._answered.add(dtypes)
 
@@ -175,9 +175,10 @@ class JobRecord:
         }
         # In some dtypes the example of a fault may keep an extreme that it does not need.
         ordinary = {key[1:] for key, failure in found.items() if not failure.edge}
+        tried = {dtypes for clauses, dtypes in self._tried if name in clauses} if found else ()
         for key, failure in found.items():
             failure.edge = key[1:] not in ordinary
-            failure.in_all_dtypes = all((dtypes, *key[1:]) in found for dtypes in self._tried)
+            failure.in_all_dtypes = bool(tried) and all((dtypes, *key[1:]) in found for dtypes in tried)
             failure.spares_some_calls = key[0] in self._answered
             result.failures.append(failure)
         result.expected = bool(result.failures) and all(failure.expected for failure in result.failures)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .gaps import Gap, gaps_of, standard
+from .gaps import Gap, gaps_of, is_about, standard
 from .likeness import PLAIN_CLAUSES, alike, family_of
 from .model import Failure, Result, blocked_by
 from .report import Report
@@ -24,16 +24,7 @@ class Cause:
     @cached_property
     def gap(self) -> Gap:
         """The one to show: the most harmful, and of those a plain one of a function."""
-
-        def order(gap: Gap) -> tuple[object, ...]:
-            result, failure = gap.result, gap.example
-            # Calls are compared but for their names, and by more than a few characters.
-            call = len(smallest_call(gap).replace(result.function, "")) // 8
-            is_plain = result.clause_name in PLAIN_CLAUSES
-            plainness = "__" in result.function, not is_plain, call, len(failure.when), -len(gap.failures)
-            return gap.rank, result.topic == "signature", len(failure.repro) // _SHORT, plainness, result.id
-
-        return min(self.gaps, key=order)
+        return min(self.gaps, key=_fitness_to_show)
 
     @property
     def example(self) -> Failed:
@@ -76,6 +67,23 @@ class Cause:
     @property
     def _results(self) -> list[Result]:
         return [*(gap.result for gap in self.gaps), *self.blocked]
+
+
+def _fitness_to_show(gap: Gap) -> tuple[object, ...]:
+    result, failure = gap.result, gap.example
+    is_long, is_empty = len(failure.repro) // _SHORT, any(0 in each.shape for each in failure.inputs)
+    # Calls are compared but for their names, and by more than a few characters.
+    call = len(smallest_call(gap).replace(result.function, "")) // 8
+    size = is_empty, call, len(failure.when), -len(gap.failures)
+    return gap.rank, is_long, "__" in result.function, _distance(gap), size, result.id
+
+
+def _distance(gap: Gap) -> int:
+    """How far the gap's clause is from the one that best names the fault."""
+    is_signature = gap.result.clause_name == "signature"
+    if gap.refused:
+        return 1 if is_signature else 0 if is_about(gap.result, gap.refused) else 2
+    return 2 if is_signature else 0 if gap.result.clause_name in PLAIN_CLAUSES else 1
 
 
 def causes_of(results: Iterable[Result], version: str, everything: Sequence[Result] = ()) -> list[Cause]:

@@ -17,21 +17,13 @@ _MOST_CLASSES = 3  # a longer list is most of them, and tells nothing
 _LEAST = r"(\S+) or more"
 _RANGE = {r"-?\w+(?:-\d+)? to -?\w+(?:-\d+)?": r"from \g<0>", "0|-?inf": r"\g<0>", "nan": "NaN"}
 _AXES = {
-    "(first|last)": r"the \1 axis",
-    "inner": "an inner axis",
-    "negative (first|last|inner)": r"negative, for the \1 axis",
     "(empty|unordered) tuple": r"an \1 tuple",
     "adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
     "tuple of one": "a tuple of one axis",
 }
+# Shrinking keeps an example in these classes. It leaves others, so the example's own shapes are told instead.
 _SHAPES = {
-    "0-d|[0-9]x[0-9]": r"\g<0>",
-    "(matrix|vector)": r"a \1",
-    "stack": "a stack of matrices",
-    "one element": "of one element",
-    "axis of one": "of length 1 along an axis",
-    r"rank (\d+)": r"\1-d",
-    r"long( rank \d+)?|past (32|2\*\*\d+)|(rows|columns|square) past .*": "large",
+    "0-d": "0-d",
     "empty (inner axis|leading axis|vector|matrices)|no columns": "empty",
     "empty (batch|stack)": "an empty batch",
 }
@@ -47,14 +39,7 @@ _LAYOUTS = {
     "fill value of one": "has a fill value of 1",
     "gcxs": "is in the GCXS format",
 }
-_VALUES = {
-    "whole range": "from the dtype's whole range",
-    "extremes( in a late block)?": "at the dtype's limits",
-    "ties": "tied",
-    "constant": "all equal",
-    "nan .*": "partly NaN",
-    "huge|tiny|large|small|ascending|descending|positive|negative|all zeros|mostly zero": r"\g<0>",
-}
+_ELSEWHERE = {r"device [1-9]\d*": "a device other than the default"}
 _SEQUENCES = {
     "(inputs|operand) overwritten|inputs? (updated.*|assigned|written .*|reversed .*)": "an input",
     "one element written|second result written": "a result",
@@ -63,10 +48,10 @@ _SEQUENCES = {
 # `{x}` is the operand, whose number is a prefix of the factor's name.
 _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "size": ("{x} has {}", "shapes", {_LEAST: r"\1 or more elements", "0": "no elements"}),
-    "rank": ("{x} has {}", "shapes", {"1 or more": "an axis", _LEAST: r"\1 or more axes"}),
+    "rank": ("{x} {}", "shapes", {"1 or more": "is not 0-d", _LEAST: r"has \1 or more axes"}),
     "shape": ("{x} is {}", "shapes", _SHAPES),
     "layout": ("{x} {}", "layouts", _LAYOUTS),
-    "values": ("the values of {x} are {}", "values", _VALUES),
+    "values": ("", "values", {}),
     "largest_element": ("an element's magnitude is {}", "values", {_LEAST: r"\g<0>"}),
     "count_of_nans": ("an input holds {}", "values", {_LEAST: "a NaN"}),
     "count_of_infinities": ("an input holds {}", "values", {_LEAST: "an infinity"}),
@@ -75,20 +60,20 @@ _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "real_part": ("a real part of {x} is {}", "values", _RANGE),
     "imaginary_part": ("an imaginary part of {x} is {}", "values", _RANGE),
     "largest_magnitude": ("the largest magnitude among the operands is {}", "values", _RANGE),
-    "magnitude": ("the elements are {}", "values", _RANGE | {"mixed": "of mixed magnitudes"}),
+    "magnitude": ("the elements are {}", "values", _RANGE),
     "value": ("the scalar is {}", "values", {r"-?(\d[\d.]*|inf)": r"\g<0>"}),
     "scalar": ("the scalar is {}", "values", {"(greatest|least)": r"the dtype's \1"}),
     "form": (
         "{}",
-        "arguments",
+        "operands",
         {
             "scalar (first|second)": r"the \1 operand is a Python scalar",
             "0-d (first|second)": r"the \1 operand is 0-d",
-            "one element (first|second)": r"the \1 operand has one element",
         },
     ),
+    "sizes": ("", "operands", {}),
     "spectrum": ("the eigenvalues are {}", "values", {"real": "real"}),
-    "kind": ("the matrix is {}", "arguments", {"marginal": "close to losing rank", "singular": "singular"}),
+    "kind": ("the matrix is {}", "inputs", {"marginal": "close to losing rank", "singular": "singular"}),
     "buffer": (
         "the buffer is {}",
         "arguments",
@@ -97,6 +82,8 @@ _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "offset": ("the memory is {}", "layouts", {"unaligned": "unaligned"}),
     "protocol": ("the capsule has {}", "capsules", {"null deleter": "no deleter"}),
     "device": ("the device is {}", "devices", {"another": "not the default one"}),
+    "start": ("the input is on {}", "arguments", _ELSEWHERE),
+    "end": ("the device asked for is {}", "arguments", _ELSEWHERE | {"CUDA": "CUDA"}),
     "mode": ("it goes through {}", "modes", {r"[\w.]+ (vjp|jvp|grad|jacrev|jacfwd)": r"\g<0>"}),
     "sequence": ("{} is written to afterwards", "sequences of calls", _SEQUENCES),
 }
@@ -120,7 +107,7 @@ def joined(phrases: Iterable[str], by: str) -> str:
 @dataclass
 class Condition:
     told: dict[str, str] = field(default_factory=dict)  # by factor
-    untold: list[str] = field(default_factory=list)  # what else matters, such as "shapes"
+    untold: dict[str, str] = field(default_factory=dict)  # what else matters, and what the example has for it
 
     @classmethod
     def of(cls, failure: Failure) -> "Condition":
@@ -131,17 +118,34 @@ class Condition:
             words, subject = _told(factor, classes, failure)
             if words:
                 condition.told[factor] = words
-            elif subject not in condition.untold:
-                condition.untold.append(subject)
+            else:
+                condition.untold[subject] = _instance(subject, failure)
         return condition
 
     @property
-    def words(self) -> str:
-        """Such as "the input is 0-d, and axis= is None". Empty if there is no condition."""
-        parts = list(self.told.values())
+    def phrase(self) -> str:
+        """Such as "when axis= is None, for some shapes, such as (2, 3)". Empty if there is no condition."""
+        told = joined(self.told.values(), ", and ")
+        parts = [f"when {told}"] if told else []
         if self.untold:
-            parts.append(f"the {either(self.untold, 'and')} are like those of the example")
-        return joined(parts, ", and ")
+            instances = list(dict.fromkeys(self.untold.values()))
+            shown = f"such as {' with '.join(instances)}" if all(instances) else "such as the example's"
+            parts.append(f"for some {either(list(self.untold), 'and')}, {shown}")
+        return ", ".join(parts)
+
+    @property
+    def words(self) -> str:
+        """To follow a label that says "when"."""
+        return self.phrase.removeprefix("when ")
+
+
+def _instance(subject: str, failure: Failure) -> str:
+    if subject == "values":
+        return " and ".join(failure.values.values())
+    shapes = either([str(tuple(each.shape)) for each in failure.inputs[:3]], "and")
+    if subject == "operands" and shapes:
+        return f"those of shape {shapes}"
+    return shapes if subject == "shapes" else ""
 
 
 def is_about_data(factor: str) -> bool:

@@ -127,14 +127,17 @@ class Gap:
         failure = self.example
         when = {name: classes for name, classes in failure.when.items() if name != self.refused}
         implied = ", ".join(self._given(name) for name in self.needs if name not in (*when, self.refused))
-        words = Condition.of(replace(failure, when=when)).words
-        return " ".join(filter(None, [implied and f"with {implied}", words and f"when {words}"]))
+        # The plan may meet such a fault in every class, as each holds some extremes.
+        if self.edge and self.result.clause_name == "values" and failure.inputs and not when:
+            when = {"values": ["extremes"]}
+        phrase = Condition.of(replace(failure, when=when)).phrase
+        return ", ".join(filter(None, [implied and f"with {implied}", phrase]))
 
     def _given(self, keyword: str) -> str:
         """With its value, if every failing call has the same plain one."""
         values = {failure.keywords[keyword] for failure in self.failures if keyword in failure.keywords}
         is_plain = len(values) == 1 and values <= {"True", "False", "None", "()", "0"}
-        return f"{keyword}={values.pop() if is_plain else ''}"
+        return f"{keyword}={values.pop() if is_plain else ' given'}"
 
 
 def gaps_of(result: Result, spec: Spec) -> list[Gap]:

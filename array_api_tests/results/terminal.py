@@ -39,8 +39,7 @@ def _plainness(failure: Failure) -> tuple[bool, int]:
 
 
 def kind_and_condition(failure: Failure) -> str:
-    words = Condition.of(failure).words
-    return f"{failure.kind}, when {words}" if words else f"{failure.kind}, always"
+    return f"{failure.kind}, {Condition.of(failure).phrase or 'always'}"
 
 
 def failure_text(result: Result) -> str:

@@ -73,7 +73,9 @@ def _sentences(gap: Gap) -> Iterator[str]:
     if gap.refused:
         yield f"fails: {result.function} {symptom}" if "(" in smallest_call(gap) else symptom
     told, where = _telling(failure), _in_dtypes(gap)
-    untold = [subject for subject in Condition.of(failure).untold if subject != "arguments"]
+    untold = [
+        subject for subject in Condition.of(failure).untold if subject in ("shapes", "values", "layouts")
+    ]
     when = _when(told.values()) or (f"with some {either(untold, 'and')}" if untold else "")
     if rule := _rule(gap):
         when = _when(told.values())
@@ -82,7 +84,7 @@ def _sentences(gap: Gap) -> Iterator[str]:
     elif failure.raises and (message := failure.error.partition(": ")[2]):
         for width in _DETAILS:
             yield f"{_spaced(symptom, where, when)}: {textwrap.shorten(message, width, placeholder=' ...')}"
-    elif failure.got and failure.kind not in (CRASH, HANG):
+    elif failure.got and not failure.raises and failure.kind not in (CRASH, HANG):
         # The values of an example say more than their range. An element-wise result names its own.
         is_of_values = unsized(failure.kind) == WRONG_VALUE
         others = _when(words for factor, words in told.items() if not is_about_data(factor))
