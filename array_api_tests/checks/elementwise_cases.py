@@ -84,7 +84,7 @@ class Within(Expectation):
             return None
         gross = wrong & are_gross(got, answers.values)
         found = wrong.nonzero()[0]
-        ordinary = are_ordinary_errors(got[found], answers.values[found])
+        ordinary = _are_ordinary_errors(got[found], answers[found])
         for column in self.operands.columns:
             ordinary &= are_ordinary(column[rows[found]])
         found = found[np.lexsort((~ordinary, ~gross[found]))]
@@ -104,7 +104,8 @@ class Within(Expectation):
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
         shown = partial(_showing, first, got.flat[[first]], answers[np.arange(1)])
         fault = wrong_values(text, got.flat[positions], answers.values, shown, culprits)
-        return replace(fault, operands=operands)
+        is_ordinary = _are_ordinary_errors(got.flat[[first]], answers[np.arange(1)])
+        return replace(fault, operands=operands, is_extreme=not is_ordinary[0])
 
     def first_wrong(self, outcome: Outcome) -> int:
         """The position of a wrong element, or else 0."""
@@ -117,6 +118,14 @@ class Within(Expectation):
         kinds = "c" if self.answers.want.shape[1] == 2 else "biuf"
         fits = f"got.shape == {self.operands.rows.shape} and got.dtype.kind in {kinds!r}"
         return f"got = {script.host('out')}\nassert {fits}, got"
+
+
+def _are_ordinary_errors(got: Data, answers: Answers) -> Data:
+    """Not a zero where only a sign is asked for, nor an overflow on the way to an underflow."""
+    want, tolerance = answers.values, answers.tolerance.max(axis=1)
+    is_of_sign = (tolerance == np.inf) & (got == 0)
+    underflows = (want == 0) & (tolerance > 0) & (got - got != 0)
+    return np.asarray(are_ordinary_errors(got, want) & ~is_of_sign & ~underflows)
 
 
 def _showing(position: int, got: Data, answers: Answers, script: Script) -> str:

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from ..spec.model import UNALTERED
 from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, OF_SIGN, OF_TYPE, WRONG_VALUE, size_of
 from .model import Failure, Result
 
@@ -25,7 +26,6 @@ _OF_KINDS = {
     "shared memory": Harm.MEMORY,
     **dict.fromkeys(ERRATIC, Harm.MEMORY),
     **dict.fromkeys(["wrong dtype", "wrong device", "unusable result"], Harm.TYPE),
-    "no error": Harm.ERRORS,
 }
 # In the words of libraries.
 _NO_KERNEL = re.compile(r"not implemented|not (?:yet )?supported|NotImplementedError", re.IGNORECASE)
@@ -39,7 +39,7 @@ def harm_of(result: Result, failure: Failure) -> Harm:
         return Harm.CRASH
     if result.clause_name in ("present", "signature") or failure.keyword:
         return Harm.MISSING
-    if result.topic == "errors" or failure.difference == OF_ERROR:
+    if result.topic == "errors" or failure.difference == OF_ERROR or (kind == "no error" and failure.edge):
         return Harm.ERRORS
     if failure.raises:
         return Harm.MISSING if _NO_KERNEL.search(failure.error) else Harm.RAISES
@@ -47,13 +47,10 @@ def harm_of(result: Result, failure: Failure) -> Harm:
         return _OF_KINDS[kind]
     if size_of(kind) or failure.difference == OF_SIGN:
         return Harm.SLIGHT
-    if failure.difference == OF_TYPE or (
-        result.topic in ("signature", "dtype", "autodiff") and kind != WRONG_VALUE
-    ):
+    is_of_types = result.topic in ("signature", "dtype", "autodiff") and kind != WRONG_VALUE
+    if is_of_types or failure.difference == OF_TYPE:
         return Harm.TYPE
-    if (result.topic in ("copy", "history") and kind == WRONG_VALUE) or result.id.endswith(
-        "/inputs-unaltered"
-    ):
+    if result.clause_name == UNALTERED or (result.topic in ("copy", "history") and kind == WRONG_VALUE):
         return Harm.MEMORY
     return Harm.VALUES
 

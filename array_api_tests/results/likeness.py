@@ -103,6 +103,8 @@ class _Likeness:
             yield from _of_general_clause(gap, family)
         else:
             yield "clause", family, result.clause_name
+            if gap.needs:
+                yield "keywords", family, gap.needs, kind, gap.edge
             yield "same clause", result.clause_name, result.clause, kind
 
 

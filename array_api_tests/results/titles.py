@@ -62,6 +62,9 @@ def smallest_call(gap: Gap) -> str:
         call = source.removeprefix("out = ").partition("; ")[0]
     else:
         call = re.sub(r"; out = [\w, ]+$|\bout = ", "", source)
+    if len(call) > _LONGEST_CALL:
+        name = f"{result.function.rpartition('.')[2]}("
+        call = next((step for step in reversed(call.split("; ")) if name in step), "")
     return call if 0 < len(call) <= _LONGEST_CALL and result.clause_name != "present" else result.function
 
 

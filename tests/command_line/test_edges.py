@@ -58,6 +58,11 @@ def test_by_default_a_convention_fails_the_run_only_on_ordinary_inputs(tmp_path,
     assert done.code == code
 
 
+def test_a_wrong_zero_where_only_a_sign_is_asked_for_is_an_edge(tmp_path):
+    done = run(tmp_path, "", EDGES, "--array-api-topic=special-cases", functions="floor_divide")
+    assert {failure["edge"] for failure in done.results["floor_divide/same-signs"]["failures"]} == {True}
+
+
 def test_an_exception_is_total_only_if_no_call_in_its_dtypes_works(done):
     (failure, *_) = done.results["flip/values"]["failures"]
     assert failure["spares_some_calls"] and failure["in_all_dtypes"]

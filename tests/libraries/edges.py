@@ -37,6 +37,11 @@ def _negative(x, /):
     return np.subtract(0, x) if x.dtype.kind == "f" else np.negative(x)
 
 
+def _floor_divide(x1, x2, /):
+    out = np.floor_divide(x1, x2)
+    return np.where(out == 0, -out, out)[()]
+
+
 def _exp(x, /):
     out = np.exp(x)
     return np.where(np.isinf(out), 1, out)[()] if x.dtype.kind == "f" else out
@@ -55,5 +60,5 @@ def _roll(x, /, shift, *, axis=None):
 
 def faulty():
     """NumPy's own `tril` overflows at the least `k`."""
-    changes = _max, _sqrt, _flip, _prod, _abs, _negative, _exp, _sum, _roll
+    changes = _max, _sqrt, _flip, _prod, _abs, _negative, _floor_divide, _exp, _sum, _roll
     return sound(**{function.__name__[1:]: function for function in changes})
