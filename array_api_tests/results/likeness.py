@@ -23,13 +23,14 @@ from .kinds import (
     unsized,
 )
 from .model import Failure
-from .titles import is_general, is_special_case
+from .titles import is_elementwise, is_general, is_special_case
 
 PLAIN_CLAUSES = ("values", "dtype", "shape")
 _OF_NUMBERS = ("accuracy", "scalars", "empty")  # a wrong number there is one of `values`
 _WRONG_DTYPE, _NEAR_MISS = "wrong dtype", "near miss"
 _WORDS = 8  # of a message, which tell it from others
-_VARYING = re.compile(r'"[^"]*"|\w*_\w*|\b(bool|u?int|float|complex)\d*\b')  # kernels, functions and dtypes
+# The names of kernels, functions and dtypes, and truth values.
+_VARYING = re.compile(r'"[^"]*"|\w*_\w*|\b(True|False|bool|u?int|float|complex)\d*\b')
 
 
 def family_of(api: str, spec: Spec) -> str:
@@ -90,7 +91,7 @@ class _Likeness:
         overflows = all(map(is_integer, dtypes)) and dtypes <= self._plain.get((family, _WRONG_DTYPE), set())
         if kind == _WRONG_DTYPE or (kind == WRONG_VALUE and overflows):
             yield _WRONG_DTYPE, family
-        if failure.difference == OF_TYPE and is_general(result):
+        if failure.difference == OF_TYPE and (is_general(result) or is_elementwise(result)):
             yield "type", family
         if failure.got:
             yield "symptom", family, kind, failure.got

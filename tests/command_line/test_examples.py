@@ -49,6 +49,6 @@ def test_a_fault_that_the_plan_finds_is_red_here_too_with_the_same_failures(tmp_
     done, _ = run(tmp_path, ALWAYS="1")
     assert (
         done.code == 1
-        and "1. wrong result in no-op-identity" in done.output
+        and "clause:   astype/no-op-identity" in done.output
         and "call is drawn" not in done.output
     )

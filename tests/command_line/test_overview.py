@@ -141,7 +141,7 @@ def test_a_new_library_gets_under_200_lines_that_end_on_one_screen(tmp_path):
     assert any(re.search(r"\d{3} APIs  `abs` is missing, and so are acos", line) for line in screen)
 
     script = re.search(
-        r"^\d+\. `x >= x` .*?^((?:    \S.*?\n)(?:    .*?\n)*)", done.output, re.DOTALL | re.MULTILINE
+        r"^\d+\. `x1 > x2` .*?^((?:    \S.*?\n)(?:    .*?\n)*)", done.output, re.DOTALL | re.MULTILINE
     )[1]
     assert "TypeError" in python("-c", f"if True:\n{script}").output
     _, *next_command = next(line for line in screen if line.startswith("Next: ")).split()[1:]

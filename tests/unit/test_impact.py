@@ -211,8 +211,8 @@ def test_a_call_that_is_kept_from_a_library_does_not_meet_its_gaps(source, modul
 def test_what_cannot_work_comes_first_and_edges_last():
     edge, rare = gap("sin/nan", "xp.sin(x)"), gap("cos/values", "xp.cos(x)", dtypes=["uint8"])
     edge.failures[0].edge = True
-    # It raised in every call that was tried, but some other call may work.
     raising = failed("eye/values", *(failure("xp.eye(4, 6)", "raises ValueError", [d]) for d in STANDARD))
+    raising.failures[0].spares_some_calls = True
     found = meetings("xp.sin(xp.cos(xp.eye(3))); xp.tan(x)", edge, rare, raising, missing("tan"))
     assert [(each.api, each.tier) for each in found] == [
         ("tan", Tier.ALWAYS),
