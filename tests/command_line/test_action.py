@@ -53,7 +53,7 @@ def test_it_runs_the_suite_and_writes_the_summary(tmp_path):
     assert "(1 known)" in summary
     assert "roll/values" not in summary
     # The library's message has three backticks and an escape sequence in it.
-    assert "````text\n1. `xp.flip(x)` raises" in summary
+    assert "````text\n2. `xp.flip(x)` raises" in summary
     assert "\x1b" not in summary
 
 
