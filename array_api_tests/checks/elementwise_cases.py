@@ -124,7 +124,7 @@ def _are_ordinary_errors(got: Data, answers: Answers) -> Data:
     """Not a zero where only a sign is asked for, nor an overflow on the way to an underflow."""
     want, tolerance = answers.values, answers.tolerance.max(axis=1)
     is_of_sign = (tolerance == np.inf) & (got == 0)
-    underflows = (want == 0) & (tolerance > 0) & (got - got != 0)
+    underflows = (want == 0) & (tolerance > 0) & ((got != got) | (abs(got) == np.inf))
     return np.asarray(are_ordinary_errors(got, want) & ~is_of_sign & ~underflows)
 
 
