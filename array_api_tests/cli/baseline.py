@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import SoftFileLock, Timeout
 
-from ..errors import UsageError
+from ..errors import UsageError, plain
 from ..official.lists import read_list
 from ..results.baseline import Baseline, read_baseline
 from ..results.known import Known
@@ -63,6 +63,8 @@ def main(arguments: list[str]) -> int:
         )
         write_atomically(output, update.text())
     print(*_summary(output, update.counts, options.prune), sep="\n")
+    for reason in update.dropped_reasons:  # a misspelt kind or class looks fixed too
+        print(f"This reason went with its last entry: {plain(reason)}")
     for path, report in reports.items():
         if not report.complete:
             print(f"{path}: the report is incomplete. Entries for checks that it did not run are kept.")

@@ -23,6 +23,7 @@ FORMAT = 3
 ANY_KIND = "any"
 _KEYS = ("format", "known", "tested")
 _COVERS = re.compile(r"""^[ \t]*covers[ \t]*=[ \t]*["']*\n?""", re.MULTILINE)
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _OUTCOMES = ("failed", "crashed", "blocked")
 
 
@@ -99,6 +100,11 @@ class Baseline:
 
 def read_baseline(path: Path) -> Baseline:
     text = read_text(path)
+    if conflict := _CONFLICT.search(text):
+        advice = "Keep both sides' reasons and new causes, and either side of the rest. Then update the file."
+        raise Malformed(
+            path, _place(text.count("\n", 0, conflict.start()) + 1, 0), f"a merge conflict. {advice}"
+        )
     data = parse_toml(text, path)
     require_format(data, FORMAT, "baseline", path)
     for key in data:
@@ -152,6 +158,8 @@ def _heading(table: Values, source: str, place: str) -> Heading | None:
 def _members(table: Values, source: str, line: int, index: int, path: Path) -> Iterator[tuple[str, Values]]:
     """The keys of each entry of a table, and its place."""
     if "covers" not in table:
+        if "example" in table and "id" not in table:
+            raise Malformed(path, _place(line, index), "the key 'covers' is missing.")
         yield _place(line, index), table
         return
     shared = {key: value for key, value in table.items() if key not in ("example", "covers")}

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,11 @@ class Section:
                 self._set(key, new[key])
         left = self._comments()
         self.below += "".join(f"{comment}\n" for comment in comments if comment not in left)
+
+    def drop_first_comment(self, if_among: Collection[str]) -> None:
+        first, _, rest = self.above.partition("\n")
+        if first in if_among:
+            self.above = rest
 
     def take_place_of(self, other: "Section") -> None:
         """Of a table that becomes part of this one."""

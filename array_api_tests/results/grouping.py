@@ -17,6 +17,7 @@ from .titles import smallest_call
 
 Found = tuple[int, Gap, Failure]  # with the position of its cause
 _LONGEST = 150  # characters of an example, as of a title
+_OLD_COMMENT = 108  # characters
 
 
 class Grouping:
@@ -84,6 +85,11 @@ class Grouping:
                 return home
         self.headings.append(heading)
         return len(self.headings) - 1
+
+    def old_comments(self, result_id: str) -> set[str]:
+        """What formats 1 and 2 would write above an entry for one of today's failures, word for word."""
+        found = self._found.get(result_id, [])
+        return {"# " + plain(f"{gap.result.level}: {each.got}", _OLD_COMMENT) for _, gap, each in found}
 
     def example(self, entries: Iterable[Entry], old: str) -> str:
         """The smallest failure among the entries, unless the old example still fails or none is in sight."""

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ..errors import plain
 from .limits import LISTS as LISTED_LIMITS
 from .report import COMPILED, EAGER
-from .shorthand import dtypes_in, dtypes_text, escaped, id_groups, ids_in, wrapped
+from .shorthand import LAST_ID, dtypes_in, dtypes_text, escaped, id_groups, ids_in, wrapped
 
 Values = dict[str, Any]
 
@@ -33,8 +33,9 @@ def covers_text(entries: Iterable[Values]) -> str:
     ids: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for (name, kind, others, _), found in modes.items():
         ids.setdefault((kind, tuple(_fields(found, others))), []).append(name)
+    # By the commas, ids that lose the row with their kind are an error, and do not excuse everything.
     lines = [
-        (" ".join(id_groups(names)) + (f": {escaped(kind)}" if kind else ""), *fields)
+        (", ".join(id_groups(names)) + (f": {escaped(kind)}" if kind else ""), *fields)
         for (kind, fields), names in ids.items()
     ]
     lines.sort(key=lambda line: (line[0].lstrip("{"), line))
@@ -78,8 +79,7 @@ def lines_of(covers: str) -> Iterator[tuple[int, str]]:
 
 def entries_in(line: str, shared: Values) -> list[Values]:
     """`shared` are the keys of the line's table. Raises `ValueError` for what cannot be read."""
-    if "#" in line:
-        raise ValueError("`covers` cannot hold a comment. Write it above the table, or as its reason.")
+    _require_one_whole(line)
     head, *fields = (field.strip() for field in line.split(";"))
     names, colon, kind = head.partition(":")
     if not names.strip() or (colon and not kind):
@@ -109,7 +109,22 @@ def entries_in(line: str, shared: Values) -> list[Values]:
             put(values, *_field(field))
     if when:
         put(values, "when", when)
+    if "dtypes" in modes[-1] and "dtypes" not in values:
+        raise ValueError(
+            "'compiled in' needs the eager dtypes too. For compiled runs alone: 'in A; compiled'."
+        )
     return [values | mode | {"id": name} for mode in modes for name in values["id"]]
+
+
+def _require_one_whole(line: str) -> None:
+    if "#" in line:
+        raise ValueError("`covers` cannot hold a comment. Write it above the table, or as its reason.")
+    if line.endswith((";", ",", "|")):
+        raise ValueError(
+            f"the line ends in {line[-1]!r}. Indent the row that continues it, or remove that sign."
+        )
+    if len(re.findall(LAST_ID, line)) > 1:
+        raise ValueError("two lines run together. Indent a row only to continue the line above.")
 
 
 def _field(text: str) -> tuple[str, Any]:

@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote
 WIDTH = 120
 _MOST = 20_000  # that one product may stand for; the standard has fewer ids
 _NAMES = r"(\{[^{}/]*\}|[^\s{}/,]+)"
-_IDS = re.compile(rf"\s*{_NAMES}/{_NAMES}")
+_IDS = re.compile(rf"\s*{_NAMES}/{_NAMES}(?:,(?=.))?")
+LAST_ID = r"(/(?=[\w*-]+:)|\}(?=:))"  # the slash or brace before a kind: a line has only one
 
 # Saved files depend on these, so they do not follow the standard when it gains a dtype.
 _SIGNED, _UNSIGNED = ("int8", "int16", "int32", "int64"), ("uint8", "uint16", "uint32", "uint64")
@@ -33,7 +34,7 @@ Product = tuple[frozenset[str], ...]
 
 def escaped(text: str, also: str = "") -> str:
     """With %XX for all that would be read as something else, or lost when a line is wrapped."""
-    special = rf'[;|#"\\\x00-\x1f\x7f-\x9f{also}]|%(?=\w\w)|[^\S ]|^ | (?= |\Z)'
+    special = rf'[;|#"\\\x00-\x1f\x7f-\x9f{also}]|%(?=\w\w)|[^\S ]|^ | (?= |\Z)|,\Z|{LAST_ID}'
     return re.sub(special, lambda match: quote(match[0], safe=""), text)
 
 

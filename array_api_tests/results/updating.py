@@ -35,6 +35,7 @@ class Update:
     ) -> None:
         self._old, self._prune = old, prune
         self.counts: Counter[str] = Counter()
+        self.dropped_reasons: list[str] = []
         _require_one_library([*old.tested, *map(Tested.of, reports)])
         self._records = dict(enumerate(old.tested))
         self._reviews: dict[int, tuple[Review, list[Report]]] = {}
@@ -67,6 +68,8 @@ class Update:
         blocks = list(regrouped(blocks, read))
         self.counts["fixed"] += sum(map(self._is_retired, blocks))
         blocks = [block for block in blocks if not self._is_retired(block)]
+        kept = {"", *(block.entry.reason for block in blocks)}
+        self.dropped_reasons = [*dict.fromkeys(b.entry.reason for b in read if b.entry.reason not in kept)]
         self.counts["stale"], self.counts["entries"] = len(stale), len(blocks)
         self.counts["wide"] = sum(not b.entry.kind and b.entry.outcome != "blocked" for b in blocks)
         self.counts["elsewhere"] = sum(map(self._is_for_other_jobs, blocks))

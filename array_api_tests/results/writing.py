@@ -73,6 +73,8 @@ def _known_sections(
     for section, sources in made:
         for index in sources:
             if index in unused:
+                if "example" in section.table and not old.headings[index]:
+                    unused[index].drop_first_comment(grouping.old_comments(before[index][0].id))
                 section.take_place_of(unused.pop(index))
     return [section for section, _ in made]
 

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from array_api_tests import cli
+from array_api_tests.errors import UsageError
 
 from ..made_reports import failed, failure, result, saved
 from ..running import entries, run
@@ -139,3 +140,56 @@ def test_a_fixed_or_stale_entry_is_listed_with_its_own_line(tmp_path, path):
     assert [row for row in done.output.splitlines() if row.startswith("Fixed")] == [
         f"Fixed: known.toml, line 7: flip/{clause} (wrong value)" for clause in ("dtype", "shape")
     ]
+
+
+def test_an_old_generated_comment_goes_only_if_nobody_can_have_edited_it(path):
+    ours = f"# must: {REFUSAL}\n"
+    above = {"sort": f"{ours}# mine\n", "argsort": ours.replace("\n", " (ask)\n"), "take": "# must: fix\n"}
+    tables = [f'{comments}[[known]]\nid = "{api}/descending"\n' for api, comments in above.items()]
+    path.write_text("\n".join(["format = 1\n", *tables]))
+    update(path, [refusing(api) for api in above])
+    assert ours not in path.read_text()
+    assert all(comment in path.read_text() for comment in ("# mine\n", above["argsort"], above["take"]))
+
+
+def test_an_update_names_the_reasons_that_it_drops(path, capsys):
+    update(path, library())
+    explain(path)
+    update(path, library())
+    assert "mine" not in capsys.readouterr().out
+    path.write_text(path.read_text().replace("wrong value; in", "wrong value in"))
+    update(path, library())
+    assert "This reason went with its last entry: mine\n" in capsys.readouterr().out
+
+
+def test_ids_that_lose_the_row_with_their_kind_do_not_excuse_everything(path):
+    results = [failed(f"f{n}/clause-{n}", *refusing("sort").failures) for n in range(12)]
+    update(path, results)
+    [covers] = causes(path)
+    path.write_text(path.read_text().replace(covers, covers.partition("\n")[0]))
+    with pytest.raises(UsageError, match="the line ends in ','"):
+        entries(path)
+
+
+@pytest.mark.parametrize(
+    ("rest", "words"),
+    [
+        ("; compiled in float32", "line 3: 'compiled in' needs the eager dtypes"),
+        ("; in float32;\naxis is first", "line 3: the line ends in ';'. Indent"),
+        ("; axis is first |", "line 3: the line ends in '|'"),
+        ("; axis is first\n  prod/values: crash", "line 3: two lines run together"),
+        ("\n<<<<<<< HEAD\nprod/values\n=======\n>>>>>>> theirs", "line 4: a merge conflict"),
+    ],
+)
+def test_a_slip_in_a_line_is_refused_and_changes_nothing(path, capsys, rest, words):
+    text = f'format = 3\n[[known]]\ncovers = """sum/values: wrong value{rest}"""\n'
+    path.write_text(text)
+    assert cli.main(["baseline", saved(path.with_name("report.json"), library()), "-o", str(path)]) == 4
+    assert words in capsys.readouterr().err
+    assert path.read_text() == text
+
+
+def test_a_misspelt_covers_is_named(path):
+    path.write_text('format = 3\n[[known]]\nexample = "x"\ncover = "sum/values"\n')
+    with pytest.raises(UsageError, match="line 2: the key 'covers' is missing"):
+        entries(path)

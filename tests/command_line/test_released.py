@@ -94,7 +94,8 @@ def test_a_baseline_is_upgraded_whole_from_a_report_of_the_release(tmp_path):
     assert command("baseline", RELEASED / "report.json", "-o", path).code == 0
     old, new = (RELEASED / "baseline.toml").read_text(), Path(path).read_text()
     assert tomllib.loads(new)["format"] == 3
-    assert set(comments_in(old)) < set(comments_in(new))
+    generated = {each for each in comments_in(old) if each.startswith(("# must: ", "# should: "))}
+    assert set(comments_in(old)) - set(comments_in(new)) == generated  # the examples replace them
     assert sorted(entries(Path(path)), key=repr) == sorted(entries(RELEASED / "baseline.toml"), key=repr)
     assert len(tomllib.loads(new)["known"]) == 2  # the keyword and the signature have one cause
 

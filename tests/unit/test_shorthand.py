@@ -17,7 +17,7 @@ FEW = st.sampled_from(["int8", "float32", "float64", "complex64"])
 KEYS = st.sets(st.lists(NAMES, min_size=1, max_size=3).map(" & ".join), min_size=1)
 PAIRS = st.sets(st.tuples(FEW, FEW).map(" & ".join), min_size=8)
 AWKWARD = st.text(" ;|#\"'\\%41:,{}=\n\té\xa0\u2028", min_size=1) | st.sampled_from(
-    ["in x", "a is b", "x" * 130]
+    ["in x", "a is b", "a/b: c", "{a}:", "a,", "x" * 130]
 )
 ENTRIES = st.fixed_dictionaries(
     {"id": st.tuples(st.sampled_from(["a", "b.*", "{c d}"]), st.sampled_from(["x", "y:"])).map("/".join)},
