@@ -89,8 +89,8 @@ class WithoutCompiler:
         )
 
     def _smallest(self, finding: Finding) -> Finding:
-        most = min(_TRIES, self._tries_left) if self._judge.job.subject == "programs" else 0
-        tries = iter(range(max(most, 1)))
+        is_program = self._judge.job.subject == "programs"
+        tries = iter(range(max(min(_TRIES, self._tries_left), 1) if is_program else 1))
 
         def smaller(failing: Finding) -> Iterator[Case]:
             return (case for case, _ in zip(smaller_cases(failing), tries, strict=False))
@@ -99,7 +99,7 @@ class WithoutCompiler:
             self._tries_left -= 1
             found = self._again(finding, self._call_of(case), case)
             # A smaller program must not slip to a fault that needs no compiler.
-            return None if found and most and self._fails_eagerly(found) else found
+            return None if found and is_program and self._fails_eagerly(found) else found
 
         return shrink(finding, smaller, fails)
 
