@@ -84,11 +84,16 @@ class Within(Expectation):
             return None
         gross = wrong & are_gross(got, answers.values)
         found = wrong.nonzero()[0]
-        ordinary = _are_ordinary_errors(got[found], answers[found])
-        for column in self.operands.columns:
-            ordinary &= are_ordinary(column[rows[found]])
+        ordinary = self._are_ordinary(got[found], answers[found], rows[found])
         found = found[np.lexsort((~ordinary, ~gross[found]))]
         return positions[found], answers[found], Culprits(self.operands.columns, rows[gross], rows[~gross])
+
+    def _are_ordinary(self, got: Data, answers: Answers, rows: Data) -> Data:
+        """Which of these wrong elements have ordinary operands, and an ordinary error."""
+        ordinary = _are_ordinary_errors(got, answers)
+        for column in self.operands.columns:
+            ordinary &= are_ordinary(column[rows])
+        return ordinary
 
     def fault(self, outcome: Outcome) -> Fault | None:
         got, rows = outcome.host(), self.operands.rows
@@ -99,13 +104,12 @@ class Within(Expectation):
         positions, answers, culprits = wrong
         first = int(positions[0])
         index = [int(i) for i in np.unravel_index(first, got.shape)] if got.size > 1 else ""
-        operands = [np.asarray(x[self.operands.rows.flat[first]]) for x in self.operands.columns]
-        given = " and ".join(map(preview, operands))
+        given = " and ".join(preview(x[self.operands.rows.flat[first]]) for x in self.operands.columns)
         text = f"out{index} is {preview(got.flat[first])} for {given}, not {answers.in_words(0)}"
         shown = partial(_showing, first, got.flat[[first]], answers[np.arange(1)])
         fault = wrong_values(text, got.flat[positions], answers.values, shown, culprits)
-        is_ordinary = _are_ordinary_errors(got.flat[[first]], answers[np.arange(1)])
-        return replace(fault, operands=operands, is_extreme=not is_ordinary[0])
+        ordinary = self._are_ordinary(got.flat[positions], answers, self.operands.rows.flat[positions])
+        return replace(fault, has_ordinary_element=bool(ordinary.any()), is_edge=not ordinary[0])
 
     def first_wrong(self, outcome: Outcome) -> int:
         """The position of a wrong element, or else 0."""

@@ -13,7 +13,14 @@ from ..spec import IMPLICIT, Clause
 from ..target.library import Device, Target
 from .check import Job, built_in_checks, jobs
 from .judge import RAISES, Judge
-from .plainer_calls import fails_without, is_repeated, most_like, plainest_points, refused_keywords
+from .plainer_calls import (
+    fails_without,
+    is_ever_taken,
+    is_repeated,
+    most_like,
+    plainest_points,
+    refused_keywords,
+)
 from .records import Finding
 from .trials import Trials
 
@@ -55,6 +62,7 @@ class Blame:
         self._results: dict[str, list[Result]] = {}  # by job
         self._trials: dict[str, Trials] = {}
         self._found: dict[tuple[object, ...], Blocked | None] = {}
+        self._taken: dict[str, bool] = {}  # by keyword
 
     def for_keyword(self, finding: Finding, keyword: str, met: Collection[str]) -> Blocked | None:
         """A keyword is refused outright, in cases of the clauses `met`. Its own clause answers for that."""
@@ -64,7 +72,7 @@ class Blame:
         for clause in [*own, *(clauses[name] for name in names if name in clauses)]:
             if clause.name == finding.clause:
                 return None
-            if clause.name in met or self._fails(clause):
+            if clause.name in met or self._fails_for(clause, keyword):
                 return Blocked(clause.id, f"fails because {keyword}= is refused", keyword)
         return None
 
@@ -218,6 +226,13 @@ class Blame:
             each for result in self._results_in(job) if result.id == clause.id for each in result.failures
         ]
 
-    def _fails(self, clause: Clause) -> bool:
+    def _fails_for(self, clause: Clause, keyword: str) -> bool:
+        """A failure shows one keyword. It stands for another only if no dtype takes that one."""
         job = self._other_job_for(clause.name)
-        return bool(job and self._failures(job, clause))
+        if not (failures := self._failures(job, clause) if job else []):
+            return False
+        if any(keyword in (each.keyword, *each.keywords) for each in failures):
+            return True
+        if keyword not in self._taken:
+            self._taken[keyword] = bool(self._main and is_ever_taken(self._trials_in(self._main), keyword))
+        return not self._taken[keyword]

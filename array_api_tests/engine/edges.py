@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from ..expectations.basic import Expectation, IfAccepted, Raises
-from ..expectations.faults import Fault
 from ..inputs import dtypes as dt
 from ..inputs.ordinary import are_ordinary
 from ..programs.program import Program
@@ -24,14 +23,6 @@ def is_invalid(clause: Clause, expectation: Expectation) -> bool:
     if not isinstance(expectation, Raises) or isinstance(expectation, IfAccepted):
         return False
     return expectation.unless is None or clause.topic not in ("copy", "host-transfer", "signature")
-
-
-def is_edge(program: Program, dtypes: Sequence[str], fault: Fault) -> bool:
-    if fault.is_extreme:
-        return True
-    if fault.operands:  # the rest of an element-wise call's inputs play no part
-        return not all(are_ordinary(x).all() for x in fault.operands)
-    return has_edge_inputs(program, dtypes)
 
 
 def has_edge_inputs(program: Program, dtypes: Sequence[str]) -> bool:
@@ -55,11 +46,14 @@ def _has_edge_literal(source: str, dtypes: tuple[str, ...]) -> bool:
 
 def _numbers(tree: ast.AST) -> Iterator[int | float | complex]:
     """Their signs do not matter, but for that of a zero."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.UnaryOp(ast.USub(), ast.Constant(float(value))):
-                yield -value
-            case ast.Constant(int() | float() | complex() as number):
-                yield number
-            case ast.Attribute(attr=name) | ast.Constant(str(name)) if name.lstrip("-") in _NOT_FINITE:
-                yield float(name)
+    match tree:
+        case ast.keyword("ord"):  # an infinity there only names a norm
+            return
+        case ast.UnaryOp(ast.USub(), ast.Constant(float(value))):
+            yield -value
+        case ast.Constant(int() | float() | complex() as number):
+            yield number
+        case ast.Attribute(attr=name) | ast.Constant(str(name)) if name.lstrip("-") in _NOT_FINITE:
+            yield float(name)
+    for node in ast.iter_child_nodes(tree):
+        yield from _numbers(node)

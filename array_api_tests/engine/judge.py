@@ -70,7 +70,6 @@ class Judge:
         self.conditions = SkipConditions(job, context)
         self.record = JobRecord(job, context.known, self.executor.is_eager)
         self.controls: list[Control] = []
-        self.stand_ins: set[tuple[str, str]] = set()  # ids, each with a topic whose fault it took over
         self.notes_traits = job.is_sequenced and self.executor.is_eager  # until its sequences have been run
         self._counts, self._may_peek = self.record.counts, True
         # A check calls the API by the name that it knows.
@@ -276,7 +275,7 @@ class Judge:
                 own, other = self._counts[name].clause, self._counts[cause].clause
                 if other.answers_for(own):
                     faults[name] = Blocked(other.id, f"fails because the result has another {cause}")
-                    self.stand_ins.add((other.id, own.topic))
+                    self.record.handed_over.add((own.id, other.id))
         return faults
 
     def _after_error(

@@ -70,6 +70,21 @@ def fails_without(judge: Judge, finding: Finding, keyword: str) -> bool:
     return False
 
 
+def is_ever_taken(trials: Trials, keyword: str) -> bool:
+    """Whether the plainest call, in some dtype, works with that at its default."""
+    judge = trials.judge
+    parameter = parse_signature(judge.job.api.signature or "()").get(keyword)
+    if parameter is None or parameter.default is parameter.empty:
+        return False
+    for case in map(trials.quiet_case, base_cases(trials.space)):
+        if case and isinstance(case.call, Call):
+            call = case.call.with_keywords(**case.call.kwargs | {keyword: parameter.default})
+            with suppress(*_NOT_MADE):
+                if judge.peek(call, judge.context.device).error is None:
+                    return True
+    return False
+
+
 def refused_keywords(judge: Judge, finding: Finding) -> Iterator[str]:
     """Those of a call that alone turn it into its TypeError, even at their defaults."""
     call = finding.case.call

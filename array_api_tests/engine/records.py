@@ -18,7 +18,7 @@ from ..target.outcome import Outcome
 from .case import Case
 from .check import Job
 from .crashes import as_condition
-from .edges import is_edge, is_invalid
+from .edges import has_edge_inputs, is_invalid
 from .failures import blank_result, failure_of
 
 Dtypes = tuple[str, ...]
@@ -44,7 +44,8 @@ class Finding:
 
     @cached_property
     def is_edge(self) -> bool:
-        return is_edge(self.outcome.program, self.dtypes, self.fault)
+        is_edge = self.fault.is_edge
+        return has_edge_inputs(self.outcome.program, self.dtypes) if is_edge is None else is_edge
 
     @cached_property
     def rank(self) -> tuple[int, ...]:
@@ -70,6 +71,7 @@ class _Alike:
     when: When
     kind: str  # with the size of the largest error
     is_partly_known: bool = False
+    is_ordinary: bool = False  # some finding is, though a gross error at an edge may be the one shown
 
     def example(self) -> Finding:
         """What is new in a known failure is shown as it was found, or it would shrink to what is known."""
@@ -109,6 +111,7 @@ class JobRecord:
         self.counts = {clause.name: Counts(clause) for clause in job.clauses}
         self._tried: set[tuple[tuple[str, ...], Dtypes]] = set()  # the clauses and dtypes of each case
         self._answered: set[Dtypes] = set()  # those in which some call did not raise
+        self.handed_over: set[tuple[str, str]] = set()  # ids, each with the one that a fault of it went to
 
     def note(self, clauses: tuple[str, ...], dtypes: Dtypes, faults: Collection[object]) -> None:
         self._tried.add((clauses, dtypes))
@@ -124,6 +127,7 @@ class JobRecord:
     def block(self, clause: str, reason: Blocked) -> None:
         """With a cause that has been traced, which is better than any that a single case gave."""
         self.counts[clause].blocked = reason
+        self.handed_over.add((self.counts[clause].clause.id, reason.needs))
 
     def add(
         self, finding: Finding, when: When, classes: Mapping[str, str], also_in: Iterable[Dtypes] = ()
@@ -155,6 +159,7 @@ class JobRecord:
         if alike.best.drawn or not finding.drawn:
             alike.kind = max(alike.kind, fault.sized_kind, key=size_of)
         alike.is_partly_known |= finding.expected
+        alike.is_ordinary |= finding.fault.has_ordinary_element or not finding.is_edge
         alike.best = min(alike.best, finding, key=lambda each: each.rank)
 
     def result(self, name: str, shrunk: Callable[[Finding], Finding]) -> Result | None:
@@ -170,7 +175,7 @@ class JobRecord:
         else:
             return None
         found = {
-            key: _failure(counts.clause, shrunk(alike.example()), alike.when, alike.kind)
+            key: _failure(counts.clause, shrunk(alike.example()), alike)
             for key, alike in sorted(counts.findings.items())
         }
         # In some dtypes the example of a fault may keep an extreme that it does not need.
@@ -199,8 +204,10 @@ class JobRecord:
         return last
 
 
-def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure:
-    fault, script = finding.fault, Script(finding.outcome)
+def _failure(clause: Clause, finding: Finding, alike: _Alike) -> Failure:
+    fault, script, when, kind = finding.fault, Script(finding.outcome), alike.when, alike.kind
+    if finding.is_edge and alike.is_ordinary:
+        fault = fault.noting("; ordinary inputs fail too")
     body = finding.expectation.body(script, fault.assertion or finding.expectation.assertion)
     repro = script.text(clause, body, _TRIES if kind == INTERMITTENT else 1)
     return replace(
@@ -210,5 +217,5 @@ def _failure(clause: Clause, finding: Finding, when: When, kind: str) -> Failure
         drawn=finding.drawn,
         error=describe(fault.error) if fault.error else "",
         difference="" if clause.name == "signature" else fault.difference,  # that check allows an error
-        edge=finding.is_edge or is_invalid(clause, finding.expectation),
+        edge=(finding.is_edge and not alike.is_ordinary) or is_invalid(clause, finding.expectation),
     )

@@ -1,7 +1,7 @@
 """Runs one job from start to end, and gives its results."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -28,7 +28,7 @@ class JobResult:
     results: list[Result]
     observations: list[Observation] = field(default_factory=list)
     failing_in_float32: frozenset[str] = frozenset()  # ids, whose failures in half precision are left out
-    stand_ins: frozenset[tuple[str, str]] = frozenset()  # ids, each with a topic whose fault it took over
+    handed_over: Sequence[tuple[str, str]] = ()  # ids, each with the one that a fault of it went to
 
 
 def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResult:
@@ -64,7 +64,7 @@ def run_job(job: Job, context: Context, consults_others: bool = True) -> JobResu
         for name in unreached:
             results[name] = blank_result(job.api, job.api.clauses[name], "skipped", "no case of it could run")
     amended = [judge.guard.amended(result) for result in results.values() if result]
-    return JobResult(amended, run.observations, stand_ins=frozenset(judge.stand_ins))
+    return JobResult(amended, run.observations, handed_over=sorted(judge.record.handed_over))
 
 
 def trials_of(job: Job, context: Context, *, if_runnable: bool = False) -> Trials:

@@ -27,9 +27,9 @@ def first_wrong(name: str, got: Data, want: Data, wrong: Data) -> str:
 
 
 def _is_cast(got: Data, want: Data) -> bool:
-    if got.dtype == want.dtype or kind_of(want) not in "biufc":
-        return False
-    return not differs(got, (want if kind_of(got) == "c" else want.real).astype(got.dtype), True).any()
+    """To another width. A cast to another kind of number ruins values, which no known dtype may hide."""
+    is_of_the_kind = kind_of(got) == kind_of(want) or {kind_of(got), kind_of(want)} == {"i", "u"}
+    return got.dtype != want.dtype and is_of_the_kind and not differs(got, want.astype(got.dtype), True).any()
 
 
 class _Compared(Expectation):

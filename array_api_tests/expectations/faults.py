@@ -1,7 +1,7 @@
 """What is wrong with one outcome, as data."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,11 +30,11 @@ class Fault:
     error: BaseException | None = None  # that the library raised
     is_refusal: bool = False  # the call, or the computing of its result, raised where it should not
     culprits: Culprits | None = None  # of an element-wise result
-    operands: Sequence[Data] = ()  # of the wrong element that the text tells of, if it is element-wise
-    is_extreme: bool = False  # only the signs of zeros are wrong, or results that are not ordinary
+    is_edge: bool | None = None  # of the wrong elements that the text tells of. None leaves it to the inputs
+    has_ordinary_element: bool = False  # among the wrong ones, whichever of them the text tells of
     only_compiled: bool = False  # the same call holds when it is made eagerly
     is_harmless: bool = False  # only an address shows it, and no value does
-    follows_from_dtype: bool = False  # the values are the right ones, cast to a wrong dtype
+    follows_from_dtype: bool = False  # the values are the right ones, cast to a wrong width
 
     @property
     def size(self) -> int:
@@ -81,7 +81,7 @@ def wrong_values(
     """The fault for these wrong elements."""
     largest = float(_relative_errors(got, want).max())
     fault = Fault(text, WRONG_VALUE, assertion, largest, _difference(got, want), culprits=culprits)
-    return replace(fault, is_extreme=not are_ordinary_errors(got, want).any())
+    return fault if are_ordinary_errors(got, want).any() else replace(fault, is_edge=True)
 
 
 def are_ordinary_errors(got: Data, want: Data) -> Data:

@@ -17,12 +17,17 @@ class Ending:
 
     @classmethod
     def of(cls, job: Job, done: JobResult, settings: Settings) -> "Ending":
-        topics = settings.selection.topics
-        stand_ins = {result_id for result_id, topic in done.stand_ins if topic in topics}
+        chosen = {result.id for result in done.results if result.topic in settings.selection.topics}
+        handed_over = [(own, other) for own, other in done.handed_over if own in chosen]
+        owners = {other for _, other in handed_over}
         results = [
-            r for r in done.results if r.topic in topics or r.outcome == "crashed" or r.id in stand_ins
+            r
+            for r in done.results
+            if r.id in chosen or r.outcome == "crashed" or (r.is_failure and r.id in owners)
         ]
-        payload = json.dumps({"results": results, "observations": done.observations}, default=vars)
+        payload = json.dumps(
+            {"results": results, "observations": done.observations, "handed_over": handed_over}, default=vars
+        )
         if fatal := [result for result in results if settings.blank.is_fatal(result)]:
             texts = [failure_text(result) for result in fatal]
             if settings.terms.seed:

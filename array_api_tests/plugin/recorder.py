@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ..engine.running import JobResult
-from ..errors import UsageError
+from ..errors import Blocked, UsageError
 from ..results.markup import printable
 from ..results.model import Observation, Result, combine
 from ..results.overview import Overview
@@ -54,6 +54,7 @@ class Recorder:
             self._done[report.nodeid] = JobResult(
                 [Result.from_json(result) for result in payload["results"]],
                 [Observation(**observation) for observation in payload["observations"]],
+                handed_over=payload["handed_over"],
             )
         elif report.failed:
             self._suite_errors[report.nodeid] = report.longreprtext
@@ -63,13 +64,27 @@ class Recorder:
         results = combine(result for job in done for result in job.results)
         left = [job for nodeid, job in self.settings.selection.candidates.items() if nodeid not in self._done]
         partial = {clause.id for job in left for clause in job.clauses}
+        results = [replace(result, partial=True) if result.id in partial else result for result in results]
         return replace(
             self.report,
             complete=complete,
-            results=[replace(result, partial=True) if result.id in partial else result for result in results],
+            results=self._blocked_by_the_unselected(results, done),
             observations=sorted({observation for job in done for observation in job.observations}),
             suite_errors=sorted(self._suite_errors),
         )
+
+    def _blocked_by_the_unselected(self, results: list[Result], done: list[JobResult]) -> list[Result]:
+        """A clause does not pass if a fault that it met went to one that the run has left out."""
+        reported = {result.id for result in results if result.is_failure or not result.partial}
+        blockers = {
+            own: Blocked(other, "fails, and was not selected")
+            for job in done
+            for own, other in job.handed_over
+            if not (other in reported or self.settings.expected.known.of(other))
+        }
+        return [
+            r.blocked(blockers[r.id]) if r.id in blockers and r.outcome == "passed" else r for r in results
+        ]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:

@@ -37,6 +37,13 @@ def test_a_fault_that_needs_a_limit_a_nan_a_signed_zero_or_an_invalid_call_is_an
     assert {failure["edge"] for failure in failures_of(done, api)} == {True}
 
 
+def test_neither_a_gross_error_at_an_edge_nor_an_infinite_ord_hides_an_ordinary_fault(tmp_path):
+    options = "--array-api-module=tests.libraries.edges:ordinary_too", "--array-api-topic=values"
+    done = run(tmp_path, "", *options, "--array-api-profile=quick", functions="sqrt,linalg.vector_norm")
+    assert "0 of 2    work on ordinary inputs" in done.output
+    assert done.results["sqrt/values"]["failures"][0]["got"].endswith("; ordinary inputs fail too")
+
+
 def test_a_run_leads_with_both_counts_and_with_ordinary_faults(done):
     assert "7 of 11   work on ordinary inputs" in done.output
     assert "1 of 11   conform in full" in done.output

@@ -112,6 +112,21 @@ def test_a_wrong_shape_that_hides_the_values_is_red_when_only_those_are_chosen(t
     assert (done.code, done.failed) == (1, {"flip/shape"})
 
 
+def test_a_fault_that_goes_to_a_clause_that_is_not_selected_is_red_unless_known(tmp_path):
+    options = ("flip_has_no_axis", "flip", QUICK)
+    record(tmp_path, *options)
+    for selection in ([VALUES], ["-k", "test_flip"]):
+        done = worsening(tmp_path, *options, *selection)
+        assert (done.code, done.results["flip/values"]["blocked_by"]) == (1, "flip/signature")
+        assert worsening(tmp_path, *options, *selection, BASELINE).code == 0
+
+
+def test_a_known_signature_does_not_excuse_a_keyword_that_one_dtype_refuses(tmp_path):
+    record(tmp_path, "sum_has_no_dtype", "sum", QUICK)
+    done = worsening(tmp_path, "sum_has_no_dtype_nor_keepdims_for_float32", "sum", QUICK, BASELINE)
+    assert (done.code, new_kinds(done, "sum/values")) == (1, {"raises TypeError"})
+
+
 def test_a_near_miss_does_not_excuse_a_much_larger_error(tmp_path):
     record(tmp_path, "sqrt_last_digit", "sqrt", QUICK)
     assert worsening(tmp_path, "sqrt_last_digit", "sqrt", BASELINE, QUICK).code == 0

@@ -1,5 +1,7 @@
 """NumPy with faults that show on ordinary inputs, and others that need an edge."""
 
+import types
+
 import numpy as np
 
 from .worsening import sound
@@ -62,3 +64,19 @@ def faulty():
     """NumPy's own `tril` overflows at the least `k`."""
     changes = _max, _sqrt, _flip, _prod, _abs, _negative, _floor_divide, _exp, _sum, _roll
     return sound(**{function.__name__[1:]: function for function in changes})
+
+
+def ordinary_too():
+    """Faults on ordinary inputs whose examples hold an extreme number."""
+
+    def sqrt(x, /):
+        out = np.sqrt(x)
+        if x.dtype.kind != "f":
+            return out
+        return np.where(x > np.finfo(x.dtype).max ** 0.6, out / 2, out * x.dtype.type(1.003))[()]
+
+    def vector_norm(x, /, *, axis=None, keepdims=False, ord=2):
+        out = np.linalg.vector_norm(x, axis=axis, keepdims=keepdims, ord=ord)
+        return out * 2 if ord == np.inf else out
+
+    return sound(sqrt=sqrt, linalg=types.SimpleNamespace(vector_norm=vector_norm))

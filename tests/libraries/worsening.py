@@ -122,6 +122,23 @@ def flip_adds_an_axis_to_int8():
     return sound(flip=lambda x, /, *, axis=None: np.flip(x, axis)[None if x.dtype == "int8" else ...])
 
 
+def flip_has_no_axis():
+    return sound(flip=lambda x, /: np.flip(x))
+
+
+def sum_has_no_dtype(refuses_keepdims=lambda x: False):
+    def total(x, /, *, axis=None, keepdims=...):
+        if keepdims is not ... and refuses_keepdims(x):
+            raise TypeError("keepdims is not supported")
+        return np.sum(x, axis=axis, keepdims=keepdims is True)
+
+    return sound(sum=total)
+
+
+def sum_has_no_dtype_nor_keepdims_for_float32():
+    return sum_has_no_dtype(lambda x: x.dtype == "float32")
+
+
 def racy_add():
     calls = itertools.count(1)
 

@@ -101,6 +101,11 @@ def test_values_that_only_show_the_dtype_or_the_shape_are_not_wrong_too():
     assert failing(results_with("flip", lambda real, x, **options: real(x, **options)[None])) == {"shape"}
 
 
+def test_a_cast_to_another_kind_of_number_is_a_wrong_value_too():
+    results = results_with("flip", lambda real, x, **options: np.asarray(real(x, **options)).astype("bool"))
+    assert {"dtype", "values"} <= failing(results)
+
+
 @pytest.mark.parametrize(("api", "owner"), [("from_dlpack", "values"), ("asarray", "from-array")])
 def test_forced_copy_is_not_charged_with_what_the_plain_call_gets_wrong(api, owner):
     def narrowing(real, x, **options):
