@@ -126,7 +126,7 @@ class Judge:
             if is_own_device and (expect := trial.expect if trial else self._declared(case)):
                 self.record.skip(reason, expect)
             return None
-        self.record.note(trial.purpose.clauses, dtypes, faults.values())
+        self.record.note(tuple(trial.purpose.clauses), dtypes, faults.values())
         traits = self._traits(case.call, outcome) if self.notes_traits else ()
         if faults or not (is_own_device and self.executor.is_eager):
             return self._counted(trial, outcome, faults)._replace(traits=traits)
