@@ -70,6 +70,17 @@ def accepts_standard_calls(function: Any, standard: Any) -> str | None:
     return None
 
 
+def takes_keyword(function: Any, name: str) -> str | None:
+    import inspect
+
+    signature = inspect.signature(function)
+    try:
+        signature.bind_partial(**{name: None})
+    except TypeError as error:
+        return f"{signature} refuses a call that the standard allows: {error}"
+    return None
+
+
 @check(clauses=["signature"], implicit=False)
 def test_signature(run: Run) -> None:
     try:
@@ -78,8 +89,16 @@ def test_signature(run: Run) -> None:
         _verify_by_calling(run)
         return
     standard = [(p.name, p.kind.name, ... if p.default is p.empty else p.default) for p in _parameters(run)]
-    rule = Obeys(accepts_standard_calls, raw=True, standard=standard)
     swallows = any(p.kind is p.VAR_KEYWORD for p in theirs.values())
+    # Each missing keyword is a failure of its own, so that one hides neither another nor a wrong default.
+    missing = [
+        name for name, kind, _ in standard if kind == "KEYWORD_ONLY" and not (swallows or name in theirs)
+    ]
+    for name in missing:
+        run.verify(Case(_named(run), {"signature": Obeys(takes_keyword, raw=True, name=name)}), name)
+    rule = Obeys(
+        accepts_standard_calls, raw=True, standard=[each for each in standard if each[0] not in missing]
+    )
     if run.verify(Case(_named(run), {"signature": rule})) and swallows:
         _verify_by_calling(run, known=set(theirs))
 
@@ -107,7 +126,7 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
         else:
             call = Call(run.api.name, *args, **{parameter.name: value})
         if isinstance(run.peek(call).error, TypeError):
-            run.verify(Case(call, {"signature": Raises(ValueError, unless=Holds("True"))}))
+            run.verify(Case(call, {"signature": Raises(ValueError, unless=Holds("True"))}), parameter.name)
 
 
 def plainest_calls(run: Run, dtypes: Sequence[str]) -> Iterator[Call]:

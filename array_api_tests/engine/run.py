@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import Inapplicable, plain
 from ..inputs.arrays import Shape
 from ..programs.calls import Call
+from ..results.kinds import PARAMETER
 from ..results.model import Observation
 from ..spaces.declaring import Declaration
 from ..spaces.planner import base_cases
@@ -109,14 +110,18 @@ class Run:
         """Make a call without judging it."""
         return self._judge.peek(call, self.device)
 
-    def verify(self, case: Case) -> bool:
-        """Run and judge a case in which nothing varies. True if it applied and nothing failed."""
+    def verify(self, case: Case, parameter: str = "") -> bool:
+        """Run and judge a case in which nothing varies. True if it applied and nothing failed.
+
+        A case that is about one `parameter` has it in its condition, so a known failure excuses no other.
+        """
+        where = {**AS_SHOWN, PARAMETER: parameter} if parameter else AS_SHOWN
         try:
             verdict = self._judge.verdict(case, (), self.device)
         except Unaffordable:
             return False
         for finding in verdict.findings.values() if verdict else ():
-            self._judge.record.add(finding, as_condition(AS_SHOWN), AS_SHOWN)
+            self._judge.record.add(finding, as_condition(where), where)
         return verdict is not None and not verdict.findings
 
     def trials(self, declaration: Declaration, body: Body) -> Trials:

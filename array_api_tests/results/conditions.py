@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ..spec.loader import load_spec
-from .kinds import ONLY_COMPILED
+from .kinds import ONLY_COMPILED, PARAMETER
 from .model import Failure
 
 OMITTED = "omitted"
@@ -113,7 +113,7 @@ class Condition:
     def of(cls, failure: Failure) -> "Condition":
         condition = cls()
         for factor, classes in failure.when.items():
-            if (factor, classes) == ("call", ["as shown"]):
+            if factor == PARAMETER or (factor, classes) == ("call", ["as shown"]):
                 continue
             words, subject = _told(factor, classes, failure)
             if words:

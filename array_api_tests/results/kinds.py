@@ -15,6 +15,7 @@ CRASH, HANG = "crash", "hang"
 # A second try does not repeat these, so they have no condition, and a run without them proves nothing.
 INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"
 ONLY_COMPILED = {"mode": "compiled"}  # in the condition of a failure that the eager call does not have
+PARAMETER = "parameter"  # the factor that names which one a signature lacks
 # What is all that differs: the signs of zeros or NaNs; two values that are not finite; the kind of object.
 OF_SIGN, NOT_FINITE, OF_TYPE = "sign", "not finite", "type"
 OF_ERROR = "exception"  # one was due, but of another type

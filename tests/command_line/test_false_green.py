@@ -218,3 +218,12 @@ def test_a_wrong_answer_is_kept_though_a_second_try_is_right(tmp_path, library, 
     (tmp_path / "report.json").write_text(json.dumps(report))
     tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
     assert entries(tmp_path / "known.toml") == before
+
+
+def test_a_known_missing_keyword_does_not_excuse_another(tmp_path):
+    worsening(tmp_path, "sum_without_dtype", "sum")
+    tool(tmp_path, "baseline", "report.json", "-o", "known.toml")
+    assert worsening(tmp_path, "sum_without_dtype", "sum", "--array-api-baseline=known.toml").code == 0
+    done = worsening(tmp_path, "sum_without_dtype_or_keepdims", "sum", "--array-api-baseline=known.toml")
+    new = [each["keyword"] for each in done.results["sum/signature"]["failures"] if not each["expected"]]
+    assert (done.code, new) == (1, ["keepdims"])

@@ -312,3 +312,11 @@ def sin_off_by(steps):
 
 def sin_last_digits():
     return sin_off_by(12)
+
+
+def sum_without_dtype():
+    return sound(sum=lambda x, /, *, axis=None, keepdims=False: np.sum(x, axis=axis, keepdims=keepdims))
+
+
+def sum_without_dtype_or_keepdims():
+    return sound(sum=lambda x, /, *, axis=None: np.sum(x, axis=axis))
