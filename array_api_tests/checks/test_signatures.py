@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..api import Array, Call, Case, DType, Holds, Obeys, Raises, Run, check
+from ..api import Array, Call, Case, DType, Holds, Obeys, Run, check
 from ..errors import LIBRARY_ERRORS
 from ..spec.model import parse_signature
 
@@ -126,7 +126,7 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
         else:
             call = Call(run.api.name, *args, **{parameter.name: value})
         if isinstance(run.peek(call).error, TypeError):
-            run.verify(Case(call, {"signature": Raises(ValueError, unless=Holds("True"))}), parameter.name)
+            run.verify(Case(call, {"signature": Holds("True")}), parameter.name)
 
 
 def plainest_calls(run: Run, dtypes: Sequence[str]) -> Iterator[Call]:

@@ -22,7 +22,7 @@ def is_invalid(clause: Clause, expectation: Expectation) -> bool:
         return True
     if not isinstance(expectation, Raises) or isinstance(expectation, IfAccepted):
         return False
-    return expectation.unless is None or clause.topic not in ("copy", "host-transfer", "signature")
+    return expectation.unless is None or clause.topic not in ("copy", "host-transfer")
 
 
 def has_edge_inputs(program: Program, dtypes: Sequence[str]) -> bool:

@@ -216,6 +216,6 @@ def _failure(clause: Clause, finding: Finding, alike: _Alike) -> Failure:
         keyword=keyword_in(fault.text) or finding.keyword,
         drawn=finding.drawn,
         error=describe(fault.error) if fault.error else "",
-        difference="" if clause.name == "signature" else fault.difference,  # that check allows an error
+        difference=fault.difference,
         edge=(finding.is_edge and not alike.is_ordinary) or is_invalid(clause, finding.expectation),
     )

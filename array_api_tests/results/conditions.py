@@ -17,8 +17,8 @@ _MOST_CLASSES = 3  # a longer list is most of them, and tells nothing
 _LEAST = r"(\S+) or more"
 _RANGE = {r"-?\w+(?:-\d+)? to -?\w+(?:-\d+)?": r"from \g<0>", "0|-?inf": r"\g<0>", "nan": "NaN"}
 _AXES = {
-    "(empty|unordered) tuple": r"an \1 tuple",
-    "adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
+    "empty tuple": "an empty tuple",
+    "unordered tuple|adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
     "tuple of one": "a tuple of one axis",
 }
 # Shrinking keeps an example in these classes. It leaves others, so the example's own shapes are told instead.
@@ -84,6 +84,7 @@ _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "device": ("the device is {}", "devices", {"another": "not the default one"}),
     "start": ("the input is on {}", "arguments", _ELSEWHERE),
     "end": ("the device asked for is {}", "arguments", _ELSEWHERE | {"CUDA": "CUDA"}),
+    PARAMETER: ("{}= is given", "arguments", {r"\w+": r"\g<0>"}),
     "mode": ("it goes through {}", "modes", {r"[\w.]+ (vjp|jvp|grad|jacrev|jacfwd)": r"\g<0>"}),
     "sequence": ("{} is written to afterwards", "sequences of calls", _SEQUENCES),
 }
@@ -113,7 +114,7 @@ class Condition:
     def of(cls, failure: Failure) -> "Condition":
         condition = cls()
         for factor, classes in failure.when.items():
-            if factor == PARAMETER or (factor, classes) == ("call", ["as shown"]):
+            if (factor, classes) == ("call", ["as shown"]):
                 continue
             words, subject = _told(factor, classes, failure)
             if words:
@@ -168,7 +169,8 @@ def _told(factor: str, classes: Sequence[str], failure: Failure) -> tuple[str, s
         return _of_keyword(factor, classes, failure.keywords.get(factor, "")), "arguments"
     operand, name = _split(factor)
     phrase, subject, patterns = _FACTORS.get(name, ("", "arguments", {}))
-    words = _in_words(classes, patterns)
+    # Several ranges are where the wrong elements happened to lie, and no rule.
+    words = "" if patterns is _RANGE and len(classes) > 2 else _in_words(classes, patterns)
     return words and phrase.format(words, x=operand), subject
 
 

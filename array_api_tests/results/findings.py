@@ -119,8 +119,10 @@ def _finding(number: int, cause: Cause, versions: str) -> Iterator[str]:
     gap, (result, failure) = cause.gap, cause.example
     others = sorted({each.result.clause_name for each in cause.gaps} - {result.clause_name})
     dtypes = "" if gap.in_any_dtype else dtype_words(gap.failures)
-    if dtypes and not gap.needs_dtypes:
+    if dtypes and failure.in_all_dtypes:
         dtypes = f"all the dtypes that were tried ({dtypes})"
+    elif dtypes and not gap.needs_dtypes:
+        dtypes += ", while other dtypes fail in other ways"
     requirement = f"{text(result.clause)} ({link(code(result.id), result.link)})"
     facts = {
         "Harm": f"{gap.harm.value}, {'at an edge' if cause.edge else 'on ordinary inputs'}",

@@ -9,7 +9,7 @@ from ..spec import Api, Spec, load_spec, releases
 from ..spec.model import IMPLICIT
 from .conditions import OMITTED, Condition
 from .harm import Harm, harm_of, rank
-from .kinds import CRASH, HANG, condition_text, size_of, unsized
+from .kinds import CRASH, HANG, PARAMETER, condition_text, size_of, unsized
 from .model import Failure, Result
 from .wording import symptom
 
@@ -113,8 +113,11 @@ class Gap:
 
     @property
     def needs_dtypes(self) -> bool:
-        """Whether other dtypes were seen not to have it."""
-        return not (self.in_any_dtype or self.example.in_all_dtypes)
+        """Whether other dtypes were seen not to have it. One that fails otherwise may hide it."""
+        own = {tuple(failure.dtypes) for failure in self.failures}
+        others = (f for f in self.result.failures if f.raises == self.example.raises and f.edge == self.edge)
+        has_rivals = any(tuple(failure.dtypes) not in own for failure in others)
+        return not (self.in_any_dtype or self.example.in_all_dtypes or has_rivals)
 
     @property
     def symptom(self) -> str:
@@ -126,7 +129,8 @@ class Gap:
         """In words, such as "with keepdims=True when the input is 0-d"."""
         failure = self.example
         when = {name: classes for name, classes in failure.when.items() if name != self.refused}
-        implied = ", ".join(self._given(name) for name in self.needs if name not in (*when, self.refused))
+        told = *when, *when.get(PARAMETER, ()), self.refused
+        implied = ", ".join(self._given(name) for name in self.needs if name not in told)
         # The plan may meet such a fault in every class, as each holds some extremes.
         if self.edge and self.result.clause_name == "values" and failure.inputs and not when:
             when = {"values": ["extremes"]}

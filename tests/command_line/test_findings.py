@@ -67,7 +67,7 @@ def test_a_finding_has_all_that_an_issue_needs_even_if_a_baseline_expects_it(tmp
     assert findings(report, "-o", tmp_path / "out.md") == ""
     page = (tmp_path / "out.md").read_text()
     for text in (
-        "when axis= is an empty tuple, and the input is large; in float32",
+        "when axis= is an empty tuple, for some shapes, such as the example's; in float32",
         "**The standard requires, in our words:** What sum/values requires. ([`sum/values`](https://example.org/page))",
         "`alpha` 1.0; standard 2025.12, seed 0, python 3.11.7",
         f"```python\n{known.repro}```",
