@@ -6,6 +6,7 @@ from pathlib import Path
 from ..results.markup import block
 from ..results.overview import Overview
 from ..results.report import read_report
+from ..results.terminal import counted
 from .arguments import parser_for
 from .output import emit
 
@@ -20,7 +21,7 @@ def main(arguments: list[str]) -> int:
     report = read_report(path)
     overview = Overview(report)
     new = len(overview.fatal)
-    verdict = f"{new} new failure{'s' * (new != 1)}" if new else "no new failures"
+    verdict = counted(new, "new failure") if new else "no new failures"
     if report.has_losses and not new:
         verdict += ", but something was not tested"
     if not report.complete:

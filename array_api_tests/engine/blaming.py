@@ -10,6 +10,7 @@ from ..results.kinds import WRONG_VALUE, unsized
 from ..results.model import Failure, Result
 from ..spaces.factors import Point
 from ..spec import IMPLICIT, Clause
+from ..spec.model import PLAIN_CLAUSES
 from ..target.library import Device, Target
 from .check import Job, built_in_checks, jobs
 from .judge import RAISES, Judge
@@ -24,11 +25,10 @@ from .plainer_calls import (
 from .records import Finding
 from .trials import Trials
 
-_USUAL = ("values", "dtype", "shape")
 # No plain call asks what clauses of these topics do.
 _OF_THEIR_OWN = ("special-cases", "accuracy", "autodiff", "programs")
 _OF_A_KEYWORD = ("copy", "device")  # topics whose clauses are about the keyword of that name
-_OF_PLAIN_CALLS = (*_USUAL, "host-transfer")
+_OF_PLAIN_CALLS = (*PLAIN_CLAUSES, "host-transfer")
 _OF_THE_RESULT = (WRONG_VALUE, HasDtype.kind, HasShape.kind)
 
 
@@ -154,9 +154,11 @@ class Blame:
             # It yields to no other check, so that no two hand a fault to each other.
             trials = self._trials_in(self._main)
             # Within one check, the explanation of an exception says which clause has it.
-            may_yield = own.name not in _USUAL and not finding.fault.is_refusal
+            may_yield = own.name not in PLAIN_CLAUSES and not finding.fault.is_refusal
             for point in plainest_points(trials, finding) if may_yield else ():
-                yield from ((self._main, f, True) for f in _findings(trials, point) if f.clause in _USUAL)
+                yield from (
+                    (self._main, f, True) for f in _findings(trials, point) if f.clause in PLAIN_CLAUSES
+                )
             return
         for job in (self._main, self._other_job_for(own.facts.get("within", ""))):
             if job and job.check.space:

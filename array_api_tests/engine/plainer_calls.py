@@ -12,7 +12,6 @@ from ..inputs.arrays import Array
 from ..programs.calls import Call
 from ..spaces.factors import Point
 from ..spaces.planner import base_cases
-from ..spec.model import parse_signature
 from .compiling import Unaffordable
 from .crashes import Crashed
 from .judge import Judge
@@ -73,7 +72,7 @@ def fails_without(judge: Judge, finding: Finding, keyword: str) -> bool:
 def is_ever_taken(trials: Trials, keyword: str) -> bool:
     """Whether the plainest call, in some dtype, works with that at its default."""
     judge = trials.judge
-    parameter = parse_signature(judge.job.api.signature or "()").get(keyword)
+    parameter = judge.job.api.parameters.get(keyword)
     if parameter is None or parameter.default is parameter.empty:
         return False
     for case in map(trials.quiet_case, base_cases(trials.space)):
@@ -90,7 +89,7 @@ def refused_keywords(judge: Judge, finding: Finding) -> Iterator[str]:
     call = finding.case.call
     if not (isinstance(call, Call) and call.kwargs and isinstance(finding.outcome.error, TypeError)):
         return
-    parameters = parse_signature(judge.job.api.signature or "()")
+    parameters = judge.job.api.parameters
 
     def refuses(*args: object, **keywords: object) -> bool:
         plainer = call.with_args(*call.args, *args).with_keywords(**keywords)

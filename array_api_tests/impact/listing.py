@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..results.comparison import Comparison
 from ..results.gaps import Gap, standard
 from ..results.markup import one_line
-from ..results.terminal import few
+from ..results.terminal import counted, few
 from ..results.titles import title_of
 from ..results.wording import dtype_names
 from .matching import Fit
@@ -38,10 +38,6 @@ def listing(package: Package, impacts: Sequence[Impact], is_brief: bool, is_whol
 def _cut(text: str, width: int) -> str:
     line = one_line(text)
     return line if len(line) <= width else f"{line[: width - 3]}..."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _place(use: Use) -> str:
@@ -90,7 +86,7 @@ def _entry(meeting: Meeting, is_whole: bool) -> Iterator[str]:
         doubt = "  (depends on its arguments)" if fit is Fit.MAYBE else ""
         yield f"  {_place(use)}: {_cut(ast.unparse(use.node), 70)}{doubt}"
     rest = {"more gap": len(gaps) - most_gaps, "more place": len(places) - most_places}
-    if more := [_counted(count, noun) for noun, count in rest.items() if count > 0]:
+    if more := [counted(count, noun) for noun, count in rest.items() if count > 0]:
         yield f"  and {' and '.join(more)}"
 
 
@@ -111,7 +107,7 @@ def _limits(package: Package, impacts: Sequence[Impact], is_whole: bool) -> Iter
     yield from (_names(words, names, is_whole) for words, names in notes.items() if names)
     yield from map(_wrapped, Comparison(columns).cautions)
     if package.unread:
-        yield f"Could not parse {_counted(len(package.unread), 'file')}:"
+        yield f"Could not parse {counted(len(package.unread), 'file')}:"
         yield from (f"  {one_line(line)}" for line in package.unread)
 
 
@@ -124,7 +120,7 @@ def _stray_keywords(uses: Iterable[Use]) -> Iterator[str]:
 
 def _summary(package: Package, impacts: Sequence[Impact]) -> Iterable[str]:
     files = len({use.file for use in package.uses})
-    uses, read = _counted(len(package.uses), "use"), _counted(package.files, "file")
+    uses, read = counted(len(package.uses), "use"), counted(package.files, "file")
     yield f"{uses} of the namespace, in {files} of {read}."
     if not package.uses:
         yield "If it is not called xp, name it, or the function that finds it, with --namespace."

@@ -75,7 +75,7 @@ def run_on_mock(job: Job, context: Context) -> JobResult:
 def _sifted(result: Result, clause: str, used: Usage) -> Result:
     if used.lacking:  # not skipped, which would leave the run green
         return _withheld(result.blocked(Blocked(min(used.lacking), "the mock CUDA lacks")))
-    if (why := _UNJUDGED.get(result.id.partition("/")[2])) and result.outcome in ("passed", "failed"):
+    if (why := _UNJUDGED.get(result.clause_name)) and result.outcome in ("passed", "failed"):
         return _withheld(result.ending("skipped", f"CUDA is mocked: {why}"))
     # NumPy's numbers are right, so a failure is in what CuPy does around them, and stands.
     is_about_numbers = result.topic in _ABOUT_NUMBERS and clause not in (*_ABOUT_ARGUMENTS, *BARE)

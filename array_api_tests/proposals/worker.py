@@ -95,7 +95,7 @@ class _Today:
         return result
 
     def _causes(self, result: Result, api: Api) -> Iterator[Callable[[], gaps.Attribution]]:
-        name = result.id.partition("/")[2]
+        name = result.clause_name
         yield lambda: gaps.lacks_a_name(self.missing)
         if "derived" in api.clauses[name].facts:
             return  # its own checks have compared it with today's dtypes

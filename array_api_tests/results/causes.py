@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..spec.model import PLAIN_CLAUSES
 from .gaps import Gap, gaps_of, is_about, standard
-from .likeness import PLAIN_CLAUSES, alike, family_of
+from .likeness import alike, family_of
 from .model import Failure, Result, blocked_by
 from .report import Report
 from .terminal import few
@@ -58,15 +59,7 @@ class Cause:
 
     @property
     def apis(self) -> list[str]:
-        return _apis_of(self._results)
-
-    @property
-    def clauses(self) -> int:
-        return len({result.id for result in self._results})
-
-    @property
-    def _results(self) -> list[Result]:
-        return [*(gap.result for gap in self.gaps), *self.blocked]
+        return _apis_of([*(gap.result for gap in self.gaps), *self.blocked])
 
 
 def _fitness_to_show(gap: Gap) -> tuple[object, ...]:

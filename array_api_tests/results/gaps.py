@@ -65,7 +65,7 @@ class Gap:
 
     @cached_property
     def example(self) -> Failure:
-        return min(self.failures, key=lambda failure: (failure.edge, len(failure.repro)))
+        return min(self.failures, key=Failure.plainness)
 
     @property
     def edge(self) -> bool:

@@ -99,7 +99,7 @@ class Grouping:
 
         def order(each: Found) -> tuple[int, bool, bool, int]:
             cause, _, failure = each
-            return cause, failure is not self._causes[cause].example[1], failure.edge, len(failure.repro)
+            return cause, failure is not self._causes[cause].example[1], *failure.plainness()
 
         return _example_text(*min(found, key=order)[1:])
 

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from ..inputs.dtypes import is_integer
 from ..spec import Spec
+from ..spec.model import PLAIN_CLAUSES
 from .conditions import Condition, is_about_data
 from .gaps import Gap
 from .kinds import (
@@ -25,7 +26,6 @@ from .kinds import (
 from .model import Failure
 from .titles import is_elementwise, is_general, is_special_case
 
-PLAIN_CLAUSES = ("values", "dtype", "shape")
 _OF_NUMBERS = ("accuracy", "scalars", "empty")  # a wrong number there is one of `values`
 _WRONG_DTYPE, _NEAR_MISS = "wrong dtype", "near miss"
 _WORDS = 8  # of a message, which tell it from others

@@ -46,6 +46,10 @@ class Failure:
         # The first release had no kinds.
         return self.kind.startswith("raises ") if self.kind else bool(self.error)
 
+    def plainness(self) -> tuple[bool, int]:
+        """The lowest makes the best example."""
+        return self.edge, len(self.repro)
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Failure":
         return cls(**{**data, "inputs": [InputSummary(**each) for each in data["inputs"]]})
@@ -123,7 +127,7 @@ def combine(results: Iterable[Result]) -> list[Result]:
 def _combine(group: list[Result]) -> Result:
     first = min(group, key=lambda result: (OUTCOMES.index(result.outcome), result.reason))
     failures: dict[tuple[tuple[str, ...], str, str], Failure] = {}
-    ranked = [((f.expected, f.edge, len(f.repro), f.repro), f) for r in group for f in r.failures]
+    ranked = [((f.expected, f.plainness(), f.repro), f) for r in group for f in r.failures]
     for _, failure in sorted(ranked, key=lambda pair: pair[0]):
         failures.setdefault((tuple(failure.dtypes), failure.kind, condition_text(failure.when)), failure)
     failing = [result for result in group if result.is_failure]

@@ -34,10 +34,6 @@ def _by_condition(failures: Iterable[Failure]) -> list[list[Failure]]:
     return list(groups.values())
 
 
-def _plainness(failure: Failure) -> tuple[bool, int]:
-    return failure.edge, len(failure.repro)
-
-
 def kind_and_condition(failure: Failure) -> str:
     return f"{failure.kind}, {Condition.of(failure).phrase or 'always'}"
 
@@ -47,8 +43,8 @@ def failure_text(result: Result) -> str:
     groups = _by_condition(
         [failure for failure in result.failures if not failure.expected] or result.failures
     )
-    failures, *others = sorted(groups, key=lambda group: min(map(_plainness, group)))
-    shown = min(failures, key=_plainness)
+    failures, *others = sorted(groups, key=lambda group: min(map(Failure.plainness, group)))
+    shown = min(failures, key=Failure.plainness)
     lines = [
         f"{result.id} {result.outcome} ({result.level}){', at an edge' if shown.edge else ''}",
         *textwrap.indent(shown.message, "  ").splitlines(),

@@ -41,6 +41,7 @@ SEQUENCED = AFTER, LASTS, USABLE, APART = (
     "result-independent",
 )
 IMPLICIT = UNALTERED, STAYS, ELSEWHERE, OWN, *SEQUENCED
+PLAIN_CLAUSES = "values", "dtype", "shape"  # those that the plainest call is held to
 # The clauses that do not depend on what an API computes.
 BARE = "present", "signature", *IMPLICIT
 
