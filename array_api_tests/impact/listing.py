@@ -105,7 +105,7 @@ def _limits(package: Package, impacts: Sequence[Impact], is_whole: bool) -> Iter
         "Left out, as tests or by --exclude": [str(path) for path in package.left_out],
     }
     yield from (_names(words, names, is_whole) for words, names in notes.items() if names)
-    yield from map(_wrapped, Comparison(columns).cautions)
+    yield from (_wrapped(caution.text) for caution in Comparison(columns).cautions)
     if package.unread:
         yield f"Could not parse {counted(len(package.unread), 'file')}:"
         yield from (f"  {one_line(line)}" for line in package.unread)

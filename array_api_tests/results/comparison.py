@@ -156,6 +156,25 @@ def _spelled(value: object) -> str:
 
 
 @dataclass
+class Caution:
+    lead: str
+    names: dict[int, str]  # by the position of each column that it is about
+    is_of_versions: bool = False  # it holds only among columns that differ in their version of the standard
+
+    @property
+    def text(self) -> str:
+        return f"{self.lead} {', '.join(self.names.values())}."
+
+
+_CAUTIONS: dict[str, Callable[[Column], bool]] = {
+    "Compiled runs try fewer calls, so they keep the eager gaps:": lambda c: c.eager is not None,
+    "Compiled runs with no eager run beside them miss gaps:": lambda c: c.is_compiled and not c.eager,
+    "CUDA was mocked, so what only a GPU can judge is skipped:": lambda c: c.report.is_mocked,
+    "Only part of the suite was run on": lambda c: c.is_partial,
+}
+
+
+@dataclass
 class Comparison:
     columns: list[Column]
 
@@ -192,23 +211,15 @@ class Comparison:
         return sorted({column.report.spec_version for column in self.columns})
 
     @property
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Caution]:
         """Reasons why the scores are not like for like."""
-        cautions = []
-        if len(self.spec_versions) > 1:
-            held = ", ".join(f"{column.name} to {column.report.spec_version}" for column in self.columns)
-            cautions.append(f"The libraries were held to different versions of the standard: {held}.")
-        if paired := [column.name for column in self.columns if column.eager]:
-            cautions.append(
-                f"Compiled runs try fewer calls, so they keep the eager gaps: {', '.join(paired)}."
-            )
-        if alone := [column.name for column in self.columns if column.is_compiled and not column.eager]:
-            cautions.append(f"Compiled runs with no eager run beside them miss gaps: {', '.join(alone)}.")
-        if mocked := [column.name for column in self.columns if column.report.is_mocked]:
-            cautions.append(f"CUDA was mocked, so what only a GPU can judge is skipped: {', '.join(mocked)}.")
-        if partial := [column.name for column in self.columns if column.is_partial]:
-            cautions.append(f"Only part of the suite was run on {', '.join(partial)}.")
-        return cautions
+        held = {i: f"{c.name} to {c.report.spec_version}" for i, c in enumerate(self.columns)}
+        versions = [Caution("The libraries were held to different versions of the standard:", held, True)]
+        cautions = [
+            Caution(lead, {i: column.name for i, column in enumerate(self.columns) if applies(column)})
+            for lead, applies in _CAUTIONS.items()
+        ]
+        return (versions if len(self.spec_versions) > 1 else []) + [each for each in cautions if each.names]
 
     @cached_property
     def levels(self) -> list[str]:

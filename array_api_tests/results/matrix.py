@@ -25,7 +25,7 @@ def _blocks(comparison: Comparison, preface: Sequence[str]) -> Iterator[str]:
     names = [code(column.name) for column in columns]
     yield f"# {text(comparison.title)}"
     yield from preface
-    yield from (f"> {text(caution)}" for caution in comparison.cautions)
+    yield from (f"> {text(caution.text)}" for caution in comparison.cautions)
     yield from ("## APIs that work", COUNTS)
     yield table(
         ["Library", "Version", *_COUNTED],

@@ -178,6 +178,7 @@ def _library(column: Column, cpu: Column | None) -> dict[str, Any]:
         "name": column.name,
         "module": report.library["module"],
         "version": column.version,
+        "standard": report.spec_version,
         "family": column.family,
         "group": column.group,
         "hardware": column.hardware,

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from array_api_tests.cli import main
 from array_api_tests.results.comparison import Comparison
 from array_api_tests.results.page import html
+from array_api_tests.results.report import Report, write_report
 from array_api_tests.spec.extra import conventions
 from benchmarks.screenshot import chromium, find_chromium
 
@@ -319,6 +320,39 @@ def test_the_lists_of_safe_apis_compiled_gaps_gpus_and_disputed_clauses(page, se
     visit(page, f"{several}#disputed")
     assert texts(page, ".answer h3") == ["__complex__/nan"]
     expect(page.locator("#view-disputed .answer")).to_contain_text("3 of 3 fail edge: jax, sparse, torch.")
+
+
+def test_the_cautions_follow_the_choice_of_libraries(page, several):
+    def named():
+        return [caution.partition(": ")[2] for caution in texts(page, ".caution")]
+
+    for view in ("", "scores&"):
+        visit(page, f"{several}#{view}")
+        assert named() == ["torch-compiled.", "mlx.core-compiled.", "cupy-mock."]
+        visit(page, f"{several}#{view}libraries=torch")
+        assert named() == []
+        page.locator("#libraries summary").click()
+        page.get_by_label("cupy-mock 1.0").check()
+        assert named() == ["cupy-mock."]
+        page.keyboard.press("Escape")
+    visit(page, f"{several}#gpu&libraries=cupy-mock")
+    assert texts(page, ".caution")[0].startswith("None of the chosen runs was made on a GPU. What")
+
+
+def test_versions_of_the_standard_are_a_caution_only_if_the_chosen_differ(page, tmp_path):
+    paths = [tmp_path / f"{index}.json" for index in range(3)]
+    for path, name, version in zip(
+        paths, ("a'<b>", "b", "c"), ("2024.12", "2025.12", "2025.12"), strict=True
+    ):
+        library = {"module": name, "version": "1.0"}
+        write_report(Report(version, 0, library, results=[result("sum/values")]), path)
+    address = page_of(paths, tmp_path)
+    visit(page, f"{address}#libraries=a'<b>,c")
+    assert texts(page, ".caution") == [
+        "The libraries were held to different versions of the standard: a'<b> to 2024.12, c to 2025.12."
+    ]
+    visit(page, f"{address}#libraries=b,c")
+    assert texts(page, ".caution") == []
 
 
 def test_findings_are_linked_only_where_they_are_published(page, several, address):

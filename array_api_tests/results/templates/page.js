@@ -79,6 +79,21 @@ function drawFixedParts(question, section) {
     .join(" ");
 }
 
+// A caution names only the chosen libraries, and goes if it is about none of them.
+function drawCautions(chosen) {
+  const hasOneStandard = unique(chosen.map(({ standard }) => standard)).length === 1;
+  for (const caution of document.querySelectorAll(".caution[data-names]")) {
+    const all = JSON.parse(caution.dataset.names);
+    const names = chosen.flatMap(({ index }) => all[index] ?? []);
+    caution.hidden = !names.length || ("ofVersions" in caution.dataset && hasOneStandard);
+    caution.querySelector("span").textContent = names.join(", ");
+  }
+  const onGpu = chosen.filter(({ hardware }) => hardware === "GPU").map(({ name }) => name);
+  byId("on-gpu")?.replaceChildren(
+    onGpu.length ? `Only these ran on a GPU: ${onGpu.join(", ")}.` : "None of the chosen runs was made on a GPU.",
+  );
+}
+
 function drawAccuracy() {
   const index = Math.max(
     0,
@@ -117,6 +132,7 @@ function draw() {
   document.title = view === "api" ? `${question.api.name}: ${TITLE}` : TITLE;
   drawControls(question, view);
   drawFixedParts(question, byId(`view-${view}`));
+  drawCautions(question.libraries);
   byId("leaders").hidden = Boolean(state.q || question.keywords || question.dtypes.length);
   if (view === "api") drawApi(state, question);
   if (view === "safe") drawSafe(state, question);
