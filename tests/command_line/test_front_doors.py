@@ -8,7 +8,7 @@ import pytest
 
 from array_api_conformance_plugin import OPTIONS
 
-from ..harness import ROOT, python, suite
+from ..harness import ROOT, command, python, suite
 from ..running import TROUBLED, assert_refused, run
 
 PYTEST = ("-m", "pytest", "-p", "no:cacheprovider", "-q")
@@ -197,3 +197,14 @@ def test_options_come_from_a_file(site, tmp_path, is_checkout):
         done = python(*PYTEST, "@outer", "-n1", cwd=tmp_path, env={"PYTHONPATH": str(site)})
     assert done.code == 0, done.output
     assert "1 of 1    conform in full" in done.output
+
+
+def test_the_command_reads_files_of_options_as_windows_saves_them(tmp_path):
+    (tmp_path / "outer").write_text("--array-api-function=flip\n@inner\n", "utf-8-sig", newline="\r\n")
+    (tmp_path / "inner").write_text("--array-api-module\nnumpy\n", "utf-16", newline="\r\n")
+    done = command("run", "@outer", "-n0", "--array-api-profile=quick", cwd=tmp_path)
+    assert done.code == 0, done.output
+    assert "1 of 1    conform in full" in done.output
+    assert_refused(command("run", "@absent", cwd=tmp_path), "cannot read absent")
+    (tmp_path / "inner").write_text("@outer\n")
+    assert_refused(command("run", "@outer", cwd=tmp_path), "outer includes itself")
