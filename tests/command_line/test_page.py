@@ -177,7 +177,7 @@ def test_runs_that_try_less_and_dtypes_outside_the_standard_get_no_unearned_yes(
     for dtype, answers in {"float32": "✓ ? ?", "float16": "◐ - -"}.items():
         visit(page, f"{address}#api=sum&dtype={dtype}")
         assert marks(page).replace(UNTESTED, "-") == answers, dtype
-    assert "CUDA was mocked, so what only a GPU can judge is skipped: cupy-mock" in page.content()
+    expect(page.locator("#leaders")).to_contain_text("only a GPU can judge is skipped: cupy-mock")
 
 
 def test_a_gap_reads_as_its_condition_and_has_a_link_and_a_reproducer_in_the_dtype(page, sums):
