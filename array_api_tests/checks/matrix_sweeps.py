@@ -27,5 +27,14 @@ def limits_for(x: Array, kind: Kind, condition: float = 1) -> dict[str, float]:
 
 def named_tuple(run: Run) -> ByClause:
     fields = run.api.facts["fields"]
-    tests = [f"len(out) == {len(fields)}", *(f"out.{name} is out[{i}]" for i, name in enumerate(fields))]
-    return {"fields": HasType(" and ".join(["isinstance(out, tuple)", *tests]), "type(out)")}
+    tests = [
+        f"len(out) == {len(fields)}",
+        *(f"getattr(out, {name!r}, None) is out[{i}]" for i, name in enumerate(fields)),
+    ]
+    return {
+        "fields": HasType(
+            " and ".join(["isinstance(out, tuple)", *tests]),
+            "type(out)",
+            f"a named tuple ({', '.join(fields)})",
+        )
+    }

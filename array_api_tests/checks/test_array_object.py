@@ -66,8 +66,8 @@ def test_attribute(run: Run, x: Array) -> Case:
     others = [other for other in run.dtypes() if other != x.dtype]
     values = {
         "dtype": Holds(" and not ".join(f"out == xp.{name}" for name in (x.dtype, *others[:1]))),
-        "ndim": HasType(f"isinstance(out, int) and out == {x.data.ndim}"),
-        "size": HasType(f"isinstance(out, int) and out == {x.data.size}"),
+        "ndim": HasType(f"isinstance(out, int) and out == {x.data.ndim}", due=f"the int {x.data.ndim}"),
+        "size": HasType(f"isinstance(out, int) and out == {x.data.size}", due=f"the int {x.data.size}"),
         "shape": Obeys(lists_the_sides, raw=True, sides=x.shape),
     }
     expect = {"values": values[run.api.name], "tuple": HasType("isinstance(out, tuple)", "type(out)")}
@@ -90,12 +90,15 @@ def test_attribute_of_a_selection(run: Run) -> None:
         raise Blocked("__getitem__", "fails for a boolean key")
     known = "all(isinstance(side, int) for side in selected.shape)"
     conditions = {
-        "ndim": "out == 2",
-        "shape": "len(out) == 2 and out[0] in (2, None) and out[1] in (4, None)",
-        "size": f"out == 8 if {known} else out is None",
+        "ndim": Holds("out == 2", due="2"),
+        "shape": Holds(
+            "len(out) == 2 and out[0] in (2, None) and out[1] in (4, None)",
+            due="(2, 4), with None for a length that is unknown",
+        ),
+        "size": Holds(f"out == 8 if {known} else out is None", due="8, or None while a length is unknown"),
     }
     call = Call(run.api.name, selection).written(f"selected = {{0}}\nselected.{run.api.name}")
-    run.verify(Case(call, {"data-dependent": Holds(conditions[run.api.name])}))
+    run.verify(Case(call, {"data-dependent": conditions[run.api.name]}))
 
 
 def is_where_new_arrays_go(device: Any, x: Any, xp: Any) -> str | None:

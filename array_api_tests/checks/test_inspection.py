@@ -101,7 +101,8 @@ def test_devices(run: Run) -> None:
 def test_default_dtypes(run: Run) -> None:
     def is_one_of(kind: str, dtypes: Any) -> Holds:
         tests = [f"out[{kind!r}] == xp.{dtype}" for dtype in dtypes if run.target.knows(dtype)]
-        return Holds(f"{kind!r} in out and ({' or '.join(tests) or False})")
+        due = " or ".join(f"xp.{dtype}" for dtype in dtypes)
+        return Holds(f"{kind!r} in out and ({' or '.join(tests) or False})", f"out.get({kind!r})", due)
 
     for device, keywords in _ways_to_name(run):
         call = Call(run.api.name, **keywords)

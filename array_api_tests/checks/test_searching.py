@@ -36,14 +36,15 @@ from ..api import (
     swept,
 )
 from ..errors import Blocked
-from ..expectations.basic import HasType
+from ..expectations.basic import Expectation, HasType
+from ..expectations.faults import Fault
 from ..inputs.lanes import to_lanes
 from ..oracle import movement
 from ..oracle import ordering as oracle
 from ..oracle.reductions import results
 from ..spaces import magnitudes, orders
 from ..spaces.values import MOVED_VALUES
-from ..target.outcome import Unreadable
+from ..target.outcome import Outcome, Unreadable
 from .reducing import REDUCTION, USUAL, arranged, has_an_answer, special_clause
 
 
@@ -68,6 +69,15 @@ def test_count_nonzero(run: Run, x: Array, **options: Any) -> Case:
     return Case(Call("count_nonzero", x, **options), file_under(special_clause(x, options), exactly(want)))
 
 
+class _OfEachArray(AllOf):
+    """The rows of one array are not the arrays of a sequence."""
+
+    def fault(self, outcome: Outcome) -> Fault | None:
+        if "out" in outcome.arrays():
+            raise Blocked("nonzero/container", "fails because the result is one array")
+        return super().fault(outcome)
+
+
 @check("nonzero", clauses=[*USUAL, "container", "zero-dimensional"])
 @over(x=arrays(values=swept(orders.TRUTH_VALUES)))
 def test_nonzero(run: Run, x: Array) -> Case:
@@ -76,13 +86,15 @@ def test_nonzero(run: Run, x: Array) -> Case:
         return Case(Call("nonzero", x), {"zero-dimensional": Raises(valid=Call("nonzero", vector))})
     index, count = run.default_dtype("indexing"), Holds(f"len(out) == {len(x.shape)}", "len(out)")
     parts = {f"out[{i}]": part.astype(index) for i, part in enumerate(oracle.nonzero_coordinates(x.data))}
-    expect = {
-        "values": AllOf(count, *(Equals(part, of) for of, part in parts.items())),
-        "dtype": AllOf(*(HasDtype(index, of) for of in parts)),
-        "shape": AllOf(count, *(HasShape(part.shape, of) for of, part in parts.items())),
-        "container": HasType(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)"),
+    container = HasType(f"isinstance(out, {run.api.clauses['container'].facts['type']})", "type(out)")
+    expect: dict[str, Expectation] = {
+        "values": _OfEachArray(count, *(Equals(part, of) for of, part in parts.items())),
+        "dtype": _OfEachArray(*(HasDtype(index, of) for of in parts)),
+        "shape": _OfEachArray(count, *(HasShape(part.shape, of) for of, part in parts.items())),
     }
-    return Case(Call("nonzero", x), file_under(special_clause(x, {}), expect))
+    if clause := special_clause(x, {}):
+        return Case(Call("nonzero", x), {clause: AllOf(container, *expect.values())})
+    return Case(Call("nonzero", x), expect | {"container": container})
 
 
 CONDITIONS = orders.TRUTH_VALUES.only("mixed", "all true", "all false", "true last", "false last")

@@ -30,7 +30,9 @@ def test_name_exists(run: Run) -> None:
         run.skip("this dtype is skipped on request")
     elif run.api.kind == "attribute":  # its value is for other checks to judge
         form = f"hasattr(type({{0}}), {run.api.name!r}) or hasattr({{0}}, {run.api.name!r})"
-        run.verify(Case(_named(run).written(form), {"present": Holds("out")}))
+        run.verify(
+            Case(_named(run).written(form), {"present": Holds("out", due="True: arrays lack the attribute")})
+        )
     else:
         condition = "callable(out)" if run.api.kind in ("function", "method") else "True"
         run.verify(Case(_named(run), {"present": Holds(condition)}))

@@ -23,12 +23,15 @@ from ..api import (
     swept,
 )
 from ..expectations.basic import AllOf, Expectation
+from ..expectations.script import Script
 from ..inputs.lanes import from_lanes, to_lanes
+from ..inputs.ordinary import are_ordinary
 from ..oracle import ordering as oracle
 from ..results.kinds import OF_SIGN
 from ..spaces import orders
 from .reducing import USUAL, special_clause
 
+_SHORT = 40
 SORTS = ["argsort", "sort"]
 ORDER = {"axis": keyword(axes()), "descending": flag(), "stable": flag()}
 FEW = orders.SORTED_SHAPES.only(
@@ -41,6 +44,16 @@ IN_ORDER = orders.COMPARED_VALUES.only(
 
 class _OfSigns(Obeys):
     difference = OF_SIGN
+
+
+class _IsStable(Obeys):
+    def assertion(self, script: Script) -> str:
+        """A short vector of ordinary numbers has just one right answer, which is shorter than the rule."""
+        x = self.values["x"]
+        if x.ndim != 1 or x.size > _SHORT or not are_ordinary(x).all():
+            return super().assertion(script)
+        want = sorted(range(x.size), key=x.tolist().__getitem__, reverse=self.values["descending"])
+        return f"got = {script.host('out')}.tolist()\nassert got == {want}, got"
 
 
 def _order(options: dict[str, Any]) -> dict[str, Any]:
@@ -58,7 +71,7 @@ def test_sort(run: Run, x: Array, **options: Any) -> Case:
         expect = {"values": Obeys(oracle.sorts_indices, x=x.data, stable=False, **order)}
         expect |= {"dtype": HasDtype(run.default_dtype("indexing")), "shape": HasShape(x.shape)}
         if options.get("stable", True):
-            expect["stable"] = Obeys(oracle.sorts_indices, x=x.data, stable=True, **order)
+            expect["stable"] = _IsStable(oracle.sorts_indices, x=x.data, stable=True, **order)
     clause = "descending" if "descending" in options else special_clause(x, options)
     return Case(Call(run.api.name, x, **options), file_under(clause, expect))
 
@@ -78,7 +91,7 @@ def test_nan_and_signed_zeros(run: Run, x: Array, **options: Any) -> Case:
     clause = "descending" if "descending" in options else "unordered-values"
     expect: dict[str, Expectation] = {clause: right}
     if stable and indexed is not None and clause != "descending":
-        expect["stable"] = Obeys(oracle.sorts_indices, x=x.data, stable=True, **order)
+        expect["stable"] = _IsStable(oracle.sorts_indices, x=x.data, stable=True, **order)
     expect["order-across-nan"] = Obeys(oracle.is_ordered_across_nan, x=indexed, **order)
     expect |= {"stable-zeros": _OfSigns(oracle.keeps_zeros_in_order, x=x.data, **order)} if stable else {}
     return Case(Call(run.api.name, x, **options), expect)

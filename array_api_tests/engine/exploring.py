@@ -15,6 +15,7 @@ from ..target.library import Device
 from .blaming import Blame, wider_clauses
 from .causes import Cause, Found, joined, measures
 from .compiling import Unaffordable
+from .contrasting import contrast
 from .crashes import ANOTHER_DEVICE, as_condition
 from .explaining import Explainer, Explanation
 from .judge import RAISES
@@ -92,6 +93,8 @@ class Exploration:
         causes = with_swept(causes, self._swept)
         shrinker = Shrinker(self._trials)
         for cause, when, example in joined(causes, self._space, shrinker):
+            near = contrast(self._trials, shrinker, example, when, cause.passing)
+            example = example._replace(finding=replace(example.finding, contrast=near))
             for point, finding in (*cause.planned, *cause.drawn):
                 smallest = partial(shrinker.like, example, point, finding)
                 where, also_in = self._where(point, finding), cause.planned_dtypes(finding)

@@ -15,7 +15,7 @@ from ..spec.model import Api, Clause
 from ..target.outcome import Outcome
 
 _MOST_INPUTS_SHOWN = 6
-_FEW_ELEMENTS = 4  # so many fit in a title
+FEW_ELEMENTS = 4  # so many fit in a title
 
 
 def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Result:
@@ -24,19 +24,25 @@ def blank_result(api: Api, clause: Clause, outcome: str, reason: str = "") -> Re
 
 
 def failure_of(
-    made: Outcome | str, dtypes: Sequence[str], kind: str, when: When, got: str, repro: str
+    made: Outcome | str,
+    dtypes: Sequence[str],
+    kind: str,
+    when: When,
+    got: str,
+    repro: str,
+    contrast: str = "",
 ) -> Failure:
     """`made` is the call's outcome or, if the call could not be singled out, what is known of its source."""
     call = plain(made if isinstance(made, str) else made.program.line)
     conditions = {name: list(classes) for name, classes in when.items()}
     failure = Failure(list(dtypes), "", repro, kind=kind, when=conditions, call=call, got=got)
-    described = []
+    failure.contrast, described = contrast, []
     if isinstance(made, Outcome):
         inputs = made.program.inputs
         described = [_described(made, name) for name in list(inputs)[:_MOST_INPUTS_SHOWN]]
         failure.keywords = _keywords(made.program.source)
         failure.inputs = [InputSummary(_dtype_of(x), list(x.data.shape)) for x in inputs.values()]
-        if sum(x.data.size for x in inputs.values()) <= _FEW_ELEMENTS:
+        if sum(x.data.size for x in inputs.values()) <= FEW_ELEMENTS:
             failure.values = {name: preview(x.data) for name, x in inputs.items() if x.data.size}
     lines = [
         f"kind:     {kind}",

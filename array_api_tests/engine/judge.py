@@ -342,19 +342,36 @@ class Judge:
         self, finding: Finding, case: Case, label: str, classes: Mapping[str, str] = AS_SHOWN
     ) -> Finding | None:
         """The finding, if a like case fails that clause too. Nothing is counted."""
+        if not (trial := self._like(finding, case, label, classes)) or finding.judged not in trial.expect:
+            return None
+        outcome, faults = self._tried_quietly(trial)
+        if not (outcome and isinstance(fault := faults.get(finding.judged), Fault)):
+            return None
+        return replace(
+            finding, case=case, outcome=outcome, expectation=trial.expect[finding.judged], fault=fault
+        )
+
+    def lacks_fault(self, finding: Finding, case: Case, label: str, classes: Mapping[str, str]) -> bool:
+        """Whether a like case is judged, and neither fails in that way nor raises. Nothing is counted."""
+        trial = self._like(finding, case, label, classes)
+        outcome, faults = self._tried_quietly(trial) if trial else (None, {})
+        others = (fault for fault in faults.values() if isinstance(fault, Fault))
+        is_alike = any(fault.is_refusal or fault.kind == finding.fault.kind for fault in others)
+        return outcome is not None and not is_alike and finding.judged not in faults
+
+    def _like(self, finding: Finding, case: Case, label: str, classes: Mapping[str, str]) -> Trial | None:
         program, device, expect = self.program_of(case.call), finding.outcome.device, self._declared(case)
         self._add_implicit(case, program, expect, device)
-        if finding.judged not in expect:
-            return None
+        clauses = [finding.clause] if finding.judged in expect else [*expect]
+        purpose = Purpose(clauses, finding.dtypes, classes, ("smaller", label))
+        return Trial(case, program, expect, device, purpose) if expect else None
+
+    def _tried_quietly(self, trial: Trial) -> tuple[Outcome | None, Faults]:
         try:
-            with self.context.target.on_device(device):
-                purpose = Purpose([finding.clause], finding.dtypes, classes, ("smaller", label))
-                outcome, faults = self.tried(Trial(case, program, expect, device, purpose))
+            with self.context.target.on_device(trial.device):
+                return self.tried(trial)
         except (Blocked, Inapplicable):
-            return None
-        if not isinstance(fault := faults.get(finding.judged), Fault):
-            return None
-        return replace(finding, case=case, outcome=outcome, expectation=expect[finding.judged], fault=fault)
+            return None, {}
 
 
 def _writes(item: tuple[str, Expectation]) -> bool:

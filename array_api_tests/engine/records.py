@@ -40,6 +40,7 @@ class Finding:
     drawn: bool = False  # only this seed's draws led to it
     expected: bool = False
     keyword: str = ""  # the one that is refused outright, if that is why it fails
+    contrast: str = ""  # as in a report
     smallest: Callable[[], "Finding"] | None = None  # gives a smaller case with the same fault
 
     @cached_property
@@ -82,7 +83,12 @@ class _Alike:
         if small.is_edge and not best.is_edge:
             return best
         return replace(
-            best, case=small.case, outcome=small.outcome, expectation=small.expectation, fault=small.fault
+            best,
+            case=small.case,
+            outcome=small.outcome,
+            expectation=small.expectation,
+            fault=small.fault,
+            contrast=small.contrast,
         )
 
 
@@ -211,7 +217,7 @@ def _failure(clause: Clause, finding: Finding, alike: _Alike) -> Failure:
     body = finding.expectation.body(script, fault.assertion or finding.expectation.assertion)
     repro = script.text(clause, body, _TRIES if kind == INTERMITTENT else 1)
     return replace(
-        failure_of(finding.outcome, finding.dtypes, kind, when, fault.text, repro),
+        failure_of(finding.outcome, finding.dtypes, kind, when, fault.text, repro, finding.contrast),
         expected=finding.expected,
         keyword=keyword_in(fault.text) or finding.keyword,
         drawn=finding.drawn,

@@ -117,14 +117,22 @@ class Shrinker:
         return (found or self.smallest(point, finding)).finding
 
     def shows(self, point: Point | None, finding: Finding) -> Example | None:
+        found = self._asked(self._judge.again, point, finding)
+        return (
+            Example(point, found) if point and found and is_same_fault(found.fault, finding.fault) else None
+        )
+
+    def spares(self, point: Point, finding: Finding) -> bool:
+        return bool(self._asked(self._judge.lacks_fault, point, finding))
+
+    def _asked(self, question: Callable[..., T], point: Point | None, finding: Finding) -> T | None:
         if not (point and (case := self._trials.quiet_case(point))):
             return None
         try:
-            found = self._judge.again(finding, case, repr(point.key), point.classes)
+            return question(finding, case, repr(point.key), point.classes)
         except Crashed as crash:
             self._trials.record_crash(point, crash, as_condition(point.classes))
             return None
-        return Example(point, found) if found and is_same_fault(found.fault, finding.fault) else None
 
     def _is_spent(self) -> bool:
         budget = self._judge.budget

@@ -181,13 +181,14 @@ class Holds(Expectation):
 
     condition: str
     shown: str = "out"  # what to report when it is false
+    due: str = ""  # what that should be, in words, if the condition is hard to read
     difference = ""
 
     def fault(self, outcome: Outcome) -> Fault | None:
         if outcome.value(f"bool({self.condition})"):
             return None
-        text = f"{self.shown} is {show(outcome.value(self.shown))}; expected: {self.condition}"
-        return self.failing(text, self.difference)
+        due = f", not {self.due}" if self.due else f"; expected: {self.condition}"
+        return self.failing(f"{self.shown} is {show(outcome.value(self.shown))}{due}", self.difference)
 
     def assertion(self, script: Script) -> str:
         return f"assert {self.condition}"

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..spec import Spec
 from ..spec.model import PLAIN_CLAUSES
+from .consequences import sources_of
 from .gaps import Gap, gaps_of, is_about, standard
 from .likeness import alike, family_of
 from .model import Failure, Result, blocked_by
@@ -19,13 +21,18 @@ _SHORT = 1500  # characters of a reproducer
 
 @dataclass
 class Cause:
-    gaps: list[Gap]
+    leading: list[Gap]
+    following: list[Gap] = field(default_factory=list)  # those that only show one of the others again
     blocked: list[Result] = field(default_factory=list)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [*self.leading, *self.following]
 
     @cached_property
     def gap(self) -> Gap:
         """The one to show: the most harmful, and of those a plain one of a function."""
-        return min(self.gaps, key=_fitness_to_show)
+        return min(self.leading, key=_fitness_to_show)
 
     @property
     def example(self) -> Failed:
@@ -67,7 +74,8 @@ def _fitness_to_show(gap: Gap) -> tuple[object, ...]:
     is_long, is_empty = len(failure.repro) // _SHORT, any(0 in each.shape for each in failure.inputs)
     # Calls are compared but for their names, and by more than a few characters.
     call = len(smallest_call(gap).replace(result.function, "")) // 8
-    size = is_empty, call, len(failure.when), -len(gap.failures)
+    is_mixed = len({each.dtype for each in failure.inputs}) > 1
+    size = is_empty, is_mixed, call, len(failure.when), -len(gap.failures)
     return gap.rank, is_long, "__" in result.function, _distance(gap), size, result.id
 
 
@@ -79,11 +87,20 @@ def _distance(gap: Gap) -> int:
     return 2 if is_signature else 0 if gap.result.clause_name in PLAIN_CLAUSES else 1
 
 
+def _grouped(gaps: Sequence[Gap], spec: Spec) -> list[Cause]:
+    sources = sources_of(gaps, spec)
+    causes = [Cause(group) for group in alike([gap for gap in gaps if gap not in sources], spec)]
+    owners = {gap: cause for cause in causes for gap in cause.leading}
+    for gap, source in sources.items():
+        owners[source].following.append(gap)
+    return causes
+
+
 def causes_of(results: Iterable[Result], version: str, everything: Sequence[Result] = ()) -> list[Cause]:
     """Ordinary ones first, then by harm and by extent. Each lists what it blocks of `everything`."""
     spec = standard(version)
     gaps = [gap for result in results for gap in gaps_of(result, spec)]
-    causes = [Cause(group) for group in alike(gaps, spec)]
+    causes = _grouped(gaps, spec)
     causes.sort(key=lambda cause: cause.gap.rank)
     owners = {name: c for c in causes[::-1] for g in c.gaps for name in (g.result.id, g.result.function)}
     for result, needed in blocked_by(everything):

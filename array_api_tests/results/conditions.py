@@ -4,18 +4,27 @@ The names of classes are the suite's own, so only those with words here are told
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from ..spec.loader import load_spec
-from .kinds import ONLY_COMPILED, PARAMETER
+from .kinds import ONLY_COMPILED, PARAMETER, When
 from .model import Failure
 
 OMITTED = "omitted"
 _MOST_CLASSES = 3  # a longer list is most of them, and tells nothing
 _LEAST = r"(\S+) or more"
-_RANGE = {r"-?\w+(?:-\d+)? to -?\w+(?:-\d+)?": r"from \g<0>", "0|-?inf": r"\g<0>", "nan": "NaN"}
+_BOUND = r"(1e-?\d+|0|inf)"
+_RANGE = {
+    rf"-{_BOUND} to \1": r"below \1 in magnitude",
+    rf"±{_BOUND} to inf": r"at least \1 in magnitude",
+    rf"±{_BOUND} to {_BOUND}": r"from \1 to \2 in magnitude",
+    rf"-?{_BOUND} to -?{_BOUND}": r"from \g<0>",
+    "0|-?inf": r"\g<0>",
+    "nan": "NaN",
+}
+_NOT_0D = "1 or more"
 _AXES = {
     "empty tuple": "an empty tuple",
     "unordered tuple|adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
@@ -32,7 +41,8 @@ _LAYOUTS = {
     "(all )?(reversed|broadcast)": r"is a \2 view",
     "offset": "is a view at an offset",
     "(block|column)": r"is a \1 of a wider array",
-    "(negated|conjugated)": r"is lazily \1",
+    "negated": "is a lazy result, such as that of imag(conj(z))",
+    "conjugated": "is a lazy result, such as that of conj(z)",
     "null strides": "is a capsule without strides",
     "empty chunk": "has an empty chunk",
     "uneven chunks|chunks of (one|two)": "has several chunks",
@@ -48,7 +58,7 @@ _SEQUENCES = {
 # `{x}` is the operand, whose number is a prefix of the factor's name.
 _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "size": ("{x} has {}", "shapes", {_LEAST: r"\1 or more elements", "0": "no elements"}),
-    "rank": ("{x} {}", "shapes", {"1 or more": "is not 0-d", _LEAST: r"has \1 or more axes"}),
+    "rank": ("{x} {}", "shapes", {_NOT_0D: "is not 0-d", _LEAST: r"has \1 or more axes"}),
     "shape": ("{x} is {}", "shapes", _SHAPES),
     "layout": ("{x} {}", "layouts", _LAYOUTS),
     "values": ("", "values", {}),
@@ -86,8 +96,13 @@ _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "end": ("the device asked for is {}", "arguments", _ELSEWHERE | {"CUDA": "CUDA"}),
     PARAMETER: ("{}= is given", "arguments", {r"\w+": r"\g<0>"}),
     "mode": ("it goes through {}", "modes", {r"[\w.]+ (vjp|jvp|grad|jacrev|jacfwd)": r"\g<0>"}),
+    "call": ("{}", "sequences of calls", {"in a drawn sequence": "it follows the example's other steps"}),
     "sequence": ("{} is written to afterwards", "sequences of calls", _SEQUENCES),
 }
+_OF_OPERANDS = ("element", "real_part", "imaginary_part")
+# A search or a sample gave their bounds, so they are told as what was seen, and not as rules.
+_SAMPLED = {"size", "largest_element", "value", "largest_magnitude", "magnitude", *_OF_OPERANDS}
+_SCALARS = ("scalar", "value")  # the call shows these
 _OPERAND = re.compile(r"(?:(x\d|other|mask|condition)_)?(.*)", re.DOTALL)
 _OPERANDS = {None: "the input", "x2": "the second input", "x3": "the third input", "other": "the other input"}
 
@@ -108,31 +123,36 @@ def joined(phrases: Iterable[str], by: str) -> str:
 @dataclass
 class Condition:
     told: dict[str, str] = field(default_factory=dict)  # by factor
+    seen: dict[str, str] = field(default_factory=dict)  # the same, where the bounds are not exact
     untold: dict[str, str] = field(default_factory=dict)  # what else matters, and what the example has for it
+    contrast: str = ""
 
     @classmethod
     def of(cls, failure: Failure) -> "Condition":
-        condition = cls()
+        condition = cls(contrast=failure.contrast)
         for factor, classes in failure.when.items():
-            if (factor, classes) == ("call", ["as shown"]):
+            if _is_left_unsaid(factor, failure.when):
                 continue
-            words, subject = _told(factor, classes, failure)
+            words, subject = _told(factor, classes, failure.keywords)
             if words:
-                condition.told[factor] = words
+                (condition.seen if _split(factor)[1] in _SAMPLED else condition.told)[factor] = words
             else:
-                condition.untold[subject] = _instance(subject, failure)
+                condition.untold[subject] = "" if factor in _SCALARS else _instance(subject, failure)
         return condition
 
     @property
     def phrase(self) -> str:
         """Such as "when axis= is None, for some shapes, such as (2, 3)". Empty if there is no condition."""
-        told = joined(self.told.values(), ", and ")
-        parts = [f"when {told}"] if told else []
-        if self.untold:
-            instances = list(dict.fromkeys(self.untold.values()))
-            shown = f"such as {' with '.join(instances)}" if all(instances) else "such as the example's"
+        parts = [f"when {joined(self.told.values(), ', and ')}"] if self.told else []
+        if self.contrast:
+            parts += ["as in the example"] if self.untold or not self.told else []
+            parts.append(f"but not with {self.contrast}")
+        elif self.untold:
+            instances = list(dict.fromkeys(filter(None, self.untold.values())))
+            shown = f"such as {' with '.join(instances)}" if instances else "such as the example's"
             parts.append(f"for some {either(list(self.untold), 'and')}, {shown}")
-        return ", ".join(parts)
+        seen = f"seen only where {joined(self.seen.values(), ', and ')}" if self.seen else ""
+        return "; ".join(filter(None, [", ".join(parts), seen]))
 
     @property
     def words(self) -> str:
@@ -140,13 +160,28 @@ class Condition:
         return self.phrase.removeprefix("when ")
 
 
+def _is_left_unsaid(factor: str, when: When) -> bool:
+    if factor.endswith("rank"):  # beside an axis or an index, there is bound to be an axis
+        return when[factor] == [_NOT_0D] and len(when) > 1
+    if _split(factor)[1] in _OF_OPERANDS:  # the scalar may stand for either operand
+        return "scalar" in when
+    return (factor, when[factor]) == ("call", ["as shown"])
+
+
 def _instance(subject: str, failure: Failure) -> str:
     if subject == "values":
         return " and ".join(failure.values.values())
-    shapes = either([str(tuple(each.shape)) for each in failure.inputs[:3]], "and")
-    if subject == "operands" and shapes:
-        return f"those of shape {shapes}"
-    return shapes if subject == "shapes" else ""
+    shapes = [str(tuple(each.shape)) for each in failure.inputs[:3]]
+    return either(shapes, "and") if subject == "shapes" else ""
+
+
+def has_words(factor: str, classes: Sequence[str], is_keyword: bool) -> bool:
+    """Whether the condition can be told in full, and with no example."""
+    return bool(_of_keyword(factor, classes, "") if is_keyword else _told(factor, classes, {})[0])
+
+
+def layout_words(layout: str) -> str:
+    return _in_words([layout], {"plain": "is contiguous", **_LAYOUTS})
 
 
 def is_about_data(factor: str) -> bool:
@@ -161,17 +196,32 @@ def _split(factor: str) -> tuple[str, str]:
     return _OPERANDS.get(match[1], f"the {match[1]}"), match[2]
 
 
-def _told(factor: str, classes: Sequence[str], failure: Failure) -> tuple[str, str]:
+def _told(factor: str, classes: Sequence[str], keywords: Mapping[str, str]) -> tuple[str, str]:
     """A phrase, if there are words for every class, and what the factor is about."""
     if ONLY_COMPILED.get(factor) in classes:
         return "it is compiled", "modes"
-    if factor in failure.keywords or (OMITTED in classes and factor in _parameters()):
-        return _of_keyword(factor, classes, failure.keywords.get(factor, "")), "arguments"
+    if factor in keywords or (OMITTED in classes and factor in _parameters()):
+        return _of_keyword(factor, classes, keywords.get(factor, "")), "arguments"
     operand, name = _split(factor)
     phrase, subject, patterns = _FACTORS.get(name, ("", "arguments", {}))
-    # Several ranges are where the wrong elements happened to lie, and no rule.
-    words = "" if patterns is _RANGE and len(classes) > 2 else _in_words(classes, patterns)
+    if patterns is _RANGE:
+        classes = _by_magnitude(classes)
+        # Several ranges are where the wrong elements happened to lie, and no rule.
+        if sum(" to " in each for each in classes) > 1:
+            return "", subject
+    words = _in_words(classes, patterns)
     return words and phrase.format(words, x=operand), subject
+
+
+def _by_magnitude(classes: Sequence[str]) -> list[str]:
+    """A range and its mirror image become one, which starts with ±."""
+    found = list(classes)
+    for each in classes:
+        low, _, high = each.partition(" to ")
+        if (mirrored := f"-{high} to -{low}") in found:
+            found.remove(mirrored)
+            found[found.index(each)] = f"±{each}"
+    return found
 
 
 @cache

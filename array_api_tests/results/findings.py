@@ -122,11 +122,11 @@ def _finding(number: int, cause: Cause, versions: str) -> Iterator[str]:
     if dtypes and failure.in_all_dtypes:
         dtypes = f"all the dtypes that were tried ({dtypes})"
     elif dtypes and not gap.needs_dtypes:
-        dtypes += ", while other dtypes fail in other ways"
+        dtypes += ", though it need not be confined to those"
     requirement = f"{text(result.clause)} ({link(code(result.id), result.link)})"
     facts = {
         "Harm": f"{gap.harm.value}, {'at an edge' if cause.edge else 'on ordinary inputs'}",
-        "Condition": text("; ".join(filter(None, [gap.condition(), dtypes and f"in {dtypes}"]))),
+        "Condition": text("; ".join(filter(None, [gap.condition(), dtypes and f"seen in {dtypes}"]))),
         "APIs": few([code(api) for api in cause.apis], _MOST_APIS),
         f"{_DEMANDS[result.level]}, in our words": requirement,
         "Clauses that fail alike": few([code(name) for name in others], 6),

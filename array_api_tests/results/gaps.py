@@ -14,6 +14,7 @@ from .model import Failure, Result
 from .wording import symptom
 
 LONGEST_REPRODUCER = 20_000  # characters, past which a page leaves it in the report
+_LAZY_LAYOUTS = {"conjugated", "negated"}
 # Clauses about what happens when a keyword is left out.
 _OF_ABSENCE = {
     "default-copy": ["copy"],
@@ -56,7 +57,7 @@ def is_about(result: Result, keyword: str) -> bool:
     return name not in IMPLICIT and (keyword in words or bool(re.search(rf"\b{keyword}=", result.clause)))
 
 
-@dataclass
+@dataclass(eq=False)
 class Gap:
     result: Result
     failures: list[Failure]  # of one kind and condition
@@ -66,6 +67,10 @@ class Gap:
     @cached_property
     def example(self) -> Failure:
         return min(self.failures, key=Failure.plainness)
+
+    @cached_property
+    def dtypes(self) -> set[str]:
+        return {dtype for failure in self.failures for dtype in failure.dtypes} or {"none"}
 
     @property
     def edge(self) -> bool:
@@ -117,7 +122,9 @@ class Gap:
         own = {tuple(failure.dtypes) for failure in self.failures}
         others = (f for f in self.result.failures if f.raises == self.example.raises and f.edge == self.edge)
         has_rivals = any(tuple(failure.dtypes) not in own for failure in others)
-        return not (self.in_any_dtype or self.example.in_all_dtypes or has_rivals)
+        # Only some dtypes can be made into a lazy result.
+        is_lazy = any(set(classes) <= _LAZY_LAYOUTS for classes in self.example.when.values())
+        return not (self.in_any_dtype or self.example.in_all_dtypes or has_rivals or is_lazy)
 
     @property
     def symptom(self) -> str:
@@ -131,10 +138,10 @@ class Gap:
         when = {name: classes for name, classes in failure.when.items() if name != self.refused}
         told = *when, *when.get(PARAMETER, ()), self.refused
         implied = ", ".join(self._given(name) for name in self.needs if name not in told)
+        phrase = Condition.of(replace(failure, when=when)).phrase
         # The plan may meet such a fault in every class, as each holds some extremes.
         if self.edge and self.result.clause_name == "values" and failure.inputs and not when:
-            when = {"values": ["extremes"]}
-        phrase = Condition.of(replace(failure, when=when)).phrase
+            phrase = "for extreme values, such as the example's"
         return ", ".join(filter(None, [implied and f"with {implied}", phrase]))
 
     def _given(self, keyword: str) -> str:

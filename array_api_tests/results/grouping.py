@@ -97,7 +97,7 @@ class Grouping:
         if not found or (old and any(_example_text(gap, failure) == old for _, gap, failure in found)):
             return old
 
-        def order(each: Found) -> tuple[int, bool, bool, int]:
+        def order(each: Found) -> tuple[int, ...]:
             cause, _, failure = each
             return cause, failure is not self._causes[cause].example[1], *failure.plainness()
 

@@ -39,7 +39,9 @@ def harm_of(result: Result, failure: Failure) -> Harm:
         return Harm.CRASH
     if result.clause_name in ("present", "signature") or failure.keyword:
         return Harm.MISSING
-    if result.topic == "errors" or failure.difference == OF_ERROR or (kind == "no error" and failure.edge):
+    # A copy in place of a refusal has the right values.
+    is_lenient = kind == "no error" and (failure.edge or result.topic == "copy")
+    if result.topic == "errors" or failure.difference == OF_ERROR or is_lenient:
         return Harm.ERRORS
     if failure.raises:
         return Harm.MISSING if _NO_KERNEL.search(failure.error) else Harm.RAISES

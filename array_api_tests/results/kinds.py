@@ -47,7 +47,7 @@ def at_least(number: float) -> str:
     return f"{Context(3, ROUND_DOWN).create_decimal(number):g}{_OR_MORE}"
 
 
-def _threshold(classes: Sequence[str]) -> float | None:
+def threshold(classes: Sequence[str]) -> float | None:
     found = [float(match[1]) for each in classes if (match := _THRESHOLD.fullmatch(each))]
     return min(found, default=None)
 
@@ -58,7 +58,7 @@ def _members(classes: Sequence[str]) -> set[str | int]:
 
 
 def _is_among(classes: Sequence[str], known: Sequence[str]) -> bool:
-    if (own := _threshold(classes)) is not None and (bound := _threshold(known)) is not None:
+    if (own := threshold(classes)) is not None and (bound := threshold(known)) is not None:
         return own >= bound
     return _members(classes) - {"drawn"} <= _members(known)
 
@@ -70,7 +70,7 @@ def meets(when: When, known: When) -> bool:
 
 def overlaps(one: When, other: When) -> bool:
     return all(
-        _members(one[name]) & _members(other[name]) or None not in map(_threshold, (one[name], other[name]))
+        _members(one[name]) & _members(other[name]) or None not in map(threshold, (one[name], other[name]))
         for name in one.keys() & other.keys()
     )
 

@@ -29,6 +29,7 @@ from .titles import is_elementwise, is_general, is_special_case
 _OF_NUMBERS = ("accuracy", "scalars", "empty")  # a wrong number there is one of `values`
 _WRONG_DTYPE, _NEAR_MISS = "wrong dtype", "near miss"
 _WORDS = 8  # of a message, which tell it from others
+_WHOLE = 200  # characters, past which a message lists overloads, and says nothing of the call
 # The names of kernels, functions and dtypes, and truth values.
 _VARYING = re.compile(r'"[^"]*"|\w*_\w*|\b(True|False|bool|u?int|float|complex)\d*\b')
 
@@ -64,9 +65,9 @@ class _Likeness:
             failure, family = gap.example, family_of(gap.result.function, spec)
             if gap.result.clause_name in PLAIN_CLAUSES and not gap.edge:
                 if size_of(failure.kind):
-                    self._plain.setdefault((family, _NEAR_MISS), set()).update(_dtypes(gap))
+                    self._plain.setdefault((family, _NEAR_MISS), set()).update(gap.dtypes)
                 elif not failure.when:
-                    self._plain.setdefault((family, failure.kind), set()).update(_dtypes(gap))
+                    self._plain.setdefault((family, failure.kind), set()).update(gap.dtypes)
 
     def keys(self, gap: Gap) -> Iterator[Hashable]:
         result, failure = gap.result, gap.example
@@ -83,7 +84,7 @@ class _Likeness:
             yield from self._of_result(gap, family)
 
     def _of_result(self, gap: Gap, family: str) -> Iterator[Hashable]:
-        result, failure, dtypes = gap.result, gap.example, _dtypes(gap)
+        result, failure, dtypes = gap.result, gap.example, gap.dtypes
         kind, structure = unsized(failure.kind), _structure(failure)
         is_telling = kind != WRONG_RESULT or is_general(result)
         if is_telling and dtypes <= self._plain.get((family, kind), set()):
@@ -115,8 +116,10 @@ def _of_error(gap: Gap, family: str) -> Iterator[Hashable]:
     # A compiled library may have one message for whatever arguments it does not take.
     arguments = (gap.edge and bool(failure.when), *gap.needs) if failure.kind == "raises TypeError" else ()
     yield "error", family, words, arguments
+    if len(failure.error) < _WHOLE:
+        yield "whole error", family, _words(failure.error, gap.result.function, None)
     # A bare exception could be anything, but hardly in just the same dtypes.
-    dtypes = frozenset(_dtypes(gap)) if len(words) < 3 else None
+    dtypes = frozenset(gap.dtypes) if len(words) < 3 else None
     if clause == "signature" and gap.needs:
         yield "keyword", gap.needs[0]
     else:
@@ -139,17 +142,13 @@ def _of_general_clause(gap: Gap, family: str) -> Iterator[Hashable]:
         yield "same symptom", clause, kind, failure.got
 
 
-def _dtypes(gap: Gap) -> set[str]:
-    return {dtype for failure in gap.failures for dtype in failure.dtypes} or {"none"}
-
-
 def _structure(failure: Failure) -> When:
     """The part of a condition that is about layouts and arguments."""
     when = failure.when
     return {name: when[name] for name in when if not is_about_data(name) and name not in ("call", "mode")}
 
 
-def _words(message: str, api: str) -> tuple[str, ...]:
+def _words(message: str, api: str, most: int | None = _WORDS) -> tuple[str, ...]:
     """How a message starts, less what varies."""
     words = re.findall("[A-Za-z]+", _VARYING.sub("", message))
-    return tuple(word for word in words if word != api.rpartition(".")[2])[:_WORDS]
+    return tuple(word for word in words if word != api.rpartition(".")[2])[:most]

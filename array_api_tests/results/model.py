@@ -1,5 +1,6 @@
 """What a run finds."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,7 @@ class Failure:
     keywords: dict[str, str] = field(default_factory=dict)  # of the call, each with its value as source
     inputs: list[InputSummary] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)  # of the inputs by name, if they are few
+    contrast: str = ""  # a call or an input, nearly the same, that lacks the fault
     got: str = ""  # what came back, in words
     error: str = ""  # the exception that the library raised, if it did
     difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE, OF_TYPE or OF_ERROR
@@ -46,9 +48,10 @@ class Failure:
         # The first release had no kinds.
         return self.kind.startswith("raises ") if self.kind else bool(self.error)
 
-    def plainness(self) -> tuple[bool, int]:
+    def plainness(self) -> tuple[bool, bool, int, int]:
         """The lowest makes the best example."""
-        return self.edge, len(self.repro)
+        size = sum(math.prod(each.shape) for each in self.inputs)
+        return self.edge, not self.contrast, size, len(self.repro)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Failure":

@@ -10,14 +10,16 @@ from ..spec.extra import is_extra
 from ..spec.model import SEQUENCED
 from .conditions import OMITTED, Condition, either, is_about_data, joined
 from .gaps import Gap, standard
-from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, WRONG_VALUE, unsized
+from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, WRONG_VALUE, threshold, unsized
 from .markup import one_line
 from .model import Failure, Result
-from .wording import WHOLE_KINDS, dtype_names
+from .wording import WHOLE_KINDS, bare_call, dtype_names
 
 _LONGEST, _LONGEST_CALL, _LONGEST_RULE = 160, 110, 100  # characters
 _DETAILS = 110, 80, 60, 40  # characters of an error message
 _FEW_DTYPES = 3
+_LONGEST_SYMPTOM = 50
+_LARGE = 1000  # elements. A smaller bound is mostly just the room that the values need
 _DIFFERENTIATED = re.compile(r"f = lambda [^:]*: ([^;]*);")
 _COMPILED = re.compile(r"def f\([^:]*\): return ([^;]*); out = ")
 # Nearly every API has these, so their text says little of a fault, and two failures need not be alike.
@@ -61,7 +63,7 @@ def smallest_call(gap: Gap) -> str:
     elif result.clause_name in SEQUENCED and source.startswith("out = "):
         call = source.removeprefix("out = ").partition("; ")[0]
     else:
-        call = re.sub(r"; out = [\w, ]+$|\bout = ", "", source)
+        call = bare_call(source)
     if len(call) > _LONGEST_CALL:
         name = f"{result.function.rpartition('.')[2]}("
         call = next((step for step in reversed(call.split("; ")) if name in step), "")
@@ -82,6 +84,8 @@ def _sentences(gap: Gap) -> Iterator[str]:
     when = _when(told.values()) or (f"with some {either(untold, 'and')}" if untold else "")
     if rule := _rule(gap):
         when = _when(told.values())
+        if not (where or when or failure.raises or len(failure.got) > _LONGEST_SYMPTOM):
+            yield f"{rule}: {failure.got}"
         yield from (f"{rule} ({notes})" for notes in (_spaced(where, when), when, where) if notes)
         yield rule
     elif failure.raises and (message := failure.error.partition(": ")[2]):
@@ -108,13 +112,19 @@ def _spaced(*parts: str) -> str:
 
 def _telling(failure: Failure) -> dict[str, str]:
     """The parts of the condition that the call does not show."""
-    told = Condition.of(failure).told
+    condition = Condition.of(failure)
+    sizes = (name for name in condition.seen if name.endswith("size"))
+    large = {
+        name: condition.seen[name] for name in sizes if not 0 < (threshold(failure.when[name]) or 0) < _LARGE
+    }
+    told = condition.told | large
     return {
         factor: words
         for factor, words in told.items()
         if factor not in failure.keywords
         and not (factor == "mode" and "compiled" not in failure.when[factor])
         and not (factor.endswith("rank") and failure.when[factor] == ["1 or more"])
+        and factor != "call"
         and (OMITTED not in failure.when[factor] or len(told) == 1)
     }
 

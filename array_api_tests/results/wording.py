@@ -1,5 +1,6 @@
 """A failure's kind and dtypes in words for a reader who does not know the suite."""
 
+import re
 from collections.abc import Iterable
 
 from ..inputs.dtypes import STANDARD
@@ -67,6 +68,11 @@ def symptom(result: Result, failure: Failure) -> str:
     if size := size_of(failure.kind):
         return f"is off by about 1e{size} of the value"
     return _KINDS.get(failure.kind, failure.kind.replace(" when read", " on reading the result"))
+
+
+def bare_call(source: str) -> str:
+    """Without the steps that only give the result a name."""
+    return re.sub(r"; out = [\w, ]+$|\bout = ", "", source)
 
 
 def dtype_words(failures: Iterable[Failure]) -> str:

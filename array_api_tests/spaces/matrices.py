@@ -202,7 +202,7 @@ ORDINATE_SHAPES = Factor(
 )
 
 # Only where one side is much the longer does it show which the default tolerance is from.
-_FOUR = {"tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
+_FOUR = {"square": (4, 4), "tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
 FOUR_SINGULAR_VALUES = matrices(
     choice(_FOUR, role="shape"),
     {"dense": Kind(), "unlike sizes": UNLIKE, "marginal": Kind("permutation", "marginal")},

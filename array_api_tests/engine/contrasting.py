@@ -1,0 +1,72 @@
+"""Finds a call that is nearly a failure's example and lacks its fault, which shows what that needs."""
+
+from collections.abc import Collection, Iterator, Mapping
+from difflib import SequenceMatcher
+
+from ..errors import plain
+from ..inputs.arrays import Array
+from ..inputs.literals import preview
+from ..programs.program import Program
+from ..results.conditions import either, has_words, layout_words
+from ..results.kinds import When
+from ..results.wording import bare_call
+from ..spaces.factors import Point, Space
+from .failures import FEW_ELEMENTS
+from .shrinking import Example, Shrinker
+from .trials import Trials
+
+_TRIES = 3
+_LONGEST = 100  # characters
+
+Passing = Mapping[str, Collection[str]]  # the classes of each factor
+
+
+def contrast(trials: Trials, shrinker: Shrinker, example: Example, when: When, passing: Passing) -> str:
+    """In words. Empty if the condition has words enough of its own, or no such call is found."""
+    judge, points = trials.judge, list(_neighbours(trials.space, example.point, when, passing))
+    is_needed = points and judge.executor.is_eager and not example.finding.keyword
+    if not (is_needed and (failing := trials.quiet_case(example.point))):
+        return ""
+    own, near = judge.program_of(failing.call), []
+    for point in points:
+        other = judge.program_of(case.call) if (case := trials.quiet_case(point)) else own
+        if words := _difference(own, other, example.is_shrunk):
+            near.append((_distance(own, other), point, words))
+    near.sort(key=lambda each: each[0])
+    return next((words for _, point, words in near[:_TRIES] if shrinker.spares(point, example.finding)), "")
+
+
+def _neighbours(space: Space, point: Point, when: When, passing: Passing) -> Iterator[Point]:
+    """With one factor that has no words in a class that passes."""
+    for name, factor in space.factors.items():
+        if name in when and not has_words(name, when[name], bool(factor.keyword)):
+            classes = (each for each in space.classes[name] if each in passing.get(name, ()))
+            varied = (space.varied(point, {name: each}) for each in classes if each not in factor.costly)
+            yield from filter(None, varied)
+
+
+def _distance(one: Program, other: Program) -> tuple[bool, float, int]:
+    """An empty array has no element to be wrong, so it shows least."""
+    sizes = [x.data.size for x in other.inputs.values()]
+    return 0 in sizes, -SequenceMatcher(None, one.line, other.line).ratio(), sum(sizes)
+
+
+def _difference(one: Program, other: Program, compares_inputs: bool) -> str:
+    """Empty if it is not short, or lies in inputs that are not those of the example that is shown."""
+    changes = [f"`{bare_call(plain(other.line))}`"] if one.line != other.line else []
+    if not changes and compares_inputs and one.inputs.keys() == other.inputs.keys():
+        changes = list(_changed_inputs(one, other))
+    words = either(changes, "and")
+    return words if len(words) <= _LONGEST else ""
+
+
+def _changed_inputs(one: Program, other: Program) -> Iterator[str]:
+    for name, x in other.inputs.items():
+        before = one.inputs[name]
+        if x.data.shape != before.data.shape:
+            yield f"{name} of shape {x.data.shape}"
+        elif isinstance(x, Array) and isinstance(before, Array) and x.layout != before.layout:
+            if words := layout_words(str(x.layout)):
+                yield f"an {name} that {words}"
+        elif x.data.size <= FEW_ELEMENTS and preview(x.data) != preview(before.data):
+            yield f"{name} = {preview(x.data)}"
