@@ -60,7 +60,8 @@ class Within(Expectation):
                 f"out has shape {got.shape}, not {self.operands.rows.shape}", "wrong shape", self.assertion
             )
         if kind_of(got) not in ("c" if self.answers.want.shape[1] == 2 else "biuf"):
-            return Fault(f"out holds values of type {got.dtype.name}", "wrong dtype", self.assertion)
+            name = got.dtype.name
+            return Fault(f"out holds values of type {name}", "wrong dtype", self.assertion, got_dtype=name)
         return None
 
     def _are_known(self, got: Data, places: Data) -> bool:

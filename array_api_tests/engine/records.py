@@ -71,6 +71,7 @@ class _Alike:
     best: Finding
     when: When
     kind: str  # with the size of the largest error
+    got_dtypes: set[str] = field(default_factory=set)
     is_partly_known: bool = False
     is_ordinary: bool = False  # some finding is, though a gross error at an edge may be the one shown
 
@@ -148,22 +149,24 @@ class JobRecord:
             return  # an eager call that only served to explain
         if fault.only_compiled:
             when, classes = {**as_condition(ONLY_COMPILED), **when}, {**ONLY_COMPILED, **classes}
+        got_dtypes = [fault.got_dtype] if fault.got_dtype else []
         if self._known.of(counts.clause.id):
             where = {
                 **as_condition(classes),
                 **(fault.culprits.classes(finding.drawn) if fault.culprits else {}),
             }
             is_expected = any(
-                self._known.expects(counts.clause.id, dtypes, fault.sized_kind, condition)
+                self._known.expects(counts.clause.id, dtypes, fault.sized_kind, condition, got_dtypes)
                 for dtypes in chain([finding.dtypes], also_in)
                 for condition in ((where, when) if finding.drawn else (where,))
             )
             finding = replace(finding, expected=is_expected)
         key = finding.dtypes, fault.kind, condition_text(when)
         alike = counts.findings.setdefault(key, _Alike(finding, when, fault.sized_kind))
-        # The plan comes before the draws, and alone sets the size, so that no seed changes it.
+        # The plan comes before the draws, and alone sets the size and dtypes, so that no seed changes them.
         if alike.best.drawn or not finding.drawn:
             alike.kind = max(alike.kind, fault.sized_kind, key=size_of)
+            alike.got_dtypes.update(got_dtypes)
         alike.is_partly_known |= finding.expected
         alike.is_ordinary |= finding.fault.has_ordinary_element or not finding.is_edge
         alike.best = min(alike.best, finding, key=lambda each: each.rank)
@@ -221,6 +224,7 @@ def _failure(clause: Clause, finding: Finding, alike: _Alike) -> Failure:
         expected=finding.expected,
         keyword=keyword_in(fault.text) or finding.keyword,
         drawn=finding.drawn,
+        got_dtypes=sorted(alike.got_dtypes),
         error=describe(fault.error) if fault.error else "",
         difference=fault.difference,
         edge=(finding.is_edge and not alike.is_ordinary) or is_invalid(clause, finding.expectation),

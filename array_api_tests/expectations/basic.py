@@ -14,7 +14,7 @@ from ..errors import LIBRARY_ERRORS, Blocked, Inapplicable, describe, plain, sho
 from ..inputs.arrays import Shape
 from ..programs.calls import Call
 from ..programs.program import indented
-from ..results.kinds import OF_TYPE, WRONG_RESULT
+from ..results.kinds import OF_TYPE, WRONG_DTYPE, WRONG_RESULT
 from ..target.library import Device
 from ..target.outcome import Outcome, Unreadable
 from .faults import Assertion, Fault, raised, unreadable
@@ -87,7 +87,7 @@ class AllOf(Expectation):
 class HasDtype(Expectation):
     """A tuple lists alternatives."""
 
-    kind = "wrong dtype"
+    kind = WRONG_DTYPE
 
     def __init__(self, dtype: str | tuple[str, ...], of: str = "out") -> None:
         self.allowed, self.of = (dtype,) if isinstance(dtype, str) else dtype, of
@@ -97,7 +97,8 @@ class HasDtype(Expectation):
         got = outcome.target.dtype_name(outcome.attribute(self.of, "dtype"), self.allowed[0])
         if got in self.allowed:
             return None
-        return self.failing(f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}")
+        fault = self.failing(f"{self.of} has dtype {got}, not {' or '.join(self.allowed)}")
+        return replace(fault, got_dtype=got)
 
     def assertion(self, script: Script) -> str:
         present = [name for name in self.allowed if script.outcome.target.knows(name)]

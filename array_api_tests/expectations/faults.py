@@ -35,6 +35,7 @@ class Fault:
     only_compiled: bool = False  # the same call holds when it is made eagerly
     is_harmless: bool = False  # only an address shows it, and no value does
     follows_from_dtype: bool = False  # the values are the right ones, cast to a wrong width
+    got_dtype: str = ""  # the one that came back, if the fault is a wrong dtype
 
     @property
     def size(self) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -53,8 +54,8 @@ class Expected:
         return lines + self.stale
 
     def remarks(self, report: Report) -> list[str]:
-        """What is worth knowing of the entries, and fails no run."""
-        evidence, lines = Evidence(report, [draws_of(report)]), []
+        """What is worth knowing of the entries, and does not itself fail a run."""
+        evidence, lines = Evidence(report, [draws_of(report)]), [*self._changed_dtypes(report)]
         if passing := [cover for cover in self.unrequired if evidence.fixed(cover) is not None]:
             lines.append(
                 f"Not required: {len(passing)} listed tests pass here, but may want an answer that the"
@@ -66,6 +67,15 @@ class Expected:
                 " other options or another setup. If those no longer run, update it with --retire."
             )
         return lines
+
+    def _changed_dtypes(self, report: Report) -> Iterator[str]:
+        """Why an entry that seems to name a failure does not excuse it."""
+        for result in report.results:
+            for cover in self.known.of(result.id):
+                new = [each for each in result.failures if not each.expected and cover.is_about(each)]
+                if got := {name for f in new for name in cover.unknown_dtypes(f.dtypes, f.got_dtypes)}:
+                    now, known = plain(" or ".join(sorted(got))), " | ".join(sorted(cover.gives))
+                    yield f"Changed: {cover.origin}: {result.id} now gives {now}, but the entry has {known}"
 
 
 @dataclass

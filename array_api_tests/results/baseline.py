@@ -12,7 +12,8 @@ from ..files import parse_toml, read_text
 from ..inputs.dtypes import HALF_PRECISION
 from ..spec import load_spec, versions
 from .catalogue import LATEST, ids_text
-from .known import NO_DTYPE, Cover, dtype_key, is_drawn, matching, result_ids
+from .kinds import WRONG_DTYPE
+from .known import GIVES, NO_DTYPE, Cover, dtype_key, is_drawn, matching, result_ids
 from .limits import Limits
 from .members import LISTS, Values, entries_in, lines_of
 from .report import EAGER, require_claims
@@ -35,6 +36,7 @@ class Entry(Limits):
     dtypes: list[str] = field(default_factory=list)
     kind: str = ""
     when: dict[str, list[str]] = field(default_factory=dict)
+    gives: list[str] = field(default_factory=list)  # of a wrong dtype: which
     reason: str = ""
     outcome: str = "failed"
     run: bool = True
@@ -44,7 +46,8 @@ class Entry(Limits):
     def cover(self, ids: frozenset[str], origin: str = "") -> Cover:
         dtypes, kind = frozenset(self.dtypes) or None, "" if self.kind == ANY_KIND else self.kind
         known = matching(self.id, ids), dtypes, self.reason, self.run, self.outcome, kind, self.when
-        return Cover(origin, self.id, *known, draws=self.draws, has_jobs=bool(self.seen_in))
+        gives = frozenset(self.gives)
+        return Cover(origin, self.id, *known, draws=self.draws, has_jobs=bool(self.seen_in), gives=gives)
 
     def implied_jobs(self, records: Mapping[int, Tested]) -> list[int]:
         """What no `seen_in` stands for: the jobs within its limits and, if any did, that tested its API."""
@@ -195,6 +198,12 @@ def _entry(table: dict[str, Any], place: str, jobs: list[str]) -> Entry:
     for name in entry.seen_in:
         if name not in jobs:
             raise Malformed(place, "seen_in", str(unknown("name of a [[tested]] table", name, jobs)))
+    for name in entry.gives:
+        if name not in GIVES:
+            raise Malformed(place, "gives", str(unknown("dtype", name, GIVES)))
+        if entry.kind != WRONG_DTYPE:
+            raise Malformed(place, "gives", f"only an entry of the kind {WRONG_DTYPE!r} can have this key.")
+    entry.gives = sorted(set(entry.gives))
     entry.dtypes = sorted({_dtype_key(key, place) for key in entry.dtypes})
     entry.validate(place)
     entry.mode = "" if entry.mode == EAGER else entry.mode

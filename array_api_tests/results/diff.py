@@ -70,6 +70,8 @@ def _changes(old: Result | None, new: Result | None) -> Iterator[tuple[str, str]
             yield REGRESSIONS, change
         elif worse := [each for each in new.failures if not any(_is_within(each, f) for f in old.failures)]:
             yield REGRESSIONS, f"now fails in another way: {kind_and_condition(worse[0])}"
+        elif dtypes := _new_wrong_dtypes(new.failures, old.failures):
+            yield REGRESSIONS, f"now gives another wrong dtype: {', '.join(dtypes)}"
         if better := _only_in(old.failures, new.failures):
             yield FIXES, f"no longer fails for {dtype_list(better) or 'a case with no dtype'}"
     elif was != now:
@@ -98,6 +100,15 @@ def _only_in(these: Sequence[Failure], those: Sequence[Failure]) -> list[Failure
         for failure in these
         if tuple(failure.dtypes) not in known and not any(_is_same_crash(failure, each) for each in those)
     ]
+
+
+def _new_wrong_dtypes(these: Sequence[Failure], those: Sequence[Failure]) -> list[str]:
+    """An older report does not say which dtypes came back."""
+    found = set()
+    for failure in (each for each in these if each.got_dtypes):
+        if known := {name for each in those if _is_within(failure, each) for name in each.got_dtypes}:
+            found |= set(failure.got_dtypes) - known
+    return sorted(found)
 
 
 def _is_same_crash(one: Failure, other: Failure) -> bool:

@@ -11,6 +11,7 @@ from ..inputs.magnitudes import RANGES
 When = Mapping[str, Sequence[str]]
 
 WRONG_RESULT, WRONG_VALUE, NEAR_MISS = "wrong result", "wrong value", "near miss of about 1e"
+WRONG_DTYPE = "wrong dtype"
 CRASH, HANG = "crash", "hang"
 # A second try does not repeat these, so they have no condition, and a run without them proves nothing.
 INTERMITTENT, HISTORY = ERRATIC = "intermittent", "history-dependent"

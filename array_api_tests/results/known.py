@@ -2,22 +2,40 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from ..inputs.dtypes import HALF_PRECISION, STANDARD
 from ..spec import Spec
 from ..spec.extra import extra_clauses
 from .kinds import CRASH, HANG, When, is_within, meets, overlaps, unsized
 from .model import Failure, Result, blocked_by
 
 NO_DTYPE = "none"
+# What an entry `gives`: the dtype of an input, a named one, or one that only the library has a name for.
+GIVES = (_INPUT := "input", *STANDARD, *HALF_PRECISION, _OTHER := "other")
 _DRAWN_CLASSES = {"drawn", "in a drawn sequence"}
 
 
 def dtype_key(dtypes: Sequence[str]) -> str:
     """How a baseline spells the dtypes of one failure."""
     return " & ".join(dtypes) or NO_DTYPE
+
+
+def _spellings(got: str, dtypes: Sequence[str]) -> list[str]:
+    """Of a wrong dtype that came back for these, the one that suits the most dtypes first."""
+    name = got if got in GIVES else _OTHER
+    return [_INPUT, name] if got in dtypes else [name]
+
+
+def gives_of(failures: Sequence[Failure], preferred: Collection[str]) -> list[tuple[str, ...]]:
+    """How a baseline spells the wrong dtypes of each failure, so that few entries hold them all."""
+    choices = [[_spellings(got, failure.dtypes) for got in failure.got_dtypes] for failure in failures]
+    used = {*preferred, *(names[0] for each in choices for names in each if len(names) == 1)}
+    return [
+        tuple(sorted({names[-1] if names[-1] in used else names[0] for names in each})) for each in choices
+    ]
 
 
 def is_drawn(when: When) -> bool:
@@ -57,6 +75,7 @@ class Cover:
     listed: bool = False  # it comes from a list, not from a baseline
     draws: str = ""  # those that found it, if the plan does not
     has_jobs: bool = False  # the baseline tells which CI jobs showed it
+    gives: frozenset[str] = frozenset()  # the wrong dtypes that are known; empty is any
 
     @property
     def is_whole(self) -> bool:
@@ -65,9 +84,15 @@ class Cover:
     def includes(self, dtypes: Sequence[str], when: When) -> bool:
         return (self.dtypes is None or dtype_key(dtypes) in self.dtypes) and meets(when, self.when)
 
-    def excuses(self, dtypes: Sequence[str], kind: str, when: When) -> bool:
+    def unknown_dtypes(self, dtypes: Sequence[str], got_dtypes: Sequence[str]) -> list[str]:
+        """Of the wrong ones that came back for `dtypes`."""
+        return [got for got in got_dtypes if self.gives and self.gives.isdisjoint(_spellings(got, dtypes))]
+
+    def excuses(self, dtypes: Sequence[str], kind: str, when: When, got_dtypes: Sequence[str] = ()) -> bool:
         """A known wrong answer does not excuse a crash."""
         if self.outcome == "blocked" or (kind in (CRASH, HANG) and self.outcome != "crashed"):
+            return False
+        if self.unknown_dtypes(dtypes, got_dtypes):
             return False
         return self.includes(dtypes, when) and (not self.kind or is_within(kind, self.kind))
 
@@ -100,8 +125,10 @@ class Known:
         ids = frozenset(parts)
         return Known([*guards, *(replace(cover, ids=ids) for cover in self.of(result_id))])
 
-    def expects(self, result_id: str, dtypes: Sequence[str], kind: str, when: When) -> bool:
-        return any(cover.excuses(dtypes, kind, when) for cover in self.of(result_id))
+    def expects(
+        self, result_id: str, dtypes: Sequence[str], kind: str, when: When, got_dtypes: Sequence[str] = ()
+    ) -> bool:
+        return any(cover.excuses(dtypes, kind, when, got_dtypes) for cover in self.of(result_id))
 
     def unexplained(self, results: Sequence[Result]) -> list[Result]:
         """The blocked `must` clauses of which neither they nor their causes are known failures."""

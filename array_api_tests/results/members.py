@@ -17,7 +17,7 @@ from .shorthand import LAST_ID, dtypes_in, dtypes_text, escaped, id_groups, ids_
 
 Values = dict[str, Any]
 
-LISTS = ("dtypes", "seen_in", *LISTED_LIMITS)
+LISTS = ("dtypes", "gives", "seen_in", *LISTED_LIMITS)
 _BOTH, _COMPILED_IN = f"{EAGER} and {COMPILED}", f"{COMPILED} in "
 _ONLY = f"only {COMPILED}"  # in compiled runs, and not in their eager calls
 _NEEDS_COMPILING = "mode is compiled"

@@ -37,6 +37,7 @@ class Failure:
     values: dict[str, str] = field(default_factory=dict)  # of the inputs by name, if they are few
     contrast: str = ""  # a call or an input, nearly the same, that lacks the fault
     got: str = ""  # what came back, in words
+    got_dtypes: list[str] = field(default_factory=list)  # each wrong dtype that came back
     error: str = ""  # the exception that the library raised, if it did
     difference: str = ""  # all that is wrong, if that is OF_SIGN, NOT_FINITE, OF_TYPE or OF_ERROR
     edge: bool = False  # it needs an input that is not ordinary, or an invalid call
@@ -132,7 +133,10 @@ def _combine(group: list[Result]) -> Result:
     failures: dict[tuple[tuple[str, ...], str, str], Failure] = {}
     ranked = [((f.expected, f.plainness(), f.repro), f) for r in group for f in r.failures]
     for _, failure in sorted(ranked, key=lambda pair: pair[0]):
-        failures.setdefault((tuple(failure.dtypes), failure.kind, condition_text(failure.when)), failure)
+        key = tuple(failure.dtypes), failure.kind, condition_text(failure.when)
+        kept = failures.setdefault(key, failure)
+        if failure.got_dtypes != kept.got_dtypes:
+            failures[key] = replace(kept, got_dtypes=sorted({*kept.got_dtypes, *failure.got_dtypes}))
     failing = [result for result in group if result.is_failure]
     return replace(
         first,

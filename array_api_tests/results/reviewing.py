@@ -8,8 +8,8 @@ from ..spec import load_spec
 from .baseline import ANY_KIND, Entry
 from .blocks import Block
 from .evidence import Evidence
-from .kinds import CRASH, ERRATIC, HANG, condition_text, size_of
-from .known import Cover, Known, dtype_key, is_drawn, result_ids
+from .kinds import CRASH, ERRATIC, HANG, WRONG_DTYPE, condition_text, size_of
+from .known import Cover, Known, dtype_key, gives_of, is_drawn, result_ids
 from .limits import Limits
 from .model import Failure, Result, combine
 from .report import Report
@@ -93,7 +93,7 @@ class Review:
         lent = {self._reason(entry.id, key.split(" & ")) for key in dtypes or [""]}
         entry = replace(entry, dtypes=dtypes, reason=entry.reason or (lent.pop() if len(lent) == 1 else ""))
         exact = self._exact(entry)
-        self.counts["rewritten"] += [(each.kind, each.when) for each in exact] != [(entry.kind, entry.when)]
+        self.counts["rewritten"] += [*map(_symptom, exact)] != [_symptom(entry)]
         yield from (replace(block, entry=each) for each in exact)
 
     def _exact(self, entry: Entry) -> list[Entry]:
@@ -116,7 +116,7 @@ class Review:
         self._taken |= {id(failure) for _, found in about for failure in found}
         exact = [each for result, found in about for each in self._entries(entry, result, found)]
         for each in exact:
-            if (each.id, each.kind, each.when, each.draws) == (entry.id, entry.kind, entry.when, entry.draws):
+            if (each.id, _symptom(each), each.draws) == (entry.id, _symptom(entry), entry.draws):
                 each.dtypes = [key for key in entry.dtypes if key in each.dtypes + untested] or each.dtypes
                 untested = []
         return [*exact, replace(entry, dtypes=sorted(untested))] if untested else exact
@@ -129,7 +129,7 @@ class Review:
             is_guarded = any(not cover.run for cover in own.of(result.id))
             groups: dict[tuple[str, str], list[Failure]] = {}  # by the other job's entry, and by reason
             for failure in result.failures:
-                what = failure.dtypes, _kind(result, failure), failure.when
+                what = failure.dtypes, _kind(result, failure), failure.when, failure.got_dtypes
                 is_stand_in = is_guarded and failure.expected and failure.kind in (CRASH, HANG)
                 if not (is_stand_in or own.expects(result.id, *what)):
                     covers = [cover for cover in theirs.of(result.id) if cover.excuses(*what)]
@@ -185,17 +185,23 @@ class Review:
         return min(covers, key=lambda c: (c.dtypes is None, len(c.ids))).reason if covers else ""
 
     def _entries(self, model: Entry, result: Result, failures: list[Failure]) -> Iterator[Entry]:
-        """An entry for each kind and condition, with the reason and limits of `model`."""
-        groups: dict[tuple[str, str, str], list[Failure]] = {}
-        for failure in failures:
+        """An entry for each kind, condition and wrong dtype, with the reason and limits of `model`."""
+        groups: dict[tuple[str, str, str, tuple[str, ...]], list[Failure]] = {}
+        for failure, gives in zip(failures, gives_of(failures, model.gives), strict=True):
+            if failure.kind == WRONG_DTYPE and not gives:  # an older report does not say, and widens nothing
+                gives = tuple(model.gives)
             key = _kind(result, failure), condition_text(failure.when), self._draws.get(id(failure), "")
-            groups.setdefault(key, []).append(failure)
-        for (kind, _, draws), group in sorted(groups.items(), key=lambda item: -size_of(item[0][0])):
+            groups.setdefault((*key, gives), []).append(failure)
+        for (kind, _, draws, gives), group in sorted(groups.items(), key=lambda item: -size_of(item[0][0])):
             first, crashes = group[0], kind in (CRASH, HANG)
             # A crash has its dtypes in its condition, and an erratic fault may strike any.
             dtypes = [] if crashes or kind in ERRATIC else sorted({dtype_key(f.dtypes) for f in group})
             entry = replace(model, id=result.id, dtypes=dtypes, kind=first.kind, when=first.when, draws=draws)
-            yield replace(entry, outcome="crashed" if crashes else "failed", run=not crashes)
+            yield replace(entry, gives=[*gives], outcome="crashed" if crashes else "failed", run=not crashes)
+
+
+def _symptom(entry: Entry) -> tuple[object, ...]:
+    return entry.kind, entry.when, entry.gives
 
 
 def _kind(result: Result, failure: Failure) -> str:

@@ -320,3 +320,26 @@ def sum_without_dtype():
 
 def sum_without_dtype_or_keepdims():
     return sound(sum=lambda x, /, *, axis=None: np.sum(x, axis=axis))
+
+
+def sum_giving(dtype_of):
+    """Sums of the narrow signed integers are of another dtype than the default one."""
+
+    def total(x, /, *, axis=None, dtype=None, keepdims=False):
+        out = np.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
+        is_narrow = dtype is None and x.dtype.kind == "i" and x.dtype.itemsize < 8
+        return out.astype(dtype_of(x)) if is_narrow else out
+
+    return sound(sum=total)
+
+
+def sum_gives_int32():
+    return sum_giving(lambda x: "int32")
+
+
+def sum_gives_int8_for_matrices():
+    return sum_giving(lambda x: "int8" if x.ndim == 2 else "int32")
+
+
+def sum_keeps_its_dtype():
+    return sum_giving(lambda x: x.dtype)
