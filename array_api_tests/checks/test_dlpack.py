@@ -258,7 +258,10 @@ def test_import(run: Run, x: Array, foreign: bool) -> Case:
     has_host = (_is_host(run, memory.matrix(), device) for device in run.target.devices if device.holds_data)
     # Until the text named errors, it did not say how another library's array is declined.
     excused = foreign and not (run.has("export-errors-propagate") and any(has_host))
-    right = MayDecline(Exception if excused else BufferError, AllOf(*exactly(x.data).values()))
+    same = exactly(x.data)  # the dtype comes first, since a narrower one spoils the values too
+    right = MayDecline(
+        Exception if excused else BufferError, AllOf(same["dtype"], same["values"], same["shape"])
+    )
     return or_from_numpy(Case(_import(x, foreign), {"values": right}))
 
 

@@ -106,7 +106,7 @@ def test_signature(run: Run) -> None:
 
 
 def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset()) -> None:
-    """Find a plain call that works, then name each argument: only a TypeError counts against it."""
+    """Find a plain call that works, then name each argument, which must not be refused."""
     parameters = _parameters(run)
     named = [p for p in parameters if "KEYWORD" in p.kind.name and p.name not in known]
     if known and not named:
@@ -127,7 +127,8 @@ def _verify_by_calling(run: Run, known: frozenset[str] | set[str] = frozenset())
             call = Call(run.api.name, *args[:first], **by_name)
         else:
             call = Call(run.api.name, *args, **{parameter.name: value})
-        if isinstance(run.peek(call).error, TypeError):
+        # A function that swallows keywords may refuse one later, with any error.
+        if isinstance(run.peek(call).error, Exception if known else TypeError):
             run.verify(Case(call, {"signature": Holds("True")}), parameter.name)
 
 

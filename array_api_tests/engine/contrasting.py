@@ -39,16 +39,22 @@ def contrast(trials: Trials, shrinker: Shrinker, example: Example, when: When, p
 def _neighbours(space: Space, point: Point, when: When, passing: Passing) -> Iterator[Point]:
     """With one factor that has no words in a class that passes."""
     for name, factor in space.factors.items():
-        if name in when and not has_words(name, when[name], bool(factor.keyword)):
+        parts = [each for each in (name, *_bounds_of(name)) if each in when]
+        if not all(has_words(each, when[each], bool(factor.keyword)) for each in parts):
             classes = (each for each in space.classes[name] if each in passing.get(name, ()))
             varied = (space.varied(point, {name: each}) for each in classes if each not in factor.costly)
             yield from filter(None, varied)
 
 
+def _bounds_of(name: str) -> list[str]:
+    """What may stand for a factor of shapes in a condition."""
+    return [name.removesuffix("shape") + each for each in ("size", "rank")] if name.endswith("shape") else []
+
+
 def _distance(one: Program, other: Program) -> tuple[bool, float, int]:
     """An empty array has no element to be wrong, so it shows least."""
-    sizes = [x.data.size for x in other.inputs.values()]
-    return 0 in sizes, -SequenceMatcher(None, one.line, other.line).ratio(), sum(sizes)
+    own, sizes = ([x.data.size for x in program.inputs.values()] for program in (one, other))
+    return 0 in sizes, -SequenceMatcher(None, one.line, other.line).ratio(), abs(sum(sizes) - sum(own))
 
 
 def _difference(one: Program, other: Program, compares_inputs: bool) -> str:

@@ -75,7 +75,7 @@ def _fitness_to_show(gap: Gap) -> tuple[object, ...]:
     # Calls are compared but for their names, and by more than a few characters.
     call = len(smallest_call(gap).replace(result.function, "")) // 8
     is_mixed = len({each.dtype for each in failure.inputs}) > 1
-    size = is_empty, is_mixed, call, len(failure.when), -len(gap.failures)
+    size = is_mixed, is_empty, call, len(failure.when), -len(gap.failures)
     return gap.rank, is_long, "__" in result.function, _distance(gap), size, result.id
 
 

@@ -4,12 +4,12 @@ The names of classes are the suite's own, so only those with words here are told
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from ..spec.loader import load_spec
-from .kinds import ONLY_COMPILED, PARAMETER, When
+from .kinds import ONLY_COMPILED, PARAMETER, When, at_least, threshold
 from .model import Failure
 
 OMITTED = "omitted"
@@ -24,7 +24,8 @@ _RANGE = {
     "0|-?inf": r"\g<0>",
     "nan": "NaN",
 }
-_NOT_0D = "1 or more"
+# A lesser bound is mostly just the room that the example's values need.
+_LEAST_TOLD = {"size": 1000, "rank": 2, "largest_element": 2**24}
 _AXES = {
     "empty tuple": "an empty tuple",
     "unordered tuple|adjacent tuple|split tuple of three|tuple of all": "a tuple of several axes",
@@ -58,7 +59,7 @@ _SEQUENCES = {
 # `{x}` is the operand, whose number is a prefix of the factor's name.
 _FACTORS: dict[str, tuple[str, str, dict[str, str]]] = {
     "size": ("{x} has {}", "shapes", {_LEAST: r"\1 or more elements", "0": "no elements"}),
-    "rank": ("{x} {}", "shapes", {_NOT_0D: "is not 0-d", _LEAST: r"has \1 or more axes"}),
+    "rank": ("{x} {}", "shapes", {_LEAST: r"has \1 or more axes"}),
     "shape": ("{x} is {}", "shapes", _SHAPES),
     "layout": ("{x} {}", "layouts", _LAYOUTS),
     "values": ("", "values", {}),
@@ -133,11 +134,14 @@ class Condition:
         for factor, classes in failure.when.items():
             if _is_left_unsaid(factor, failure.when):
                 continue
-            words, subject = _told(factor, classes, failure.keywords)
+            words, subject = _told(factor, classes, factor in failure.keywords)
+            if factor == PARAMETER and classes[0] in failure.keywords:  # other values of it may be taken
+                words = f"it is called with {classes[0]}={failure.keywords[classes[0]]}"
             if words:
                 (condition.seen if _split(factor)[1] in _SAMPLED else condition.told)[factor] = words
             else:
-                condition.untold[subject] = "" if factor in _SCALARS else _instance(subject, failure)
+                instance = _instance(factor, subject, failure)
+                condition.untold[subject] = condition.untold.get(subject) or instance
         return condition
 
     @property
@@ -162,22 +166,24 @@ class Condition:
 
 def _is_left_unsaid(factor: str, when: When) -> bool:
     if factor.endswith("rank"):  # beside an axis or an index, there is bound to be an axis
-        return when[factor] == [_NOT_0D] and len(when) > 1
+        return when[factor] == [at_least(1)] and len(when) > 1
     if _split(factor)[1] in _OF_OPERANDS:  # the scalar may stand for either operand
         return "scalar" in when
     return (factor, when[factor]) == ("call", ["as shown"])
 
 
-def _instance(subject: str, failure: Failure) -> str:
+def _instance(factor: str, subject: str, failure: Failure) -> str:
+    if factor in failure.keywords:
+        return f"{factor}={failure.keywords[factor]}"
     if subject == "values":
-        return " and ".join(failure.values.values())
+        return "" if factor in _SCALARS else " and ".join(failure.values.values())
     shapes = [str(tuple(each.shape)) for each in failure.inputs[:3]]
     return either(shapes, "and") if subject == "shapes" else ""
 
 
 def has_words(factor: str, classes: Sequence[str], is_keyword: bool) -> bool:
     """Whether the condition can be told in full, and with no example."""
-    return bool(_of_keyword(factor, classes, "") if is_keyword else _told(factor, classes, {})[0])
+    return bool(_told(factor, classes, is_keyword)[0])
 
 
 def layout_words(layout: str) -> str:
@@ -196,14 +202,16 @@ def _split(factor: str) -> tuple[str, str]:
     return _OPERANDS.get(match[1], f"the {match[1]}"), match[2]
 
 
-def _told(factor: str, classes: Sequence[str], keywords: Mapping[str, str]) -> tuple[str, str]:
+def _told(factor: str, classes: Sequence[str], is_keyword: bool) -> tuple[str, str]:
     """A phrase, if there are words for every class, and what the factor is about."""
     if ONLY_COMPILED.get(factor) in classes:
         return "it is compiled", "modes"
-    if factor in keywords or (OMITTED in classes and factor in _parameters()):
-        return _of_keyword(factor, classes, keywords.get(factor, "")), "arguments"
+    if is_keyword or (OMITTED in classes and factor in _parameters()):
+        return _of_keyword(factor, classes), "arguments"
     operand, name = _split(factor)
     phrase, subject, patterns = _FACTORS.get(name, ("", "arguments", {}))
+    if 0 < (threshold(classes) or 0) < _LEAST_TOLD.get(name, 0):
+        return "", subject
     if patterns is _RANGE:
         classes = _by_magnitude(classes)
         # Several ranges are where the wrong elements happened to lie, and no rule.
@@ -229,21 +237,12 @@ def _parameters() -> set[str]:
     return {name for api in load_spec("draft").apis.values() for name in api.parameters}
 
 
-def _of_keyword(name: str, classes: Sequence[str], shown: str) -> str:
+def _of_keyword(name: str, classes: Sequence[str]) -> str:
     if set(classes) == {"True", "False"}:
         return f"{name}= is given"
-    patterns = {OMITTED: "left out", r"True|False|None|-?[\d.]+": r"\g<0>"} | (
-        _AXES if name == "axis" else {}
-    )
-    if words := _in_words(classes, patterns):
-        return f"{name}= is {words}"
-    if not shown:
-        return ""
-    return (
-        f"{name}= is an array"
-        if re.fullmatch(r"x\d?", shown)
-        else f"{name}= has certain values, such as {shown}"
-    )
+    patterns = {OMITTED: "left out", r"True|False|None|-?[\d.]+": r"\g<0>"}
+    words = _in_words(classes, patterns | _AXES if name == "axis" else patterns)
+    return words and f"{name}= is {words}"
 
 
 def _in_words(classes: Sequence[str], patterns: dict[str, str]) -> str:

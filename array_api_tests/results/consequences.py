@@ -10,10 +10,12 @@ from ..spec.model import PLAIN_CLAUSES
 from .conditions import OMITTED, is_about_data
 from .gaps import Gap
 from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, OF_TYPE, WRONG_RESULT, WRONG_VALUE, overlaps, size_of
+from .likeness import opening_words
 from .model import Failure
 from .titles import is_special_case
 
 _OF_THEIR_OWN = (CRASH, HANG, *ERRATIC)
+_OPENING = 3  # words of an error, its type among them. The rest may name the operand
 _OF_VALUES = {WRONG_VALUE, WRONG_RESULT}
 
 
@@ -51,15 +53,17 @@ def _follows(gap: Gap, other: Gap, spec: Spec) -> bool:
         return source.raises <= failure.raises  # a shrunk call spells a default out only if it has to
     if not gap.dtypes <= other.dtypes | {"none"}:
         return False
+    if gap.edge and failure.raises and source.raises and not (source.when or source.difference):
+        return True  # ordinary calls of the wider clause all raise too
     if source.difference == OF_TYPE and not source.when:
         return not failure.raises  # the result is no array, so nothing is right about it
     return _is_of_one_kind(failure, source) and _meets_condition(gap, other)
 
 
 def _is_a_stub(gap: Gap) -> bool:
-    """Python itself refuses every call, even one with no keyword."""
+    """Every call raises, even one with no keyword."""
     failure = gap.example
-    return gap.is_total and failure.kind == "raises TypeError" and not (failure.keywords or gap.needs_dtypes)
+    return gap.is_total and failure.raises and failure.in_all_dtypes and not failure.keywords
 
 
 def _only_adds_keywords(failure: Failure, source: Failure) -> bool:
@@ -81,6 +85,10 @@ def _is_of_one_kind(failure: Failure, wider: Failure) -> bool:
     """A near miss explains no gross error, and a refusal no wrong type of error."""
     if size_of(wider.kind) or failure.difference == OF_ERROR or failure.keyword != wider.keyword:
         return False
+    if wider.kind == "wrong dtype" and size_of(failure.kind):
+        return True  # the values were rounded to it
+    if failure.raises:
+        return opening_words(failure.error, "", _OPENING) == opening_words(wider.error, "", _OPENING)
     return failure.kind == wider.kind or (wider.kind == WRONG_VALUE and failure.kind in _OF_VALUES)
 
 

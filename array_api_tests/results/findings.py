@@ -123,11 +123,16 @@ def _finding(number: int, cause: Cause, versions: str) -> Iterator[str]:
         dtypes = f"all the dtypes that were tried ({dtypes})"
     elif dtypes and not gap.needs_dtypes:
         dtypes += ", though it need not be confined to those"
+    is_shared = len(cause.apis) > 1
     requirement = f"{text(result.clause)} ({link(code(result.id), result.link)})"
     facts = {
         "Harm": f"{gap.harm.value}, {'at an edge' if cause.edge else 'on ordinary inputs'}",
-        "Condition": text("; ".join(filter(None, [gap.condition(), dtypes and f"seen in {dtypes}"]))),
-        "APIs": few([code(api) for api in cause.apis], _MOST_APIS),
+        f"Condition for {code(result.function)}" if is_shared else "Condition": text(
+            "; ".join(filter(None, [gap.condition(), dtypes and f"seen in {dtypes}"]))
+        ),
+        "APIs with a like symptom" if is_shared else "APIs": few(
+            [code(api) for api in cause.apis], _MOST_APIS
+        ),
         f"{_DEMANDS[result.level]}, in our words": requirement,
         "Clauses that fail alike": few([code(name) for name in others], 6),
         "Versions": versions,

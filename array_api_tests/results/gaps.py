@@ -122,9 +122,12 @@ class Gap:
         own = {tuple(failure.dtypes) for failure in self.failures}
         others = (f for f in self.result.failures if f.raises == self.example.raises and f.edge == self.edge)
         has_rivals = any(tuple(failure.dtypes) not in own for failure in others)
-        # Only some dtypes can be made into a lazy result.
-        is_lazy = any(set(classes) <= _LAZY_LAYOUTS for classes in self.example.when.values())
-        return not (self.in_any_dtype or self.example.in_all_dtypes or has_rivals or is_lazy)
+        return not (self.in_any_dtype or self.example.in_all_dtypes or has_rivals or self.needs_lazy_input)
+
+    @property
+    def needs_lazy_input(self) -> bool:
+        """Only some dtypes can be made into one."""
+        return any(set(classes) <= _LAZY_LAYOUTS for classes in self.example.when.values())
 
     @property
     def symptom(self) -> str:

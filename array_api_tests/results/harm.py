@@ -17,7 +17,7 @@ class Harm(Enum):
     TYPE = "Wrong dtypes, devices and types of result"
     MISSING = "Missing names, keywords and dtypes"
     RAISES = "Exceptions from valid calls"
-    ERRORS = "Invalid calls that are not refused as specified"
+    ERRORS = "Calls that are not refused as specified"
     SLIGHT = "Signs of zeros and near misses"
 
 

@@ -75,7 +75,7 @@ class _Likeness:
         if result.clause_name == "present":
             yield "missing", bool(api and api.on_array)
         elif failure.keyword:
-            yield "keyword", failure.keyword
+            yield from (("keyword", failure.keyword), ("keyword", failure.keyword, family))
         elif size_of(failure.kind) and (family, _NEAR_MISS) in self._plain:
             yield _NEAR_MISS, family
         elif failure.raises and failure.difference != OF_ERROR:
@@ -96,7 +96,7 @@ class _Likeness:
             yield "type", family
         if failure.got:
             yield "symptom", family, kind, failure.got
-        for factor in Condition.of(failure).told.keys() & structure.keys():
+        for factor in {*Condition.of(failure).told, *failure.keywords} & structure.keys():
             yield "condition", family, gap.edge, factor, structure[factor][0]
         if is_special_case(result):
             is_complex = any("complex" in dtype for dtype in dtypes)
@@ -112,16 +112,19 @@ class _Likeness:
 
 def _of_error(gap: Gap, family: str) -> Iterator[Hashable]:
     failure, clause = gap.example, gap.result.clause_name
-    words = _words(failure.error or failure.kind, gap.result.function)
+    words = opening_words(failure.error or failure.kind, gap.result.function)
     # A compiled library may have one message for whatever arguments it does not take.
     arguments = (gap.edge and bool(failure.when), *gap.needs) if failure.kind == "raises TypeError" else ()
     yield "error", family, words, arguments
     if len(failure.error) < _WHOLE:
-        yield "whole error", family, _words(failure.error, gap.result.function, None)
+        yield "whole error", family, opening_words(failure.error, gap.result.function, None)
+    if gap.needs_lazy_input:
+        yield "lazy input", family
     # A bare exception could be anything, but hardly in just the same dtypes.
     dtypes = frozenset(gap.dtypes) if len(words) < 3 else None
     if clause == "signature" and gap.needs:
-        yield "keyword", gap.needs[0]
+        # Another API may only refuse it beside certain other arguments.
+        yield from (("keyword", gap.needs[0], family), ("keyword", gap.needs[0], words))
     else:
         yield "same error", clause, words, arguments, dtypes, tuple(_structure(failure))
 
@@ -137,7 +140,7 @@ def _of_general_clause(gap: Gap, family: str) -> Iterator[Hashable]:
     if structure or any(map(is_about_data, failure.when)):
         yield "same condition", clause, kind, gap.edge, condition_text(structure or failure.when)
     if failure.difference == OF_TYPE:
-        yield "same symptom", clause, _words(failure.got, result.function)
+        yield "same symptom", clause, opening_words(failure.got, result.function)
     elif kind != WRONG_VALUE and failure.got:
         yield "same symptom", clause, kind, failure.got
 
@@ -148,7 +151,7 @@ def _structure(failure: Failure) -> When:
     return {name: when[name] for name in when if not is_about_data(name) and name not in ("call", "mode")}
 
 
-def _words(message: str, api: str, most: int | None = _WORDS) -> tuple[str, ...]:
+def opening_words(message: str, api: str, most: int | None = _WORDS) -> tuple[str, ...]:
     """How a message starts, less what varies."""
     words = re.findall("[A-Za-z]+", _VARYING.sub("", message))
     return tuple(word for word in words if word != api.rpartition(".")[2])[:most]

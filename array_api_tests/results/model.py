@@ -51,7 +51,7 @@ class Failure:
 
     def plainness(self) -> tuple[bool, bool, int, int]:
         """The lowest makes the best example."""
-        size = sum(math.prod(each.shape) for each in self.inputs)
+        size = max((math.prod(each.shape) for each in self.inputs), default=0)
         return self.edge, not self.contrast, size, len(self.repro)
 
     @classmethod

@@ -10,7 +10,7 @@ from ..spec.extra import is_extra
 from ..spec.model import SEQUENCED
 from .conditions import OMITTED, Condition, either, is_about_data, joined
 from .gaps import Gap, standard
-from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, WRONG_VALUE, threshold, unsized
+from .kinds import CRASH, ERRATIC, HANG, OF_ERROR, PARAMETER, WRONG_VALUE, unsized
 from .markup import one_line
 from .model import Failure, Result
 from .wording import WHOLE_KINDS, bare_call, dtype_names
@@ -19,7 +19,6 @@ _LONGEST, _LONGEST_CALL, _LONGEST_RULE = 160, 110, 100  # characters
 _DETAILS = 110, 80, 60, 40  # characters of an error message
 _FEW_DTYPES = 3
 _LONGEST_SYMPTOM = 50
-_LARGE = 1000  # elements. A smaller bound is mostly just the room that the values need
 _DIFFERENTIATED = re.compile(r"f = lambda [^:]*: ([^;]*);")
 _COMPILED = re.compile(r"def f\([^:]*\): return ([^;]*); out = ")
 # Nearly every API has these, so their text says little of a fault, and two failures need not be alike.
@@ -113,17 +112,12 @@ def _spaced(*parts: str) -> str:
 def _telling(failure: Failure) -> dict[str, str]:
     """The parts of the condition that the call does not show."""
     condition = Condition.of(failure)
-    sizes = (name for name in condition.seen if name.endswith("size"))
-    large = {
-        name: condition.seen[name] for name in sizes if not 0 < (threshold(failure.when[name]) or 0) < _LARGE
-    }
-    told = condition.told | large
+    told = condition.told | {name: words for name, words in condition.seen.items() if name.endswith("size")}
     return {
         factor: words
         for factor, words in told.items()
-        if factor not in failure.keywords
+        if (failure.when[factor][0] if factor == PARAMETER else factor) not in failure.keywords
         and not (factor == "mode" and "compiled" not in failure.when[factor])
-        and not (factor.endswith("rank") and failure.when[factor] == ["1 or more"])
         and factor != "call"
         and (OMITTED not in failure.when[factor] or len(told) == 1)
     }
@@ -135,7 +129,10 @@ def _when(phrases: Iterable[str]) -> str:
 
 
 def _in_dtypes(gap: Gap) -> str:
-    dtypes = dtype_names(gap.failures) if gap.needs_dtypes else []
+    """Beside another condition, other dtypes may only have lacked the right input."""
+    failure = gap.example
+    is_chance = failure.drawn or (bool(failure.when) and not failure.raises)
+    dtypes = dtype_names(gap.failures) if gap.needs_dtypes and not is_chance else []
     most = 1 if any(" & " in each for each in dtypes) else _FEW_DTYPES
     if not 0 < len(dtypes) <= most or dtypes[0] in WHOLE_KINDS:
         return ""

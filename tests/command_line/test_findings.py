@@ -55,7 +55,7 @@ def test_what_hurts_most_comes_first_however_few_apis_it_touches(tmp_path, findi
     assert apis(page) == ["tile", "sort", "sum", "prod", "flip", "roll", "std", "exp", "max", "cos"]
     assert titles(page)[0] == "`f(x)` crashes the process for float32"
     assert titles(page)[2] == "`f(x)` gives wrong values for float32: out is 1.0, not 2.0"
-    assert "**APIs:** `cos`, `cosh`, `sin`" in page
+    assert "**APIs with a like symptom:** `cos`, `cosh`, `sin`" in page
     short = findings(report, "--limit=2")
     assert apis(short) == ["tile", "sort"] and "all 10 in full" in short and "- `flip` is missing" in short
 
@@ -67,7 +67,7 @@ def test_a_finding_has_all_that_an_issue_needs_even_if_a_baseline_expects_it(tmp
     assert findings(report, "-o", tmp_path / "out.md") == ""
     page = (tmp_path / "out.md").read_text()
     for text in (
-        "when axis= is an empty tuple, for some shapes, such as the example's; in float32",
+        "when axis= is an empty tuple, for some shapes, such as the example's; seen in float32",
         "**The standard requires, in our words:** What sum/values requires. ([`sum/values`](https://example.org/page))",
         "`alpha` 1.0; standard 2025.12, seed 0, python 3.11.7",
         f"```python\n{known.repro}```",
