@@ -161,15 +161,11 @@ def _stops(pattern: Pattern, report: Report) -> bool:
     accepts = pattern.api.facts.get("accepts", ["all"]) if pattern.api else ["all"]
     accepted = standard(report.spec_version).dtypes(*accepts)
     dtypes = {dtype for dtype in accepted if not isinstance(tested, list) or dtype in tested}
-    return gap.is_total and dtypes <= _dtypes(gap)
-
-
-def _dtypes(gap: Gap) -> set[str]:
-    return {dtype for failure in gap.failures for dtype in failure.dtypes}
+    return gap.is_total and dtypes <= gap.dtypes
 
 
 def _is_repeat(gap: Gap, earlier: Gap) -> bool:
     """Whether it adds nothing to a gap that has no condition, as the same wrong dtype of an empty array."""
     is_wide = earlier.result.clause_name in _GENERAL and not earlier.example.when
     is_alike = gap.example.got == earlier.example.got and gap.edge >= earlier.edge
-    return is_wide and is_alike and _dtypes(gap) <= _dtypes(earlier)
+    return is_wide and is_alike and gap.dtypes <= earlier.dtypes
