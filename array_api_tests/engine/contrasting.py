@@ -8,9 +8,9 @@ from ..inputs.arrays import Array
 from ..inputs.literals import preview
 from ..programs.program import Program
 from ..results.conditions import either, has_words, layout_words
-from ..results.kinds import When
+from ..results.kinds import WRONG_RESULT, WRONG_VALUE, When
 from ..results.wording import bare_call
-from ..spaces.factors import Point, Space
+from ..spaces.factors import Factor, Point, Space
 from .failures import FEW_ELEMENTS
 from .shrinking import Example, Shrinker
 from .trials import Trials
@@ -28,22 +28,26 @@ def contrast(trials: Trials, shrinker: Shrinker, example: Example, when: When, p
     if not (is_needed and (failing := trials.quiet_case(example.point))):
         return ""
     own, near = judge.program_of(failing.call), []
-    for point in points:
+    is_of_values = example.finding.fault.kind in (WRONG_VALUE, WRONG_RESULT)
+    for factor, point in points:
         other = judge.program_of(case.call) if (case := trials.quiet_case(point)) else own
-        if words := _difference(own, other, example.is_shrunk):
-            near.append((_distance(own, other), point, words))
+        # Another shape has other values too, so it tells nothing of a wrong number.
+        if (words := _difference(own, other, example.is_shrunk)) and not (
+            is_of_values and factor.role == "shape"
+        ):
+            near.append(((not factor.keyword, _distance(own, other)), point, words))
     near.sort(key=lambda each: each[0])
     return next((words for _, point, words in near[:_TRIES] if shrinker.spares(point, example.finding)), "")
 
 
-def _neighbours(space: Space, point: Point, when: When, passing: Passing) -> Iterator[Point]:
+def _neighbours(space: Space, point: Point, when: When, passing: Passing) -> Iterator[tuple[Factor, Point]]:
     """With one factor that has no words in a class that passes."""
     for name, factor in space.factors.items():
         parts = [each for each in (name, *_bounds_of(name)) if each in when]
         if not all(has_words(each, when[each], bool(factor.keyword)) for each in parts):
             classes = (each for each in space.classes[name] if each in passing.get(name, ()))
             varied = (space.varied(point, {name: each}) for each in classes if each not in factor.costly)
-            yield from filter(None, varied)
+            yield from ((factor, each) for each in varied if each)
 
 
 def _bounds_of(name: str) -> list[str]:

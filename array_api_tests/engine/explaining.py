@@ -246,7 +246,7 @@ def _shown(verdict: Verdict | None, symptom: Symptom) -> Finding | bool | None:
     for finding in verdict.findings.values():
         if symptom_of(finding) == symptom:
             return finding
-    hidden = symptom[0] in verdict.undecided or any(
-        each.fault.is_refusal for each in verdict.findings.values()
-    )
+    is_unjudged = bool(verdict.undecided) and all(name in verdict.undecided for name in verdict.clauses)
+    raises = any(each.fault.is_refusal for each in verdict.findings.values())
+    hidden = is_unjudged or raises or symptom[0] in verdict.undecided
     return None if hidden else False

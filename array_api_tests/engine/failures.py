@@ -44,9 +44,10 @@ def failure_of(
         failure.inputs = [InputSummary(_dtype_of(x), list(x.data.shape)) for x in inputs.values()]
         if sum(x.data.size for x in inputs.values()) <= FEW_ELEMENTS:
             failure.values = {name: preview(x.data) for name, x in inputs.items() if x.data.size}
+    words = "not on every try" if kind in ERRATIC else Condition.of(failure).words
     lines = [
         f"kind:     {kind}",
-        f"when:     {'not on every try' if kind in ERRATIC else Condition.of(failure).words or 'always'}",
+        f"when:     {words or 'no condition was found'}",
         f"called:   {call}",
         *(f"          {line}" for line in described),
         f"got:      {got}",

@@ -160,7 +160,7 @@ class Interpreter:
 
     def _take(self, step: Operation, model: Model, outcome: Outcome) -> StepFailure | None:
         if step.new:
-            outcome.scope[step.makes] = self._target.put(step.new, self._device).value
+            outcome.bind(step.makes, self._target.put(step.new, self._device).value)
         else:
             outcome.proceed(self._statement(step).source())
         if step.api and (failed := self._failure(step, model, outcome)):

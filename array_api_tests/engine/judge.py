@@ -126,7 +126,7 @@ class Judge:
             if is_own_device and (expect := trial.expect if trial else self._declared(case)):
                 self.record.skip(reason, expect)
             return None
-        self.record.note(tuple(trial.purpose.clauses), dtypes, faults.values())
+        self.record.note(tuple(trial.purpose.clauses), dtypes, outcome.error, faults.values())
         traits = self._traits(case.call, outcome) if self.notes_traits else ()
         if faults or not (is_own_device and self.executor.is_eager):
             return self._counted(trial, outcome, faults)._replace(traits=traits)
@@ -357,7 +357,8 @@ class Judge:
         outcome, faults = self._tried_quietly(trial) if trial else (None, {})
         others = (fault for fault in faults.values() if isinstance(fault, Fault))
         is_alike = any(fault.is_refusal or fault.kind == finding.fault.kind for fault in others)
-        return outcome is not None and not is_alike and finding.judged not in faults
+        is_declined = outcome is None or (outcome.error is not None and bool(faults))
+        return not (is_alike or is_declined or finding.judged in faults)
 
     def _like(self, finding: Finding, case: Case, label: str, classes: Mapping[str, str]) -> Trial | None:
         program, device, expect = self.program_of(case.call), finding.outcome.device, self._declared(case)

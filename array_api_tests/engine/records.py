@@ -120,9 +120,17 @@ class JobRecord:
         self._answered: set[Dtypes] = set()  # those in which some call did not raise
         self.handed_over: set[tuple[str, str]] = set()  # ids, each with the one that a fault of it went to
 
-    def note(self, clauses: tuple[str, ...], dtypes: Dtypes, faults: Collection[object]) -> None:
+    def note(
+        self,
+        clauses: tuple[str, ...],
+        dtypes: Dtypes,
+        error: BaseException | None,
+        faults: Collection[object],
+    ) -> None:
         self._tried.add((clauses, dtypes))
-        if not (faults and any(isinstance(fault, Fault) and fault.is_refusal for fault in faults)):
+        if error is None and not (
+            faults and any(isinstance(fault, Fault) and fault.is_refusal for fault in faults)
+        ):
             self._answered.add(dtypes)
 
     def skip(self, reason: Blocked | Inapplicable, clauses: Collection[str] = ()) -> None:

@@ -287,6 +287,10 @@ class Raises(Expectation):
     def _due(self) -> str:
         return "an exception" if self.errors == (Exception,) else " or ".join(e.__name__ for e in self.errors)
 
+    @property
+    def _remark(self) -> str:
+        return f", and the call did not raise {self._due}"
+
     def fault(self, outcome: Outcome) -> Fault | None:
         if outcome.error is None:
             return self.without_error(outcome)
@@ -299,7 +303,7 @@ class Raises(Expectation):
         try:
             if self.unless:
                 fault = self.unless.fault(outcome)
-                return fault and fault.noting(f", and the call did not raise {self._due}", self.kind)
+                return fault and fault.noting(self._remark, self.kind)
             for part in outcome.arrays():
                 outcome.host(part)
         except Unreadable as error:
@@ -330,6 +334,10 @@ class IfAccepted(Raises):
 
     def __init__(self, then: Expectation, *errors: type[Exception]) -> None:
         super().__init__(*errors, unless=then)
+
+    @property
+    def _remark(self) -> str:
+        return ""  # no error was due
 
     def refused(self, error: BaseException) -> None:
         raise Inapplicable(f"the library declines with {describe(error)}")

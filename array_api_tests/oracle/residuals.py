@@ -9,11 +9,10 @@ from .products import adjoint, identity, largest, product
 
 def beyond(what: str, error: Any, limit: Any) -> str | None:
     wrong = ~(abs(error) <= limit)
-    return (
-        f"{what} should be zero, and has an element of size {abs(error)[wrong].max():.3g}"
-        if wrong.any()
-        else None
-    )
+    if not wrong.any():
+        return None
+    size, bound = abs(error)[wrong][0], np.broadcast_to(limit, wrong.shape)[wrong][0]
+    return f"{what} should be zero, and has an element of size {size:.3g}, where {bound:.2g} is allowed"
 
 
 def not_orthonormal(what: str, q: Any, limit: float) -> str | None:

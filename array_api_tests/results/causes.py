@@ -84,11 +84,11 @@ def _distance(gap: Gap) -> int:
     is_signature = gap.result.clause_name == "signature"
     if gap.refused:
         return 1 if is_signature else 0 if is_about(gap.result, gap.refused) else 2
-    return 2 if is_signature else 0 if gap.result.clause_name in PLAIN_CLAUSES else 1
+    return 2 if is_signature or gap.within else 0 if gap.result.clause_name in PLAIN_CLAUSES else 1
 
 
 def _grouped(gaps: Sequence[Gap], spec: Spec) -> list[Cause]:
-    sources = sources_of(gaps, spec)
+    sources = sources_of(gaps)
     causes = [Cause(group) for group in alike([gap for gap in gaps if gap not in sources], spec)]
     owners = {gap: cause for cause in causes for gap in cause.leading}
     for gap, source in sources.items():

@@ -135,6 +135,9 @@ class Condition:
             if _is_left_unsaid(factor, failure.when):
                 continue
             words, subject = _told(factor, classes, factor in failure.keywords)
+            # Beside a second operand, one operand's range is only where the sample lay.
+            if _split(factor)[1] in _OF_OPERANDS and failure.call and not failure.call.endswith("(x)"):
+                words = ""
             if factor == PARAMETER and classes[0] in failure.keywords:  # other values of it may be taken
                 words = f"it is called with {classes[0]}={failure.keywords[classes[0]]}"
             if words:
@@ -167,8 +170,6 @@ class Condition:
 def _is_left_unsaid(factor: str, when: When) -> bool:
     if factor.endswith("rank"):  # beside an axis or an index, there is bound to be an axis
         return when[factor] == [at_least(1)] and len(when) > 1
-    if _split(factor)[1] in _OF_OPERANDS:  # the scalar may stand for either operand
-        return "scalar" in when
     return (factor, when[factor]) == ("call", ["as shown"])
 
 

@@ -5,7 +5,6 @@ They are listed with the gap that they follow from. They still fail, so a baseli
 
 from collections.abc import Sequence
 
-from ..spec import Spec
 from ..spec.model import PLAIN_CLAUSES
 from .conditions import OMITTED, is_about_data
 from .gaps import Gap
@@ -19,7 +18,7 @@ _OPENING = 3  # words of an error, its type among them. The rest may name the op
 _OF_VALUES = {WRONG_VALUE, WRONG_RESULT}
 
 
-def sources_of(gaps: Sequence[Gap], spec: Spec) -> dict[Gap, Gap]:
+def sources_of(gaps: Sequence[Gap]) -> dict[Gap, Gap]:
     """For each gap that follows from another: the first of the chain, which follows from none."""
     by_api: dict[str, list[Gap]] = {}
     for gap in gaps:
@@ -31,15 +30,17 @@ def sources_of(gaps: Sequence[Gap], spec: Spec) -> dict[Gap, Gap]:
 
     for gap in gaps:
         others = (other for other in by_api[gap.result.function] if first(other) is not gap)
-        if source := next((other for other in others if _follows(gap, other, spec)), None):
+        if source := next((other for other in others if _follows(gap, other)), None):
             sources[gap] = source
     return {gap: first(gap) for gap in sources}
 
 
-def _follows(gap: Gap, other: Gap, spec: Spec) -> bool:
+def _follows(gap: Gap, other: Gap) -> bool:
     """Whether the gap's example is bound to meet the other's fault."""
     failure, source = gap.example, other.example
-    if other.edge or other.result.level not in ("must", gap.result.level) or failure.kind in _OF_THEIR_OWN:
+    if other.result.level not in ("must", gap.result.level) or failure.kind in _OF_THEIR_OWN:
+        return False
+    if other.edge and (not gap.edge or is_special_case(gap.result)):
         return False
     if gap.result.clause_name == "signature":
         return _is_a_stub(other)
@@ -47,13 +48,13 @@ def _follows(gap: Gap, other: Gap, spec: Spec) -> bool:
         return failure.raises and not failure.keyword and not failure.keywords.keys().isdisjoint(other.needs)
     if _only_adds_keywords(failure, source) and gap.dtypes & other.dtypes:
         return True
-    if not _is_wider(other, gap, spec):
+    if not _is_wider(other, gap):
         return False
     if any(value == failure.keywords.get(name) == "None" for name, value in source.keywords.items()):
         return source.raises <= failure.raises  # a shrunk call spells a default out only if it has to
     if not gap.dtypes <= other.dtypes | {"none"}:
         return False
-    if gap.edge and failure.raises and source.raises and not (source.when or source.difference):
+    if gap.edge > other.edge and failure.raises and source.raises and not (source.when or source.difference):
         return True  # ordinary calls of the wider clause all raise too
     if source.difference == OF_TYPE and not source.when:
         return not failure.raises  # the result is no array, so nothing is right about it
@@ -61,9 +62,10 @@ def _follows(gap: Gap, other: Gap, spec: Spec) -> bool:
 
 
 def _is_a_stub(gap: Gap) -> bool:
-    """Every call raises, even one with no keyword."""
+    """No call of the main check gave an answer, even one with no keyword."""
     failure = gap.example
-    return gap.is_total and failure.raises and failure.in_all_dtypes and not failure.keywords
+    is_main = gap.result.clause_name == "values" and failure.raises and failure.in_all_dtypes
+    return is_main and not (failure.keywords or any(each.spares_some_calls for each in gap.failures))
 
 
 def _only_adds_keywords(failure: Failure, source: Failure) -> bool:
@@ -73,12 +75,9 @@ def _only_adds_keywords(failure: Failure, source: Failure) -> bool:
     )
 
 
-def _is_wider(other: Gap, gap: Gap, spec: Spec) -> bool:
-    name, api = gap.result.clause_name, spec.apis.get(gap.result.function)
-    if name in (*PLAIN_CLAUSES, "signature", "present"):
-        return False
-    within = api.clauses[name].facts.get("within") if api and name in api.clauses else None
-    return other.result.clause_name in (*PLAIN_CLAUSES, within)
+def _is_wider(other: Gap, gap: Gap) -> bool:
+    is_narrow = gap.result.clause_name not in (*PLAIN_CLAUSES, "present")
+    return is_narrow and other.result.clause_name in (*PLAIN_CLAUSES, gap.within)
 
 
 def _is_of_one_kind(failure: Failure, wider: Failure) -> bool:

@@ -63,6 +63,7 @@ class Gap:
     failures: list[Failure]  # of one kind and condition
     keywords: Sequence[str]  # all that the API has
     needs: tuple[str, ...]  # the keywords without which it does not show
+    within: str = ""  # a wider clause, whose calls include this one's
 
     @cached_property
     def example(self) -> Failure:
@@ -155,12 +156,14 @@ class Gap:
 
 
 def gaps_of(result: Result, spec: Spec) -> list[Gap]:
-    keywords = keywords_of(spec.apis.get(result.function))
+    api = spec.apis.get(result.function)
+    keywords, clause = keywords_of(api), api.clauses.get(result.clause_name) if api else None
+    within = clause.facts.get("within", "") if clause else ""
     gaps: dict[tuple[object, ...], Gap] = {}
     for failure in result.failures:
         needs = _needs(result, failure, keywords)
         key = unsized(failure.kind), bool(size_of(failure.kind)), condition_text(failure.when), needs
-        gaps.setdefault(key, Gap(result, [], keywords, needs)).failures.append(failure)
+        gaps.setdefault(key, Gap(result, [], keywords, needs, within)).failures.append(failure)
     return list(gaps.values())
 
 

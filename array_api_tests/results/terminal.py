@@ -35,7 +35,7 @@ def _by_condition(failures: Iterable[Failure]) -> list[list[Failure]]:
 
 
 def kind_and_condition(failure: Failure) -> str:
-    return f"{failure.kind}, {Condition.of(failure).phrase or 'always'}"
+    return f"{failure.kind}, {Condition.of(failure).phrase or 'with no condition found'}"
 
 
 def failure_text(result: Result) -> str:

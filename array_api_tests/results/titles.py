@@ -77,10 +77,11 @@ def _sentences(gap: Gap) -> Iterator[str]:
     if gap.refused:
         yield f"fails: {result.function} {symptom}" if "(" in smallest_call(gap) else symptom
     told, where = _telling(failure), _in_dtypes(gap)
-    untold = [
-        subject for subject in Condition.of(failure).untold if subject in ("shapes", "values", "layouts")
-    ]
-    when = _when(told.values()) or (f"with some {either(untold, 'and')}" if untold else "")
+    # Of several subjects, some are incidental, and nothing tells which.
+    untold = " ".join(Condition.of(failure).untold)
+    when = _when(told.values()) or (
+        f"with some {untold}" if untold in ("shapes", "values", "layouts") else ""
+    )
     if rule := _rule(gap):
         when = _when(told.values())
         if not (where or when or failure.raises or len(failure.got) > _LONGEST_SYMPTOM):

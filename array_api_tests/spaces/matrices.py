@@ -205,7 +205,12 @@ ORDINATE_SHAPES = Factor(
 _FOUR = {"square": (4, 4), "tall stack": (2, 3, 40, 4), "wide": (2, 4, 40)}
 FOUR_SINGULAR_VALUES = matrices(
     choice(_FOUR, role="shape"),
-    {"dense": Kind(), "unlike sizes": UNLIKE, "marginal": Kind("permutation", "marginal")},
+    {
+        "scaled": Kind("diagonal", size=64),
+        "dense": Kind(),
+        "unlike sizes": UNLIKE,
+        "marginal": Kind("permutation", "marginal"),
+    },
     sweep=None,
     layouts=["plain"],
 )

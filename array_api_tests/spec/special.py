@@ -60,7 +60,7 @@ def case_clauses(function: str, apis: Mapping[str, Table], cases: Mapping[str, T
         for domain in domains:
             for name, case in cases[source].get(domain, {}).items():
                 clause = case_clause(case, domain, apis[source])
-                says = f"As {formula.format(source)}, and for {source}: {clause['says']}"
+                says = f"As {formula.format(source)}. For the arguments that {source} gets: {clause['says']}"
                 clauses[f"as-{source}-{case_name(domain, name)}"] = clause | {
                     "says": says,
                     "identity": identity,

@@ -101,6 +101,11 @@ class Outcome:
         except LIBRARY_ERRORS as error:
             self.error = error.with_traceback(None)
 
+    def bind(self, name: str, value: Any) -> None:
+        """What was read of an earlier array of that name is forgotten."""
+        self.scope[name] = value
+        self._host.pop(name, None)
+
     def _respelled(self, source: str) -> str:
         return self.target.transfer.respelled(source, self.program.api)
 

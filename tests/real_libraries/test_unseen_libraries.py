@@ -132,3 +132,12 @@ def test_listed_devices_need_not_equal_what_arrays_report(tmp_path, count):
     done = run(tmp_path, "tests.libraries.queued", functions, topic, profile="default", DEVICES=str(count))
     assert outcomes(done, "device/values", "zeros_like/device", "zeros_like/device-inferred") == {"passed"}
     assert done.failed == ({"ones_like/device"} if count > 1 else set())
+
+
+def test_an_array_is_not_judged_by_what_was_read_of_a_refused_step(tmp_path):
+    """blosc2 refuses steps after they have made an array, whose name a new array then takes."""
+    done = run(
+        tmp_path, "blosc2", "asarray", "--array-api-version=2025.12", "-k", "stateful", profile="default"
+    )
+    assert done.results["asarray/after-other-calls"]["outcome"] == "passed"
+    assert not done.failed
