@@ -52,7 +52,7 @@ def test_known_failures_are_green_with_any_seed_and_a_new_dtype_is_red(tmp_path,
     assert red.code == 1
     new = [f["dtypes"] for f in red.results["flip/values"]["failures"] if not f["expected"]]
     assert new == [["float32"]]
-    assert "gives wrong values for float32 " in red.output
+    assert "gives wrong values" in red.output and "dtypes:   float32\n" in red.output
 
 
 def test_a_known_special_case_does_not_hide_another(tmp_path):

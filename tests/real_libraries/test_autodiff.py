@@ -170,7 +170,7 @@ def test_pytorch_overflows_in_the_gradient_of_atan2_in_float16(tmp_path):
     chosen = ["--array-api-function=atan2", "--array-api-topic=autodiff", "--array-api-extra-dtypes=float16"]
     done = suite("array_api_compat.torch", *chosen, report=tmp_path / "report.json")
     (failure,) = done.results["atan2/half-precision-cotangent"]["failures"]
-    assert failure["message"].count("[0.0019531]") == 2 and "inf, not" in failure["message"]
+    assert [*failure["values"].values()].count("[0.0019531]") == 2 and "inf, not" in failure["message"]
     assert reproduces(failure["repro"])
 
 
