@@ -9,6 +9,7 @@ from .publish import RUNS, VERSION
 from .runs import ROOT, measure, run_suite
 
 LARGEST = "torch"  # its report has the most failures
+SHARDED = {"small": "--array-api-function=abs,flip,sort,sum", "large": "--array-api-profile=quick"}
 
 
 def commands(folder: Path) -> dict[str, tuple[list[object], list[object]]]:
@@ -17,7 +18,7 @@ def commands(folder: Path) -> dict[str, tuple[list[object], list[object]]]:
     other = RUNS / f"array_api_compat.{LARGEST}.json"
     run_suite("numpy", VERSION, "--array-api-function=sort", report=small)
     shards = {}
-    for name, options in {"small": "--array-api-function=sort", "large": "--array-api-profile=quick"}.items():
+    for name, options in SHARDED.items():
         shards[name] = [folder / f"{name}-{number}.json" for number in (1, 2)]
         for number, path in enumerate(shards[name], 1):
             run_suite("numpy", VERSION, options, f"--array-api-shard={number}/2", report=path)
