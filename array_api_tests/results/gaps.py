@@ -141,7 +141,9 @@ class Gap:
         failure = self.example
         when = {name: classes for name, classes in failure.when.items() if name != self.refused}
         told = *when, *when.get(PARAMETER, ()), self.refused
-        implied = ", ".join(self._given(name) for name in self.needs if name not in told)
+        # "With n=0, but not with `diff(x, n=0)`" would read as a contradiction.
+        untold = (name for name in self.needs if name not in told and f" {name}=" not in failure.contrast)
+        implied = ", ".join(map(self._given, untold))
         phrase = Condition.of(replace(failure, when=when)).phrase
         # The plan may meet such a fault in every class, as each holds some extremes.
         if self.edge and self.result.clause_name == "values" and failure.inputs and not when:

@@ -46,6 +46,11 @@ def test_a_condition_with_no_words_names_a_call_that_passes(of_torch):
     )
 
 
+def test_a_keyword_that_the_passing_call_has_too_is_no_condition(tmp_path):
+    condition = cause_with(causes_in(tmp_path, "numpy", "diff"), "diff/order-zero").gap.condition()
+    assert condition == "as in the example, but not with `xp.diff(x, n=0)`"
+
+
 @pytest.mark.parametrize(
     ("narrow", "shown"), [("std/nan", "std/values"), ("sort/unordered-values", "sort/dtype")]
 )
