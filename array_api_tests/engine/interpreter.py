@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import Blocked, Inapplicable
 from ..expectations.aliasing import Shares
 from ..expectations.basic import AllOf, Expectation, HasDtype, Holds, Obeys
@@ -28,9 +30,10 @@ _FOR_ONE_SHAPE = ("reshape", "broadcast_to", "permute_dims")  # their source spe
 
 
 def is_either(got: Any, old: Any, new: Any) -> str | None:
-    if got.shape == old.shape and ((got == old).all() or (got == new).all()):
+    if got.shape == old.shape and any((got == each).all() for each in (old, *new)):
         return None
-    return f"an array is {got.tolist()}, but a copy would be {old.tolist()} and a view {new.tolist()}"
+    views = " or ".join(str(each.tolist()) for each in new)
+    return f"an array is {got.tolist()}, but a copy would be {old.tolist()} and a view {views}"
 
 
 class StepFailure(NamedTuple):
@@ -68,7 +71,7 @@ class Interpreter:
         self.model, self.is_over = Model(), False
         self.failure: StepFailure | None = None  # of the last step
         self._outcome = Outcome(target, Program.of("", [], {}), device)
-        self._reached: dict[str, Data] | None = None  # by the last step, until the arrays are compared
+        self._reached: dict[str, list[Data]] | None = None  # by the last step, until they are compared
 
     def program(self, steps: list[Operation], reads: bool = False) -> Program:
         """With `reads`, every live array is read after each step but the last, as the interpreter does."""
@@ -112,10 +115,11 @@ class Interpreter:
         reached, self._reached = self._reached, None
         for name, each in self.model.live.items() if reached is not None else ():
             assert reached is not None
-            if name in reached and _holds(Equals(reached[name], name), self._outcome):
-                each.data = reached[name]
+            views = reached.get(name, [])
+            if shown := [data for data in views if _holds(Equals(data, name), self._outcome)]:
+                each.data = shown[0]
             elif not _holds(Equals(each.data, name), self._outcome):
-                right = Obeys(is_either, name, old=each.data, new=reached[name]) if name in reached else None
+                right = Obeys(is_either, name, old=each.data, new=np.array(views)) if views else None
                 blamed = _blamed(self.taken[-1], name, self.model)
                 self.failure = StepFailure(*blamed, dtype_name(each.data), right or Equals(each.data, name))
                 self.is_over = True
@@ -152,10 +156,10 @@ class Interpreter:
             return False
         if "elsewhere" in step.source and not self._elsewhere:
             return False
-        if step.writes and (
-            model.repeats(step.operands[0]) or (step.apart and model.may_share(*step.operands))
-        ):
-            return False
+        if step.writes:
+            target, source = model.live[step.operands[0]], model.live[step.operands[-1]]
+            if target.may_repeat() or (step.apart and target.may_share(source)):
+                return False
         return step.drops or bool(abs(model.values(step)).max() <= _GREATEST)
 
     def _take(self, step: Operation, model: Model, outcome: Outcome) -> StepFailure | None:

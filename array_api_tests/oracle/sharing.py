@@ -12,7 +12,16 @@ from ..programs.operations import Operation
 @dataclass
 class Modelled:
     data: Data
-    cells: Data  # a number for the memory of each element. Equal numbers may be the same memory
+    # Any view may be a copy, so the memory may be that of this array or of any that it came from.
+    # For each such owner, the oldest first: the place of each element in its memory.
+    cells: dict[str, Data]
+
+    def may_repeat(self) -> bool:
+        return any(len(set(cells.flat)) < cells.size for cells in self.cells.values())
+
+    def may_share(self, other: "Modelled") -> bool:
+        owners = self.cells.keys() & other.cells.keys()
+        return any(not set(self.cells[owner].flat).isdisjoint(other.cells[owner].flat) for owner in owners)
 
 
 class Model:
@@ -21,7 +30,6 @@ class Model:
         self.makers: dict[str, Operation] = {}
         # For each name: the names that data passed to or from, and in which step.
         self._links: dict[str, list[tuple[str, Operation]]] = {}
-        self._cells = 0
 
     def values(self, step: Operation) -> Data:
         """What the step makes, or what its target then holds."""
@@ -35,14 +43,8 @@ class Model:
         whole[step.key] = step.values(*operands)
         return whole
 
-    def may_share(self, one: str, other: str) -> bool:
-        return not set(self.live[one].cells.flat).isdisjoint(self.live[other].cells.flat)
-
-    def repeats(self, name: str) -> bool:
-        return len(set(self.live[name].cells.flat)) < self.live[name].cells.size
-
-    def take(self, step: Operation) -> dict[str, Data]:
-        """Returns, for each array that a write may have reached, the values that it then has."""
+    def take(self, step: Operation) -> dict[str, list[Data]]:
+        """Returns, for each array that a write may have reached, the values that it may then have."""
         if step.drops:
             del self.live[step.operands[0]]
             return {}
@@ -52,24 +54,31 @@ class Model:
             self._links.setdefault(operand, []).append((name, step))
         if step.writes:
             return self._write(name, step.key, data)
+        cells = {}
         if step.values and not step.apart:
-            cells = np.array(step.values(self.live[step.operands[0]].cells))
-        else:
-            self._cells += data.size
-            cells = np.arange(self._cells - data.size, self._cells).reshape(data.shape)
+            source = self.live[step.operands[0]]
+            cells = {owner: np.array(step.values(places)) for owner, places in source.cells.items()}
+        cells[name] = np.arange(data.size).reshape(data.shape)
         self.live[name], self.makers[name] = Modelled(data, cells), step
         return {}
 
-    def _write(self, name: str, key: Any, data: Data) -> dict[str, Data]:
+    def _write(self, name: str, key: Any, data: Data) -> dict[str, list[Data]]:
         target = self.live[name]
-        written = dict(zip(np.ravel(target.cells[key]).tolist(), np.ravel(data[key]), strict=True))
-        target.data, reached = data, {}
-        for other, each in self.live.items():
-            if other != name and not written.keys().isdisjoint(each.cells.flat):
-                values = [
-                    written.get(cell, old) for cell, old in zip(each.cells.flat, each.data.flat, strict=True)
-                ]
-                reached[other] = np.array(values, each.data.dtype).reshape(each.data.shape)
+        target.data, reached = data, dict[str, list[Data]]()
+        for owner, places in target.cells.items():
+            written = dict(zip(np.ravel(places[key]).tolist(), np.ravel(data[key]), strict=True))
+            for other, each in self.live.items():
+                if (
+                    other == name
+                    or owner not in each.cells
+                    or written.keys().isdisjoint(each.cells[owner].flat)
+                ):
+                    continue
+                pairs = zip(each.cells[owner].flat, each.data.flat, strict=True)
+                values = np.array([written.get(cell, old) for cell, old in pairs], each.data.dtype)
+                values, known = values.reshape(each.data.shape), reached.setdefault(other, [])
+                if not any(np.array_equal(values, earlier) for earlier in known):
+                    known.append(values)
         return reached
 
     def between(self, one: str, other: str) -> list[Operation] | None:

@@ -1,13 +1,19 @@
 """Arrays with a past: who is blamed, how short the script is, and that other memory models are free."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from array_api_tests.engine.check import built_in_checks, jobs
+from array_api_tests.engine.interpreter import Interpreter
+from array_api_tests.spaces import steps
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.spec.model import SEQUENCED
+from array_api_tests.target.library import Target
+from array_api_tests.target.loading import load_namespace
 from faults.catalogue import plants
 from faults.reference import planted
 from faults.scoring import results_of
@@ -61,3 +67,30 @@ def test_a_fault_in_a_sequence_is_shown_on_one_element():
     with planted(SimpleNamespace(api="negative", function=keeps_its_result, raw=True, replaces=False)):
         found = results_of(["negative"], clause="values")["negative/result-independent"].failures
         assert found and all("shape (1,))" in each.message and reproduces(each.repro) for each in found)
+
+
+def written_through_a_slice_of(modelled, done, write):
+    """NumPy's failure, if any, when a step takes a broadcast array and a row of its result is written."""
+    target = Target(load_namespace("numpy"))
+    interpreter = Interpreter(target, target.default_device, load_spec(releases()[-1]), lambda *_: None, "")
+    vector, matrix = np.ones(2), np.ones((2, 2))
+    choices = [*steps.views(matrix), *steps.functions(matrix), steps.copying("asarray", {})]
+    script = [
+        next(step for step in steps.views(vector) if step.api == "broadcast_to"),
+        replace(next(step for step in choices if step.source == modelled), source=done),
+        next(step for step in choices if step.source == "{0}[1:, ...]"),
+    ]
+    assert interpreter.take(replace(steps.new("float64", (2,), "plain", 0), makes="a0"))
+    for n, step in enumerate(script):
+        assert interpreter.take(replace(step, operands=(f"a{n}",), makes=f"a{n + 1}"))
+    assert interpreter.take(replace(next(steps.assignments(matrix, 82)), source=write, operands=("a3",)))
+    return interpreter.compare()
+
+
+@pytest.mark.parametrize(
+    ("modelled", "done"),
+    [("{0} * 1", "{0} * 1"), ("xp.concat([{0}])", "xp.concat([{0}])"), ("xp.asarray({0})", "{0}.copy()")],
+)
+def test_one_step_may_copy_a_broadcast_array_while_the_next_gives_a_view(modelled, done):
+    assert written_through_a_slice_of(modelled, done, "{0}[...] = 82") is None
+    assert written_through_a_slice_of(modelled, done, "{0}[...] = 82; a2[0, 0] = 82").api == "__setitem__"
