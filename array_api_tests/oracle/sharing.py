@@ -23,6 +23,19 @@ class Modelled:
         owners = self.cells.keys() & other.cells.keys()
         return any(not set(self.cells[owner].flat).isdisjoint(other.cells[owner].flat) for owner in owners)
 
+    def after(self, writes: dict[str, dict[int, Any]]) -> list[Data]:
+        """The values that it may have after a write, which is given by owner and then by place."""
+        found: dict[bytes, Data] = {}  # most owners give the same
+        for owner, places in self.cells.items():
+            written = writes.get(owner, {})
+            if not written.keys().isdisjoint(places.flat):
+                values = [
+                    written.get(place, old) for place, old in zip(places.flat, self.data.flat, strict=True)
+                ]
+                data = np.array(values, self.data.dtype).reshape(self.data.shape)
+                found[data.tobytes()] = data
+        return list(found.values())
+
 
 class Model:
     def __init__(self) -> None:
@@ -44,7 +57,7 @@ class Model:
         return whole
 
     def take(self, step: Operation) -> dict[str, list[Data]]:
-        """Returns, for each array that a write may have reached, the values that it may then have."""
+        """Returns, for each other array, the values that it may have if a write has reached it."""
         if step.drops:
             del self.live[step.operands[0]]
             return {}
@@ -64,22 +77,12 @@ class Model:
 
     def _write(self, name: str, key: Any, data: Data) -> dict[str, list[Data]]:
         target = self.live[name]
-        target.data, reached = data, dict[str, list[Data]]()
-        for owner, places in target.cells.items():
-            written = dict(zip(np.ravel(places[key]).tolist(), np.ravel(data[key]), strict=True))
-            for other, each in self.live.items():
-                if (
-                    other == name
-                    or owner not in each.cells
-                    or written.keys().isdisjoint(each.cells[owner].flat)
-                ):
-                    continue
-                pairs = zip(each.cells[owner].flat, each.data.flat, strict=True)
-                values = np.array([written.get(cell, old) for cell, old in pairs], each.data.dtype)
-                values, known = values.reshape(each.data.shape), reached.setdefault(other, [])
-                if not any(np.array_equal(values, earlier) for earlier in known):
-                    known.append(values)
-        return reached
+        target.data = data
+        writes = {
+            owner: dict(zip(np.ravel(places[key]).tolist(), np.ravel(data[key]), strict=True))
+            for owner, places in target.cells.items()
+        }
+        return {other: each.after(writes) for other, each in self.live.items() if other != name}
 
     def between(self, one: str, other: str) -> list[Operation] | None:
         """The steps by which data passed between two arrays, on the shortest way."""

@@ -12,11 +12,9 @@ from array_api_tests.spaces import steps
 from array_api_tests.spaces.planner import PROFILES
 from array_api_tests.spec import load_spec, releases
 from array_api_tests.spec.model import SEQUENCED
-from array_api_tests.target.library import Target
-from array_api_tests.target.loading import load_namespace
 from faults.catalogue import plants
 from faults.reference import planted
-from faults.scoring import results_of
+from faults.scoring import context_of, results_of
 
 from ..harness import reproduces
 from ..libraries.semantics import VARIANTS
@@ -71,8 +69,8 @@ def test_a_fault_in_a_sequence_is_shown_on_one_element():
 
 def written_through_a_slice_of(modelled, done, write):
     """NumPy's failure, if any, when a step takes a broadcast array and a row of its result is written."""
-    target = Target(load_namespace("numpy"))
-    interpreter = Interpreter(target, target.default_device, load_spec(releases()[-1]), lambda *_: None, "")
+    context = context_of("numpy")
+    interpreter = Interpreter(context.target, context.device, context.spec, lambda *_: None, "")
     vector, matrix = np.ones(2), np.ones((2, 2))
     choices = [*steps.views(matrix), *steps.functions(matrix), steps.copying("asarray", {})]
     script = [
